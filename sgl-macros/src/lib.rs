@@ -1,1 +1,60 @@
-//! The macros.
+//! The procedural macros of [sgl](https://docs.rs/sgl-lang). Depend on `sgl-lang`, not on this crate.
+//!
+//! `sgl!` goes through [`parse`], [`check`], [`analyse`] and [`expand`]. Only the first two can fail.
+
+#![allow(rustdoc::private_intra_doc_links)]
+
+mod analyse;
+mod check;
+mod combinator;
+mod entity;
+mod errors;
+mod expand;
+mod names;
+mod parse;
+mod syntax;
+mod walk;
+
+use proc_macro::TokenStream;
+
+use crate::errors::Errors;
+
+/// Splits a struct into state and effects.
+///
+/// It goes on a struct with named fields and no generics, above its derives. A field with
+/// `#[effect(COMBINATOR)]` is an effect, and the rest are state. The struct that remains has the
+/// state fields only: it is the value that `spawn` takes.
+///
+/// Options: `name = "..."` is the name in saves, and `crate = path` says where sgl is.
+#[proc_macro_attribute]
+pub fn entity(options: TokenStream, item: TokenStream) -> TokenStream {
+    entity::expand(options.into(), item.into()).into()
+}
+
+/// Declares scripts, updates and actions.
+///
+/// ```text
+/// [pub] script NAME(PARAMS) for ENTITY { BODY }    runs once per entity
+/// [pub] script NAME(PARAMS) { BODY }               runs once per tick, with no self
+/// [pub] update NAME(PARAMS) for ENTITY { BODY }
+/// [pub] action NAME(PARAMS) { BODY }               script code shared between scripts
+/// ```
+///
+/// A script or an update becomes a function that returns a step for `World::tick`.
+#[proc_macro]
+pub fn sgl(input: TokenStream) -> TokenStream {
+    expand_sgl(input.into()).into()
+}
+
+fn expand_sgl(input: proc_macro2::TokenStream) -> proc_macro2::TokenStream {
+    let mut errors = Errors::default();
+    let program = parse::program(input, &mut errors);
+    let mut output = proc_macro2::TokenStream::new();
+    for mut item in program.items {
+        check::item(&mut item, &mut errors);
+        output.extend(expand::item(item, &program.runtime));
+    }
+    // Last, so that an editor still finds the items.
+    output.extend(errors.into_tokens());
+    output
+}

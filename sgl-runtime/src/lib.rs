@@ -1,1 +1,75 @@
-//! The runtime.
+//! The runtime of [sgl](https://docs.rs/sgl-lang). Depend on `sgl-lang`, not on this crate.
+
+// Most of what is `pub` here is only for generated code. The modules that users see opt back in.
+#![allow(missing_docs)]
+
+mod combine;
+mod effects;
+#[warn(missing_docs)]
+mod entity;
+#[warn(missing_docs)]
+mod id;
+mod index;
+mod lanes;
+mod loops;
+#[warn(missing_docs)]
+mod plan;
+mod random;
+mod shape;
+mod storage;
+mod support;
+mod tick;
+#[warn(missing_docs)]
+mod torus;
+mod vectors;
+mod view;
+#[warn(missing_docs)]
+mod world;
+
+pub use entity::Entity;
+pub use glam;
+pub use id::Id;
+pub use plan::{LoopReport, Plan, Strategy};
+pub use tick::{Outcome, Step};
+pub use torus::Torus;
+pub use view::{Mut, Ref};
+pub use world::World;
+
+/// What generated code uses. It changes without notice.
+#[doc(hidden)]
+pub mod __private {
+    pub use std::vec::Vec;
+
+    pub use crate::combine::{
+        Accumulators, All, Any, ArgMax, ArgMin, Avg, Collect, Combinator, First, Largest, Max, Min,
+        Priority, Product, Reduce, SaturatingSum, Smallest, Sum, Top, Union, accumulator,
+    };
+    pub use crate::effects::{Effect, Effects, State, aim, aim_at_self};
+    pub use crate::lanes::{Capture, Kernel, simd_level};
+    pub use crate::loops::{
+        Collection, Loop, Site, body, contribution, probe, searching, shared_body,
+    };
+    pub use crate::shape::{
+        Both, Distance, Either, Element, KeyMatch, Kind, Limit, Needs, Never, Operand, Probe,
+        Scale, Side, Spelling, Tie, require,
+    };
+    pub use crate::storage::{AnyColumns, Columns, Table, take_rows};
+    pub use crate::tick::{
+        Action, EffectsAreReadOnlyInUpdates, Outline, Place, action, lone_script, script, step,
+        update,
+    };
+    pub use crate::view::{Access, IsCopy, Reads};
+
+    /// The traits whose methods generated code picks between by the types at hand.
+    pub mod dispatch {
+        pub use crate::lanes::{
+            CaptureCopy as _, CaptureNoCopy as _, CaptureNoPlain as _, CapturePlain as _,
+        };
+        pub use crate::loops::{AnyCollection as _, KnownCollection as _};
+        pub use crate::shape::{
+            ConfirmKey as _, ConfirmMeasure as _, ConfirmNoKey as _, ConfirmNoMeasure as _,
+            TieNothing as _, TieSame as _, TieScalar as _,
+        };
+        pub use crate::view::NotCopy as _;
+    }
+}

@@ -1,0 +1,196 @@
+//! The conditions that relate the element to the asker in a way that an index can answer.
+
+use syn::{BinOp, Expr};
+
+use super::facts::Depends;
+use super::flow::{Flow, Located, Step, StepKind};
+use super::measure::{self, Measure, Metric, Pair, operand, pair, root_of_square};
+use crate::names;
+use crate::syntax::is_named;
+
+/// Where the left operand is from the right. The runtime has the same enum.
+#[derive(Clone, Copy, PartialEq, Eq, Debug)]
+pub enum Side {
+    Below,
+    AtMost,
+    AtLeast,
+    Above,
+}
+
+impl Side {
+    fn mirrored(self) -> Self {
+        match self {
+            Self::Below => Self::Above,
+            Self::AtMost => Self::AtLeast,
+            Self::AtLeast => Self::AtMost,
+            Self::Above => Self::Below,
+        }
+    }
+
+    /// True of numbers. NaN never gets into an index's geometry.
+    fn negated(self) -> Self {
+        match self {
+            Self::Below => Self::AtLeast,
+            Self::AtMost => Self::Above,
+            Self::AtLeast => Self::Below,
+            Self::Above => Self::AtMost,
+        }
+    }
+}
+
+/// How a reach is written beside its distance.
+#[derive(Clone, Copy, PartialEq, Eq)]
+pub enum ReachForm {
+    /// `d < r + reach`
+    Plain,
+    /// `d² < square`
+    Square,
+    /// `d² < (r + reach)²`
+    InSquare,
+}
+
+/// The sum that a distance is compared with.
+#[derive(Default)]
+pub struct Limit {
+    pub terms: Vec<Located>,
+    pub reach: Option<(Located, ReachForm)>,
+}
+
+pub enum Shape {
+    NotSelf,
+    /// `==`
+    Key(Pair),
+    /// `!=`
+    Label(Pair),
+    Bound(Pair, Side),
+    /// `range.contains(&value)`
+    Within(Pair),
+    Near {
+        measure: Measure,
+        side: Side,
+        limit: Limit,
+    },
+}
+
+const MOST_TERMS: usize = 8;
+
+pub fn recognise(flow: &Flow<'_>, step: &Step) -> Option<Shape> {
+    let StepKind::Test { condition, holds } = &step.kind else {
+        return None;
+    };
+    let seen = flow.see(condition);
+    match &seen.expr {
+        Expr::MethodCall(call) if call.method == "contains" && call.args.len() == 1 && *holds => {
+            let Expr::Reference(value) = &call.args[0] else {
+                return None;
+            };
+            let (pair, is_in_order) =
+                pair(flow, &seen.part(&value.expr), &seen.part(&call.receiver))?;
+            is_in_order.then_some(Shape::Within(pair))
+        }
+        Expr::Binary(comparison) => {
+            let (left, right) = (seen.part(&comparison.left), seen.part(&comparison.right));
+            let side = match comparison.op {
+                BinOp::Eq(_) => return equality(flow, &left, &right, *holds),
+                BinOp::Ne(_) => return equality(flow, &left, &right, !*holds),
+                BinOp::Lt(_) => Side::Below,
+                BinOp::Le(_) => Side::AtMost,
+                BinOp::Ge(_) => Side::AtLeast,
+                BinOp::Gt(_) => Side::Above,
+                _ => return None,
+            };
+            let side = if *holds { side } else { side.negated() };
+            near(flow, &left, side, &right)
+                .or_else(|| near(flow, &right, side.mirrored(), &left))
+                .or_else(|| {
+                    let (pair, is_in_order) = pair(flow, &left, &right)?;
+                    Some(Shape::Bound(
+                        pair,
+                        if is_in_order { side } else { side.mirrored() },
+                    ))
+                })
+        }
+        _ => None,
+    }
+}
+
+fn equality(flow: &Flow<'_>, left: &Located, right: &Located, are_equal: bool) -> Option<Shape> {
+    let (pair, _) = pair(flow, left, right)?;
+    let owner_of_id = |located: &Located| match &located.expr {
+        Expr::MethodCall(call) if call.method == "id" && call.args.is_empty() => {
+            Some(located.part(&call.receiver))
+        }
+        _ => None,
+    };
+    let (element, asker) = owner_of_id(&pair.element)
+        .zip(owner_of_id(&pair.asker))
+        .unwrap_or_else(|| (pair.element.clone(), pair.asker.clone()));
+    if !are_equal && flow.is_element(&element) && is_named(&asker.expr, names::SELF) {
+        return Some(Shape::NotSelf);
+    }
+    Some(if are_equal {
+        Shape::Key(pair)
+    } else {
+        Shape::Label(pair)
+    })
+}
+
+fn near(flow: &Flow<'_>, distance: &Located, side: Side, bound: &Located) -> Option<Shape> {
+    if !matches!(side, Side::Below | Side::AtMost) {
+        return None;
+    }
+    let measure = measure::recognise(flow, distance)?;
+    let mut limit = Limit::default();
+    match measure.metric {
+        Metric::Length => limit.add(flow, bound, ReachForm::Plain, MOST_TERMS)?,
+        _ if limit.add_asker(flow, bound) => {}
+        Metric::Largest => return None,
+        Metric::Square => match operand(flow, bound, Depends::ELEMENT) {
+            Some(square) => limit.reach = Some((square, ReachForm::Square)),
+            None => limit.add(
+                flow,
+                &root_of_square(flow, bound)?,
+                ReachForm::InSquare,
+                MOST_TERMS,
+            )?,
+        },
+    }
+    Some(Shape::Near {
+        measure,
+        side,
+        limit,
+    })
+}
+
+impl Limit {
+    /// Adds `term` if it is free of the element.
+    fn add_asker(&mut self, flow: &Flow<'_>, term: &Located) -> bool {
+        operand(flow, term, Depends::ASKER)
+            .map(|term| self.terms.push(term))
+            .is_some()
+    }
+
+    fn add(
+        &mut self,
+        flow: &Flow<'_>,
+        term: &Located,
+        form: ReachForm,
+        depth: usize,
+    ) -> Option<()> {
+        if self.add_asker(flow, term) {
+            return Some(());
+        }
+        if let Some(reach) = operand(flow, term, Depends::ELEMENT) {
+            return self.reach.replace((reach, form)).is_none().then_some(());
+        }
+        let seen = flow.see(term);
+        let Expr::Binary(sum) = &seen.expr else {
+            return None;
+        };
+        let depth = depth
+            .checked_sub(1)
+            .filter(|_| matches!(sum.op, BinOp::Add(_)))?;
+        self.add(flow, &seen.part(&sum.left), form, depth)?;
+        self.add(flow, &seen.part(&sum.right), form, depth)
+    }
+}

@@ -1,0 +1,173 @@
+//! Combinators as written, on an effect or an accumulator.
+
+use proc_macro2::{Ident, Span, TokenStream};
+use quote::{ToTokens, quote, quote_spanned};
+use syn::parse::{Parse, ParseStream};
+use syn::{Expr, Type, token};
+
+use crate::errors::suggestion;
+use crate::names::{Runtime, generated_at};
+
+/// Combinators that the macros treat alike.
+#[derive(Clone, Copy, PartialEq, Eq)]
+pub enum Family {
+    /// Its state is plain numbers.
+    Total,
+    /// It keeps one of the values.
+    Pick,
+    PickByKey,
+    Ranking,
+    Gather,
+    Reduce,
+}
+
+/// Each one's name, its type in the runtime, and its family.
+const KNOWN: [(&str, &str, Family); 17] = [
+    ("sum", "Sum", Family::Total),
+    ("saturating_sum", "SaturatingSum", Family::Total),
+    ("product", "Product", Family::Total),
+    ("avg", "Avg", Family::Total),
+    ("any", "Any", Family::Total),
+    ("all", "All", Family::Total),
+    ("min", "Min", Family::Pick),
+    ("max", "Max", Family::Pick),
+    ("priority", "Priority", Family::Pick),
+    ("first", "First", Family::Pick),
+    ("argmin", "ArgMin", Family::PickByKey),
+    ("argmax", "ArgMax", Family::PickByKey),
+    ("smallest", "Smallest", Family::Ranking),
+    ("largest", "Largest", Family::Ranking),
+    ("union", "Union", Family::Gather),
+    ("collect", "Collect", Family::Gather),
+    ("reduce", "Reduce", Family::Reduce),
+];
+
+#[derive(Clone)]
+pub struct Combinator {
+    pub name: Ident,
+    pub family: Family,
+    runtime_name: &'static str,
+    /// The `k` of a ranking, or the `f` of `reduce`.
+    argument: Option<Expr>,
+    pub key: Option<Type>,
+}
+
+impl Parse for Combinator {
+    fn parse(input: ParseStream<'_>) -> syn::Result<Self> {
+        let name: Ident = input.parse().map_err(|error| {
+            syn::Error::new(
+                error.span(),
+                "expected a combinator, such as `sum`, `avg` or `argmin`",
+            )
+        })?;
+        let Some(&(_, runtime_name, family)) = KNOWN.iter().find(|(known, ..)| name == known)
+        else {
+            let hint = suggestion(&name.to_string(), &KNOWN.map(|(known, ..)| known));
+            return Err(syn::Error::new(
+                name.span(),
+                format!("there is no combinator `{name}`; {hint}"),
+            ));
+        };
+        let mut argument = None;
+        if input.peek(token::Paren) {
+            let inside;
+            syn::parenthesized!(inside in input);
+            argument = Some(inside.parse()?);
+        }
+        let problem = match (family, &argument) {
+            (Family::Ranking, None) => Some(format!(
+                "`{name}` needs to know how many values to keep; write `{name}(3)`"
+            )),
+            (Family::Reduce, None) => Some(
+                "`reduce` needs a function that makes one value of two; write `reduce(f)`"
+                    .to_owned(),
+            ),
+            (Family::Ranking | Family::Reduce, _) | (_, None) => None,
+            (_, Some(_)) => Some(format!(
+                "`{name}` takes no argument; remove the parentheses"
+            )),
+        };
+        if let Some(problem) = problem {
+            return Err(syn::Error::new(name.span(), problem));
+        }
+        let mut combinator = Self {
+            name,
+            family,
+            runtime_name,
+            argument,
+            key: None,
+        };
+        if let Some((by, _)) = input.cursor().ident().filter(|(word, _)| word == "by") {
+            if !combinator.takes_key() {
+                let message = format!(
+                    "`{}` takes no key; remove `by`, or use `argmin` or `argmax` to pick a value by one",
+                    combinator.name
+                );
+                return Err(syn::Error::new(by.span(), message));
+            }
+            input.parse::<Ident>()?;
+            combinator.key = Some(input.parse()?);
+        }
+        Ok(combinator)
+    }
+}
+
+impl Combinator {
+    pub fn takes_key(&self) -> bool {
+        matches!(self.family, Family::PickByKey | Family::Ranking)
+    }
+
+    pub fn fits_lanes(&self) -> bool {
+        matches!(
+            self.family,
+            Family::Total | Family::Pick | Family::PickByKey
+        )
+    }
+
+    pub fn keeps_least_keys(&self) -> bool {
+        self.name == "argmin" || self.name == "smallest"
+    }
+
+    pub fn may_hold_borrows(&self) -> bool {
+        self.family != Family::Total && self.name != "priority"
+    }
+
+    fn span(&self) -> Span {
+        generated_at(self.name.span())
+    }
+
+    /// Its type in the runtime, for a result of type `declared`.
+    pub fn runtime_type(&self, declared: Option<&Type>, runtime: &Runtime) -> TokenStream {
+        let (name, runtime) = (
+            Ident::new(self.runtime_name, self.span()),
+            runtime.at(self.span()),
+        );
+        let key = self
+            .key
+            .as_ref()
+            .map_or_else(|| quote!(_), ToTokens::to_token_stream);
+        let count = &self.argument;
+        let generics = match self.family {
+            Family::PickByKey => quote!(::<#key>),
+            Family::Ranking => quote_spanned!(self.span()=> ::<#key, { #count }>),
+            Family::Reduce => declared.map_or_else(
+                || quote!(::<::core::option::Option<_>>),
+                |declared| quote!(::<#declared>),
+            ),
+            Family::Total | Family::Pick | Family::Gather => quote!(),
+        };
+        quote_spanned!(self.span()=> #runtime::#name #generics)
+    }
+
+    /// A value of [`Self::runtime_type`].
+    pub fn runtime_value(&self, declared: Option<&Type>, runtime: &Runtime) -> TokenStream {
+        let (ty, function) = (self.runtime_type(declared, runtime), &self.argument);
+        match self.family {
+            Family::PickByKey | Family::Ranking => {
+                quote_spanned!(self.span()=> #ty { 0: ::core::marker::PhantomData })
+            }
+            Family::Reduce => quote_spanned!(self.span()=> #ty(#function)),
+            Family::Total | Family::Pick | Family::Gather => ty,
+        }
+    }
+}

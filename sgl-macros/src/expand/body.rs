@@ -1,0 +1,218 @@
+//! Replaces the new statements in a script's body with calls into the runtime.
+
+use proc_macro2::{Ident, TokenStream};
+use quote::{quote, quote_spanned};
+use syn::punctuated::Punctuated;
+use syn::spanned::Spanned;
+use syn::{Block, Expr, PatType, Token};
+
+use crate::analyse::{Depends, Facts, Role};
+use crate::names::{self, Runtime, generated_at, local};
+use crate::parse::Kind;
+use crate::syntax::{Do, Loop, Send, is_named, peel};
+use crate::walk::{Origin, Scopes, Walk};
+
+pub struct Lowering<'a> {
+    pub(super) kind: Kind,
+    pub(super) asker: &'a Ident,
+    pub(super) runtime: &'a Runtime,
+    pub(super) scopes: Scopes<Role>,
+    /// How many loops are around the code at hand, and how many copies of it they make.
+    pub(super) depth: usize,
+    pub(super) copies: u32,
+    /// The loops over types and the `do`s: in the whole body, and so far.
+    pub(super) searches: u32,
+    pub(super) order: u32,
+    pub(super) planned_loops: u32,
+    pub(super) nests: bool,
+    calls: u32,
+}
+
+impl<'a> Lowering<'a> {
+    /// Rewrites `block`, and returns its `Outline`.
+    pub fn run(
+        kind: Kind,
+        params: &Punctuated<PatType, Token![,]>,
+        asker: &'a Ident,
+        block: &mut Block,
+        runtime: &'a Runtime,
+    ) -> TokenStream {
+        let searches = Facts::of_block(block).searches;
+        let scopes = Scopes::default();
+        let mut this = Self {
+            kind,
+            asker,
+            runtime,
+            scopes,
+            depth: 0,
+            copies: 1,
+            searches,
+            order: 0,
+            planned_loops: 0,
+            nests: false,
+            calls: 0,
+        };
+        // An action's arguments differ from call to call.
+        let role = if kind == Kind::Action {
+            Role::Varying
+        } else {
+            Role::Parameter
+        };
+        params
+            .iter()
+            .for_each(|param| this.bind_pattern(&mut param.pat.clone(), &role));
+        this.block(block);
+        let Self {
+            planned_loops,
+            nests,
+            calls,
+            ..
+        } = this;
+        let (loops, calls_actions) = (searches - calls, calls > 0);
+        quote!(#runtime::Outline { loops: #loops, planned_loops: #planned_loops, nests: #nests, calls_actions: #calls_actions })
+    }
+
+    fn send(&mut self, mut send: Send, attributes: &[syn::Attribute]) -> TokenStream {
+        send.operands().for_each(|operand| self.expr(operand));
+        let Expr::Field(mut field) = send.place.clone() else {
+            let call = accumulator_send(&send);
+            return quote!({ #(#attributes)* #call; });
+        };
+        self.expr(&mut field.base);
+        let (target, effect, span) = (
+            &field.base,
+            &field.member,
+            generated_at(field.member.span()),
+        );
+        let (cx, fields, runtime) = (
+            local(names::CX),
+            Ident::new("__sgl_fields", effect.span()),
+            self.runtime.at(span),
+        );
+        let aim = Ident::new(
+            if is_named(target, names::SELF) {
+                "aim_at_self"
+            } else {
+                "aim"
+            },
+            span,
+        );
+        let (method, operands, more_attributes) =
+            (send_method(&send), send_operands(&send), &field.attrs);
+        quote_spanned!(span=> { #(#attributes)* #(#more_attributes)* #runtime::#aim(&#target, |#fields| #fields.#effect).#method(#operands, #cx); })
+    }
+
+    fn call(&mut self, mut action: Do, attributes: &[syn::Attribute]) -> TokenStream {
+        self.expr(&mut action.call);
+        let (call, number, order, runtime) = (&action.call, self.calls, self.order, self.runtime);
+        (self.calls, self.order) = (number + 1, order + 1);
+        let ([cx, world, draws], leave) = (
+            [names::CX, names::WORLD, names::DRAWS].map(local),
+            leave_if_waiting(),
+        );
+        quote_spanned!(generated_at(action.keyword)=> { #(#attributes)* #runtime::Action::call(#call, #number, #order, #cx, #world, #draws); #leave })
+    }
+}
+
+/// Follows anything that may have met a loop without a plan.
+pub(super) fn leave_if_waiting() -> TokenStream {
+    let cx = local(names::CX);
+    quote!(if #cx.is_waiting() { return; })
+}
+
+fn send_method(send: &Send) -> Ident {
+    send.key.as_ref().map_or_else(
+        || Ident::new("send", generated_at(send.arrow)),
+        |key| Ident::new("send_by", generated_at(key.by)),
+    )
+}
+
+fn send_operands(send: &Send) -> TokenStream {
+    let (value, key) = (&send.value, send.key.iter().map(|key| &key.expr));
+    quote!(#value #(, #key)*)
+}
+
+/// The same in a loop's body, its kernel and its contributions.
+pub(super) fn accumulator_send(send: &Send) -> TokenStream {
+    let (name, method, operands) = (&send.place, send_method(send), send_operands(send));
+    quote_spanned!(generated_at(send.arrow)=> #name.#method(#operands))
+}
+
+/// The attributes before a send or a `do`.
+fn attributes_of(expr: &Expr) -> Vec<syn::Attribute> {
+    let Expr::Assign(assign) = expr else {
+        return Vec::new();
+    };
+    let on_marker = match &*assign.left {
+        Expr::Path(path) if path.path.is_ident(names::DO) => &path.attrs[..],
+        _ => &[],
+    };
+    [&assign.attrs[..], on_marker].concat()
+}
+
+impl Walk for Lowering<'_> {
+    type Role = Role;
+
+    fn scopes(&mut self) -> &mut Scopes<Role> {
+        &mut self.scopes
+    }
+
+    fn role(&mut self, origin: Origin<'_>) -> Role {
+        let value = match origin {
+            Origin::Value(value) => value,
+            Origin::Elsewhere | Origin::Result => return Role::Varying,
+            Origin::Doubtful | Origin::Accumulator(_) => return Role::Unknown,
+        };
+        // What traits a closure has is not known in time to pick code by them.
+        if matches!(peel(value), Expr::Closure(_)) {
+            return Role::Unknown;
+        }
+        let facts = Facts::of(value);
+        let is_constant = facts.is_pure()
+            && facts
+                .free
+                .iter()
+                .all(|name| Depends::of_outer(name, &self.scopes).is_free_of_asker());
+        if is_constant && !may_be_unshareable(value) {
+            Role::Constant
+        } else {
+            Role::Varying
+        }
+    }
+
+    fn line(&mut self, expr: &mut Expr) {
+        match expr {
+            Expr::ForLoop(inner) => *expr = Expr::Verbatim(self.lower_loop(Loop::of(inner))),
+            Expr::Group(group) if matches!(*group.expr, Expr::ForLoop(_)) => {
+                self.line(&mut group.expr)
+            }
+            _ => self.expr(expr),
+        }
+    }
+
+    fn expr(&mut self, expr: &mut Expr) {
+        let lowered = if let Some(send) = Send::of(expr) {
+            self.send(send, &attributes_of(expr))
+        } else if let Some(action) = Do::of(expr) {
+            self.call(action, &attributes_of(expr))
+        } else if let Expr::ForLoop(inner) = expr {
+            let lowered = self.scoped(|this| this.lower_loop(Loop::of(inner)));
+            quote!({ #lowered })
+        } else {
+            return self.walk_expr(expr);
+        };
+        *expr = Expr::Verbatim(lowered);
+    }
+}
+
+/// Threads share the constants that an index reads. One of these may not be `Sync`, and is treated
+/// as the asker's own.
+fn may_be_unshareable(value: &Expr) -> bool {
+    crate::walk::words_in(quote!(#value)).iter().any(|word| {
+        [
+            "Rc", "Cell", "RefCell", "OnceCell", "LazyCell", "Box", "dyn",
+        ]
+        .iter()
+        .any(|name| word == name)
+    })
+}

@@ -1,0 +1,300 @@
+//! Emits a second copy of an accum-loop's body that reads only copies, and so can run in lanes.
+
+use proc_macro2::{Ident, Span, TokenStream};
+use quote::{ToTokens, quote, quote_spanned};
+use syn::spanned::Spanned;
+use syn::{BinOp, Expr, Index, Macro};
+
+use super::body::{Lowering, accumulator_send};
+use super::loops::Locals;
+use crate::analyse::{Facts, Role};
+use crate::names::{self, list, list_item, local};
+use crate::syntax::{Loop, Send, as_ident, peel};
+use crate::walk::{Name, Origin, Scopes, Walk, bound_by, words_in};
+
+/// Where a name from outside the body gets its value.
+#[derive(Clone, Copy, PartialEq, Eq)]
+enum Source {
+    Asker,
+    Element,
+    Local,
+    Constant,
+}
+
+/// The distinct expressions that the body reads from one source.
+#[derive(Default)]
+struct Reads(Vec<(Name, String, TokenStream)>);
+
+impl Reads {
+    fn number(&mut self, root: &Ident, expr: TokenStream) -> usize {
+        let (root, text) = (Name::of(root), expr.to_string());
+        self.0
+            .iter()
+            .position(|(known_root, known, _)| (known_root, known) == (&root, &text))
+            .unwrap_or_else(|| {
+                self.0.push((root, text, expr));
+                self.0.len() - 1
+            })
+    }
+
+    fn exprs(&self) -> impl DoubleEndedIterator<Item = &TokenStream> {
+        self.0.iter().map(|(.., expr)| expr)
+    }
+}
+
+struct Rewriter<'a> {
+    outer: &'a Scopes<Role>,
+    locals: &'a Locals,
+    element: Vec<Name>,
+    scopes: Scopes<()>,
+    /// By [`Source`].
+    reads: [Reads; 4],
+    /// Binds the views that the body uses whole.
+    prelude: Vec<(Source, TokenStream)>,
+    is_possible: bool,
+}
+
+pub(super) fn emit(
+    parts: &Loop<'_>,
+    facts: &Facts,
+    locals: &Locals,
+    lowering: &Lowering<'_>,
+) -> Option<TokenStream> {
+    let fits = parts
+        .accumulators
+        .iter()
+        .all(|accumulator| accumulator.combinator.fits_lanes());
+    if !fits || facts.has_loops || facts.needs_draws || facts.defies_copying {
+        return None;
+    }
+    let pattern = &*parts.pattern;
+    let element_names: Vec<Ident> = bound_by(pattern)
+        .into_iter()
+        .map(|bound| bound.ident)
+        .collect();
+    let mut rewriter = Rewriter {
+        outer: &lowering.scopes,
+        locals,
+        element: element_names.iter().map(Name::of).collect(),
+        scopes: Scopes::default(),
+        reads: Default::default(),
+        prelude: Vec::new(),
+        is_possible: true,
+    };
+    let mut body = parts.body.clone();
+    rewriter.block(&mut body);
+    if !rewriter.is_possible {
+        return None;
+    }
+
+    let (
+        runtime,
+        asker,
+        Locals {
+            empty,
+            totals,
+            rows,
+            row,
+            search,
+        },
+    ) = (lowering.runtime, lowering.asker, locals);
+    let [askers, kernel, world] = ["__sgl_askers", "__sgl_kernel", names::WORLD].map(local);
+    let [of_asker, of_element, of_locals, of_constants] =
+        rewriter.reads.each_ref().map(Reads::exprs);
+    let of_locals = list(of_locals.map(|expr| quote!((&&#runtime::Capture(&#expr)).__sgl_local())));
+    let of_constants =
+        list(of_constants.map(|expr| quote!((&&#runtime::Capture(&#expr)).__sgl_constant())));
+    let copies = [
+        Source::Asker,
+        Source::Element,
+        Source::Local,
+        Source::Constant,
+    ]
+    .map(|source| local(source.name()));
+    let names = list(
+        parts
+            .accumulators
+            .iter()
+            .map(|accumulator| &accumulator.name),
+    );
+    let (prelude, sends) = (
+        rewriter.prelude.iter().map(|(_, binding)| binding),
+        facts.accumulators.len() as u32,
+    );
+    let (u32, body) = (quote!(::core::primitive::u32), &body.stmts);
+    Some(quote! {
+        let #askers = #world.rows_like(&#asker);
+        let #kernel = #runtime::Kernel::new(
+            &#empty,
+            (
+                move |#row: #u32| { let #asker = #askers.at(#row); (#(#of_asker,)*) },
+                move |#row: #u32| { let #pattern = #rows.at(#row); #(let _ = &#element_names;)* (#(#of_element,)*) },
+            ),
+            (#of_locals, #of_constants),
+            #sends,
+            #[inline(always)]
+            |#(#copies,)* #totals| { let #names = #totals; #(#prelude)* #(#body)* },
+        );
+        #search.lanes(&#kernel);
+    })
+}
+
+impl Source {
+    fn name(self) -> &'static str {
+        [
+            "__sgl_of_asker",
+            "__sgl_of_element",
+            "__sgl_of_locals",
+            "__sgl_of_constants",
+        ][self as usize]
+    }
+}
+
+/// The variable at the root of `a.b.c`.
+fn root_of(expr: &Expr) -> Option<&Ident> {
+    match peel(expr) {
+        Expr::Field(field) => root_of(&field.base),
+        other => as_ident(other),
+    }
+}
+
+/// The `view` in `view.id()`.
+fn owner_of_id(expr: &Expr) -> Option<&Expr> {
+    match peel(expr) {
+        Expr::MethodCall(call) if call.method == "id" && call.args.is_empty() => {
+            Some(&call.receiver)
+        }
+        _ => None,
+    }
+}
+
+impl Rewriter<'_> {
+    /// `None` for the body's own names, and for items.
+    fn source(&mut self, name: &Ident) -> Option<Source> {
+        match self.outer.get(name) {
+            _ if self.scopes.get(name).is_some() => None,
+            _ if name == names::SELF => Some(Source::Asker),
+            _ if self.element.contains(&Name::of(name)) => Some(Source::Element),
+            Some(Role::Parameter | Role::Constant) => Some(Source::Constant),
+            Some(Role::Varying) => Some(Source::Local),
+            role => {
+                self.is_possible &=
+                    role.is_none() && !self.outer.has_lookalike(name) && name != names::WORLD;
+                None
+            }
+        }
+    }
+
+    fn view(&mut self, expr: &Expr) -> Option<(Source, Ident)> {
+        let name = as_ident(expr)?;
+        self.source(name)
+            .filter(|source| matches!(source, Source::Asker | Source::Element))
+            .map(|source| (source, name.clone()))
+    }
+
+    /// The copy of `expr`, which ends where `end` does.
+    fn copy(&mut self, source: Source, root: &Ident, expr: TokenStream, end: Span) -> TokenStream {
+        let (number, copies) = (
+            self.reads[source as usize].number(root, expr),
+            names::local_at(source.name(), root.span()),
+        );
+        let span = names::generated_at(end);
+        if matches!(source, Source::Local | Source::Constant) {
+            let item = list_item(number, span);
+            return quote!(#copies #item);
+        }
+        let index = Index {
+            index: number as u32,
+            span,
+        };
+        quote_spanned!(span=> #copies.#index)
+    }
+
+    fn bind_view(&mut self, source: Source, name: &Ident) {
+        if self.prelude.iter().all(|(bound, _)| *bound != source) {
+            let copy = self.copy(source, name, name.to_token_stream(), name.span());
+            self.prelude
+                .push((source, quote!(let #name = #copy; let _ = &#name;)));
+        }
+    }
+
+    /// Compares rows in place of ids, as lanes of 32 bits go twice as fast.
+    fn identity(&mut self, comparison: &syn::ExprBinary) -> Option<TokenStream> {
+        let (left, right, operator) = (&*comparison.left, &*comparison.right, comparison.op);
+        let (left, right) = owner_of_id(left)
+            .zip(owner_of_id(right))
+            .unwrap_or((left, right));
+        let (left, right) = (self.view(left)?, self.view(right)?);
+        if !matches!(operator, BinOp::Eq(_) | BinOp::Ne(_)) || left.0 == right.0 {
+            return None;
+        }
+        let rows = &self.locals.rows;
+        let [left, right] = [left, right].map(|(source, name)| {
+            self.copy(source, &name, quote!(#rows.row_of(&#name)), name.span())
+        });
+        Some(quote!((#left #operator #right)))
+    }
+
+    fn rewritten(&mut self, expr: &Expr) -> Option<TokenStream> {
+        if let Some(mut send) = Send::of(expr) {
+            send.operands().for_each(|operand| self.expr(operand));
+            return Some(accumulator_send(&send));
+        }
+        let (view, end) = match expr {
+            Expr::Continue(skip) => {
+                return Some(quote_spanned!(names::generated_at(skip.continue_token.span)=> return));
+            }
+            Expr::Binary(comparison) => return self.identity(comparison),
+            Expr::MethodCall(call) => (owner_of_id(expr), call.method.span()),
+            Expr::Field(field) => (Some(&*field.base), field.member.span()),
+            Expr::Path(_) => (None, expr.span()),
+            _ => return None,
+        };
+        if let Some((source, name)) = view.and_then(|view| self.view(view)) {
+            return Some(self.copy(source, &name, expr.to_token_stream(), end));
+        }
+        let root = root_of(expr)?;
+        match self.source(root)? {
+            source @ (Source::Local | Source::Constant) => {
+                Some(self.copy(source, root, expr.to_token_stream(), end))
+            }
+            source => {
+                if let Expr::Path(_) = expr {
+                    self.bind_view(source, root);
+                }
+                None
+            }
+        }
+    }
+}
+
+impl Walk for Rewriter<'_> {
+    type Role = ();
+
+    fn scopes(&mut self) -> &mut Scopes<()> {
+        &mut self.scopes
+    }
+
+    fn role(&mut self, origin: Origin<'_>) {
+        self.is_possible &= !matches!(origin, Origin::Doubtful);
+    }
+
+    fn expr(&mut self, expr: &mut Expr) {
+        match self.rewritten(expr) {
+            Some(tokens) => *expr = Expr::Verbatim(tokens),
+            None => self.walk_expr(expr),
+        }
+    }
+
+    /// A macro's tokens stay as they are, so they can only use what is bound under its own name.
+    fn macro_call(&mut self, call: &mut Macro) {
+        self.is_possible &= call.path.is_ident("matches");
+        for word in words_in(call.tokens.clone()) {
+            match self.source(&word) {
+                Some(source @ (Source::Asker | Source::Element)) => self.bind_view(source, &word),
+                Some(Source::Local | Source::Constant) => self.is_possible = false,
+                None => self.is_possible &= word != "continue",
+            }
+        }
+    }
+}

@@ -1,0 +1,80 @@
+//! The names that generated code uses.
+
+use proc_macro2::{Ident, Span, TokenStream};
+use quote::{ToTokens, quote};
+use syn::Path;
+
+// What `self` and the calls on `world` become.
+pub const SELF: &str = "__sgl_self";
+pub const ID: &str = "__sgl_id";
+pub const CX: &str = "__sgl_cx";
+pub const WORLD: &str = "__sgl_world";
+pub const DRAWS: &str = "__sgl_draws";
+
+// Markers that let the new statements parse as Rust.
+pub const SEND: &str = "__sgl_send";
+pub const BY: &str = "__sgl_by";
+pub const DO: &str = "__sgl_do";
+pub const ACCUM: &str = "__sgl_accum";
+
+/// A local that the user's code cannot see or shadow.
+pub fn local(name: &str) -> Ident {
+    Ident::new(name, Span::mixed_site())
+}
+
+/// The same, reported where `span` is.
+pub fn local_at(name: &str, span: Span) -> Ident {
+    Ident::new(name, Span::mixed_site().located_at(span))
+}
+
+/// Where errors point at the user's token, but lints know that the code is not theirs.
+pub fn generated_at(span: Span) -> Span {
+    Span::mixed_site().located_at(span)
+}
+
+/// The path to the `sgl` crate. As tokens, it is that crate's hidden module.
+#[derive(Clone)]
+pub struct Runtime(TokenStream);
+
+impl Runtime {
+    pub fn new(path: Option<Path>) -> Self {
+        Self(path.map_or_else(|| quote!(::sgl), ToTokens::into_token_stream))
+    }
+
+    pub fn public(&self) -> &TokenStream {
+        &self.0
+    }
+
+    /// The hidden module, for a call that errors should point at `span` for.
+    pub fn at(&self, span: Span) -> TokenStream {
+        let locate = |mut token: proc_macro2::TokenTree| {
+            token.set_span(token.span().located_at(span));
+            token
+        };
+        self.to_token_stream().into_iter().map(locate).collect()
+    }
+}
+
+impl ToTokens for Runtime {
+    fn to_tokens(&self, tokens: &mut TokenStream) {
+        let path = &self.0;
+        tokens.extend(quote!(#path::__private));
+    }
+}
+
+/// `(a, (b, ()))`
+pub fn list(
+    items: impl IntoIterator<Item: ToTokens, IntoIter: DoubleEndedIterator>,
+) -> TokenStream {
+    items
+        .into_iter()
+        .rfold(quote!(()), |rest, item| quote!((#item, #rest)))
+}
+
+/// `.1.1.0`: the way to item number `at` of a [`list`], ending at `span`.
+pub fn list_item(at: usize, span: Span) -> TokenStream {
+    let hops = std::iter::repeat_n(1, at)
+        .chain([0])
+        .map(|index| syn::Index { index, span });
+    quote::quote_spanned!(span=> #(.#hops)*)
+}

@@ -1,0 +1,257 @@
+//! Recognises the new statements in a parsed body.
+//!
+//! | Written | Parsed as |
+//! |---|---|
+//! | `place <- value` | `place = __sgl_send = value` |
+//! | `place <- value by key` | `place = __sgl_send = value = __sgl_by = key` |
+//! | `do call()` | `__sgl_do = call()` |
+//! | `accum HEADER over p in s { A } in { B }` | `for p in s { __sgl_accum! { HEADER } { A } { B } }` |
+
+use proc_macro2::{Ident, Span, TokenStream};
+use syn::parse::{ParseStream, Parser};
+use syn::{Block, Expr, ExprForLoop, Path, Stmt, Token, Type};
+
+use crate::combinator::Combinator;
+use crate::names;
+
+/// `expr` without the brackets around it.
+pub fn peel(mut expr: &Expr) -> &Expr {
+    loop {
+        match expr {
+            Expr::Paren(inner) => expr = &inner.expr,
+            Expr::Group(inner) => expr = &inner.expr,
+            _ => return expr,
+        }
+    }
+}
+
+pub fn as_ident(expr: &Expr) -> Option<&Ident> {
+    match peel(expr) {
+        Expr::Path(path) if path.qself.is_none() => path.path.get_ident(),
+        _ => None,
+    }
+}
+
+pub fn is_named(expr: &Expr, name: &str) -> bool {
+    as_ident(expr).is_some_and(|ident| ident == name)
+}
+
+/// The marker and what follows it in `marker = rest`.
+fn after_marker<'a>(expr: &'a Expr, marker: &str) -> Option<(Span, &'a Expr)> {
+    let Expr::Assign(assign) = expr else {
+        return None;
+    };
+    as_ident(&assign.left)
+        .filter(|ident| *ident == marker)
+        .map(|ident| (ident.span(), &*assign.right))
+}
+
+#[derive(Clone)]
+pub struct Send {
+    pub place: Expr,
+    pub arrow: Span,
+    pub value: Expr,
+    pub key: Option<Key>,
+}
+
+#[derive(Clone)]
+pub struct Key {
+    pub by: Span,
+    pub expr: Expr,
+}
+
+impl Send {
+    pub fn of(expr: &Expr) -> Option<Self> {
+        let Expr::Assign(assign) = expr else {
+            return None;
+        };
+        let (arrow, mut value) = after_marker(&assign.right, names::SEND)?;
+        let mut key = None;
+        if let Expr::Assign(keyed) = value
+            && let Some((by, expr)) = after_marker(&keyed.right, names::BY)
+        {
+            key = Some(Key {
+                by,
+                expr: expr.clone(),
+            });
+            value = match &*keyed.left {
+                Expr::Group(group) => &group.expr,
+                other => other,
+            };
+        }
+        Some(Self {
+            place: (*assign.left).clone(),
+            arrow,
+            value: value.clone(),
+            key,
+        })
+    }
+
+    /// The name before `<-`, if it is a bare one.
+    pub fn accumulator(&self) -> Option<&Ident> {
+        as_ident(&self.place)
+    }
+
+    pub fn operands(&mut self) -> impl Iterator<Item = &mut Expr> {
+        [&mut self.value]
+            .into_iter()
+            .chain(self.key.as_mut().map(|key| &mut key.expr))
+    }
+}
+
+pub struct Do {
+    pub keyword: Span,
+    pub call: Expr,
+}
+
+impl Do {
+    pub fn of(expr: &Expr) -> Option<Self> {
+        after_marker(expr, names::DO).map(|(keyword, call)| Self {
+            keyword,
+            call: call.clone(),
+        })
+    }
+}
+
+#[derive(Clone)]
+pub struct Accumulator {
+    pub name: Ident,
+    pub ty: Option<Type>,
+    pub combinator: Combinator,
+}
+
+/// What stands between `accum` and `over`.
+pub struct Header;
+
+impl Header {
+    /// `last` is where to report that something is missing at the end.
+    pub fn parse(tokens: TokenStream, last: Span) -> syn::Result<Vec<Accumulator>> {
+        let one = |input: ParseStream<'_>| {
+            let name: Ident = input.parse()?;
+            let ty = input
+                .parse::<Option<Token![:]>>()?
+                .map(|_| input.parse())
+                .transpose()?;
+            if !input.parse::<Ident>().is_ok_and(|word| word == "with") {
+                return Err(syn::Error::new(
+                    name.span(),
+                    format!("`{name}` needs a combinator; write `{name} with sum`, say"),
+                ));
+            }
+            if input.is_empty() {
+                return Err(syn::Error::new(
+                    last,
+                    "expected a combinator after `with`, such as `sum`, `avg` or `argmin`",
+                ));
+            }
+            Ok(Accumulator {
+                name,
+                ty,
+                combinator: input.parse()?,
+            })
+        };
+        let all = |input: ParseStream<'_>| {
+            let mut accumulators = vec![one(input)?];
+            while !input.is_empty() {
+                input.parse::<Token![,]>().map_err(|error| {
+                    syn::Error::new(
+                        error.span(),
+                        "expected `over`, or a comma and another accumulator",
+                    )
+                })?;
+                if !input.is_empty() {
+                    accumulators.push(one(input)?);
+                }
+            }
+            Ok(accumulators)
+        };
+        all.parse2(tokens)
+    }
+}
+
+/// A for-each or an accum-loop, borrowed part by part.
+pub struct Loop<'a> {
+    pub keyword: Span,
+    pub attributes: &'a mut Vec<syn::Attribute>,
+    pub label: Option<&'a syn::Label>,
+    pub pattern: &'a mut syn::Pat,
+    pub source: &'a mut Expr,
+    /// Empty for a for-each.
+    pub accumulators: Vec<Accumulator>,
+    pub body: &'a mut Block,
+    pub second: Option<&'a mut Block>,
+}
+
+impl<'a> Loop<'a> {
+    pub fn of(expr: &'a mut ExprForLoop) -> Self {
+        let ExprForLoop {
+            attrs: attributes,
+            label,
+            for_token,
+            pat: pattern,
+            expr: source,
+            body,
+            ..
+        } = expr;
+        let (keyword, accumulators) = (for_token.span, accumulators_of(body));
+        let (body, second) = if accumulators.is_empty() {
+            (body, None)
+        } else {
+            let mut blocks = body.stmts.iter_mut().filter_map(as_block);
+            (
+                blocks.next().expect("an accum-loop has a first block"),
+                blocks.next(),
+            )
+        };
+        Self {
+            keyword,
+            attributes,
+            label: label.as_ref(),
+            pattern,
+            source,
+            accumulators,
+            body,
+            second,
+        }
+    }
+
+    /// The entity types that it visits, or `None` if its source is a collection.
+    pub fn entities(&self) -> Option<Vec<Path>> {
+        let type_path = |expr: &Expr, allow_capitals: bool| {
+            let Expr::Path(path) = peel(expr) else {
+                return None;
+            };
+            let name = path.path.segments.last()?.ident.to_string();
+            let is_type = name.starts_with(char::is_uppercase)
+                && (allow_capitals || name.contains(char::is_lowercase));
+            (is_type && path.qself.is_none()).then(|| path.path.clone())
+        };
+        match peel(self.source) {
+            Expr::Tuple(tuple) if !tuple.elems.is_empty() => tuple
+                .elems
+                .iter()
+                .map(|expr| type_path(expr, true))
+                .collect(),
+            single => Some(vec![type_path(single, false)?]),
+        }
+    }
+}
+
+/// The accumulators of the loop with this body: none for a for-each.
+pub fn accumulators_of(body: &Block) -> Vec<Accumulator> {
+    match &body.stmts[..] {
+        [Stmt::Macro(header), Stmt::Expr(Expr::Block(_), _), ..]
+            if header.mac.path.is_ident(names::ACCUM) =>
+        {
+            Header::parse(header.mac.tokens.clone(), Span::call_site()).unwrap_or_default()
+        }
+        _ => Vec::new(),
+    }
+}
+
+fn as_block(stmt: &mut Stmt) -> Option<&mut Block> {
+    match stmt {
+        Stmt::Expr(Expr::Block(block), _) => Some(&mut block.block),
+        _ => None,
+    }
+}

@@ -1,0 +1,196 @@
+//! The accumulators of one loop, as a list of nested pairs that ends in `()`.
+
+use super::{Combinator, Fold, Keeps, LaneFold, NoKey, overflow};
+
+/// What an accumulator's name stands for in the loop's first block.
+#[derive(Clone)]
+pub struct Accumulator<F> {
+    fold: F,
+    /// The rank of the element being visited.
+    rank: u32,
+    /// How many keyed values were offered, modulo 2³².
+    offers: u32,
+}
+
+/// Starts an accumulator whose result is a `Declared`.
+#[inline(always)]
+pub fn accumulator<Declared, C: Combinator<Declared>>(combinator: C) -> Accumulator<C::Fold> {
+    Accumulator {
+        fold: combinator.start(),
+        rank: 0,
+        offers: 0,
+    }
+}
+
+impl<F: Fold> Accumulator<F> {
+    #[inline(always)]
+    pub fn send(&mut self, value: F::Value)
+    where
+        F: Fold<Key = NoKey>,
+    {
+        self.fold.add(value, NoKey, self.rank);
+    }
+
+    #[inline(always)]
+    pub fn send_by(&mut self, value: F::Value, key: F::Key) {
+        self.offers = self.offers.wrapping_add(1);
+        self.fold.add(value, key, self.rank);
+    }
+
+    #[inline]
+    #[track_caller]
+    pub fn finish(self, name: &str) -> F::Output {
+        match self.fold.finish() {
+            Some(output) => output,
+            None => overflow(format_args!("the accumulator `{name}`")),
+        }
+    }
+
+    /// How a nearest search stands. `measure` turns a key into a number.
+    #[inline]
+    pub fn searching(&self, measure: impl FnOnce(&F::Key) -> f64) -> Searching
+    where
+        F: Keeps,
+    {
+        let bar = self.fold.bar().map_or(f64::INFINITY, |key| measure(&key));
+        Searching {
+            bar,
+            offers: self.offers,
+            room: F::ROOM,
+        }
+    }
+}
+
+#[derive(Clone, Copy)]
+pub struct Searching {
+    pub(crate) bar: f64,
+    pub(crate) offers: u32,
+    pub(crate) room: usize,
+}
+
+/// [`Fold`], for a whole list.
+pub trait Accumulators: Clone + Send + Sync {
+    type Memo: Copy + Send + Sync + 'static;
+    const NEEDS_ORDER: bool;
+    const HAS_MEMO: bool;
+
+    fn visit(&mut self, rank: u32);
+    fn merge(&mut self, later: &Self);
+    fn outrank(&mut self);
+    fn memo(&self) -> Self::Memo;
+    fn recall(&mut self, memo: Self::Memo, rerun: &mut impl FnMut(u32) -> Self);
+
+    /// Adds the results of the loop over the next type.
+    fn then(&mut self, later: &Self) {
+        self.outrank();
+        self.merge(later);
+    }
+}
+
+impl Accumulators for () {
+    type Memo = ();
+    const NEEDS_ORDER: bool = false;
+    const HAS_MEMO: bool = true;
+
+    #[inline(always)]
+    fn visit(&mut self, _: u32) {}
+    #[inline(always)]
+    fn merge(&mut self, (): &()) {}
+    fn outrank(&mut self) {}
+    #[inline(always)]
+    fn memo(&self) {}
+    #[inline(always)]
+    fn recall(&mut self, (): (), _: &mut impl FnMut(u32)) {}
+}
+
+impl<F: Fold, Rest: Accumulators> Accumulators for (Accumulator<F>, Rest) {
+    type Memo = (F::Memo, Rest::Memo);
+    const NEEDS_ORDER: bool = F::NEEDS_ORDER || Rest::NEEDS_ORDER;
+    const HAS_MEMO: bool = F::HAS_MEMO && Rest::HAS_MEMO;
+
+    #[inline(always)]
+    fn visit(&mut self, rank: u32) {
+        self.0.rank = rank;
+        self.1.visit(rank);
+    }
+
+    #[inline]
+    fn merge(&mut self, later: &Self) {
+        self.0.fold.merge(&later.0.fold);
+        self.1.merge(&later.1);
+    }
+
+    fn outrank(&mut self) {
+        self.0.fold.outrank();
+        self.1.outrank();
+    }
+
+    #[inline]
+    fn memo(&self) -> Self::Memo {
+        (self.0.fold.memo(), self.1.memo())
+    }
+
+    #[inline]
+    fn recall(&mut self, memo: Self::Memo, rerun: &mut impl FnMut(u32) -> Self) {
+        self.0.fold.recall(memo.0, &mut |rank| rerun(rank).0.fold);
+        self.1.recall(memo.1, &mut |rank| rerun(rank).1);
+    }
+}
+
+/// [`LaneFold`], for a whole list.
+pub trait LaneAccumulators: Accumulators {
+    type Lane: Copy;
+    type Sent;
+
+    fn empty_lane() -> Self::Lane;
+    fn nothing_sent() -> Self::Sent;
+    fn absorb(lane: Self::Lane, sent: Self::Sent, rank: u32) -> Self::Lane;
+    fn lane_memo(lane: Self::Lane, sends: u64) -> Option<Self::Memo>;
+}
+
+impl LaneAccumulators for () {
+    type Lane = ();
+    type Sent = ();
+
+    #[inline(always)]
+    fn empty_lane() {}
+    #[inline(always)]
+    fn nothing_sent() {}
+    #[inline(always)]
+    fn absorb((): (), (): (), _: u32) {}
+    #[inline(always)]
+    fn lane_memo((): (), _: u64) -> Option<()> {
+        Some(())
+    }
+}
+
+impl<F: LaneFold, Rest: LaneAccumulators> LaneAccumulators for (Accumulator<F>, Rest) {
+    type Lane = (F::Lane, Rest::Lane);
+    type Sent = (F::Sent, Rest::Sent);
+
+    #[inline(always)]
+    fn empty_lane() -> Self::Lane {
+        (F::empty_lane(), Rest::empty_lane())
+    }
+
+    #[inline(always)]
+    fn nothing_sent() -> Self::Sent {
+        (F::Sent::default(), Rest::nothing_sent())
+    }
+
+    #[inline(always)]
+    fn absorb(lane: Self::Lane, sent: Self::Sent, rank: u32) -> Self::Lane {
+        (
+            F::absorb(lane.0, sent.0, rank),
+            Rest::absorb(lane.1, sent.1, rank),
+        )
+    }
+
+    #[inline(always)]
+    fn lane_memo(lane: Self::Lane, sends: u64) -> Option<Self::Memo> {
+        Some((
+            F::lane_memo(lane.0, sends)?,
+            Rest::lane_memo(lane.1, sends)?,
+        ))
+    }
+}

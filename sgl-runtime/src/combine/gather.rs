@@ -1,0 +1,113 @@
+//! The combinators over any values: `collect`, `union` and `reduce`.
+
+use std::collections::BTreeSet;
+
+use super::{Combinator, Fold, NoKey};
+
+pub struct Collect;
+pub struct Union;
+
+/// A collection that values are added to as they come.
+#[derive(Clone)]
+pub struct Gathered<C>(C);
+
+macro_rules! gathers {
+    ($($name:ident: $collection:ident<$($bound:ident)?>, $insert:ident;)*) => {$(
+        impl<T: Clone + Send + Sync $(+ $bound)?> Combinator<$collection<T>> for $name {
+            type Fold = Gathered<$collection<T>>;
+
+            fn start(self) -> Self::Fold {
+                Gathered($collection::new())
+            }
+        }
+
+        impl<T: Clone + Send + Sync $(+ $bound)?> Fold for Gathered<$collection<T>> {
+            type Value = T;
+            type Key = NoKey;
+            type Output = $collection<T>;
+            type Memo = ();
+
+            // Also for a set: of two values that compare equal, it keeps the first.
+            const NEEDS_ORDER: bool = true;
+
+            #[inline]
+            fn add(&mut self, value: T, _: NoKey, _: u32) {
+                self.0.$insert(value);
+            }
+
+            fn merge(&mut self, later: &Self) {
+                self.0.extend(later.0.iter().cloned());
+            }
+
+            fn finish(self) -> Option<Self::Output> {
+                Some(self.0)
+            }
+
+            fn memo(&self) {}
+        }
+    )*};
+}
+
+gathers! {
+    Collect: Vec<>, push;
+    Union: BTreeSet<Ord>, insert;
+}
+
+#[diagnostic::on_unimplemented(
+    message = "`{Self}` does not fit `reduce`",
+    label = "declare it as `Option<{Self}>`, which is `None` when nothing was sent"
+)]
+pub trait Optional {
+    type Inner;
+}
+
+impl<T> Optional for Option<T> {
+    type Inner = T;
+}
+
+/// Generic over the declared type, so that a closure's parameters are known before its body is read.
+pub struct Reduce<Declared: Optional>(pub fn(Declared::Inner, Declared::Inner) -> Declared::Inner);
+
+impl<T: Clone + Send + Sync> Combinator<Option<T>> for Reduce<Option<T>> {
+    type Fold = Reduced<T>;
+
+    fn start(self) -> Reduced<T> {
+        Reduced {
+            value: None,
+            reduce: self.0,
+        }
+    }
+}
+
+#[derive(Clone)]
+pub struct Reduced<T> {
+    value: Option<T>,
+    reduce: fn(T, T) -> T,
+}
+
+impl<T: Clone + Send + Sync> Fold for Reduced<T> {
+    type Value = T;
+    type Key = NoKey;
+    type Output = Option<T>;
+    type Memo = ();
+
+    #[inline]
+    fn add(&mut self, value: T, _: NoKey, _: u32) {
+        self.value = Some(match self.value.take() {
+            Some(earlier) => (self.reduce)(earlier, value),
+            None => value,
+        });
+    }
+
+    fn merge(&mut self, later: &Self) {
+        if let Some(value) = &later.value {
+            self.add(value.clone(), NoKey, 0);
+        }
+    }
+
+    fn finish(self) -> Option<Option<T>> {
+        Some(self.value)
+    }
+
+    fn memo(&self) {}
+}

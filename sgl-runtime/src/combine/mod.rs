@@ -1,0 +1,108 @@
+//! Combinators: how the values sent to an effect or an accumulator become one.
+
+mod accumulators;
+mod gather;
+mod numbers;
+mod pick;
+mod ranking;
+mod total;
+
+pub use accumulators::{Accumulators, LaneAccumulators, Searching, accumulator};
+pub use gather::{Collect, Reduce, Union};
+pub(crate) use numbers::{Averages, Saturates, Summable};
+pub use pick::{ArgMax, ArgMin, First, Max, Min, Priority};
+pub use ranking::{Largest, Smallest, Top};
+pub use total::{All, Any, Avg, Product, SaturatingSum, Sum};
+
+/// A combinator that can yield the `Declared` type.
+#[diagnostic::on_unimplemented(
+    message = "`{Declared}` does not fit this combinator",
+    label = "the declared type is the type that is read, even when nothing was sent",
+    note = "`avg`, `min`, `max`, `first`, `argmin`, `argmax` and `reduce` give an `Option<T>`; `priority` an `Option<Id<E>>`; `any` and `all` a `bool`; `collect`, `smallest` and `largest` a `Vec<T>`; `union` a `BTreeSet<T>`"
+)]
+pub trait Combinator<Declared> {
+    type Fold: Fold<Output = Declared>;
+    fn start(self) -> Self::Fold;
+}
+
+/// The running state of a combinator.
+///
+/// A value's *rank* is its element's place in the reference order. Ranks break ties, so an index
+/// may hand out elements in any order. Of equal ranks, the one added first wins.
+pub trait Fold: Clone + Send + Sync {
+    type Value: Send;
+    type Key: Copy + Send;
+    type Output;
+    /// What is enough to rebuild the state without running the whole loop again, and borrows nothing.
+    type Memo: Copy + Send + Sync + 'static;
+
+    /// Whether values have to arrive in the reference order.
+    const NEEDS_ORDER: bool = false;
+    const HAS_MEMO: bool = false;
+
+    fn add(&mut self, value: Self::Value, key: Self::Key, rank: u32);
+    fn merge(&mut self, later: &Self);
+    /// `None` if a sum does not fit.
+    fn finish(self) -> Option<Self::Output>;
+
+    /// Lets what is held win all ties with what comes later.
+    fn outrank(&mut self) {}
+
+    fn memo(&self) -> Self::Memo;
+    /// Restores an empty state from `memo`. `rerun(rank)` gives the state after that element alone.
+    fn recall(&mut self, _memo: Self::Memo, _rerun: &mut impl FnMut(u32) -> Self) {}
+}
+
+/// A [`Fold`] with a form that fits in SIMD lanes: `Copy`, branch-free and 32 bits wide.
+pub trait LaneFold: Fold {
+    /// One asker's running state.
+    type Lane: Copy;
+    /// What one candidate sends. It is joined to the lane whether or not anything was sent, which
+    /// leaves the vectoriser no conditional store.
+    type Sent: Default;
+
+    fn empty_lane() -> Self::Lane;
+    fn absorb(lane: Self::Lane, sent: Self::Sent, rank: u32) -> Self::Lane;
+    /// `None` if up to `sends` values may have overflowed the lane.
+    fn lane_memo(lane: Self::Lane, sends: u64) -> Option<Self::Memo>;
+}
+
+/// The key of a send without `by`.
+#[derive(Clone, Copy)]
+pub struct NoKey;
+
+#[diagnostic::on_unimplemented(
+    message = "this effect picks values by a key, and the send has none",
+    label = "add a key: `<- value by key`"
+)]
+pub trait Unkeyed {
+    const KEY: Self;
+}
+
+impl Unkeyed for NoKey {
+    const KEY: Self = NoKey;
+}
+
+/// Any type that can follow `by`.
+#[diagnostic::on_unimplemented(
+    message = "`by` does not fit here",
+    label = "only `argmin`, `argmax`, `smallest` and `largest` take a key, and it must be `PartialOrd + Copy`"
+)]
+pub trait Key: PartialOrd + Copy + Send + Sync {}
+
+#[diagnostic::do_not_recommend]
+impl<K: PartialOrd + Copy + Send + Sync> Key for K {}
+
+/// A fold that keeps the values with the least keys, so that a search can stop early.
+pub trait Keeps: Fold {
+    /// How many values it keeps.
+    const ROOM: usize;
+    /// The key that a value must equal or beat, once there is no room left.
+    fn bar(&self) -> Option<Self::Key>;
+}
+
+#[cold]
+#[track_caller]
+pub(crate) fn overflow(what: std::fmt::Arguments<'_>) -> ! {
+    panic!("the sum of {what} does not fit its type: use a wider type, or `saturating_sum`")
+}

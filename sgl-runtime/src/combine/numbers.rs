@@ -1,0 +1,214 @@
+//! The arithmetic of sums: exact for integers, and narrow in lanes.
+
+use std::array;
+
+/// A type with an operation and its neutral value.
+pub trait Monoid: Copy + Send + Sync + 'static {
+    const NEUTRAL: Self;
+    fn join(self, other: Self) -> Self;
+}
+
+macro_rules! monoids {
+    ($($ty:ty: $neutral:expr, |$a:ident, $b:ident| $join:expr;)*) => {$(
+        impl Monoid for $ty {
+            const NEUTRAL: Self = $neutral;
+            #[inline(always)]
+            fn join(self, $b: Self) -> Self {
+                let $a = self;
+                $join
+            }
+        }
+    )*};
+}
+
+monoids! {
+    f32: 0.0, |a, b| a + b;
+    f64: 0.0, |a, b| a + b;
+    u32: 0, |a, b| a.wrapping_add(b);
+    u64: 0, |a, b| a.wrapping_add(b);
+    // These hold sums of values at most half as wide, so billions of sends stay exact.
+    i64: 0, |a, b| a.saturating_add(b);
+    i128: 0, |a, b| a.wrapping_add(b);
+    Factor<f32>: Factor(1.0), |a, b| Factor(a.0 * b.0);
+    Factor<f64>: Factor(1.0), |a, b| Factor(a.0 * b.0);
+    Bits: Bits(0), |a, b| Bits(a.0 | b.0);
+}
+
+#[derive(Clone, Copy)]
+pub struct Factor<T>(pub T);
+
+#[derive(Clone, Copy)]
+pub struct Bits(pub u32);
+
+impl<A: Monoid, B: Monoid> Monoid for (A, B) {
+    const NEUTRAL: Self = (A::NEUTRAL, B::NEUTRAL);
+    #[inline(always)]
+    fn join(self, other: Self) -> Self {
+        (self.0.join(other.0), self.1.join(other.1))
+    }
+}
+
+impl<T: Monoid, const N: usize> Monoid for [T; N] {
+    const NEUTRAL: Self = [T::NEUTRAL; N];
+    #[inline(always)]
+    fn join(self, other: Self) -> Self {
+        fill(
+            T::NEUTRAL,
+            #[inline(always)]
+            |at| self[at].join(other[at]),
+        )
+    }
+}
+
+/// `array::from_fn` that is sure to be inlined: one call left in a kernel keeps it scalar.
+#[inline(always)]
+fn fill<T: Copy, const N: usize>(blank: T, item: impl Fn(usize) -> T) -> [T; N] {
+    let mut items = [blank; N];
+    let mut at = 0;
+    while at < N {
+        items[at] = item(at);
+        at += 1;
+    }
+    items
+}
+
+fn try_map<A: Copy, B: Copy, const N: usize>(
+    items: [A; N],
+    convert: impl Fn(A) -> Option<B>,
+) -> Option<[B; N]> {
+    let converted = items.map(convert);
+    let first = converted[0]?;
+    converted
+        .iter()
+        .all(Option::is_some)
+        .then(|| array::from_fn(|at| converted[at].unwrap_or(first)))
+}
+
+#[diagnostic::on_unimplemented(
+    message = "`{Self}` cannot be summed",
+    label = "`sum` takes an integer of up to 64 bits, a float or a glam vector"
+)]
+pub trait Summable: Copy + Send + Sync + 'static {
+    type Wide: Monoid;
+    type Lane: Monoid;
+    fn widen(self) -> Self::Wide;
+    fn narrow(total: Self::Wide) -> Option<Self>;
+    fn to_lane(self) -> Self::Lane;
+    fn from_lane(lane: Self::Lane, sends: u64) -> Option<Self::Wide>;
+}
+
+#[diagnostic::on_unimplemented(
+    message = "`{Self}` has no limit to saturate at",
+    label = "`saturating_sum` takes an integer of up to 64 bits or a vector of them; use `sum` for floats"
+)]
+pub trait Saturates: Summable {
+    fn saturate(total: Self::Wide) -> Self;
+}
+
+#[diagnostic::on_unimplemented(
+    message = "`{Self}` cannot be averaged",
+    label = "`avg` takes a float or a vector of floats"
+)]
+pub trait Averages: Summable {
+    fn mean(total: Self::Wide, count: u64) -> Self;
+}
+
+macro_rules! floats {
+    ($($ty:ty),*) => {$(
+        impl Summable for $ty {
+            type Wide = Self;
+            type Lane = Self;
+            #[inline(always)]
+            fn widen(self) -> Self {
+                self
+            }
+            #[inline]
+            fn narrow(total: Self) -> Option<Self> {
+                Some(total)
+            }
+            #[inline(always)]
+            fn to_lane(self) -> Self {
+                self
+            }
+            #[inline]
+            fn from_lane(lane: Self, _: u64) -> Option<Self> {
+                Some(lane)
+            }
+        }
+
+        impl Averages for $ty {
+            #[inline]
+            fn mean(total: Self, count: u64) -> Self {
+                total / count as Self
+            }
+        }
+    )*};
+}
+floats!(f32, f64);
+
+macro_rules! integers {
+    ($($wide:ty: $($ty:ty),*;)*) => {$($(
+        impl Summable for $ty {
+            type Wide = $wide;
+            /// The low 32 bits of the sum, and the union of the magnitudes, which bounds each value.
+            type Lane = (u32, Bits);
+            #[inline(always)]
+            fn widen(self) -> $wide {
+                self as $wide
+            }
+            #[inline]
+            fn narrow(total: $wide) -> Option<Self> {
+                total.try_into().ok()
+            }
+            #[inline(always)]
+            fn to_lane(self) -> Self::Lane {
+                (self as u32, Bits(u32::try_from(self.abs_diff(0) as u64).unwrap_or(u32::MAX)))
+            }
+            #[inline]
+            fn from_lane((low, magnitude): Self::Lane, sends: u64) -> Option<$wide> {
+                let most = u64::from(magnitude.0).saturating_mul(sends);
+                (most <= i32::MAX as u64).then(|| (low as i32).into())
+            }
+        }
+
+        impl Saturates for $ty {
+            #[inline]
+            fn saturate(total: $wide) -> Self {
+                total.clamp(Self::MIN as $wide, Self::MAX as $wide) as Self
+            }
+        }
+    )*)*};
+}
+integers! {
+    i64: i8, i16, i32, u8, u16, u32;
+    i128: i64, u64, isize, usize;
+}
+
+impl<T: Summable, const N: usize> Summable for [T; N] {
+    type Wide = [T::Wide; N];
+    type Lane = [T::Lane; N];
+    #[inline(always)]
+    fn widen(self) -> Self::Wide {
+        fill(
+            Monoid::NEUTRAL,
+            #[inline(always)]
+            |at| self[at].widen(),
+        )
+    }
+    #[inline]
+    fn narrow(total: Self::Wide) -> Option<Self> {
+        try_map(total, T::narrow)
+    }
+    #[inline(always)]
+    fn to_lane(self) -> Self::Lane {
+        fill(
+            Monoid::NEUTRAL,
+            #[inline(always)]
+            |at| self[at].to_lane(),
+        )
+    }
+    #[inline]
+    fn from_lane(lane: Self::Lane, sends: u64) -> Option<Self::Wide> {
+        try_map(lane, |part| T::from_lane(part, sends))
+    }
+}

@@ -1,0 +1,250 @@
+//! The combinators that keep one value: `min`, `max`, `priority`, `first`, `argmin`, `argmax`.
+
+use std::cell::Cell;
+use std::cmp::Ordering;
+use std::hint::select_unpredictable;
+use std::marker::PhantomData;
+
+use super::{Combinator, Fold, Keeps, Key, LaneFold, NoKey};
+use crate::id::Id;
+
+/// A kept value, with what decides whether it stays.
+#[derive(Clone)]
+pub(super) struct Entry<T, O> {
+    pub value: T,
+    pub order: O,
+    pub rank: u32,
+}
+
+/// Whether `new` displaces `held`, with the greater order winning if `greatest`.
+#[inline(always)]
+pub(super) fn beats<O: PartialOrd>(greatest: bool, new: (O, u32), held: (O, u32)) -> bool {
+    let better = if greatest {
+        new.0 > held.0
+    } else {
+        new.0 < held.0
+    };
+    better | ((new.0 == held.0) & (new.1 < held.1))
+}
+
+/// False for NaN, and for a tuple that has one.
+#[inline(always)]
+pub(super) fn is_ordered<O: PartialOrd>(order: &O) -> bool {
+    order.partial_cmp(order) == Some(Ordering::Equal)
+}
+
+/// What a combinator compares its sends by, and what it keeps besides.
+pub trait Policy<V, K>: Send + Sync {
+    type Kept: Clone + Send + Sync;
+    type Order: Key;
+    const GREATEST: bool;
+    fn split(value: V, key: K) -> (Self::Kept, Self::Order);
+    fn join(kept: Self::Kept, order: Self::Order) -> V;
+}
+
+pub struct ByValue<const GREATEST: bool>;
+pub struct ByKey<const GREATEST: bool>;
+pub struct ByRank;
+
+impl<V: Key, const GREATEST: bool> Policy<V, NoKey> for ByValue<GREATEST> {
+    type Kept = ();
+    type Order = V;
+    const GREATEST: bool = GREATEST;
+    #[inline(always)]
+    fn split(value: V, _: NoKey) -> ((), V) {
+        ((), value)
+    }
+    fn join((): (), order: V) -> V {
+        order
+    }
+}
+
+impl<V: Clone + Send + Sync, K: Key, const GREATEST: bool> Policy<V, K> for ByKey<GREATEST> {
+    type Kept = V;
+    type Order = K;
+    const GREATEST: bool = GREATEST;
+    #[inline(always)]
+    fn split(value: V, key: K) -> (V, K) {
+        (value, key)
+    }
+    fn join(kept: V, _: K) -> V {
+        kept
+    }
+}
+
+impl<V: Clone + Send + Sync> Policy<V, NoKey> for ByRank {
+    type Kept = V;
+    type Order = ();
+    const GREATEST: bool = false;
+    #[inline(always)]
+    fn split(value: V, _: NoKey) -> (V, ()) {
+        (value, ())
+    }
+    fn join(kept: V, (): ()) -> V {
+        kept
+    }
+}
+
+pub struct Min;
+pub struct Max;
+pub struct Priority;
+pub struct First;
+pub struct ArgMin<K>(pub PhantomData<K>);
+pub struct ArgMax<K>(pub PhantomData<K>);
+
+macro_rules! picks {
+    ($([$($generics:tt)*] $name:ty: $policy:ty, $value:ty, $key:ty;)*) => {$(
+        impl<$($generics)*> Combinator<Option<$value>> for $name {
+            type Fold = Pick<$policy, $value, $key>;
+            #[inline]
+            fn start(self) -> Self::Fold {
+                Pick(None)
+            }
+        }
+    )*};
+}
+
+picks! {
+    [V: PartialOrd + Copy + Send + Sync] Min: ByValue<false>, V, NoKey;
+    [V: PartialOrd + Copy + Send + Sync] Max: ByValue<true>, V, NoKey;
+    [E] Priority: ByValue<false>, Id<E>, NoKey;
+    [V: Clone + Send + Sync] First: ByRank, V, NoKey;
+    [V: Clone + Send + Sync, K: Key] ArgMin<K>: ByKey<false>, V, K;
+    [V: Clone + Send + Sync, K: Key] ArgMax<K>: ByKey<true>, V, K;
+}
+
+pub struct Pick<P: Policy<V, K>, V, K>(Option<Entry<P::Kept, P::Order>>);
+
+impl<P: Policy<V, K>, V, K> Clone for Pick<P, V, K> {
+    #[inline]
+    fn clone(&self) -> Self {
+        Self(self.0.clone())
+    }
+}
+
+impl<P: Policy<V, K>, V, K> Pick<P, V, K> {
+    #[inline(always)]
+    fn would_keep(&self, order: P::Order, rank: u32) -> bool {
+        match &self.0 {
+            Some(held) => {
+                beats(P::GREATEST, (order, rank), (held.order, held.rank)) && is_ordered(&order)
+            }
+            None => is_ordered(&order),
+        }
+    }
+}
+
+impl<P: Policy<V, K>, V: Send, K: Copy + Send> Fold for Pick<P, V, K> {
+    type Value = V;
+    type Key = K;
+    type Output = Option<V>;
+    /// The winner's rank: running that one element again gives its value, whatever it borrows.
+    type Memo = Option<u32>;
+
+    const HAS_MEMO: bool = true;
+
+    #[inline(always)]
+    fn add(&mut self, value: V, key: K, rank: u32) {
+        let (value, order) = P::split(value, key);
+        if self.would_keep(order, rank) {
+            self.0 = Some(Entry { value, order, rank });
+        }
+    }
+
+    #[inline]
+    fn merge(&mut self, later: &Self) {
+        if later
+            .0
+            .as_ref()
+            .is_some_and(|entry| self.would_keep(entry.order, entry.rank))
+        {
+            self.0.clone_from(&later.0);
+        }
+    }
+
+    #[inline]
+    fn finish(self) -> Option<Option<V>> {
+        Some(self.0.map(|entry| P::join(entry.value, entry.order)))
+    }
+
+    fn outrank(&mut self) {
+        if let Some(entry) = &mut self.0 {
+            entry.rank = 0;
+        }
+    }
+
+    fn memo(&self) -> Option<u32> {
+        self.0.as_ref().map(|entry| entry.rank)
+    }
+
+    #[inline]
+    fn recall(&mut self, memo: Option<u32>, rerun: &mut impl FnMut(u32) -> Self) {
+        if let Some(rank) = memo {
+            *self = rerun(rank);
+        }
+    }
+}
+
+impl<V: Clone + Send + Sync, K: Key> Keeps for Pick<ByKey<false>, V, K> {
+    const ROOM: usize = 1;
+
+    #[inline]
+    fn bar(&self) -> Option<K> {
+        self.0.as_ref().map(|entry| entry.order)
+    }
+}
+
+/// The best order that one candidate sends. It is covariant in the value, which it drops, so a
+/// kernel may send one that borrows from the kernel's own copies.
+pub struct Bid<P, V, K, O>(Cell<Option<O>>, PhantomData<(P, V, K)>);
+
+impl<P, V, K, O> Default for Bid<P, V, K, O> {
+    #[inline(always)]
+    fn default() -> Self {
+        Self(Cell::new(None), PhantomData)
+    }
+}
+
+impl<P: Policy<V, K, Order = O>, V, K, O: Key> Bid<P, V, K, O> {
+    #[inline(always)]
+    pub fn send_by(&self, value: V, key: K) {
+        let (_, order) = P::split(value, key);
+        if is_ordered(&order)
+            && self
+                .0
+                .get()
+                .is_none_or(|held| beats(P::GREATEST, (order, 0), (held, 0)))
+        {
+            self.0.set(Some(order));
+        }
+    }
+}
+
+impl<P: Policy<V, NoKey, Order = O>, V, O: Key> Bid<P, V, NoKey, O> {
+    #[inline(always)]
+    pub fn send(&self, value: V) {
+        self.send_by(value, NoKey);
+    }
+}
+
+impl<P: Policy<V, K>, V: Send, K: Copy + Send> LaneFold for Pick<P, V, K> {
+    type Lane = Option<(P::Order, u32)>;
+    type Sent = Bid<P, V, K, P::Order>;
+
+    #[inline(always)]
+    fn empty_lane() -> Self::Lane {
+        None
+    }
+
+    #[inline(always)]
+    fn absorb(lane: Self::Lane, sent: Self::Sent, rank: u32) -> Self::Lane {
+        let bid = sent.0.get().map(|order| (order, rank));
+        let wins = bid.is_some_and(|bid| lane.is_none_or(|held| beats(P::GREATEST, bid, held)));
+        select_unpredictable(wins, bid, lane)
+    }
+
+    #[inline]
+    fn lane_memo(lane: Self::Lane, _: u64) -> Option<Option<u32>> {
+        Some(lane.map(|(_, rank)| rank))
+    }
+}

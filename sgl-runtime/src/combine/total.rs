@@ -1,0 +1,191 @@
+//! The combinators that are arithmetic: `sum`, `saturating_sum`, `product`, `avg`, `any`, `all`.
+
+use std::cell::Cell;
+
+use super::numbers::{Averages, Bits, Factor, Monoid, Saturates, Summable};
+use super::{Combinator, Fold, LaneFold, NoKey};
+
+/// How a combinator totals values of type `V`.
+pub trait Tally<V> {
+    type Total: Monoid;
+    type Lane: Monoid;
+    type Output;
+    fn total(value: V) -> Self::Total;
+    fn lane(value: V) -> Self::Lane;
+    fn widen(lane: Self::Lane, sends: u64) -> Option<Self::Total>;
+    fn output(total: Self::Total) -> Option<Self::Output>;
+}
+
+#[diagnostic::on_unimplemented(
+    message = "`{Self}` cannot be multiplied",
+    label = "`product` takes `f32` or `f64`"
+)]
+pub trait Multiplies: Copy + Send {}
+impl Multiplies for f32 {}
+impl Multiplies for f64 {}
+
+macro_rules! tallies {
+    ($(
+        $name:ident[$($generics:tt)*] $(where [$($bounds:tt)*])? ($value:ty) -> $output:ty {
+            $total:ty = |$to_total:ident| $make_total:expr;
+            $lane:ty = |$to_lane:ident| $make_lane:expr;
+            |$narrow:pat_param, $sends:pat_param| $widen:expr;
+            |$done:pat_param| $finish:expr;
+        }
+    )*) => {$(
+        pub struct $name;
+
+        impl<$($generics)*> Tally<$value> for $name $(where $($bounds)*)? {
+            type Total = $total;
+            type Lane = $lane;
+            type Output = $output;
+            #[inline(always)]
+            fn total($to_total: $value) -> $total {
+                $make_total
+            }
+            #[inline(always)]
+            fn lane($to_lane: $value) -> $lane {
+                $make_lane
+            }
+            #[inline]
+            fn widen($narrow: $lane, $sends: u64) -> Option<$total> {
+                $widen
+            }
+            #[inline]
+            fn output($done: $total) -> Option<$output> {
+                $finish
+            }
+        }
+
+        impl<$($generics)*> Combinator<$output> for $name $(where $($bounds)*)? {
+            type Fold = Total<Self, $value>;
+            #[inline]
+            fn start(self) -> Self::Fold {
+                Total(Monoid::NEUTRAL)
+            }
+        }
+    )*};
+}
+
+tallies! {
+    Sum[V: Summable] (V) -> V {
+        V::Wide = |value| value.widen();
+        V::Lane = |value| value.to_lane();
+        |lane, sends| V::from_lane(lane, sends);
+        |total| V::narrow(total);
+    }
+    SaturatingSum[V: Saturates] (V) -> V {
+        V::Wide = |value| value.widen();
+        V::Lane = |value| value.to_lane();
+        |lane, sends| V::from_lane(lane, sends);
+        |total| Some(V::saturate(total));
+    }
+    Product[V: Multiplies] where [Factor<V>: Monoid] (V) -> V {
+        Factor<V> = |value| Factor(value);
+        Factor<V> = |value| Factor(value);
+        |lane, _| Some(lane);
+        |total| Some(total.0);
+    }
+    Avg[V: Averages] (V) -> Option<V> {
+        (V::Wide, u64) = |value| (value.widen(), 1);
+        (V::Lane, u32) = |value| (value.to_lane(), 1);
+        |(lane, count), sends| V::from_lane(lane, sends).zip(u32::try_from(sends).ok().map(|_| count.into()));
+        |(total, count)| Some((count > 0).then(|| V::mean(total, count)));
+    }
+    Any[] (bool) -> bool {
+        Bits = |value| Bits(value.into());
+        Bits = |value| Bits(value.into());
+        |lane, _| Some(lane);
+        |trues| Some(trues.0 != 0);
+    }
+    All[] (bool) -> bool {
+        Bits = |value| Bits((!value).into());
+        Bits = |value| Bits((!value).into());
+        |lane, _| Some(lane);
+        |falses| Some(falses.0 == 0);
+    }
+}
+
+pub struct Total<C: Tally<V>, V>(C::Total);
+
+impl<C: Tally<V>, V> Clone for Total<C, V> {
+    #[inline]
+    fn clone(&self) -> Self {
+        Self(self.0)
+    }
+}
+
+impl<C: Tally<V>, V: Send> Fold for Total<C, V> {
+    type Value = V;
+    type Key = NoKey;
+    type Output = C::Output;
+    type Memo = C::Total;
+
+    const HAS_MEMO: bool = true;
+
+    #[inline(always)]
+    fn add(&mut self, value: V, _: NoKey, _: u32) {
+        self.0 = self.0.join(C::total(value));
+    }
+
+    #[inline]
+    fn merge(&mut self, later: &Self) {
+        self.0 = self.0.join(later.0);
+    }
+
+    #[inline]
+    fn finish(self) -> Option<C::Output> {
+        C::output(self.0)
+    }
+
+    #[inline]
+    fn memo(&self) -> C::Total {
+        self.0
+    }
+
+    #[inline]
+    fn recall(&mut self, memo: C::Total, _: &mut impl FnMut(u32) -> Self) {
+        self.0 = memo;
+    }
+}
+
+/// What one candidate adds to a total.
+pub struct Addend<C: Tally<V>, V>(Cell<Option<C::Lane>>);
+
+impl<C: Tally<V>, V> Default for Addend<C, V> {
+    #[inline(always)]
+    fn default() -> Self {
+        Self(Cell::new(None))
+    }
+}
+
+impl<C: Tally<V>, V> Addend<C, V> {
+    #[inline(always)]
+    pub fn send(&self, value: V) {
+        let lane = C::lane(value);
+        self.0.set(Some(match self.0.get() {
+            None => lane,
+            Some(earlier) => earlier.join(lane),
+        }));
+    }
+}
+
+impl<C: Tally<V>, V: Send> LaneFold for Total<C, V> {
+    type Lane = C::Lane;
+    type Sent = Addend<C, V>;
+
+    #[inline(always)]
+    fn empty_lane() -> C::Lane {
+        Monoid::NEUTRAL
+    }
+
+    #[inline(always)]
+    fn absorb(lane: C::Lane, sent: Addend<C, V>, _: u32) -> C::Lane {
+        lane.join(sent.0.get().unwrap_or(Monoid::NEUTRAL))
+    }
+
+    #[inline]
+    fn lane_memo(lane: C::Lane, sends: u64) -> Option<C::Total> {
+        C::widen(lane, sends)
+    }
+}

@@ -1,0 +1,135 @@
+//! One running state per entity and effect.
+
+use std::any::Any;
+use std::mem;
+
+use super::{IsEffect, OutputOf};
+use crate::combine::{Fold, overflow};
+use crate::id::short_type_name;
+use crate::support::threads::Threads;
+use crate::support::type_map::TypeMap;
+
+/// From this many entities, turning states into results is shared between threads.
+const PARALLEL_ROWS: usize = 1 << 16;
+
+pub(super) struct Column<M: IsEffect> {
+    effect: M,
+    /// All empty between ticks.
+    folds: Vec<M::Fold>,
+    results: Vec<OutputOf<M>>,
+    /// Whether a value reached a live entity and has not been handed to an update.
+    pending: bool,
+    finished: bool,
+}
+
+impl<M: IsEffect> Column<M> {
+    /// The states of all entities, about to be sent to. `rows` counts them.
+    #[inline(always)]
+    pub fn open(&mut self, rows: impl FnOnce() -> usize) -> &mut [M::Fold] {
+        if !self.pending {
+            self.pending = true;
+            self.fit(rows());
+        }
+        &mut self.folds
+    }
+
+    #[cold]
+    fn fit(&mut self, rows: usize) {
+        self.folds.resize_with(rows, || self.effect.start());
+    }
+
+    fn finish(&mut self, rows: usize) {
+        if mem::replace(&mut self.finished, true) {
+            return;
+        }
+        self.fit(rows);
+        self.pending = false;
+        let (effect, empty) = (&self.effect, self.effect.start());
+        let finish = |fold: M::Fold| match fold.finish() {
+            Some(output) => output,
+            None => overflow(format_args!(
+                "the effect `{}` of a `{}`",
+                effect.name(),
+                short_type_name::<M::Entity>()
+            )),
+        };
+        self.results.resize_with(rows, || finish(empty.clone()));
+        let threads = Threads::when(rows >= PARALLEL_ROWS);
+        threads.zip(&mut self.folds, &mut self.results, |folds, results| {
+            for (fold, result) in folds.iter_mut().zip(results) {
+                *result = finish(mem::replace(fold, empty.clone()));
+            }
+        });
+    }
+}
+
+trait AnyColumn: Any + Send + Sync {
+    fn pending(&self) -> Option<EffectName>;
+    fn end_tick(&mut self);
+}
+
+/// For messages.
+#[derive(PartialEq, Eq, PartialOrd, Ord)]
+pub(crate) struct EffectName {
+    pub entity: &'static str,
+    pub field: &'static str,
+}
+
+impl<M: IsEffect> AnyColumn for Column<M> {
+    fn pending(&self) -> Option<EffectName> {
+        self.pending.then(|| EffectName {
+            entity: short_type_name::<M::Entity>(),
+            field: self.effect.name(),
+        })
+    }
+
+    fn end_tick(&mut self) {
+        self.finished = false;
+        // Plain results stay, to be overwritten in place.
+        if mem::needs_drop::<OutputOf<M>>() {
+            self.results.clear();
+        }
+    }
+}
+
+/// The columns of all effects that have been used.
+#[derive(Default)]
+pub struct Effects(TypeMap<dyn AnyColumn>);
+
+impl Effects {
+    #[inline(always)]
+    pub(super) fn column<M: IsEffect>(&mut self, effect: &M) -> &mut Column<M> {
+        self.0.get_or_insert(|| {
+            Box::new(Column {
+                effect: effect.copy(),
+                folds: Vec::new(),
+                results: Vec::new(),
+                pending: false,
+                finished: false,
+            })
+        })
+    }
+
+    /// Works out the results of `effect`, if it is among the fields that an update mentions.
+    pub fn finish<M: IsEffect>(&mut self, effect: &M, rows: usize, mentioned: &[&str]) {
+        if mentioned.contains(&effect.name()) {
+            self.column(effect).finish(rows);
+        }
+    }
+
+    /// Only meaningful after [`Self::finish`].
+    pub fn results<M: IsEffect>(&self, _: &M) -> &[OutputOf<M>] {
+        self.0
+            .get::<Column<M>>()
+            .map_or(&[], |column| &column.results)
+    }
+
+    /// An effect that was sent and that no update has asked for.
+    pub(crate) fn pending(&self) -> Option<EffectName> {
+        self.0.values().filter_map(AnyColumn::pending).min()
+    }
+
+    pub(crate) fn end_tick(&mut self) {
+        self.0.values_mut().for_each(AnyColumn::end_tick);
+    }
+}

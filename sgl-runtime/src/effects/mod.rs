@@ -1,0 +1,71 @@
+//! Effects: sent during scripts, combined as they flow, and read by updates.
+
+mod column;
+mod log;
+mod send;
+
+use std::marker::PhantomData;
+
+pub use column::Effects;
+pub(crate) use log::SendLog;
+pub use send::{Lookup, aim, aim_at_self};
+
+use crate::combine::Fold;
+use crate::entity::Entity;
+
+/// Stands for effect number `N` of `E`.
+pub struct Effect<E, F, const N: usize> {
+    name: &'static str,
+    start: fn() -> F,
+    entity: PhantomData<fn() -> E>,
+}
+
+impl<E, F, const N: usize> Effect<E, F, N> {
+    pub const fn new(name: &'static str, start: fn() -> F) -> Self {
+        Self {
+            name,
+            start,
+            entity: PhantomData,
+        }
+    }
+}
+
+/// Stands for a state field.
+pub struct State;
+
+#[diagnostic::on_unimplemented(
+    message = "only an effect can be sent to, and this field is state",
+    label = "state is read-only in scripts, so that they all see the same world",
+    note = "add a field with `#[effect(..)]`, send to that, and apply it to this one in an update"
+)]
+pub trait IsEffect: Send + Sync + 'static {
+    type Entity: Entity;
+    type Fold: Fold<Output: Send + Sync> + 'static;
+    fn name(&self) -> &'static str;
+    fn start(&self) -> Self::Fold;
+    fn copy(&self) -> Self;
+}
+
+impl<E: Entity, F: Fold<Output: Send + Sync> + 'static, const N: usize> IsEffect
+    for Effect<E, F, N>
+{
+    type Entity = E;
+    type Fold = F;
+
+    fn name(&self) -> &'static str {
+        self.name
+    }
+
+    #[inline]
+    fn start(&self) -> F {
+        (self.start)()
+    }
+
+    fn copy(&self) -> Self {
+        Self::new(self.name, self.start)
+    }
+}
+
+type ValueOf<M> = <<M as IsEffect>::Fold as Fold>::Value;
+type KeyOf<M> = <<M as IsEffect>::Fold as Fold>::Key;
+type OutputOf<M> = <<M as IsEffect>::Fold as Fold>::Output;

@@ -1,0 +1,168 @@
+//! `target.effect <- value`.
+
+use super::{IsEffect, KeyOf, ValueOf};
+use crate::combine::{Fold, Key, Unkeyed};
+use crate::entity::Entity;
+use crate::id::Id;
+use crate::tick::{Cx, Sink};
+use crate::view::Ref;
+
+/// Which entity a send is for.
+pub enum Address<E> {
+    Nobody,
+    Id(Id<E>),
+    /// Probably this row, unless the view came from another world.
+    View {
+        id: Id<E>,
+        row: u32,
+    },
+    Asker,
+}
+
+#[diagnostic::on_unimplemented(
+    message = "an effect cannot be sent to a `{Self}`",
+    label = "the target must be an entity's view or id, a reference to one, or an `Option` of one"
+)]
+pub trait Target {
+    type Entity: Entity;
+    fn address(&self) -> Address<Self::Entity>;
+}
+
+#[diagnostic::on_unimplemented(
+    message = "`{Self}` does not name an entity",
+    label = "this takes an `Id`, a reference to one, or an `Option` of one",
+    note = "a view gives its id with `.id()`"
+)]
+pub trait Lookup {
+    type Entity: Entity;
+    fn id(&self) -> Option<Id<Self::Entity>>;
+}
+
+impl<E: Entity> Target for Ref<'_, E> {
+    type Entity = E;
+    #[inline(always)]
+    fn address(&self) -> Address<E> {
+        Address::View {
+            id: Ref::id(self),
+            row: Ref::row(self),
+        }
+    }
+}
+
+impl<E: Entity> Target for Id<E> {
+    type Entity = E;
+    #[inline(always)]
+    fn address(&self) -> Address<E> {
+        Address::Id(*self)
+    }
+}
+
+impl<T: Target> Target for &T {
+    type Entity = T::Entity;
+    #[inline(always)]
+    fn address(&self) -> Address<T::Entity> {
+        T::address(self)
+    }
+}
+
+impl<T: Target> Target for Option<T> {
+    type Entity = T::Entity;
+    #[inline(always)]
+    fn address(&self) -> Address<T::Entity> {
+        self.as_ref().map_or(Address::Nobody, T::address)
+    }
+}
+
+impl<E: Entity> Lookup for Id<E> {
+    type Entity = E;
+    #[inline(always)]
+    fn id(&self) -> Option<Id<E>> {
+        Some(*self)
+    }
+}
+
+impl<T: Lookup> Lookup for &T {
+    type Entity = T::Entity;
+    #[inline(always)]
+    fn id(&self) -> Option<Id<T::Entity>> {
+        T::id(self)
+    }
+}
+
+impl<T: Lookup> Lookup for Option<T> {
+    type Entity = T::Entity;
+    #[inline(always)]
+    fn id(&self) -> Option<Id<T::Entity>> {
+        self.as_ref()?.id()
+    }
+}
+
+/// One effect of one entity.
+pub struct Aim<M: IsEffect> {
+    effect: M,
+    address: Address<M::Entity>,
+}
+
+#[inline(always)]
+pub fn aim<T: Target, M: IsEffect<Entity = T::Entity>>(
+    target: &T,
+    field: impl FnOnce(<T::Entity as Entity>::Fields) -> M,
+) -> Aim<M> {
+    Aim {
+        effect: field(T::Entity::FIELDS),
+        address: target.address(),
+    }
+}
+
+#[inline(always)]
+pub fn aim_at_self<E: Entity, M: IsEffect<Entity = E>>(
+    _: &Ref<'_, E>,
+    field: impl FnOnce(E::Fields) -> M,
+) -> Aim<M> {
+    Aim {
+        effect: field(E::FIELDS),
+        address: Address::Asker,
+    }
+}
+
+impl<M: IsEffect> Aim<M> {
+    #[inline(always)]
+    pub fn send(self, value: ValueOf<M>, cx: &mut Cx<'_>)
+    where
+        KeyOf<M>: Unkeyed,
+    {
+        self.deliver(value, Unkeyed::KEY, cx);
+    }
+
+    #[inline(always)]
+    pub fn send_by(self, value: ValueOf<M>, key: KeyOf<M>, cx: &mut Cx<'_>)
+    where
+        KeyOf<M>: Key,
+    {
+        self.deliver(value, key, cx);
+    }
+
+    #[inline]
+    fn deliver(self, value: ValueOf<M>, key: KeyOf<M>, cx: &mut Cx<'_>) {
+        let tables = cx.script.tables;
+        let table = || tables.get::<M::Entity>();
+        let row = match self.address {
+            Address::Nobody => None,
+            Address::Asker => Some(cx.asker),
+            Address::View { id, row } if table().ids().get(row as usize) == Some(&id) => Some(row),
+            Address::View { id, .. } | Address::Id(id) => table().row_of(id),
+        };
+        let Some(row) = row else { return };
+        match &mut cx.sink {
+            Sink::Direct(output) => {
+                let folds = output
+                    .effects
+                    .column(&self.effect)
+                    .open(|| table().ids().len());
+                folds[row as usize].add(value, key, 0);
+            }
+            Sink::Logged(log) => log.sends.push(&self.effect, row, value, key),
+            Sink::Surveying(_) | Sink::Planning(_) => {}
+        }
+    }
+}

@@ -1,0 +1,102 @@
+//! Covers a region with whole tree nodes.
+
+use super::tree::Tree;
+use super::{Found, Index, Keys, SKIPPED, Selection, Sorted, Workshop};
+use crate::shape::{Overlap, Probe};
+use crate::support::buffer::Buffer;
+
+/// Finds the few elements inside a region that must still be left out. The nodes above them are
+/// opened, since taking a value back out of a total would let it influence the result.
+pub struct Exclusions {
+    /// By row, for `u != self`.
+    place_of: Option<Buffer<u32>>,
+    places_by_label: Option<Sorted>,
+}
+
+impl Exclusions {
+    pub fn new(index: &Index, keys: &Keys, probe: &Probe, shop: Workshop<'_>) -> Self {
+        let rows = &index.rows[..index.source.tame];
+        let place_of = probe.own_row.map(|_| {
+            let mut place_of = shop
+                .pool
+                .tabulate(shop.threads, index.source.entries.len(), |_| SKIPPED);
+            (0..)
+                .zip(rows)
+                .for_each(|(place, &row)| place_of[row as usize] = place);
+            place_of
+        });
+        let places_by_label = keys.stray_labels().map(|(labels, label_of)| {
+            Sorted::by(
+                rows.len(),
+                labels,
+                |place| label_of[rows[place] as usize],
+                shop,
+            )
+        });
+        Self {
+            place_of,
+            places_by_label,
+        }
+    }
+}
+
+impl Tree {
+    /// Sets `found.nodes` and `found.places` to the selected elements that surely pass `probe`, and
+    /// `found.rows` to those that may.
+    pub fn cover(
+        &self,
+        probe: &Probe,
+        selection: &Selection,
+        exclusions: &Exclusions,
+        found: &mut Found,
+    ) {
+        let region = probe.region();
+        let own = probe
+            .own_row
+            .zip(exclusions.place_of.as_ref())
+            .and_then(|(row, place_of)| place_of.get(row as usize));
+        let own = own.copied().unwrap_or(SKIPPED);
+        let strays = selection
+            .stray_label
+            .zip(exclusions.places_by_label.as_ref());
+        let strays = strays.map_or(&[][..], |(label, places)| places.of(label as usize));
+        found.rows.clear();
+        found.nodes.clear();
+        found.places.clear();
+        for part in selection.parts() {
+            self.walk(part, |at, node| {
+                found.visited += 1;
+                let overlap = region.overlap(&node.bounds, node.reach);
+                if overlap == Overlap::None {
+                    return false;
+                }
+                let next_stray =
+                    strays.get(strays.partition_point(|&place| place < node.places.start));
+                let is_tainted = node.places.contains(&own)
+                    || next_stray.is_some_and(|&place| place < node.places.end);
+                if overlap == Overlap::All && !is_tainted {
+                    found.nodes.push(at as u32);
+                    return false;
+                }
+                if node.is_leaf() {
+                    found.visited += node.places.len() as u64;
+                    let mut kept = found.places.len();
+                    found.places.resize(kept + node.places.len(), 0);
+                    for (place, point) in node.places.clone().zip(self.points_of(node)) {
+                        if is_tainted && (place == own || strays.binary_search(&place).is_ok()) {
+                            continue;
+                        }
+                        let is_sure = region.surely_holds(&point.position, point.reach);
+                        found.places[kept] = place;
+                        kept += usize::from(is_sure);
+                        if !is_sure & region.may_hold(&point.position, point.reach) {
+                            found.rows.push(point.row);
+                        }
+                    }
+                    found.places.truncate(kept);
+                }
+                true
+            });
+        }
+    }
+}

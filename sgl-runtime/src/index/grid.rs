@@ -1,0 +1,181 @@
+//! A uniform grid: quick to build and to search, where elements are spread evenly enough.
+//!
+//! Cells are thin along one axis, so the grid is really rows of elements sorted along that axis,
+//! and a box is one run per row.
+
+use super::points::WILD;
+use super::{Found, Points, SKIPPED, Sorted, Workshop, push_run};
+use crate::shape::{Bounds, DIMS, Position};
+use crate::support::buffer::Buffer;
+
+/// With about this many elements in a square of one row's height, a tile of askers is square too.
+const ELEMENTS_PER_SQUARE: f64 = 12.0;
+const CELLS_PER_SQUARE: f64 = 4.0;
+/// If an element shares its cell with more than this many on average, cells have to be small
+/// beside the askers' boxes for the grid to be any good.
+const CROWDED: f64 = 16.0;
+
+#[derive(Clone, Copy)]
+struct Axis {
+    /// Which coordinate it is.
+    number: usize,
+    origin: f64,
+    cells_per_unit: f64,
+    cells: u32,
+}
+
+impl Axis {
+    /// Never decreases as the coordinate grows, whatever the rounding.
+    #[inline(always)]
+    fn cell(&self, position: &Position) -> u32 {
+        (((position[self.number] - self.origin) * self.cells_per_unit) as u32).min(self.cells - 1)
+    }
+}
+
+/// Thinnest axis first.
+#[derive(Clone, Copy)]
+struct Layout([Axis; DIMS]);
+
+impl Layout {
+    fn new(points: &Points, extent: Position) -> Self {
+        // How many askers' boxes fit across the elements.
+        let spans = std::array::from_fn::<_, DIMS, _>(|axis| {
+            let width = points.bounds.extent(axis);
+            if width > 1e-100 {
+                (width / extent[axis]).clamp(1.0, 1e6)
+            } else {
+                1.0
+            }
+        });
+        let mut order = [0, 1, 2];
+        order.sort_by(|&a, &b| spans[b].total_cmp(&spans[a]));
+        let squares = points.tame as f64 / points.parts as f64 / ELEMENTS_PER_SQUARE;
+        // Squares have the proportions of the boxes. Doubling and halving find their size with
+        // arithmetic that is the same on every platform.
+        let count = |scale: f64| {
+            spans.map(|span| {
+                if span > 1.0 {
+                    (span * scale).max(1.0)
+                } else {
+                    1.0
+                }
+            })
+        };
+        let (mut low, mut high) = (1e-7_f64, 1e9_f64);
+        for _ in 0..12 {
+            let middle = (low * high).sqrt();
+            *(if count(middle).iter().product::<f64>() > squares {
+                &mut high
+            } else {
+                &mut low
+            }) = middle;
+        }
+        let mut counts = count(low);
+        if spans[order[0]] > 1.0 {
+            counts[order[0]] *= CELLS_PER_SQUARE;
+        }
+        Self(order.map(|number| {
+            let cells = counts[number].round() as u32;
+            let cells_per_unit = if cells > 1 {
+                f64::from(cells) / points.bounds.extent(number)
+            } else {
+                0.0
+            };
+            Axis {
+                number,
+                origin: points.bounds.low[number],
+                cells_per_unit,
+                cells,
+            }
+        }))
+    }
+
+    fn cells(&self) -> usize {
+        self.0.iter().map(|axis| axis.cells as usize).product()
+    }
+
+    #[inline(always)]
+    fn row_start(&self, part: u32, layer: u32, row: u32) -> u32 {
+        ((part * self.0[2].cells + layer) * self.0[1].cells + row) * self.0[0].cells
+    }
+
+    #[inline(always)]
+    fn cell(&self, part: u32, position: &Position) -> u32 {
+        let [along, row, layer] = &self.0;
+        self.row_start(part, layer.cell(position), row.cell(position)) + along.cell(position)
+    }
+}
+
+pub(super) struct Grid {
+    layout: Layout,
+    starts: Buffer<u32>,
+    is_crowded: bool,
+    widths: Position,
+}
+
+impl Grid {
+    /// The grid and its order of rows, unless the elements are too clustered for it.
+    pub fn build(
+        points: &Points,
+        extent: Position,
+        shop: Workshop<'_>,
+    ) -> Option<(Self, Buffer<u32>)> {
+        let layout = Layout::new(points, extent);
+        let cells = layout.cells() * points.parts;
+        let key = |row: usize| match &points.entries[row] {
+            entry if entry.is_tame() => layout.cell(entry.part, &entry.position),
+            entry if entry.part == WILD => cells as u32,
+            _ => SKIPPED,
+        };
+        let Sorted { rows, starts } = Sorted::by(points.entries.len(), cells + 1, key, shop);
+        let pairs: u64 = starts[..=cells]
+            .windows(2)
+            .map(|cell| u64::from(cell[1] - cell[0]).pow(2))
+            .sum();
+        let is_crowded = pairs as f64 > CROWDED * points.tame as f64;
+        let grid = Self {
+            layout,
+            starts,
+            is_crowded,
+            widths: std::array::from_fn(|axis| points.bounds.extent(axis)),
+        };
+        grid.suits(extent).then_some((grid, rows))
+    }
+
+    /// Whether boxes of this size would find few elements beyond their own.
+    pub fn suits(&self, extent: Position) -> bool {
+        let is_fine = |axis: &Axis| {
+            self.widths[axis.number] / f64::from(axis.cells) <= extent[axis.number] * 1.5
+        };
+        !self.is_crowded || self.layout.0.iter().all(is_fine)
+    }
+
+    #[inline]
+    pub fn runs_in(&self, bounds: &Bounds, part: u32, found: &mut Found) {
+        let [along, rows, layers] = self
+            .layout
+            .0
+            .map(|axis| axis.cell(&bounds.low)..axis.cell(&bounds.high) + 1);
+        for layer in layers {
+            for row in rows.clone() {
+                let first = self.layout.row_start(part, layer, row);
+                found.visited += 1;
+                push_run(
+                    &mut found.runs,
+                    self.starts[(first + along.start) as usize]
+                        ..self.starts[(first + along.end) as usize],
+                );
+            }
+        }
+    }
+
+    pub fn order(
+        &self,
+        askers: usize,
+        ask: impl Fn(usize) -> Option<(u32, Position)> + Sync,
+        shop: Workshop<'_>,
+    ) -> Buffer<u32> {
+        let key = |row| ask(row).map_or(SKIPPED, |(part, middle)| self.layout.cell(part, &middle));
+        Sorted::by(askers, self.starts.len(), key, shop).rows
+    }
+}

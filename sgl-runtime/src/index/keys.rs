@@ -1,0 +1,260 @@
+//! Splits elements into parts by what a loop compares with `==` and `!=`.
+//!
+//! Equal *keys* (`==`) make a group. Each group is split again by *label* (`!=`), so that an asker
+//! can pass over its own label whole. The commonest labels get a bucket each, and the rest share one.
+
+use std::ops::Range;
+
+use super::{Points, Workshop};
+use crate::shape::{Element, KeyMatch, Probe};
+use crate::support::buffer::Buffer;
+
+const MOST_BUCKETS: usize = 16;
+const VACANT: u32 = u32::MAX;
+
+struct Class {
+    hash: u64,
+    /// An element of the class, to compare with: the keys themselves may borrow.
+    example: u32,
+    size: u32,
+}
+
+/// Sets of equal values, numbered by first appearance so that no result depends on a hash.
+struct Classes {
+    classes: Vec<Class>,
+    /// Open addressing, at most half full.
+    slots: Vec<u32>,
+    of_row: Buffer<u32>,
+    /// Whether two classes agree in the low half of their hashes.
+    has_twins: bool,
+}
+
+impl Classes {
+    fn new(rows: usize, shop: Workshop<'_>) -> Self {
+        Self {
+            classes: Vec::new(),
+            slots: vec![VACANT; 16],
+            of_row: shop.pool.tabulate(shop.threads, rows, |_| VACANT),
+            has_twins: false,
+        }
+    }
+
+    /// The class that `is_it` accepts, or else the vacant slot for it.
+    #[inline]
+    fn search(&self, hash: u32, mut is_it: impl FnMut(&Class) -> bool) -> Result<u32, usize> {
+        let mut slot = hash as usize;
+        loop {
+            slot &= self.slots.len() - 1;
+            match self.classes.get(self.slots[slot] as usize) {
+                None => return Err(slot),
+                Some(class) if class.hash as u32 == hash && is_it(class) => {
+                    return Ok(self.slots[slot]);
+                }
+                Some(_) => slot += 1,
+            }
+        }
+    }
+
+    fn find(&self, hash: u64, equals: impl Fn(u32) -> bool) -> Option<u32> {
+        self.search(hash as u32, |class| {
+            class.hash == hash && equals(class.example)
+        })
+        .ok()
+    }
+
+    fn add(&mut self, row: u32, hash: u64, equals: impl Fn(u32) -> bool) {
+        let mut met_twin = false;
+        let found = self.search(hash as u32, |class| {
+            met_twin = true;
+            class.hash == hash && equals(class.example)
+        });
+        let number = found.unwrap_or_else(|slot| {
+            self.has_twins |= met_twin;
+            self.slots[slot] = self.classes.len() as u32;
+            self.classes.push(Class {
+                hash,
+                example: row,
+                size: 0,
+            });
+            self.slots[slot]
+        });
+        self.classes[number as usize].size += 1;
+        self.of_row[row as usize] = number;
+        if self.classes.len() * 2 > self.slots.len() {
+            self.slots = vec![VACANT; self.slots.len() * 4];
+            for number in 0..self.classes.len() {
+                if let Err(slot) = self.search(self.classes[number].hash as u32, |_| false) {
+                    self.slots[slot] = number as u32;
+                }
+            }
+        }
+    }
+
+    /// The chance that two elements are in one class.
+    fn coincidence(&self) -> f64 {
+        let sizes = || self.classes.iter().map(|class| f64::from(class.size));
+        sizes().map(|size| size * size).sum::<f64>() / sizes().sum::<f64>().powi(2).max(1.0)
+    }
+}
+
+#[derive(Default)]
+pub struct Keys {
+    groups: Option<Classes>,
+    labels: Option<Classes>,
+    /// By label. Empty if labels are not used to split.
+    bucket_of: Vec<u8>,
+    buckets: u32,
+}
+
+/// The parts that one asker looks in.
+pub struct Selection {
+    parts: Range<u32>,
+    skipped: Option<u32>,
+    /// A label that fails the condition but shares its bucket with others.
+    pub(super) stray_label: Option<u32>,
+}
+
+impl Selection {
+    pub fn parts(&self) -> impl Iterator<Item = u32> {
+        self.parts
+            .clone()
+            .filter(|&part| Some(part) != self.skipped)
+    }
+}
+
+impl Keys {
+    pub fn classify(
+        points: &Points,
+        probe: &Probe,
+        element: &dyn Fn(u32) -> Option<Element>,
+        compare: &dyn Fn(u32, u32) -> KeyMatch,
+        shop: Workshop<'_>,
+    ) -> Self {
+        let classes = |wanted: bool| wanted.then(|| Classes::new(points.entries.len(), shop));
+        let (mut groups, mut labels) = (classes(probe.found.key), classes(probe.found.label));
+        for (row, _) in (0..)
+            .zip(points.entries.iter())
+            .filter(|(_, entry)| entry.is_tame())
+        {
+            let Some(element) = element(row) else {
+                continue;
+            };
+            if let Some(groups) = &mut groups {
+                groups.add(row, element.key, |example| compare(row, example).key);
+            }
+            if let Some(labels) = &mut labels {
+                labels.add(row, element.label, |example| compare(row, example).label);
+            }
+        }
+        Self {
+            groups,
+            labels,
+            ..Self::default()
+        }
+    }
+
+    /// About what share of the elements has an asker's key.
+    pub fn key_share(&self) -> f64 {
+        self.groups.as_ref().map_or(1.0, Classes::coincidence)
+    }
+
+    /// About what share of the elements has another label than an asker.
+    pub fn label_share(&self) -> f64 {
+        self.labels
+            .as_ref()
+            .map_or(1.0, |labels| 1.0 - labels.coincidence())
+    }
+
+    pub fn ignore_labels(&mut self) {
+        self.labels = None;
+    }
+
+    /// Gives each element its part.
+    pub fn split(&mut self, points: &mut Points, shop: Workshop<'_>) {
+        let groups = self
+            .groups
+            .as_ref()
+            .map_or(1, |groups| groups.classes.len().max(1));
+        self.buckets = 1;
+        if let Some(labels) = &self.labels {
+            let room = (points.tame * 2 + 64) / groups;
+            let buckets = labels.classes.len().min(room).clamp(1, MOST_BUCKETS);
+            let mut by_size: Vec<usize> = (0..labels.classes.len()).collect();
+            by_size.sort_by_key(|&label| std::cmp::Reverse(labels.classes[label].size));
+            self.bucket_of = vec![buckets as u8 - 1; by_size.len()];
+            for (bucket, &label) in by_size.iter().take(buckets).enumerate() {
+                self.bucket_of[label] = bucket as u8;
+            }
+            self.buckets = buckets as u32;
+        }
+        points.parts = groups * self.buckets as usize;
+        if points.parts == 1 {
+            return;
+        }
+        let size = shop.threads.chunk_for(points.entries.len());
+        shop.threads
+            .chunks(&mut points.entries, size, |first, entries| {
+                for (row, entry) in (first..).zip(entries).filter(|(_, entry)| entry.is_tame()) {
+                    let group = self.groups.as_ref().map_or(0, |groups| groups.of_row[row]);
+                    let bucket = self
+                        .labels
+                        .as_ref()
+                        .map_or(0, |labels| self.bucket_of[labels.of_row[row] as usize]);
+                    entry.part = group * self.buckets + u32::from(bucket);
+                }
+            });
+    }
+
+    fn is_shared(&self, label: u32) -> bool {
+        self.bucket_of.len() > self.buckets as usize
+            && u32::from(self.bucket_of[label as usize]) == self.buckets - 1
+    }
+
+    /// The number of labels and each row's, if some labels share a bucket.
+    pub(super) fn stray_labels(&self) -> Option<(usize, &[u32])> {
+        let labels = self
+            .labels
+            .as_ref()
+            .filter(|_| self.bucket_of.len() > self.buckets as usize)?;
+        Some((labels.classes.len(), &labels.of_row))
+    }
+
+    /// `compare` checks the asker against one element.
+    #[inline]
+    pub fn select(&self, probe: &Probe, compare: impl Fn(u32) -> KeyMatch) -> Selection {
+        let group = self.groups.as_ref().map_or(Some(0), |groups| {
+            groups.find(probe.key, |row| compare(row).key)
+        });
+        let Some(first) = group.map(|group| group * self.buckets) else {
+            return Selection {
+                parts: 0..0,
+                skipped: None,
+                stray_label: None,
+            };
+        };
+        let label = self
+            .labels
+            .as_ref()
+            .and_then(|labels| labels.find(probe.label, |row| compare(row).label));
+        Selection {
+            parts: first..first + self.buckets,
+            skipped: label
+                .filter(|&label| !self.is_shared(label))
+                .map(|label| first + u32::from(self.bucket_of[label as usize])),
+            stray_label: label.filter(|&label| self.is_shared(label)),
+        }
+    }
+
+    /// Whether [`Self::part_by_hash`] can be trusted not to miss.
+    pub fn hashes_suffice(&self) -> bool {
+        self.groups.as_ref().is_none_or(|groups| !groups.has_twins)
+    }
+
+    /// The only part that can have the key with this hash, when labels are ignored.
+    #[inline]
+    pub fn part_by_hash(&self, hash: u32) -> Option<u32> {
+        self.groups
+            .as_ref()
+            .map_or(Some(0), |groups| groups.search(hash, |_| true).ok())
+    }
+}

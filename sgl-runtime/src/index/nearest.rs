@@ -1,0 +1,141 @@
+//! Searches outward from a point, and stops when nothing farther can win.
+
+use super::Selection;
+use super::tree::{Node, Tree};
+use crate::combine::Searching;
+use crate::shape::{Region, Ruler, Scale};
+
+struct Search<'a> {
+    tree: &'a Tree,
+    ruler: &'a Ruler,
+    scale: Scale,
+    /// `None` if it would rule nothing out.
+    region: Option<&'a Region>,
+    offer: &'a mut dyn FnMut(u32) -> Searching,
+    state: Searching,
+    /// The squared distance beyond which nothing can win or tie.
+    horizon: f64,
+    visited: u64,
+}
+
+impl Tree {
+    /// Offers every selected element that could be among the nearest, and returns the work done.
+    /// `offer` runs the loop's body on a row.
+    pub fn nearest(
+        &self,
+        (ruler, scale): (&Ruler, Scale),
+        region: Option<&Region>,
+        selection: &Selection,
+        state: Searching,
+        offer: &mut dyn FnMut(u32) -> Searching,
+    ) -> u64 {
+        let mut search = Search {
+            tree: self,
+            ruler,
+            scale,
+            region,
+            offer,
+            state,
+            horizon: f64::INFINITY,
+            visited: 0,
+        };
+        for root in selection
+            .parts()
+            .filter_map(|part| self.nodes_of(part).next())
+        {
+            search.visited += 1;
+            search.descend(root, ruler.nearest(&self.nodes()[root].bounds));
+        }
+        search.visited
+    }
+}
+
+impl Search<'_> {
+    fn descend(&mut self, at: usize, gap: f64) {
+        let nodes = self.tree.nodes();
+        let node = &nodes[at];
+        if gap > self.horizon
+            || self
+                .region
+                .is_some_and(|region| !region.may_touch(&node.bounds, node.reach))
+        {
+            return;
+        }
+        if node.is_stack {
+            return self.search_stack(node);
+        }
+        if node.is_leaf() {
+            return self.search_leaf(node);
+        }
+        self.visited += 2;
+        let [left, right] = self
+            .tree
+            .children(at)
+            .map(|child| (child, self.ruler.nearest(&nodes[child].bounds)));
+        let (near, far) = if right.1 < left.1 {
+            (right, left)
+        } else {
+            (left, right)
+        };
+        self.descend(near.0, near.1);
+        self.descend(far.0, far.1);
+    }
+
+    /// Nearest first, as the first that passes usually rules out the rest.
+    fn search_leaf(&mut self, leaf: &Node) {
+        let points = self.tree.points_of(leaf);
+        self.visited += points.len() as u64;
+        let mut gaps = [f64::INFINITY; super::tree::LEAF];
+        let gaps = &mut gaps[..points.len()];
+        gaps.iter_mut()
+            .zip(points)
+            .for_each(|(gap, point)| *gap = self.ruler.to(&point.position));
+        loop {
+            let (mut best, mut least) = (0, f64::INFINITY);
+            for (at, &gap) in gaps.iter().enumerate() {
+                best = std::hint::select_unpredictable(gap < least, at, best);
+                least = if gap < least { gap } else { least };
+            }
+            if least > self.horizon || least == f64::INFINITY {
+                return;
+            }
+            gaps[best] = f64::INFINITY;
+            let point = &points[best];
+            if self
+                .region
+                .is_none_or(|region| region.may_hold(&point.position, point.reach))
+            {
+                self.offer(point.row);
+            }
+        }
+    }
+
+    /// All of these tie, and ties go to the lowest rows, which come first.
+    fn search_stack(&mut self, stack: &Node) {
+        let offers_before = self.state.offers;
+        for point in self.tree.points_of(stack) {
+            if self.state.offers.wrapping_sub(offers_before) as usize >= self.state.room {
+                return;
+            }
+            self.visited += 1;
+            self.offer(point.row);
+        }
+    }
+
+    #[inline]
+    fn offer(&mut self, row: u32) {
+        self.state = (self.offer)(row);
+        let bar = if self.scale == Scale::Linear {
+            self.state.bar
+        } else {
+            self.state.bar.sqrt()
+        };
+        // A key that overflowed to a negative number says nothing, and gives NaN here.
+        let horizon = self.ruler.widen(bar);
+        self.horizon = if horizon >= 0.0 {
+            horizon * horizon
+        } else {
+            f64::INFINITY
+        };
+    }
+}

@@ -1,0 +1,218 @@
+//! The loop over candidates and lanes.
+
+use std::any::Any;
+
+use super::capture::Captured;
+use super::spread::Spread;
+use super::{LANES, Tiling, simd};
+use crate::combine::{Accumulators, LaneAccumulators};
+use crate::index::Run;
+use crate::support::buffer::Buffer;
+use crate::support::scatter::Scatter;
+
+/// Lists of `(asker, its locals)`.
+type SavedLocals = Vec<Box<dyn Any + Send>>;
+
+/// A [`Kernel`] without its types.
+pub trait Lanes<A: Accumulators> {
+    fn is_usable(&self) -> bool;
+    fn save_locals(&self, asker: u32, saved: &mut SavedLocals);
+    /// Each asker's result, by row.
+    fn answer(&self, tiling: &mut Tiling<'_>, saved: SavedLocals) -> Buffer<Option<A::Memo>>;
+}
+
+/// A loop's body as a function of copies: of the asker's fields, the element's fields, the
+/// asker's locals, and values that all askers share.
+pub struct Kernel<ReadAsker, ReadElement, Locals, Constants, Body> {
+    read_asker: ReadAsker,
+    read_element: ReadElement,
+    locals: Locals,
+    constants: Constants,
+    /// The most values that one element sends to one accumulator.
+    sends: u32,
+    body: Body,
+}
+
+impl<ReadAsker, ReadElement, Locals: Captured, Constants: Captured, Body>
+    Kernel<ReadAsker, ReadElement, Locals, Constants, Body>
+{
+    #[inline(always)]
+    pub fn new<A: LaneAccumulators, Asker, Element>(
+        _: &A,
+        (read_asker, read_element): (ReadAsker, ReadElement),
+        (locals, constants): (Locals, Constants),
+        sends: u32,
+        body: Body,
+    ) -> Self
+    where
+        ReadAsker: Fn(u32) -> Asker,
+        ReadElement: Fn(u32) -> Element,
+        Body: Fn(&Asker, &Element, &Locals::Value, &Constants::Value, &A::Sent),
+    {
+        Self {
+            read_asker,
+            read_element,
+            locals,
+            constants,
+            sends,
+            body,
+        }
+    }
+}
+
+#[derive(Clone, Copy)]
+struct Candidate<Element> {
+    element: Element,
+    row: u32,
+}
+
+impl<A, Asker, Element, ReadAsker, ReadElement, Locals, Constants, Body> Lanes<A>
+    for Kernel<ReadAsker, ReadElement, Locals, Constants, Body>
+where
+    A: LaneAccumulators,
+    Asker: Copy,
+    Element: Copy + Send + Sync,
+    ReadAsker: Fn(u32) -> Asker + Sync,
+    ReadElement: Fn(u32) -> Element + Sync,
+    Locals: Captured<Stored: 'static>,
+    Constants: Captured,
+    Body: Fn(&Asker, &Element, &Locals::Value, &Constants::Value, &A::Sent) + Sync,
+{
+    fn is_usable(&self) -> bool {
+        Locals::FITS && Constants::FITS
+    }
+
+    fn save_locals(&self, asker: u32, saved: &mut SavedLocals) {
+        if size_of::<Locals::Stored>() == 0 || !Locals::FITS {
+            return;
+        }
+        let entry = (asker, self.locals.store());
+        match saved
+            .last_mut()
+            .and_then(|list| list.downcast_mut::<Vec<_>>())
+        {
+            Some(list) => list.push(entry),
+            None => {
+                // Large at once, so that allocations do not grow with every doubling.
+                let mut list = Vec::with_capacity(1024);
+                list.push(entry);
+                saved.push(Box::new(list));
+            }
+        }
+    }
+
+    fn answer(&self, tiling: &mut Tiling<'_>, saved: SavedLocals) -> Buffer<Option<A::Memo>> {
+        let Self {
+            read_asker,
+            read_element,
+            body,
+            ..
+        } = self;
+        let (pool, threads) = (tiling.shop.pool, tiling.shop.threads);
+        let (any_locals, constants, sends) = (
+            self.locals.store(),
+            self.constants.store(),
+            u64::from(self.sends),
+        );
+        let mut locals = pool.tabulate(threads, tiling.asker_rows(), |_| any_locals);
+        for list in saved
+            .iter()
+            .filter_map(|list| list.downcast_ref::<Vec<(u32, Locals::Stored)>>())
+        {
+            list.iter()
+                .for_each(|&(asker, stored)| locals[asker as usize] = stored);
+        }
+        drop(saved);
+        let candidates = pool.tabulate(threads, tiling.candidates(), |place| {
+            let row = tiling.row_at(place);
+            Candidate {
+                element: read_element(row),
+                row,
+            }
+        });
+
+        let mut answers = pool.tabulate(threads, tiling.asker_rows(), |_| None);
+        let places = Scatter::new(&mut answers);
+        tiling.for_each_tile(&|askers, runs| {
+            let totals = fold_tile::<A, _, _, _>(
+                // Spare lanes repeat a real asker, so they cannot panic where it would not.
+                |lane| {
+                    let row = askers[lane.min(askers.len() - 1)];
+                    (read_asker(row), locals[row as usize])
+                },
+                &constants,
+                (&candidates, runs),
+                #[inline(always)]
+                |&(asker, locals), element, &constants, sent| {
+                    body(
+                        &asker,
+                        element,
+                        &Locals::load(locals),
+                        &Constants::load(constants),
+                        sent,
+                    );
+                },
+            );
+            let most_sends = sends * runs.iter().map(|run| run.len() as u64).sum::<u64>();
+            for (&row, total) in askers.iter().zip(totals) {
+                // SAFETY: each asker is in one tile.
+                unsafe {
+                    places.change(row as usize, |answer| {
+                        *answer = A::lane_memo(total, most_sends)
+                    })
+                };
+            }
+        });
+        answers
+    }
+}
+
+/// Folds the candidates in `runs` into each lane's total.
+#[inline(always)]
+fn fold_tile<A: LaneAccumulators, Asker: Copy, Element: Copy, Constants>(
+    asker: impl Fn(usize) -> Asker,
+    constants: &Constants,
+    (candidates, runs): (&[Candidate<Element>], &[Run]),
+    body: impl Fn(&Asker, &Element, &Constants, &A::Sent),
+) -> [A::Lane; LANES] {
+    let step = {
+        #[inline(always)]
+        |total, asker: &Asker, candidate: &Candidate<Element>, constants: &Constants| {
+            let sent = A::nothing_sent();
+            body(asker, &candidate.element, constants, &sent);
+            A::absorb(total, sent, candidate.row)
+        }
+    };
+    // Unoptimised, spreading is only a cost. The steps and their order are the same.
+    if cfg!(debug_assertions) {
+        return std::array::from_fn(|lane| {
+            let (asker, mut total) = (asker(lane), A::empty_lane());
+            for run in runs {
+                for candidate in &candidates[run.start as usize..run.end as usize] {
+                    total = step(total, &asker, candidate, constants);
+                }
+            }
+            total
+        });
+    }
+    simd::widest(
+        constants,
+        candidates,
+        #[inline(always)]
+        |constants, candidates| {
+            let askers = Spread::new(&asker);
+            let mut totals = Spread::new(|_| A::empty_lane());
+            for run in runs {
+                for &candidate in &candidates[run.start as usize..run.end as usize] {
+                    for lane in 0..LANES {
+                        totals.set(
+                            lane,
+                            step(totals.get(lane), &askers.get(lane), &candidate, constants),
+                        );
+                    }
+                }
+            }
+            std::array::from_fn(|lane| totals.get(lane))
+        },
+    )
+}

@@ -1,0 +1,87 @@
+//! Picks the instruction set at run time.
+
+use std::env;
+use std::sync::OnceLock;
+
+#[derive(Clone, Copy, PartialEq, Eq, PartialOrd, Ord, Debug)]
+enum Level {
+    Baseline,
+    Avx2,
+    Avx512,
+}
+
+const NAMES: [(&str, Level); 3] = [
+    ("baseline", Level::Baseline),
+    ("avx2", Level::Avx2),
+    ("avx512", Level::Avx512),
+];
+
+fn detect() -> Level {
+    #[cfg(target_arch = "x86_64")]
+    if is_x86_feature_detected!("avx2") {
+        let wide = is_x86_feature_detected!("avx512f")
+            && is_x86_feature_detected!("avx512vl")
+            && is_x86_feature_detected!("avx512dq")
+            && is_x86_feature_detected!("avx512bw");
+        return if wide { Level::Avx512 } else { Level::Avx2 };
+    }
+    Level::Baseline
+}
+
+/// Never more than the processor has.
+fn level() -> Level {
+    static LEVEL: OnceLock<Level> = OnceLock::new();
+    *LEVEL.get_or_init(
+        || match env::var_os("SGL_SIMD").filter(|cap| !cap.is_empty()) {
+            None => detect(),
+            Some(cap) => match NAMES
+                .iter()
+                .find(|(name, _)| cap.eq_ignore_ascii_case(name))
+            {
+                Some(&(_, cap)) => detect().min(cap),
+                None => panic!(
+                    "SGL_SIMD is {cap:?}; set it to `baseline`, `avx2` or `avx512`, or unset it"
+                ),
+            },
+        },
+    )
+}
+
+/// The name of the level in use, as `SGL_SIMD` spells it.
+pub fn simd_level() -> &'static str {
+    NAMES[level() as usize].0
+}
+
+/// Runs `work`, which must be `#[inline(always)]`, compiled for the level in use.
+///
+/// The data comes as parameters, not captures: only then does the compiler know that it can be
+/// read ahead of a condition and is not written to meanwhile.
+#[inline(always)]
+pub(super) fn widest<A, B: ?Sized, R>(a: &A, b: &B, work: impl FnOnce(&A, &B) -> R) -> R {
+    #[inline(never)]
+    fn baseline<A, B: ?Sized, R>(a: &A, b: &B, work: impl FnOnce(&A, &B) -> R) -> R {
+        work(a, b)
+    }
+
+    #[cfg(target_arch = "x86_64")]
+    {
+        #[target_feature(enable = "avx2")]
+        fn avx2<A, B: ?Sized, R>(a: &A, b: &B, work: impl FnOnce(&A, &B) -> R) -> R {
+            work(a, b)
+        }
+
+        #[target_feature(enable = "avx512f,avx512vl,avx512dq,avx512bw")]
+        fn avx512<A, B: ?Sized, R>(a: &A, b: &B, work: impl FnOnce(&A, &B) -> R) -> R {
+            work(a, b)
+        }
+
+        match level() {
+            // SAFETY: `detect` found these features.
+            Level::Avx512 => return unsafe { avx512(a, b, work) },
+            // SAFETY: as above.
+            Level::Avx2 => return unsafe { avx2(a, b, work) },
+            Level::Baseline => {}
+        }
+    }
+    baseline(a, b, work)
+}

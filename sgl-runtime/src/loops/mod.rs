@@ -1,0 +1,228 @@
+//! Loops, as generated code runs them.
+
+mod collection;
+mod lone;
+mod prepare;
+mod run;
+mod site;
+mod summaries;
+
+use std::ops::Range;
+
+pub use collection::{AnyCollection, Collection, KnownCollection};
+pub(crate) use run::with_lists;
+pub use site::Site;
+pub(crate) use site::{CallPath, SiteKey};
+
+use crate::combine::{Accumulators, Searching};
+use crate::entity::Entity;
+use crate::lanes::Lanes;
+use crate::plan::Ask;
+use crate::shape::{Element, KeyMatch, Probe};
+use crate::tick::{Cx, EntityRows};
+
+/// The rows that a loop's body is to visit.
+#[derive(Clone)]
+pub struct Rows<'a> {
+    places: Range<usize>,
+    /// Without it, the places are the rows.
+    list: Option<&'a [u32]>,
+}
+
+impl<'a> Rows<'a> {
+    #[inline]
+    fn all(count: usize) -> Self {
+        Self {
+            places: 0..count,
+            list: None,
+        }
+    }
+
+    #[inline]
+    fn one(row: u32) -> Self {
+        Self {
+            places: row as usize..row as usize + 1,
+            list: None,
+        }
+    }
+
+    #[inline]
+    fn listed(rows: &'a [u32]) -> Self {
+        Self {
+            places: 0..rows.len(),
+            list: Some(rows),
+        }
+    }
+}
+
+impl Iterator for Rows<'_> {
+    type Item = u32;
+
+    #[inline(always)]
+    fn next(&mut self) -> Option<u32> {
+        let place = self.places.next()?;
+        Some(match self.list {
+            Some(list) => list[place],
+            None => place as u32,
+        })
+    }
+}
+
+/// The user's loop, untouched: it runs over some rows, into some accumulators.
+enum Body<'a, A> {
+    Local(&'a mut dyn FnMut(Rows<'_>, &mut A, &mut Cx<'_>)),
+    /// In a script without `self`, where the elements are all there is to share out.
+    Shared(&'a SharedBody<'a, A>),
+}
+
+type SharedBody<'a, A> = dyn Fn(Rows<'_>, &mut A, &mut Cx<'_>) + Sync + 'a;
+
+/// Gives a body closure its types.
+#[inline(always)]
+pub fn body<A, F: FnMut(Rows<'_>, &mut A, &mut Cx<'_>)>(_: &A, body: F) -> F {
+    body
+}
+
+#[inline(always)]
+pub fn shared_body<A, F: Fn(Rows<'_>, &mut A, &mut Cx<'_>) + Sync>(_: &A, body: F) -> F {
+    body
+}
+
+/// The asker's side of a loop's conditions. Both are `None` if its own conditions fail.
+pub trait Probing {
+    fn probe(&self) -> Option<Probe>;
+    /// Apart from `probe`, so that the compiler leaves out what a survey does not need.
+    fn ask(&self) -> Option<Ask>;
+}
+
+impl<F: Fn() -> Option<Probe>> Probing for F {
+    fn probe(&self) -> Option<Probe> {
+        self()
+    }
+
+    fn ask(&self) -> Option<Ask> {
+        self().map(|probe| Ask::of(&probe))
+    }
+}
+
+#[derive(Clone, Copy)]
+pub(crate) struct KeyComparisons<'a> {
+    pub between_elements: &'a dyn Fn(u32, u32) -> KeyMatch,
+    pub with_asker: &'a dyn Fn(u32) -> KeyMatch,
+}
+
+/// A loop's conditions, split into the element's side and the asker's.
+#[derive(Clone, Copy)]
+pub(crate) struct Shapes<'a> {
+    /// `None` if the element fails a filter.
+    pub element: &'a (dyn Fn(u32) -> Option<Element> + Sync),
+    pub probe: &'a dyn Probing,
+    pub keys: Option<KeyComparisons<'a>>,
+}
+
+/// Sends what one element sends, if it passes.
+type Contribute<'a, A> = dyn Fn(u32, &mut A) + Sync + 'a;
+
+/// One loop over one type, with whichever closures the macro could derive from it.
+pub struct Loop<'a, A> {
+    site: &'static Site,
+    elements: usize,
+    entity: fn() -> &'static str,
+    /// The accumulators with nothing sent.
+    empty: &'a A,
+    shapes: Option<Shapes<'a>>,
+    contribute: Option<&'a Contribute<'a, A>>,
+    searching: Option<&'a dyn Fn(&A) -> Searching>,
+    lanes: Option<&'a dyn Lanes<A>>,
+}
+
+impl<'a, A: Accumulators> Loop<'a, A> {
+    #[inline(always)]
+    pub fn new<E: Entity>(site: &'static Site, rows: EntityRows<'_, E>, empty: &'a A) -> Self {
+        let entity = crate::id::short_type_name::<E>;
+        Self {
+            site,
+            elements: rows.count(),
+            entity,
+            empty,
+            shapes: None,
+            contribute: None,
+            searching: None,
+            lanes: None,
+        }
+    }
+
+    #[inline(always)]
+    pub fn shapes(
+        &mut self,
+        element: &'a (impl Fn(u32) -> Option<Element> + Sync),
+        probe: &'a impl Fn() -> Option<Probe>,
+    ) {
+        self.shapes = Some(Shapes {
+            element,
+            probe,
+            keys: None,
+        });
+    }
+
+    #[inline(always)]
+    pub fn keys(
+        &mut self,
+        between_elements: &'a impl Fn(u32, u32) -> KeyMatch,
+        with_asker: &'a impl Fn(u32) -> KeyMatch,
+    ) {
+        if let Some(shapes) = &mut self.shapes {
+            shapes.keys = Some(KeyComparisons {
+                between_elements,
+                with_asker,
+            });
+        }
+    }
+
+    /// Only for values that borrow from nothing but the world and the step's parameters, since
+    /// they are kept after the asker that made them has returned.
+    #[inline(always)]
+    pub fn contributions(&mut self, contribute: &'a (impl Fn(u32, &mut A) + Sync)) {
+        self.contribute = Some(contribute);
+    }
+
+    #[inline(always)]
+    pub fn nearest(&mut self, searching: &'a impl Fn(&A) -> Searching) {
+        self.searching = Some(searching);
+    }
+
+    #[inline(always)]
+    pub fn lanes<L: Lanes<A>>(&mut self, kernel: &'a L) {
+        self.lanes = Some(kernel);
+    }
+
+    #[inline(always)]
+    pub fn run(&self, body: &mut impl FnMut(Rows<'_>, &mut A, &mut Cx<'_>), cx: &mut Cx<'_>) -> A {
+        self.start(&mut Body::Local(body), cx)
+    }
+
+    #[inline(always)]
+    pub fn run_shared(
+        &self,
+        body: &(impl Fn(Rows<'_>, &mut A, &mut Cx<'_>) + Sync),
+        cx: &mut Cx<'_>,
+    ) -> A {
+        self.start(&mut Body::Shared(body), cx)
+    }
+}
+
+/// These give closures their types.
+#[inline(always)]
+pub fn contribution<A, F: Fn(u32, &mut A)>(_: &A, contribute: F) -> F {
+    contribute
+}
+
+#[inline(always)]
+pub fn probe<F: Fn() -> Option<Probe>>(probe: F) -> F {
+    probe
+}
+
+#[inline(always)]
+pub fn searching<A, F: Fn(&A) -> Searching>(_: &A, searching: F) -> F {
+    searching
+}

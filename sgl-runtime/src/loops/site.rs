@@ -1,0 +1,71 @@
+//! What tells one loop from another.
+
+use std::ptr;
+
+/// What the macro saw of one loop over one type.
+pub struct Site {
+    pub file: &'static str,
+    pub line: u32,
+    /// Its place among the loops and `do`s of its script or action.
+    pub order: u32,
+    /// Whether there is anything to plan.
+    pub is_planned: bool,
+    pub has_accumulators: bool,
+    /// Whether it has outputs besides its own accumulators, whose order shows.
+    pub has_outputs: bool,
+    /// Whether it has loops over types or `do`s inside it.
+    pub has_inner_loops: bool,
+    /// Whether its result is worth keeping: each asker runs it once, and a later loop needs a survey.
+    pub is_replayed: bool,
+    /// Whether it has conditions on the element alone, and on the asker alone.
+    pub has_filters: bool,
+    pub has_gates: bool,
+    /// Whether its torus may differ between askers.
+    pub has_own_torus: bool,
+    /// Why it has no shape, if it has none.
+    pub obstacle: Option<&'static str>,
+}
+
+/// The `do`s that led to a loop. Each way to reach an action's loop is planned by itself.
+#[derive(Clone, Copy, Default, PartialEq, Eq)]
+pub(crate) struct CallPath {
+    /// The orders of the outermost `do`s. A recursive action shares plans below them.
+    calls: [u16; 3],
+    depth: u16,
+}
+
+impl CallPath {
+    #[inline]
+    pub fn enter(mut self, order: u32) -> Self {
+        if let Some(call) = self.calls.get_mut(usize::from(self.depth)) {
+            *call = order as u16;
+            self.depth += 1;
+        }
+        self
+    }
+}
+
+#[derive(Clone, Copy)]
+pub(crate) struct SiteKey {
+    pub site: &'static Site,
+    pub path: CallPath,
+}
+
+impl SiteKey {
+    /// Its place in the script: its own, or that of the `do` that leads to it.
+    #[inline]
+    pub fn order(&self) -> u32 {
+        if self.path.depth == 0 {
+            self.site.order
+        } else {
+            self.path.calls[0].into()
+        }
+    }
+}
+
+impl PartialEq for SiteKey {
+    #[inline]
+    fn eq(&self, other: &Self) -> bool {
+        ptr::eq(self.site, other.site) && self.path == other.path
+    }
+}

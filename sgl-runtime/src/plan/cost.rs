@@ -1,0 +1,125 @@
+//! What each way to run a loop costs, in rough nanoseconds on one core. The figures are constants
+//! and the arithmetic is exact on every platform, so that a plan never depends on the machine.
+
+use crate::lanes::LANES;
+
+/// One element through a loop's body, in a scan.
+const SCANNED_PAIR: f64 = 1.3;
+/// What it adds if the element passes: a mispredicted branch, and the rest of the body.
+const PASSING_PAIR: f64 = 4.0;
+/// One candidate of an index: its geometric test, and the body if it is close.
+const PRUNED_PAIR: f64 = 6.0;
+/// One candidate through all lanes of a tile.
+const TILE_STEP: f64 = 6.0;
+
+const READ_ELEMENT: f64 = 6.0;
+const GRID_ELEMENT: f64 = 12.0;
+const TREE_ELEMENT: f64 = 60.0;
+const GATHER_ELEMENT: f64 = 2.0;
+const ANY_INDEX: f64 = 3000.0;
+
+const LANE_ASKER: f64 = 8.0;
+const TILED_ASKER: f64 = 25.0;
+const PRUNE_ASKER: f64 = 60.0;
+const NEAREST_ASKER: f64 = 250.0;
+const AGGREGATE_ASKER: f64 = 60.0;
+const AGGREGATE_NODE: f64 = 10.0;
+const AGGREGATE_EDGE_ELEMENT: f64 = 5.0;
+
+/// One loop's work in numbers.
+#[derive(Clone, Copy)]
+pub struct Load {
+    pub runs: f64,
+    pub elements: f64,
+    /// The elements that pass the filters, and those of them that no index can rule out.
+    pub indexed: f64,
+    pub wild: f64,
+    /// The share of the indexed elements in an asker's box, with its key, and without its label.
+    pub box_share: f64,
+    pub key_share: f64,
+    pub label_share: f64,
+    pub dims: usize,
+}
+
+impl Load {
+    /// The kindest case for an index, before anything is known about the elements.
+    pub fn unmeasured(runs: u64, elements: usize) -> Self {
+        Self {
+            runs: runs as f64,
+            elements: elements as f64,
+            indexed: 0.0,
+            wild: 0.0,
+            box_share: 1.0,
+            key_share: 1.0,
+            label_share: 1.0,
+            dims: 0,
+        }
+    }
+
+    fn matches(&self) -> f64 {
+        self.indexed * self.box_share * self.key_share * self.label_share + self.wild
+    }
+
+    pub fn reading(&self) -> f64 {
+        ANY_INDEX + self.elements * READ_ELEMENT
+    }
+
+    pub fn scan(&self) -> f64 {
+        self.runs * (self.elements * SCANNED_PAIR + self.matches() * PASSING_PAIR)
+    }
+
+    pub fn scan_in_lanes(&self) -> f64 {
+        let tiles = (self.runs / LANES as f64).ceil();
+        self.elements * (GATHER_ELEMENT + tiles * TILE_STEP) + self.runs * LANE_ASKER
+    }
+
+    pub fn prune(&self) -> f64 {
+        self.indexed * GRID_ELEMENT + self.runs * (PRUNE_ASKER + self.matches() * PRUNED_PAIR)
+    }
+
+    pub fn prune_in_lanes(&self) -> f64 {
+        // A tile covers its askers' boxes and the room between them, or is cut short.
+        let askers_per_box = self.runs * self.box_share * self.key_share;
+        let per_tile = askers_per_box.clamp(1.0, LANES as f64);
+        let spread = 1.0 + root(per_tile / askers_per_box.max(1.0), self.dims);
+        let covered = (0..self.dims)
+            .fold(self.box_share, |share, _| share * spread)
+            .min(1.0);
+        let candidates = self.indexed * self.key_share * covered + self.wild;
+        let tiles = (self.runs / per_tile).ceil();
+        self.indexed * (GRID_ELEMENT + GATHER_ELEMENT)
+            + self.runs * TILED_ASKER
+            + tiles * (PRUNE_ASKER + candidates * TILE_STEP)
+    }
+
+    pub fn aggregate(&self) -> f64 {
+        let depth = f64::from((self.indexed as u64 / 8 + 1).ilog2());
+        let leaves = self.matches() / 11.0;
+        let edge_leaves = match self.dims {
+            0 => 1.0,
+            1 => 2.0,
+            2 => 4.0 * leaves.sqrt() + 2.0,
+            _ => 6.0 * root(leaves * leaves, 3) + 4.0,
+        };
+        let nodes = depth + 3.0 * edge_leaves;
+        let each = AGGREGATE_ASKER
+            + nodes * AGGREGATE_NODE
+            + edge_leaves * 11.0 * AGGREGATE_EDGE_ELEMENT
+            + self.wild * PRUNED_PAIR;
+        self.indexed * TREE_ELEMENT + self.runs * each
+    }
+
+    pub fn nearest(&self) -> f64 {
+        let each = NEAREST_ASKER.min(PRUNE_ASKER * 2.0 + self.matches() * PRUNED_PAIR);
+        self.indexed * TREE_ELEMENT + self.runs * (each + self.wild * PRUNED_PAIR)
+    }
+}
+
+/// About the `degree`th root. `cbrt` may differ between platforms; `sqrt` does not.
+fn root(value: f64, degree: usize) -> f64 {
+    match degree {
+        0 | 1 => value,
+        2 => value.sqrt(),
+        _ => (0..6).fold(1.0, |guess: f64, _| (value * guess).sqrt().sqrt()),
+    }
+}

@@ -1,0 +1,104 @@
+//! Guesses how much of the elements an asker's box holds, from evenly spaced samples.
+
+use super::Asks;
+use crate::index::Points;
+use crate::shape::{Bounds, DIMS, Position};
+
+const SAMPLED_ASKERS: usize = 16;
+const SAMPLED_ELEMENTS: usize = 64;
+
+pub struct Estimate {
+    /// The median size of a box, as far as it overlaps the elements.
+    pub extent: Position,
+    /// The mean share of the elements in a box.
+    pub share: f64,
+    /// How many axes the boxes really cut.
+    pub dims: usize,
+}
+
+/// The first item that `get` gives in each of up to `most` equal stretches of `0..len`.
+fn sample<T>(len: usize, most: usize, get: impl Fn(usize) -> Option<T>) -> Vec<T> {
+    let stretch = len.div_ceil(most).max(1);
+    let mut samples = Vec::with_capacity(most);
+    samples.extend(
+        (0..len)
+            .step_by(stretch)
+            .filter_map(|first| (first..len.min(first + stretch)).find_map(&get)),
+    );
+    samples
+}
+
+impl Estimate {
+    pub fn new(points: &Points, asks: Asks<'_>) -> Self {
+        let widths: Position = std::array::from_fn(|axis| points.bounds.extent(axis));
+        // From the far end, so that askers seldom meet themselves.
+        let entries = &*points.entries;
+        let elements = sample(
+            entries.len(),
+            SAMPLED_ELEMENTS.min(entries.len() / 8 + 4),
+            |at| Some(entries[entries.len() - 1 - at]).filter(|entry| entry.is_tame()),
+        );
+        let mut reaches: Vec<f32> = elements.iter().map(|entry| entry.reach).collect();
+        reaches.sort_by(f32::total_cmp);
+        let reach = reaches
+            .get(reaches.len() / 2)
+            .map_or(0.0, |&reach| f64::from(reach));
+        let boxes = sample(
+            asks.rows(),
+            SAMPLED_ASKERS.min(asks.rows() / 16 + 4),
+            |row| {
+                let Bounds { low, high } = asks.get(row)?.bounds();
+                Some(Bounds {
+                    low: low.map(|face| face - reach),
+                    high: high.map(|face| face + reach),
+                })
+            },
+        );
+
+        let extent: Position = std::array::from_fn(|axis| {
+            // Boxes that miss the elements say nothing about how finely to divide them.
+            let overlap = |bounds: &Bounds| match bounds.intersection(&points.bounds).extent(axis) {
+                0.0 => bounds.extent(axis).min(widths[axis]),
+                extent => extent,
+            };
+            let mut extents: Vec<f64> = boxes.iter().map(overlap).collect();
+            extents.sort_by(f64::total_cmp);
+            extents
+                .get(extents.len() / 2)
+                .map_or(widths[axis], |&extent| extent)
+        });
+        let even_share = |bounds: &Bounds| {
+            let overlap = bounds.intersection(&points.bounds);
+            let on = |axis: usize| {
+                if widths[axis] > 0.0 {
+                    overlap.extent(axis) / widths[axis]
+                } else {
+                    1.0
+                }
+            };
+            if overlap.is_empty() {
+                0.0
+            } else {
+                on(0) * on(1) * on(2)
+            }
+        };
+        let hits = |bounds: &Bounds| {
+            elements
+                .iter()
+                .filter(|entry| bounds.contains(&Bounds::at(entry.position)))
+                .count()
+        };
+        // Clusters make boxes fuller than their size suggests. A hit or two may be chance.
+        let by_size = boxes.iter().map(even_share).sum::<f64>() / boxes.len().max(1) as f64;
+        let by_hits = boxes.iter().map(hits).sum::<usize>().saturating_sub(2) as f64
+            / (boxes.len() * elements.len()).max(1) as f64;
+        let dims = (0..DIMS)
+            .filter(|&axis| extent[axis] < widths[axis])
+            .count();
+        Self {
+            extent,
+            share: by_size.max(by_hits),
+            dims,
+        }
+    }
+}

@@ -1,0 +1,62 @@
+//! Chooses how each loop runs, from this tick's data alone.
+//!
+//! Scripts are pure, so they can be replayed. A *survey* runs every asker up to the first loop that
+//! has no plan, and notes what it asks. One asker is then run to that loop again, where the loop's
+//! closures are at hand, to choose a strategy and build its index. That repeats until every loop
+//! that is reached has a plan, and only then does the script run for real.
+
+mod choose;
+mod cost;
+mod estimate;
+mod report;
+mod survey;
+mod tally;
+
+use std::any::Any;
+
+pub(crate) use choose::{Abilities, Choice, Search, choose};
+pub use report::{LoopReport, Plan, Strategy};
+pub(crate) use survey::{Ask, Asks, Planner, Planning, Survey};
+pub(crate) use tally::{Run, Tallies};
+
+use crate::index::Exclusions;
+use crate::loops::SiteKey;
+use crate::support::erased::Erased;
+
+/// How one loop runs in this tick.
+pub(crate) struct LoopPlan {
+    pub choice: Choice,
+    /// What the lanes worked out for each asker, and the work that took.
+    pub answers: Option<Box<dyn Any + Send + Sync>>,
+    pub lane_visits: u64,
+    /// Room for each asker's result, so that surveying a later loop does not run this one again.
+    pub memos: Option<Box<dyn Any + Send + Sync>>,
+    /// For `Aggregate`.
+    pub summaries: Option<(Erased, Exclusions)>,
+}
+
+impl LoopPlan {
+    pub fn new(choice: Choice) -> Self {
+        Self {
+            choice,
+            answers: None,
+            lane_visits: 0,
+            memos: None,
+            summaries: None,
+        }
+    }
+}
+
+/// The plans of one script's loops.
+#[derive(Default)]
+pub(crate) struct Plans(Vec<(SiteKey, LoopPlan)>);
+
+impl Plans {
+    #[inline]
+    pub fn get(&self, key: SiteKey) -> Option<&LoopPlan> {
+        self.0
+            .iter()
+            .find(|(planned, _)| *planned == key)
+            .map(|(_, plan)| plan)
+    }
+}

@@ -1,0 +1,98 @@
+//! Counts each loop's work.
+
+use super::choose::reasons;
+use super::{LoopReport, Plan, Plans, Strategy};
+use crate::loops::SiteKey;
+
+/// One time through a loop.
+#[derive(Clone, Copy, Default)]
+pub struct Run {
+    pub visited: u64,
+    /// Whether the asker's own conditions let it look at all.
+    pub looked: bool,
+}
+
+#[derive(Clone, Copy)]
+struct Tally {
+    key: SiteKey,
+    entity: fn() -> &'static str,
+    runs: u64,
+    total: Run,
+}
+
+#[derive(Default)]
+pub struct Tallies(Vec<Tally>);
+
+impl Tallies {
+    #[inline]
+    pub fn count(&mut self, key: SiteKey, entity: fn() -> &'static str, run: Run) {
+        self.add(&Tally {
+            key,
+            entity,
+            runs: 1,
+            total: run,
+        });
+    }
+
+    #[inline]
+    fn add(&mut self, new: &Tally) {
+        let Some(tally) = self.0.iter_mut().find(|tally| tally.key == new.key) else {
+            return self.0.push(*new);
+        };
+        tally.runs += new.runs;
+        tally.total.visited += new.total.visited;
+        tally.total.looked |= new.total.looked;
+    }
+
+    pub fn merge(&mut self, other: &Self) {
+        other.0.iter().for_each(|tally| self.add(tally));
+    }
+
+    pub fn clear(&mut self) {
+        self.0.clear();
+    }
+
+    /// Moves the counts of one script into `plan`.
+    pub fn report(
+        &mut self,
+        script: &'static str,
+        plans: &Plans,
+        forced: Option<Strategy>,
+        plan: &mut Plan,
+    ) {
+        self.0
+            .sort_by_key(|tally| (tally.key.order(), tally.key.site.order));
+        for Tally {
+            key,
+            entity,
+            runs,
+            total,
+        } in self.0.drain(..)
+        {
+            let mut report = LoopReport {
+                script,
+                file: key.site.file,
+                line: key.site.line,
+                entity: entity(),
+                strategy: Strategy::Scan,
+                runs,
+                visited: total.visited,
+                indexed: 0,
+                vectorised: false,
+                reason: None,
+            };
+            match plans.get(key) {
+                Some(planned) => {
+                    (report.strategy, report.reason) =
+                        (planned.choice.strategy, planned.choice.reason);
+                    report.indexed = planned.choice.indexed;
+                    report.vectorised = planned.answers.is_some();
+                    report.visited += planned.lane_visits;
+                }
+                None if !total.looked => report.strategy = Strategy::Prune,
+                None => report.reason = Some(reasons::without_plan(key.site, forced)),
+            }
+            plan.0.push(report);
+        }
+    }
+}

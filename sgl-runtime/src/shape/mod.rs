@@ -1,0 +1,27 @@
+//! A loop's conditions as geometry.
+//!
+//! The macro sees only spellings. Here their operands are confirmed by type and turned into plain
+//! numbers: an [`Element`] for each entity, and a [`Probe`] for each asker. A probe knows an outer
+//! region, beyond which no element passes, and an inner one, within which all do. Rounding can only
+//! matter between the two, and there the user's own code decides.
+
+mod distance;
+mod element;
+mod geometry;
+mod operand;
+mod probe;
+mod required;
+mod value;
+
+pub(crate) use distance::Period;
+pub use distance::{Distance, Limit, Scale, Spelling};
+pub use element::{Element, KeyMatch};
+pub(crate) use geometry::{Bounds, DIMS, Overlap, Position, Reach, Region, Ruler};
+pub use operand::{
+    ConfirmKey, ConfirmMeasure, ConfirmNoKey, ConfirmNoMeasure, Operand, Tie, TieNothing, TieSame,
+    TieScalar,
+};
+pub use probe::{Probe, Side};
+pub use required::{Both, Either, Needs, Never, require};
+pub use value::Kind;
+pub(crate) use value::{Form, Measurable, Scalar, Value};

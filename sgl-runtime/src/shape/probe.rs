@@ -1,0 +1,260 @@
+//! What one asker is looking for, built up condition by condition.
+
+use super::distance::{Distance, Limit, Period, Scale};
+use super::element::{first_axis, join_keys};
+use super::geometry::{Ball, Bounds, DIMS, Position, Region, Ruler};
+use super::value::{Form, Kind, Number, Value};
+
+#[derive(Clone, Copy, PartialEq, Eq)]
+pub enum Side {
+    Below,
+    AtMost,
+    AtLeast,
+    Above,
+}
+
+/// The point that a nearest search starts from.
+#[derive(Clone, Copy)]
+pub struct Origin {
+    /// `None` if geometry cannot tell what is near it.
+    pub ruler: Option<Ruler>,
+    pub weights: Position,
+    pub scale: Scale,
+}
+
+/// Which shapes the types have confirmed. It is the same for all askers of a loop.
+#[derive(Clone, Copy, Default)]
+pub struct Found {
+    pub region: bool,
+    pub reach: bool,
+    pub key: bool,
+    pub label: bool,
+    /// Whether some condition looked like a shape and is not one.
+    pub impostor: bool,
+}
+
+#[derive(Clone, Copy)]
+pub struct Probe {
+    region: Region,
+    /// Whether its numbers are too large or not numbers at all.
+    is_wild: bool,
+    pub(crate) found: Found,
+    pub(crate) period: Period,
+    pub(crate) origin: Option<Origin>,
+    pub(crate) key: u64,
+    pub(crate) label: u64,
+    /// The row that `u != self` rules out.
+    pub(crate) own_row: Option<u32>,
+}
+
+impl Probe {
+    pub const NEW: Self = Self {
+        region: Region::ALL,
+        is_wild: false,
+        found: Found {
+            region: false,
+            reach: false,
+            key: false,
+            label: false,
+            impostor: false,
+        },
+        period: Period::NONE,
+        origin: None,
+        key: 0,
+        label: 0,
+        own_row: None,
+    };
+
+    #[inline(always)]
+    pub(crate) fn region(&self) -> &Region {
+        if self.is_wild {
+            &Region::UNSURE
+        } else {
+            &self.region
+        }
+    }
+
+    /// Gives up on geometry, for an index that was wrapped round another torus.
+    pub(crate) fn lose_bearings(&mut self) {
+        self.is_wild = true;
+        if let Some(origin) = &mut self.origin {
+            origin.ruler = None;
+        }
+    }
+
+    /// Notes a shape that the index cannot answer in full.
+    #[inline(always)]
+    pub fn unsure(&mut self) {
+        self.region.inner = Bounds::EMPTY;
+    }
+
+    /// Notes whether a spelling was a shape. One without room among the axes still is.
+    #[inline(always)]
+    fn confirm(&mut self, is_shape: bool) -> bool {
+        if !is_shape {
+            self.found.impostor = true;
+            self.unsure();
+        }
+        is_shape
+    }
+
+    #[inline(always)]
+    fn interval(&mut self, slots: &[Kind], slot: usize, low: f64, high: f64) {
+        let Some(axis) = first_axis(slots, slot) else {
+            return self.unsure();
+        };
+        self.found.region = true;
+        self.is_wild |= low.is_nan() | high.is_nan();
+        self.region.outer.narrow(axis, low, high);
+        self.region.inner.narrow(axis, low, high);
+    }
+
+    /// `slot < bound`, and the other three.
+    #[inline(always)]
+    pub fn compare(&mut self, slots: &[Kind], slot: usize, side: Side, bound: Value) {
+        if self.confirm(bound.kind.form == Form::Scalar && bound.kind == slots[slot]) {
+            let bound = bound.parts[0];
+            let (low, high) = match side {
+                Side::Below => (f64::NEG_INFINITY, bound.next_down()),
+                Side::AtMost => (f64::NEG_INFINITY, bound),
+                Side::AtLeast => (bound, f64::INFINITY),
+                Side::Above => (bound.next_up(), f64::INFINITY),
+            };
+            self.interval(slots, slot, low, high);
+        }
+    }
+
+    /// `range.contains(&slot)`
+    #[inline(always)]
+    pub fn within(&mut self, slots: &[Kind], slot: usize, range: Value) {
+        if self.confirm(range.kind.form == Form::Range && slots[slot].is_scalar(range.kind.number))
+        {
+            self.interval(slots, slot, range.parts[0], range.parts[1]);
+        }
+    }
+
+    /// The distance along each axis is below the limit, or at most it.
+    #[inline(always)]
+    pub fn cube(&mut self, distance: Distance, side: Side, limit: Limit) {
+        if !self.confirm(limit.suits(&distance)) {
+            return;
+        }
+        self.found.region = true;
+        self.is_wild |= !(distance.is_tame & limit.sum.is_finite());
+        let (outer, inner) =
+            if distance.number == Number::Integer && Number::Integer.is_tame(limit.magnitude) {
+                let radius = if side == Side::Below {
+                    limit.sum - 1.0
+                } else {
+                    limit.sum
+                };
+                (radius, radius)
+            } else {
+                let error = limit.magnitude * distance.number.rounding();
+                (
+                    limit.sum + error,
+                    (limit.sum - error).min(distance.number.largest()),
+                )
+            };
+        for axis in (0..DIMS).filter(|&axis| distance.weights[axis] > 0.0) {
+            let center = distance.center[axis];
+            self.region
+                .outer
+                .narrow(axis, center - outer, center + outer);
+            let (low, high) = (center - inner, center + inner);
+            if outer == inner && distance.number == Number::Integer {
+                self.region.inner.narrow(axis, low, high);
+            } else {
+                self.region
+                    .inner
+                    .narrow(axis, low.next_up(), high.next_down());
+            }
+        }
+    }
+
+    /// The distance is below the limit, or at most it.
+    #[inline(always)]
+    pub fn ball(&mut self, distance: Distance, scale: Scale, limit: Limit) {
+        if !self.confirm(limit.suits(&distance) && distance.can_be(scale)) {
+            return;
+        }
+        let ruler = distance.ruler();
+        let error = limit.magnitude * ruler.rounding;
+        let (mut outer, mut inner) = (limit.sum + error, limit.sum - error);
+        match scale {
+            Scale::Linear => {}
+            Scale::Squared => {
+                [outer, inner] = [outer, inner].map(|square| square.abs().sqrt().copysign(square))
+            }
+            Scale::BothSquared if limit.has_reach => self.is_wild |= inner < 0.0,
+            Scale::BothSquared => {
+                (outer, inner) = (limit.sum.abs() + error, limit.sum.abs() - error)
+            }
+        }
+        let largest = distance.number.largest();
+        // A square that overflows to infinity lets everything in.
+        let overflows = scale == Scale::BothSquared && outer > largest;
+        self.is_wild |= !(distance.is_tame & limit.sum.is_finite()) | overflows;
+        (outer, inner) = (
+            ruler.widen(outer),
+            inner - inner.abs() * ruler.rounding - ruler.noise,
+        );
+        if self.region.ball.is_none() && self.adopt_period(&distance) {
+            self.found.region = true;
+            self.found.reach = limit.has_reach;
+            self.region.ball = Some(Ball {
+                ruler,
+                outer,
+                inner,
+                largest,
+                reach_weight: limit.has_reach.into(),
+            });
+        } else {
+            self.unsure();
+            if !limit.has_reach && distance.period == Period::NONE {
+                self.found.region = true;
+                ruler.confine(&mut self.region.outer, outer);
+            }
+        }
+    }
+
+    /// There is room for one torus.
+    #[inline(always)]
+    fn adopt_period(&mut self, distance: &Distance) -> bool {
+        if self.period == Period::NONE {
+            self.period = distance.period;
+        }
+        distance.period == Period::NONE || distance.period == self.period
+    }
+
+    /// The loop's only output is keyed by this distance.
+    #[inline(always)]
+    pub fn nearest(&mut self, distance: Distance, scale: Scale) {
+        if distance.is_known && distance.can_be(scale) && self.adopt_period(&distance) {
+            let ruler = distance.is_tame.then(|| distance.ruler());
+            self.origin = Some(Origin {
+                ruler,
+                weights: distance.weights,
+                scale,
+            });
+        }
+    }
+
+    #[inline(always)]
+    pub fn key(&mut self, hash: Option<u64>) {
+        self.found.key |= self.confirm(hash.is_some());
+        self.key = join_keys(self.key, hash);
+    }
+
+    #[inline(always)]
+    pub fn label(&mut self, hash: Option<u64>) {
+        self.found.label = self.confirm(hash.is_some());
+        self.label = hash.unwrap_or(0);
+    }
+
+    /// `u != self`
+    #[inline(always)]
+    pub fn other_than(&mut self, row: u32) {
+        self.own_row = Some(row);
+    }
+}

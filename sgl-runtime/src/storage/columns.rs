@@ -1,0 +1,299 @@
+//! Columns of equal length, as a tree of pairs with a `Vec` at each leaf.
+
+use std::{mem, ptr};
+
+/// `Vec<T>`, `()`, or a pair of such trees.
+pub trait ColumnTree {
+    type Row;
+    type Refs<'a>
+    where
+        Self: 'a;
+    type Slices<'a>
+    where
+        Self: 'a;
+    type SlicesMut<'a>
+    where
+        Self: 'a;
+
+    const EMPTY: Self;
+
+    fn push(&mut self, row: Self::Row);
+    fn swap_remove(&mut self, row: usize) -> Self::Row;
+    fn slices(&self) -> Self::Slices<'_>;
+    fn slices_mut(&mut self) -> Self::SlicesMut<'_>;
+    fn copy_from(&mut self, source: &Self);
+
+    /// # Safety
+    /// Every column has that row.
+    unsafe fn row(&self, row: usize) -> Self::Refs<'_>;
+    /// Closes the gaps in order, and returns the values that still have to be dropped.
+    ///
+    /// # Safety
+    /// `rows` ascend strictly, and every column has them.
+    unsafe fn remove(&mut self, rows: &[u32]) -> Self;
+    /// # Safety
+    /// `order` is a permutation of every column's rows.
+    unsafe fn reorder(&mut self, order: &[u32]);
+}
+
+impl<T: Clone> ColumnTree for Vec<T> {
+    type Row = T;
+    type Refs<'a>
+        = &'a T
+    where
+        T: 'a;
+    type Slices<'a>
+        = &'a [T]
+    where
+        T: 'a;
+    type SlicesMut<'a>
+        = &'a mut [T]
+    where
+        T: 'a;
+
+    const EMPTY: Self = Vec::new();
+
+    #[inline]
+    fn push(&mut self, row: T) {
+        Vec::push(self, row);
+    }
+
+    #[inline]
+    fn swap_remove(&mut self, row: usize) -> T {
+        Vec::swap_remove(self, row)
+    }
+
+    #[inline]
+    fn slices(&self) -> &[T] {
+        self
+    }
+
+    #[inline]
+    fn slices_mut(&mut self) -> &mut [T] {
+        self
+    }
+
+    fn copy_from(&mut self, source: &Self) {
+        self.clone_from(source);
+    }
+
+    #[inline(always)]
+    unsafe fn row(&self, row: usize) -> &T {
+        // SAFETY: the caller's promise.
+        unsafe { &*self.as_ptr().add(row) }
+    }
+
+    unsafe fn remove(&mut self, rows: &[u32]) -> Self {
+        let mut removed = Vec::with_capacity(if mem::needs_drop::<T>() {
+            rows.len()
+        } else {
+            0
+        });
+        let (first, len) = (self.as_mut_ptr(), self.len());
+        for (gaps, &row) in rows.iter().enumerate() {
+            let row = row as usize;
+            let end = rows.get(gaps + 1).map_or(len, |&next| next as usize);
+            // SAFETY: `row < end <= len`, and earlier moves only wrote below `row`. Nothing here
+            // can panic, so the length is mended before a moved value could be dropped twice.
+            unsafe {
+                if mem::needs_drop::<T>() {
+                    Vec::push(&mut removed, first.add(row).read());
+                }
+                ptr::copy(first.add(row + 1), first.add(row - gaps), end - row - 1);
+            }
+        }
+        // SAFETY: that many values were kept, and they are now contiguous.
+        unsafe { self.set_len(len - rows.len()) };
+        removed
+    }
+
+    unsafe fn reorder(&mut self, order: &[u32]) {
+        let mut reordered = Vec::with_capacity(self.capacity());
+        // SAFETY: a permutation moves each value out once, and the old buffer forgets them all.
+        unsafe {
+            self.set_len(0);
+            reordered.extend(
+                order
+                    .iter()
+                    .map(|&row| self.as_ptr().add(row as usize).read()),
+            );
+        }
+        *self = reordered;
+    }
+}
+
+impl ColumnTree for () {
+    type Row = ();
+    type Refs<'a> = ();
+    type Slices<'a> = ();
+    type SlicesMut<'a> = ();
+
+    const EMPTY: Self = ();
+
+    fn push(&mut self, (): ()) {}
+    fn swap_remove(&mut self, _: usize) {}
+    fn slices(&self) {}
+    fn slices_mut(&mut self) {}
+    fn copy_from(&mut self, (): &()) {}
+    #[inline(always)]
+    unsafe fn row(&self, _: usize) {}
+    unsafe fn remove(&mut self, _: &[u32]) {}
+    unsafe fn reorder(&mut self, _: &[u32]) {}
+}
+
+impl<A: ColumnTree, B: ColumnTree> ColumnTree for (A, B) {
+    type Row = (A::Row, B::Row);
+    type Refs<'a>
+        = (A::Refs<'a>, B::Refs<'a>)
+    where
+        Self: 'a;
+    type Slices<'a>
+        = (A::Slices<'a>, B::Slices<'a>)
+    where
+        Self: 'a;
+    type SlicesMut<'a>
+        = (A::SlicesMut<'a>, B::SlicesMut<'a>)
+    where
+        Self: 'a;
+
+    const EMPTY: Self = (A::EMPTY, B::EMPTY);
+
+    #[inline]
+    fn push(&mut self, (a, b): Self::Row) {
+        self.0.push(a);
+        self.1.push(b);
+    }
+
+    #[inline]
+    fn swap_remove(&mut self, row: usize) -> Self::Row {
+        (self.0.swap_remove(row), self.1.swap_remove(row))
+    }
+
+    #[inline]
+    fn slices(&self) -> Self::Slices<'_> {
+        (self.0.slices(), self.1.slices())
+    }
+
+    #[inline]
+    fn slices_mut(&mut self) -> Self::SlicesMut<'_> {
+        (self.0.slices_mut(), self.1.slices_mut())
+    }
+
+    fn copy_from(&mut self, source: &Self) {
+        self.0.copy_from(&source.0);
+        self.1.copy_from(&source.1);
+    }
+
+    #[inline(always)]
+    unsafe fn row(&self, row: usize) -> Self::Refs<'_> {
+        // SAFETY: the caller's promise covers both halves.
+        unsafe { (self.0.row(row), self.1.row(row)) }
+    }
+
+    unsafe fn remove(&mut self, rows: &[u32]) -> Self {
+        // SAFETY: the caller's promise covers both halves.
+        unsafe { (self.0.remove(rows), self.1.remove(rows)) }
+    }
+
+    unsafe fn reorder(&mut self, order: &[u32]) {
+        // SAFETY: the caller's promise covers both halves.
+        unsafe {
+            self.0.reorder(order);
+            self.1.reorder(order);
+        }
+    }
+}
+
+/// Keeps all columns at one length. A row then needs one bounds check, and the fields that a
+/// script does not read cost it nothing.
+pub struct Columns<T> {
+    tree: T,
+    len: usize,
+}
+
+impl<T: ColumnTree> Columns<T> {
+    pub const EMPTY: Self = Self {
+        tree: T::EMPTY,
+        len: 0,
+    };
+
+    #[inline]
+    pub fn push(&mut self, row: T::Row) {
+        self.tree.push(row);
+        self.len += 1;
+    }
+
+    #[inline]
+    pub fn swap_remove(&mut self, row: usize) -> T::Row {
+        assert!(row < self.len);
+        self.len -= 1;
+        self.tree.swap_remove(row)
+    }
+
+    #[inline(always)]
+    pub fn row(&self, row: usize) -> T::Refs<'_> {
+        assert!(row < self.len);
+        // SAFETY: every column has `len` rows.
+        unsafe { self.tree.row(row) }
+    }
+
+    #[inline]
+    pub fn slices(&self) -> T::Slices<'_> {
+        self.tree.slices()
+    }
+
+    #[inline]
+    pub fn slices_mut(&mut self) -> T::SlicesMut<'_> {
+        self.tree.slices_mut()
+    }
+
+    /// Leaves no rows if a `clone` or a `drop` panics.
+    pub fn copy_from(&mut self, source: &Self) {
+        let mut tree = mem::replace(self, Self::EMPTY).tree;
+        tree.copy_from(&source.tree);
+        *self = Self {
+            tree,
+            len: source.len,
+        };
+    }
+}
+
+/// What can be done to columns without knowing their types.
+pub trait AnyColumns {
+    /// Removes ascending `rows`, keeping the order of the rest. Drops come last.
+    fn remove(&mut self, rows: &[u32]);
+    /// Moves row `order[i]` to row `i`.
+    fn reorder(&mut self, order: &[u32]);
+}
+
+impl<T: ColumnTree> AnyColumns for Columns<T> {
+    fn remove(&mut self, rows: &[u32]) {
+        assert!(
+            rows.is_sorted_by(|a, b| a < b)
+                && rows.last().is_none_or(|&row| (row as usize) < self.len)
+        );
+        self.len -= rows.len();
+        // SAFETY: checked above.
+        drop(unsafe { self.tree.remove(rows) });
+    }
+
+    fn reorder(&mut self, order: &[u32]) {
+        let mut seen = vec![false; self.len];
+        assert!(
+            order.len() == self.len
+                && order
+                    .iter()
+                    .all(|&row| !mem::replace(&mut seen[row as usize], true))
+        );
+        // SAFETY: checked above.
+        unsafe { self.tree.reorder(order) };
+    }
+}
+
+/// Takes the first `rows` items off `column`.
+#[inline(always)]
+pub fn take_rows<'a, T>(column: &mut &'a mut [T], rows: usize) -> &'a mut [T] {
+    let (taken, rest) = mem::take(column).split_at_mut(rows);
+    *column = rest;
+    taken
+}

@@ -1,0 +1,185 @@
+//! All entities of one type.
+
+use std::mem;
+use std::sync::OnceLock;
+
+use super::columns::ColumnTree;
+use super::id_index::IdIndex;
+use crate::entity::Entity;
+use crate::id::{Id, short_type_name};
+use crate::view::{Mut, Ref};
+
+/// Rows are numbered in 32 bits, with room for markers.
+const MOST_ROWS: usize = (1 << 30) - 1;
+
+pub struct Table<E: Entity> {
+    storage: E::Storage,
+    ids: Vec<Id<E>>,
+    index: IdIndex,
+    /// `World::query` needs rows in id order but may not move them, so it gets a copy.
+    ordered_copy: OnceLock<Box<Self>>,
+}
+
+impl<E: Entity> Table<E> {
+    pub const fn empty() -> Self {
+        Self {
+            storage: E::NO_ROWS,
+            ids: Vec::new(),
+            index: IdIndex::starting_at(1),
+            ordered_copy: OnceLock::new(),
+        }
+    }
+
+    #[inline]
+    pub(crate) fn ids(&self) -> &[Id<E>] {
+        &self.ids
+    }
+
+    #[inline]
+    pub(crate) fn row_of(&self, id: Id<E>) -> Option<u32> {
+        self.index.row(id.to_bits())
+    }
+
+    #[inline(always)]
+    pub(crate) fn view(&self, row: u32) -> Ref<'_, E> {
+        Ref::new(
+            E::__view(&self.storage, row as usize),
+            self.ids[row as usize],
+            row,
+        )
+    }
+
+    pub(crate) fn view_mut(&mut self, row: u32) -> Mut<'_, E> {
+        let mut columns = E::__columns_mut(&mut self.storage);
+        E::__take(&mut columns, row as usize);
+        E::__first_mut(columns, self.ids[row as usize])
+    }
+
+    pub(crate) fn columns(&self) -> E::Columns<'_> {
+        E::__columns(&self.storage)
+    }
+
+    pub(crate) fn columns_mut(&mut self) -> (&[Id<E>], E::ColumnsMut<'_>) {
+        (&self.ids, E::__columns_mut(&mut self.storage))
+    }
+
+    #[inline]
+    pub(crate) fn spawn(&mut self, entity: E) -> Id<E> {
+        let row = self.ids.len();
+        assert!(
+            row < MOST_ROWS,
+            "a world holds at most {MOST_ROWS} of `{}`",
+            short_type_name::<E>()
+        );
+        let id = Id::from_bits(self.index.issue(row as u32)).expect("serials start at 1");
+        E::__push(&mut self.storage, entity);
+        self.ids.push(id);
+        id
+    }
+
+    /// Takes constant time, and leaves it to the next tick to put the rows in order again.
+    pub(crate) fn despawn(&mut self, id: Id<E>) -> Option<E> {
+        let row = self.row_of(id)? as usize;
+        self.index
+            .swap_remove(id.to_bits(), self.ids.last()?.to_bits(), self.ids.len());
+        self.ids.swap_remove(row);
+        if self.index.is_mostly_gaps(self.ids.len()) {
+            self.reindex(self.index.order());
+        }
+        Some(E::__swap_remove(&mut self.storage, row))
+    }
+
+    /// Removes ascending `rows` from a table in id order, and keeps it so.
+    pub(crate) fn remove(&mut self, rows: &[u32]) {
+        assert!(
+            rows.is_sorted_by(|a, b| a < b)
+                && rows
+                    .last()
+                    .is_none_or(|&row| (row as usize) < self.ids.len())
+        );
+        // SAFETY: checked above.
+        unsafe { ColumnTree::remove(&mut self.ids, rows) };
+        self.reindex(None);
+        E::__any_columns(&mut self.storage).remove(rows);
+    }
+
+    /// `order` is the rows by ascending id, if they are not in that order.
+    fn reindex(&mut self, order: Option<Vec<u32>>) {
+        match order {
+            None => self
+                .index
+                .rebuild(self.ids.iter().map(|id| id.to_bits()), None),
+            Some(order) => {
+                let serials: Vec<u64> = order
+                    .iter()
+                    .map(|&row| self.ids[row as usize].to_bits())
+                    .collect();
+                self.index.rebuild(serials.into_iter(), Some(order));
+            }
+        }
+    }
+
+    fn reorder(&mut self, order: &[u32]) {
+        E::__any_columns(&mut self.storage).reorder(order);
+        self.ids = order.iter().map(|&row| self.ids[row as usize]).collect();
+    }
+
+    /// Puts the rows in id order. If they were not, returns where each row came from.
+    pub(super) fn settle(&mut self) -> Option<Vec<u32>> {
+        let order = self.index.order()?;
+        self.reorder(&order);
+        self.reindex(None);
+        Some(order)
+    }
+
+    /// Undoes [`Self::settle`].
+    pub(super) fn unsettle(&mut self, order: Vec<u32>) {
+        let mut inverse = vec![0; order.len()];
+        for (row, &from) in order.iter().enumerate() {
+            inverse[from as usize] = row as u32;
+        }
+        self.reorder(&inverse);
+        self.reindex(Some(order));
+    }
+
+    /// This table, or a copy of it, with rows in id order.
+    #[inline]
+    pub(crate) fn in_order(&self) -> &Self {
+        if self.index.is_in_order() {
+            self
+        } else {
+            self.ordered_copy()
+        }
+    }
+
+    #[cold]
+    fn ordered_copy(&self) -> &Self {
+        self.ordered_copy.get_or_init(|| {
+            let mut copy = Box::new(Self::empty());
+            copy.copy_from(self);
+            copy.settle();
+            copy
+        })
+    }
+
+    #[inline]
+    pub(super) fn expect_changes(&mut self) {
+        if self.ordered_copy.get_mut().is_some() {
+            self.ordered_copy.take();
+        }
+    }
+
+    /// Leaves the table empty if a `clone` or a `drop` panics.
+    pub(super) fn copy_from(&mut self, source: &Self) {
+        let mut ids = mem::take(&mut self.ids);
+        let mut index = mem::replace(
+            &mut self.index,
+            IdIndex::starting_at(source.index.next_serial()),
+        );
+        E::__clone_storage(&mut self.storage, &source.storage);
+        ids.clone_from(&source.ids);
+        index.copy_from(&source.index);
+        (self.ids, self.index) = (ids, index);
+        self.expect_changes();
+    }
+}

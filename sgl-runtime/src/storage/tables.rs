@@ -1,0 +1,92 @@
+//! The tables of all types. A type gets one when it is first changed.
+
+use std::any::Any;
+
+use super::table::Table;
+use crate::entity::Entity;
+use crate::support::type_map::TypeMap;
+
+trait AnyTable: Any + Send + Sync {
+    fn rows(&self) -> usize;
+    fn empty_twin(&self) -> Box<dyn AnyTable>;
+    /// Becomes a copy of `source`, which has the same type, or empty without one.
+    fn become_copy(&mut self, source: Option<&dyn AnyTable>);
+    fn put_in_order(&mut self) -> Option<Vec<u32>>;
+    fn put_back(&mut self, order: Vec<u32>);
+}
+
+impl<E: Entity> AnyTable for Table<E> {
+    fn rows(&self) -> usize {
+        self.ids().len()
+    }
+
+    fn empty_twin(&self) -> Box<dyn AnyTable> {
+        Box::new(Self::empty())
+    }
+
+    fn become_copy(&mut self, source: Option<&dyn AnyTable>) {
+        let source = source.and_then(|source| (source as &dyn Any).downcast_ref());
+        self.copy_from(source.unwrap_or(E::__empty_table()));
+    }
+
+    fn put_in_order(&mut self) -> Option<Vec<u32>> {
+        self.expect_changes();
+        self.settle()
+    }
+
+    fn put_back(&mut self, order: Vec<u32>) {
+        self.unsettle(order);
+    }
+}
+
+#[derive(Default)]
+pub struct Tables(TypeMap<dyn AnyTable>);
+
+impl Tables {
+    #[inline]
+    pub fn get<E: Entity>(&self) -> &Table<E> {
+        self.0.get().unwrap_or(E::__empty_table())
+    }
+
+    #[inline]
+    pub fn get_mut<E: Entity>(&mut self) -> &mut Table<E> {
+        let table: &mut Table<E> = self.0.get_or_insert(|| Box::new(Table::<E>::empty()));
+        table.expect_changes();
+        table
+    }
+
+    /// The number of rows in the largest table.
+    pub fn most_rows(&self) -> usize {
+        self.0.values().map(AnyTable::rows).max().unwrap_or(0)
+    }
+
+    pub fn copy_from(&mut self, source: &Self) {
+        for table in source.0.values() {
+            self.0.twin_or_insert(table, || table.empty_twin());
+        }
+        for table in self.0.values_mut() {
+            table.become_copy(source.0.twin_of(table));
+        }
+    }
+
+    /// Puts every table in id order for `read`, and back as it was if `read` panics.
+    pub fn settle_for(&mut self, read: impl FnOnce(&Self)) {
+        struct Undo<'a>(&'a mut Tables, Vec<(usize, Vec<u32>)>);
+        impl Drop for Undo<'_> {
+            fn drop(&mut self) {
+                for (at, order) in self.1.drain(..) {
+                    if let Some(table) = self.0.0.values_mut().nth(at) {
+                        table.put_back(order);
+                    }
+                }
+            }
+        }
+        let tables = self.0.values_mut().enumerate();
+        let moves = tables
+            .filter_map(|(at, table)| Some((at, table.put_in_order()?)))
+            .collect();
+        let mut undo = Undo(self, moves);
+        read(undo.0);
+        undo.1.clear();
+    }
+}

@@ -1,0 +1,149 @@
+//! Working memory that is kept from tick to tick, because fresh pages cost more than filling them.
+
+use std::marker::PhantomData;
+use std::mem::{self, MaybeUninit};
+use std::ops::{Deref, DerefMut};
+use std::slice;
+use std::sync::{Arc, Mutex, MutexGuard, PoisonError};
+
+use super::threads::Threads;
+
+#[repr(C, align(64))]
+struct Line(MaybeUninit<[u8; 64]>);
+
+/// Raw memory: only the capacity is used.
+type Block = Vec<Line>;
+
+#[derive(Default)]
+struct Shelves {
+    used: Vec<Block>,
+    idle: Vec<Block>,
+    ticks: u8,
+}
+
+/// Lends out buffers of any plain type.
+#[derive(Clone, Default)]
+pub struct Pool(Arc<Mutex<Shelves>>);
+
+impl Pool {
+    fn shelves(&self) -> MutexGuard<'_, Shelves> {
+        self.0.lock().unwrap_or_else(PoisonError::into_inner)
+    }
+
+    /// Now and then frees what nobody has borrowed since the last time. Not every tick, since a
+    /// frame may be several ticks that need different buffers.
+    pub fn end_tick(&self) {
+        let shelves = &mut *self.shelves();
+        shelves.ticks = (shelves.ticks + 1) % 32;
+        if shelves.ticks == 0 {
+            shelves.idle.clear();
+            shelves.idle.append(&mut shelves.used);
+        }
+    }
+
+    fn take(&self, lines: usize) -> Block {
+        let take_best = |shelf: &mut Vec<Block>| {
+            let fits = |&at: &usize| (lines..=lines * 2 + 16).contains(&shelf[at].capacity());
+            let best = (0..shelf.len())
+                .filter(fits)
+                .min_by_key(|&at| shelf[at].capacity())?;
+            Some(shelf.swap_remove(best))
+        };
+        let shelves = &mut *self.shelves();
+        take_best(&mut shelves.used)
+            .or_else(|| take_best(&mut shelves.idle))
+            // With room for a growing population.
+            .unwrap_or_else(|| Vec::with_capacity(lines + lines / 32 + 8))
+    }
+
+    pub fn uninit<T: Copy>(&self, len: usize) -> Buffer<MaybeUninit<T>> {
+        let slack = align_of::<T>().saturating_sub(align_of::<Line>());
+        let bytes = len
+            .checked_mul(size_of::<T>())
+            .expect("a buffer fits in memory")
+            + slack;
+        let mut block = self.take(bytes.div_ceil(size_of::<Line>()));
+        let offset = block.as_mut_ptr().addr().wrapping_neg() % align_of::<T>();
+        Buffer {
+            block,
+            offset,
+            len,
+            home: self.clone(),
+            items: PhantomData,
+        }
+    }
+
+    /// A buffer of `item(0)`, `item(1)` and so on.
+    pub fn tabulate<T: Copy + Send>(
+        &self,
+        threads: Threads,
+        len: usize,
+        item: impl Fn(usize) -> T + Sync,
+    ) -> Buffer<T> {
+        let mut buffer = self.uninit(len);
+        threads.chunks(&mut buffer, threads.chunk_for(len), |first, chunk| {
+            for (at, place) in chunk.iter_mut().enumerate() {
+                place.write(item(first + at));
+            }
+        });
+        // SAFETY: the chunks cover the buffer, and each of their places was written.
+        unsafe { buffer.assume_init() }
+    }
+}
+
+/// A slice of fixed length that goes back to its [`Pool`] when dropped.
+pub struct Buffer<T: Copy> {
+    block: Block,
+    /// Bytes to skip so that the items are aligned.
+    offset: usize,
+    len: usize,
+    home: Pool,
+    items: PhantomData<T>,
+}
+
+impl<T: Copy> Buffer<MaybeUninit<T>> {
+    /// # Safety
+    /// Every item must have been written.
+    pub unsafe fn assume_init(mut self) -> Buffer<T> {
+        let block = mem::take(&mut self.block);
+        Buffer {
+            block,
+            offset: self.offset,
+            len: self.len,
+            home: self.home.clone(),
+            items: PhantomData,
+        }
+    }
+}
+
+impl<T: Copy> Deref for Buffer<T> {
+    type Target = [T];
+
+    #[inline]
+    fn deref(&self) -> &[T] {
+        // SAFETY: `Pool::uninit` made room for `len` aligned items at `offset`, and a `T` other
+        // than `MaybeUninit` only comes from `assume_init`.
+        unsafe { slice::from_raw_parts(self.block.as_ptr().byte_add(self.offset).cast(), self.len) }
+    }
+}
+
+impl<T: Copy> DerefMut for Buffer<T> {
+    #[inline]
+    fn deref_mut(&mut self) -> &mut [T] {
+        // SAFETY: as in `deref`.
+        unsafe {
+            slice::from_raw_parts_mut(
+                self.block.as_mut_ptr().byte_add(self.offset).cast(),
+                self.len,
+            )
+        }
+    }
+}
+
+impl<T: Copy> Drop for Buffer<T> {
+    fn drop(&mut self) {
+        if self.block.capacity() > 0 {
+            self.home.shelves().used.push(mem::take(&mut self.block));
+        }
+    }
+}

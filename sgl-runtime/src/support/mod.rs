@@ -1,0 +1,8 @@
+//! General tools that know nothing of entities or ticks.
+
+pub mod buffer;
+pub mod erased;
+pub mod hash;
+pub mod scatter;
+pub mod threads;
+pub mod type_map;

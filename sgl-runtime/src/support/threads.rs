@@ -1,0 +1,130 @@
+//! The only door to rayon. How work is split must never show in a result.
+
+/// How many threads a piece of work may use.
+#[derive(Clone, Copy, Debug)]
+pub struct Threads(usize);
+
+/// The fewest cheap items that repay a task of their own.
+const LEAST_CHUNK: usize = 4096;
+const MOST_TASKS: usize = 64;
+
+impl Threads {
+    pub const ONE: Self = Self(1);
+
+    /// The ambient pool if `worthwhile`. Otherwise rayon is not even started.
+    pub fn when(worthwhile: bool) -> Self {
+        if worthwhile {
+            Self(backend::count())
+        } else {
+            Self::ONE
+        }
+    }
+
+    pub fn count(self) -> usize {
+        self.0
+    }
+
+    pub fn is_one(self) -> bool {
+        self.0 == 1
+    }
+
+    /// Enough tasks to even out the load.
+    pub fn tasks(self) -> usize {
+        if self.is_one() {
+            1
+        } else {
+            (self.0 * 8).min(MOST_TASKS)
+        }
+    }
+
+    /// The size of chunk for `len` items that cost a few nanoseconds each.
+    pub fn chunk_for(self, len: usize) -> usize {
+        len.div_ceil(self.tasks()).max(LEAST_CHUNK)
+    }
+
+    /// Moves to a worker once, so that each parallel step inside need not wake one.
+    pub fn enter(self, work: impl FnOnce() + Send) {
+        self.join(work, || ());
+    }
+
+    pub fn join(self, left: impl FnOnce() + Send, right: impl FnOnce() + Send) {
+        if self.is_one() {
+            left();
+            right();
+        } else {
+            // Erased, so that rayon's machinery is compiled once, here.
+            let (mut left, mut right) = (Some(left), Some(right));
+            backend::join(&mut || left.take().map_or((), |work| work()), &mut || {
+                right.take().map_or((), |work| work())
+            });
+        }
+    }
+
+    /// Calls `work` with each chunk of `size` items and the position of its first item.
+    pub fn chunks<T: Send>(
+        self,
+        items: &mut [T],
+        size: usize,
+        work: impl Fn(usize, &mut [T]) + Sync,
+    ) {
+        self.split(0, items, size, &work);
+    }
+
+    /// Calls `work` with each item, as a task of its own.
+    pub fn each<T: Send>(self, items: &mut [T], work: impl Fn(usize, &mut T) + Sync) {
+        self.chunks(items, 1, |at, item| work(at, &mut item[0]));
+    }
+
+    /// Calls `work` with matching chunks of two slices of one length.
+    pub fn zip<A: Send, B: Send>(
+        self,
+        a: &mut [A],
+        b: &mut [B],
+        work: impl Fn(&mut [A], &mut [B]) + Sync,
+    ) {
+        if self.is_one() {
+            return work(a, b);
+        }
+        let size = self.chunk_for(a.len());
+        let mut pairs: Vec<_> = a.chunks_mut(size).zip(b.chunks_mut(size)).collect();
+        self.each(&mut pairs, |_, (a, b)| work(a, b));
+    }
+
+    fn split<T: Send>(self, first: usize, items: &mut [T], size: usize, work: &ChunkWork<'_, T>) {
+        if items.len() > size {
+            let middle = items.len().div_ceil(size) / 2 * size;
+            let (left, right) = items.split_at_mut(middle);
+            self.join(
+                || self.split(first, left, size, work),
+                || self.split(first + middle, right, size, work),
+            );
+        } else if !items.is_empty() {
+            work(first, items);
+        }
+    }
+}
+
+type ChunkWork<'a, T> = dyn Fn(usize, &mut [T]) + Sync + 'a;
+
+#[cfg(feature = "parallel")]
+mod backend {
+    pub fn count() -> usize {
+        rayon::current_num_threads()
+    }
+
+    pub fn join(left: &mut (dyn FnMut() + Send), right: &mut (dyn FnMut() + Send)) {
+        rayon::join(left, right);
+    }
+}
+
+#[cfg(not(feature = "parallel"))]
+mod backend {
+    pub fn count() -> usize {
+        1
+    }
+
+    pub fn join(left: &mut (dyn FnMut() + Send), right: &mut (dyn FnMut() + Send)) {
+        left();
+        right();
+    }
+}

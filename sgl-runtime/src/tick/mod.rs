@@ -1,0 +1,117 @@
+//! The phases of a tick.
+
+mod context;
+mod outcome;
+mod queues;
+mod script;
+mod step;
+mod update;
+mod waves;
+
+use std::mem;
+
+pub use context::{Action, Cx, EntityRows, action};
+pub(crate) use context::{Running, Sink};
+pub use outcome::Outcome;
+pub use script::{Outline, lone_script, script};
+pub use step::{Step, step};
+pub use update::{EffectsAreReadOnlyInUpdates, Place, update};
+pub(crate) use waves::{Log, in_order};
+
+use self::script::QueryPhase;
+use self::step::Listed;
+use self::update::UpdatePhase;
+use self::waves::Output;
+use crate::plan::Plan;
+use crate::storage::Tables;
+use crate::support::buffer::Pool;
+use crate::world::{Settings, World};
+
+/// Memory that ticks reuse. It holds nothing that a result depends on.
+#[derive(Default)]
+pub(crate) struct Scratch {
+    output: Output,
+    pool: Pool,
+}
+
+pub(crate) fn tick(world: &mut World, steps: &dyn Step) -> Outcome {
+    assert!(
+        !world.poisoned,
+        "this world is poisoned: an update, a `Drop` or a `clone_from` panicked and may have left it partly changed; \
+         replace it, or restore a snapshot with `clone_from`"
+    );
+    let steps = step::list(steps, world.settings);
+    // Taken, so that a panic drops whatever was sent.
+    let mut scratch = mem::take(&mut world.scratch);
+    let mut plan = Plan::default();
+    world.tables.settle_for(|tables| {
+        plan = run_scripts(&steps, tables, world.settings, &mut scratch);
+        let effects = &mut scratch.output.effects;
+        steps.iter().for_each(|step| step.stage.finish_effects(tables, effects));
+        if let Some(lost) = effects.pending() {
+            panic!(
+                "the effect `{field}` of `{entity}` would be lost: it was sent, but no update in this tick mentions it; \
+                 add an update for `{entity}` that reads `self.{field}`",
+                field = lost.field,
+                entity = lost.entity,
+            );
+        }
+    });
+
+    world.poisoned = true;
+    let mut queues = mem::take(&mut scratch.output.outbox.queues);
+    let mut phase = UpdatePhase {
+        tables: &mut world.tables,
+        effects: &scratch.output.effects,
+        queues: &mut queues,
+        ticks: world.settings.ticks,
+    };
+    steps
+        .iter()
+        .for_each(|step| step.stage.update(&mut phase, step.draws));
+    queues.apply(&mut world.tables);
+    scratch.output.effects.end_tick();
+    scratch.pool.end_tick();
+    world.scratch = scratch;
+    world.settings.ticks += 1;
+    world.poisoned = false;
+    Outcome::new(queues, plan)
+}
+
+pub(crate) fn query(world: &World, steps: &dyn Step) -> Outcome {
+    let refuse = |what: std::fmt::Arguments<'_>| -> ! {
+        panic!(
+            "`query` cannot change the world, so its scripts may only `emit`, but {what}; use `tick` for that"
+        )
+    };
+    let steps = step::list(steps, world.settings);
+    if let Some(update) = steps.iter().find(|step| step.stage.is_update()) {
+        refuse(format_args!("`{}` is an update", update.name));
+    }
+    let mut scratch = Scratch::default();
+    let plan = run_scripts(&steps, &world.tables, world.settings, &mut scratch);
+    if let Some(sent) = scratch.output.effects.pending() {
+        refuse(format_args!(
+            "one sent to the effect `{}` of `{}`",
+            sent.field, sent.entity
+        ));
+    }
+    let queues = scratch.output.outbox.queues;
+    if let Some(change) = queues.first_change() {
+        refuse(format_args!("one tried to {change}"));
+    }
+    Outcome::new(queues, plan)
+}
+
+fn run_scripts(
+    steps: &[Listed<'_>],
+    tables: &Tables,
+    settings: Settings,
+    scratch: &mut Scratch,
+) -> Plan {
+    let mut phase = QueryPhase::new(tables, settings, scratch);
+    for step in steps {
+        step.stage.script(&mut phase, step.name, step.draws);
+    }
+    phase.into_plan()
+}

@@ -1,0 +1,102 @@
+//! Runs script code on many threads, with the outputs that one thread would give.
+//!
+//! A wave runs consecutive chunks of items at once, each into a log, and then applies the logs in
+//! order. Chunks shrink when their items send a lot, so memory is bounded however many sends
+//! there are.
+
+use std::mem;
+use std::ops::Range;
+
+use super::context::{Cx, Running, Sink};
+use super::queues::Queues;
+use crate::effects::{Effects, SendLog};
+use crate::plan::Tallies;
+
+/// Chunks are sized for logs of about this length, which stay in cache.
+const SENDS_PER_CHUNK: usize = 1 << 14;
+/// How many items run without a log after one of them has overflowed a log by itself.
+const DIRECT_ITEMS: usize = 64;
+
+/// A script's outputs other than sends.
+#[derive(Default)]
+pub(crate) struct Outbox {
+    pub queues: Queues,
+    pub tallies: Tallies,
+}
+
+#[derive(Default)]
+pub(crate) struct Output {
+    pub effects: Effects,
+    pub outbox: Outbox,
+    logs: Vec<Log>,
+}
+
+#[repr(align(128))]
+pub(crate) struct Log {
+    pub sends: SendLog,
+    pub outbox: Outbox,
+}
+
+/// Has `run` cover `0..items`. It may see an item twice, but only one run's outputs count.
+/// Chunks start at `first_chunk` items, and grow while they send little.
+pub(crate) fn in_order(
+    script: Running<'_>,
+    output: &mut Output,
+    items: usize,
+    first_chunk: usize,
+    run: &(dyn Fn(Range<usize>, &mut Cx<'_>) + Sync),
+) {
+    let threads = script.threads;
+    if threads.is_one() || items < 2 {
+        return run(0..items, &mut Cx::new(script, Sink::Direct(output)));
+    }
+    let mut logs = mem::take(&mut output.logs);
+    logs.retain(|log| log.sends.suits(threads));
+    logs.resize_with(threads.tasks(), || Log {
+        sends: SendLog::new(threads),
+        outbox: Outbox::default(),
+    });
+
+    let (mut done, mut chunk) = (0, first_chunk);
+    while done < items {
+        let left = items - done;
+        chunk = chunk.clamp(1, left.div_ceil(logs.len()));
+        let count = left.div_ceil(chunk).min(logs.len());
+        let wave = &mut logs[..count];
+        threads.each(wave, |at, log| {
+            let first = done + at * chunk;
+            run(
+                first..items.min(first + chunk),
+                &mut Cx::new(script, Sink::Logged(log)),
+            );
+        });
+
+        let whole = wave
+            .iter()
+            .take_while(|log| log.sends.sends() <= SendLog::CAPACITY)
+            .count();
+        let most_sends = wave.iter().map(|log| log.sends.sends()).max().unwrap_or(0);
+        apply(&mut wave[..whole], script, output);
+        for log in &mut *wave {
+            log.sends.clear();
+            log.outbox.queues.clear();
+            log.outbox.tallies.clear();
+        }
+        done = items.min(done + whole * chunk);
+        if whole < count && chunk == 1 {
+            let end = items.min(done + DIRECT_ITEMS);
+            run(done..end, &mut Cx::new(script, Sink::Direct(output)));
+            done = end;
+        }
+        chunk = chunk.saturating_mul(SENDS_PER_CHUNK) / most_sends.max(SENDS_PER_CHUNK / 256);
+    }
+    output.logs = logs;
+}
+
+fn apply(logs: &mut [Log], script: Running<'_>, output: &mut Output) {
+    SendLog::fold(logs, &mut output.effects, script.tables, script.threads);
+    for log in logs {
+        output.outbox.queues.append(&mut log.outbox.queues);
+        output.outbox.tallies.merge(&log.outbox.tallies);
+    }
+}

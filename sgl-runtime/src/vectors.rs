@@ -1,0 +1,152 @@
+//! What sgl knows about glam's vectors, for each supported version of glam.
+
+use crate::combine::{Averages, Saturates, Summable};
+use crate::lanes::Plain;
+use crate::shape::{Form, Kind, Measurable, Scalar, Value};
+use crate::torus::{Circle, HasLength, Wraps};
+
+macro_rules! any_vector {
+    ($vector:ty, $scalar:ty, $dims:literal) => {
+        impl Plain for $vector {}
+
+        impl Summable for $vector {
+            type Wide = <[$scalar; $dims] as Summable>::Wide;
+            type Lane = <[$scalar; $dims] as Summable>::Lane;
+            #[inline(always)]
+            fn widen(self) -> Self::Wide {
+                self.to_array().widen()
+            }
+            #[inline]
+            fn narrow(total: Self::Wide) -> Option<Self> {
+                Summable::narrow(total).map(Self::from_array)
+            }
+            #[inline(always)]
+            fn to_lane(self) -> Self::Lane {
+                self.to_array().to_lane()
+            }
+            #[inline]
+            fn from_lane(lane: Self::Lane, sends: u64) -> Option<Self::Wide> {
+                <[$scalar; $dims]>::from_lane(lane, sends)
+            }
+        }
+    };
+}
+
+macro_rules! float_vector {
+    ($vector:ty, $scalar:ty, $dims:literal) => {
+        any_vector!($vector, $scalar, $dims);
+
+        impl Averages for $vector {
+            #[inline]
+            fn mean(total: Self::Wide, count: u64) -> Self {
+                Self::from_array(total.map(|part| <$scalar>::mean(part, count)))
+            }
+        }
+    };
+}
+
+macro_rules! integer_vector {
+    ($vector:ty, $scalar:ty, $dims:literal) => {
+        any_vector!($vector, $scalar, $dims);
+
+        impl Saturates for $vector {
+            #[inline]
+            fn saturate(total: Self::Wide) -> Self {
+                Self::from_array(total.map(<$scalar>::saturate))
+            }
+        }
+    };
+}
+
+macro_rules! point {
+    ($vector:ty, $scalar:ty, $dims:literal) => {
+        impl Measurable for $vector {
+            type Scalar = $scalar;
+            const KIND: Kind = Kind::new(<$scalar>::NUMBER, Form::Vector, $dims);
+            #[inline(always)]
+            fn measure(&self) -> Value {
+                Value::new(Self::KIND, &self.to_array())
+            }
+        }
+    };
+}
+
+/// The vectors of one scalar type, with 2, 3 and 4 components.
+macro_rules! families {
+    ($kind:ident, $glam:ident: $($scalar:ty => $two:ident $three:ident $four:ident),*) => {$(
+        $kind!($glam::$two, $scalar, 2);
+        $kind!($glam::$three, $scalar, 3);
+        $kind!($glam::$four, $scalar, 4);
+        point!($glam::$two, $scalar, 2);
+        point!($glam::$three, $scalar, 3);
+    )*};
+}
+
+macro_rules! wrapping {
+    ($($vector:ty: $scalar:ty, $($axis:ident)* $(, $length:ident)?;)*) => {$(
+        impl Wraps for $vector {
+            type Scalar = $scalar;
+            #[inline]
+            fn is_size(self) -> bool {
+                $(self.$axis.is_size())&&*
+            }
+            #[inline(always)]
+            fn wrapped(self, size: Self) -> Self {
+                Self::new($(self.$axis.wrapped(size.$axis)),*)
+            }
+            #[inline(always)]
+            fn way_to(self, to: Self, size: Self) -> Self {
+                Self::new($(self.$axis.way_to(to.$axis, size.$axis)),*)
+            }
+            #[inline(always)]
+            fn square(self) -> $scalar {
+                self.length_squared()
+            }
+        }
+
+        $(impl HasLength for $vector {
+            #[inline(always)]
+            fn norm(self) -> $scalar {
+                self.$length()
+            }
+        })?
+    )*};
+}
+
+macro_rules! version {
+    ($glam:ident) => {
+        families!(float_vector, $glam: f32 => Vec2 Vec3 Vec4, f64 => DVec2 DVec3 DVec4);
+        float_vector!($glam::Vec3A, f32, 3);
+        point!($glam::Vec3A, f32, 3);
+        families!(integer_vector, $glam:
+            i16 => I16Vec2 I16Vec3 I16Vec4, u16 => U16Vec2 U16Vec3 U16Vec4,
+            i32 => IVec2 IVec3 IVec4, u32 => UVec2 UVec3 UVec4,
+            i64 => I64Vec2 I64Vec3 I64Vec4, u64 => U64Vec2 U64Vec3 U64Vec4);
+        wrapping! {
+            $glam::Vec2: f32, x y, length;
+            $glam::Vec3: f32, x y z, length;
+            $glam::DVec2: f64, x y, length;
+            $glam::DVec3: f64, x y z, length;
+            $glam::IVec2: i32, x y;
+            $glam::IVec3: i32, x y z;
+        }
+    };
+}
+
+/// A version that also has vectors of bytes and of pointer-sized integers.
+macro_rules! recent_version {
+    ($glam:ident) => {
+        version!($glam);
+        families!(integer_vector, $glam:
+            i8 => I8Vec2 I8Vec3 I8Vec4, u8 => U8Vec2 U8Vec3 U8Vec4,
+            isize => ISizeVec2 ISizeVec3 ISizeVec4, usize => USizeVec2 USizeVec3 USizeVec4);
+    };
+}
+
+recent_version!(glam);
+#[cfg(feature = "glam033")]
+recent_version!(glam033);
+#[cfg(feature = "glam032")]
+recent_version!(glam032);
+#[cfg(feature = "glam027")]
+version!(glam027);

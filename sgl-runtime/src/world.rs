@@ -1,0 +1,184 @@
+//! The world, as the host sees it.
+
+use std::fmt;
+use std::panic::{RefUnwindSafe, UnwindSafe};
+
+use crate::entity::Entity;
+use crate::id::Id;
+use crate::plan::Strategy;
+use crate::storage::Tables;
+use crate::tick::{self, Outcome, Scratch, Step};
+use crate::view::{Mut, Ref};
+
+/// What a world holds besides its entities.
+#[derive(Clone, Copy, Default)]
+pub(crate) struct Settings {
+    pub seed: u64,
+    pub ticks: u64,
+    pub forced: Option<Strategy>,
+}
+
+/// All entities of a simulation. Types need no registration.
+///
+/// Row order is deterministic but otherwise unspecified. It is spawn order until something is
+/// despawned; after a [`despawn`](Self::despawn), the next tick may change it again.
+#[derive(Default)]
+pub struct World {
+    pub(crate) tables: Tables,
+    pub(crate) settings: Settings,
+    /// Set while state is being changed, so it stays set if that panics.
+    pub(crate) poisoned: bool,
+    pub(crate) scratch: Scratch,
+}
+
+// A panic either leaves the world as it was or poisons it.
+impl UnwindSafe for World {}
+impl RefUnwindSafe for World {}
+
+impl World {
+    /// An empty world with seed 0.
+    pub fn new() -> Self {
+        Self::default()
+    }
+
+    /// An empty world whose random draws follow from `seed`.
+    pub fn with_seed(seed: u64) -> Self {
+        Self {
+            settings: Settings {
+                seed,
+                ..Settings::default()
+            },
+            ..Self::default()
+        }
+    }
+
+    /// Adds an entity.
+    #[inline]
+    pub fn spawn<E: Entity>(&mut self, entity: E) -> Id<E> {
+        self.tables.get_mut().spawn(entity)
+    }
+
+    /// Removes an entity and returns it, or `None` if it is already gone.
+    pub fn despawn<E: Entity>(&mut self, id: Id<E>) -> Option<E> {
+        self.tables.get_mut().despawn(id)
+    }
+
+    /// A view of an entity, if it is alive.
+    #[inline]
+    pub fn get<E: Entity>(&self, id: Id<E>) -> Option<Ref<'_, E>> {
+        let table = self.tables.get();
+        Some(table.view(table.row_of(id)?))
+    }
+
+    /// A mutable view of an entity, if it is alive.
+    #[inline]
+    pub fn get_mut<E: Entity>(&mut self, id: Id<E>) -> Option<Mut<'_, E>> {
+        let table = self.tables.get_mut();
+        let row = table.row_of(id)?;
+        Some(table.view_mut(row))
+    }
+
+    /// Whether an entity is alive.
+    #[inline]
+    pub fn contains<E: Entity>(&self, id: Id<E>) -> bool {
+        self.tables.get().row_of(id).is_some()
+    }
+
+    /// The number of entities of a type.
+    #[inline]
+    pub fn len<E: Entity>(&self) -> usize {
+        self.ids::<E>().len()
+    }
+
+    /// Every entity of a type, in row order.
+    pub fn iter<E: Entity>(
+        &self,
+    ) -> impl ExactSizeIterator<Item = Ref<'_, E>> + DoubleEndedIterator + Clone {
+        let table = self.tables.get::<E>();
+        (0..table.ids().len() as u32).map(|row| table.view(row))
+    }
+
+    /// Every entity of a type, mutably, in row order.
+    pub fn iter_mut<E: Entity>(&mut self) -> impl ExactSizeIterator<Item = Mut<'_, E>> {
+        let (ids, mut columns) = self.tables.get_mut::<E>().columns_mut();
+        ids.iter()
+            .map(move |&id| E::__first_mut(E::__take(&mut columns, 1), id))
+    }
+
+    /// The ids of a type, in row order.
+    #[inline]
+    pub fn ids<E: Entity>(&self) -> &[Id<E>] {
+        self.tables.get().ids()
+    }
+
+    /// A struct with one slice per state field, in row order.
+    pub fn columns<E: Entity>(&self) -> E::Columns<'_> {
+        self.tables.get::<E>().columns()
+    }
+
+    /// A struct with one mutable slice per state field, in row order.
+    pub fn columns_mut<E: Entity>(&mut self) -> E::ColumnsMut<'_> {
+        self.tables.get_mut::<E>().columns_mut().1
+    }
+
+    /// Runs the scripts among `steps`, combines their effects, runs the updates, and then applies
+    /// despawns and spawns. It uses the ambient rayon pool.
+    ///
+    /// # Panics
+    /// If a script panics, a sum does not fit its type, or an effect was sent that no update
+    /// mentions: the world is then as it was. If an update or a `Drop` panics, the world may be
+    /// partly changed; it stays readable, but refuses to tick until
+    /// [`clone_from`](Clone::clone_from) restores it.
+    pub fn tick(&mut self, steps: impl Step) -> Outcome {
+        tick::tick(self, &steps)
+    }
+
+    /// Runs scripts that only `emit`, without counting a tick: for picking or fog of war.
+    ///
+    /// The first query after a [`despawn`](Self::despawn) by the host copies that type's entities,
+    /// unless a tick came in between.
+    ///
+    /// # Panics
+    /// If a script panics, sends, spawns or despawns, or if `steps` has an update.
+    pub fn query(&self, steps: impl Step) -> Outcome {
+        tick::query(self, &steps)
+    }
+
+    /// The number of ticks completed.
+    pub fn ticks(&self) -> u64 {
+        self.settings.ticks
+    }
+
+    /// Uses `strategy` for every loop that it applies to, at any world size. `None` restores the
+    /// planner's choice.
+    pub fn force_strategy(&mut self, strategy: Option<Strategy>) {
+        self.settings.forced = strategy;
+    }
+}
+
+impl Clone for World {
+    /// A complete snapshot.
+    fn clone(&self) -> Self {
+        let mut copy = Self::new();
+        copy.clone_from(self);
+        copy
+    }
+
+    /// Restores a snapshot into this world's buffers.
+    fn clone_from(&mut self, source: &Self) {
+        self.poisoned = true;
+        self.tables.copy_from(&source.tables);
+        self.settings = source.settings;
+        self.poisoned = source.poisoned;
+    }
+}
+
+impl fmt::Debug for World {
+    fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
+        let Settings { seed, ticks, .. } = self.settings;
+        f.debug_struct("World")
+            .field("seed", &seed)
+            .field("ticks", &ticks)
+            .finish_non_exhaustive()
+    }
+}

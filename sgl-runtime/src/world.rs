@@ -86,6 +86,10 @@ impl World {
 
     /// The number of entities of a type.
     #[inline]
+    #[allow(
+        clippy::len_without_is_empty,
+        reason = "it counts one type, not the world"
+    )]
     pub fn len<E: Entity>(&self) -> usize {
         self.ids::<E>().len()
     }

@@ -242,7 +242,9 @@ impl Rewriter<'_> {
         }
         let (view, end) = match expr {
             Expr::Continue(skip) => {
-                return Some(quote_spanned!(names::generated_at(skip.continue_token.span)=> return));
+                return Some(
+                    quote_spanned!(names::generated_at(skip.continue_token.span)=> return),
+                );
             }
             Expr::Binary(comparison) => return self.identity(comparison),
             Expr::MethodCall(call) => (owner_of_id(expr), call.method.span()),

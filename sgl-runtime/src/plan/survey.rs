@@ -231,15 +231,14 @@ impl Planner<'_> {
                 plans,
                 ..self.script
             },
-            Sink::Planning(request),
+            Sink::Planning(Box::new(request)),
         );
         (self.body)(asker..asker + 1, &mut cx);
-        match cx.sink {
-            Sink::Planning(Planning {
-                plan: Some(plan), ..
-            }) => plan,
-            _ => LoopPlan::new(Choice::scan(reasons::IMPURE)),
-        }
+        let plan = match cx.sink {
+            Sink::Planning(request) => request.plan,
+            _ => None,
+        };
+        plan.unwrap_or_else(|| LoopPlan::new(Choice::scan(reasons::IMPURE)))
     }
 }
 

@@ -31,7 +31,7 @@ pub(crate) enum Sink<'c> {
     /// Up to the first loop that has no plan, to see who asks what.
     Surveying(Survey),
     /// Up to one loop, whose closures the planner needs.
-    Planning(Planning<'c>),
+    Planning(Box<Planning<'c>>),
 }
 
 /// The state of one thread's run through a script.

@@ -1,0 +1,14 @@
+//! One module for each subcommand.
+
+#[cfg(feature = "examples")]
+pub mod battle;
+pub mod compare;
+#[cfg(feature = "examples")]
+pub mod healers;
+pub mod memory;
+pub mod planner;
+pub mod scaling;
+pub mod snapshot;
+#[cfg(feature = "spellings")]
+pub mod spellings;
+pub mod threads;

@@ -1,0 +1,84 @@
+use crate::scripted::Scripted;
+use crate::workload::{Goal, Rivals, Workload};
+use harness::agreement::Tolerance;
+use peers::armies::{self, Soldier};
+use peers::nearest::{self, observe};
+use sgl::glam::Vec2;
+use sgl::{Id, World, sgl};
+
+#[sgl::entity]
+struct Unit {
+    player: u8,
+    pos: Vec2,
+    target: Option<Id<Unit>>,
+    #[effect(priority)]
+    acquired: Option<Id<Unit>>,
+}
+
+sgl! {
+    script hunt() for Unit {
+        accum nearest with argmin over u in Unit {
+            if u.player != self.player {
+                nearest <- u.id() by self.pos.distance_squared(u.pos);
+            }
+        } in {
+            if let Some(enemy) = nearest {
+                self.acquired <- enemy;
+            }
+        }
+    }
+
+    update aim() for Unit {
+        self.target = self.acquired;
+    }
+}
+
+pub fn mixed() -> Workload {
+    workload("nearest-mixed", armies::mixed, |size| {
+        start(armies::mixed(size))
+    })
+}
+
+pub fn corners() -> Workload {
+    workload("nearest-corners", armies::in_corners, |size| {
+        start(armies::in_corners(size))
+    })
+}
+
+fn workload(
+    name: &'static str,
+    deploy: fn(usize) -> Vec<Soldier>,
+    script: fn(usize) -> Scripted,
+) -> Workload {
+    Workload {
+        name,
+        size: 100_000,
+        steps: 2,
+        tolerance: Tolerance::rounding(1e-6),
+        script,
+        peers: nearest::peers(deploy),
+        goals: vec![Goal::times_as_fast(1.0, Rivals::Libraries)],
+    }
+}
+
+fn start(soldiers: Vec<Soldier>) -> Scripted {
+    let mut world = World::new();
+    for Soldier { player, pos } in soldiers {
+        world.spawn(Unit {
+            player,
+            pos,
+            target: None,
+        });
+    }
+    Scripted::new(
+        world,
+        |world| world.tick((hunt(), aim())),
+        |world| {
+            let pos = |id: Id<Unit>| world.get(id).map(|unit| unit.pos);
+            world
+                .iter::<Unit>()
+                .map(|unit| observe(unit.pos, unit.target.and_then(pos)))
+                .collect()
+        },
+    )
+}

@@ -6,3 +6,26 @@ pub use sgl_runtime::__private;
 pub use sgl_runtime::{
     Entity, Id, LoopReport, Mut, Outcome, Plan, Ref, Step, Strategy, Torus, World, glam,
 };
+
+/// The manual. Its listings are compiled and run as tests.
+pub mod manual {
+    // On disk the pages link to each other's files. The first definition of a link wins, so those
+    // given here turn them into links between modules.
+
+    /// [recipes]: crate::manual::recipes
+    /// [reference]: crate::manual::reference
+    ///
+    #[doc = include_str!("../docs/guide.md")]
+    pub mod guide {}
+
+    /// [reference]: crate::manual::reference
+    ///
+    #[doc = include_str!("../docs/recipes.md")]
+    pub mod recipes {}
+
+    /// [guide]: crate::manual::guide
+    /// [recipes]: crate::manual::recipes
+    ///
+    #[doc = include_str!("../docs/reference.md")]
+    pub mod reference {}
+}

@@ -6,6 +6,8 @@ pub use sgl_runtime::__private;
 pub use sgl_runtime::{
     Entity, Id, LoopReport, Mut, Outcome, Plan, Ref, Step, Strategy, Torus, World, glam,
 };
+#[cfg(feature = "serde")]
+pub use sgl_runtime::{EntityList, LoadError, SaveError};
 
 /// The manual. Its listings are compiled and run as tests.
 pub mod manual {
@@ -28,4 +30,8 @@ pub mod manual {
     ///
     #[doc = include_str!("../docs/reference.md")]
     pub mod reference {}
+
+    #[cfg(feature = "serde")]
+    #[doc = include_str!("../docs/saves.md")]
+    pub mod saves {}
 }

@@ -15,6 +15,9 @@ mod loops;
 #[warn(missing_docs)]
 mod plan;
 mod random;
+#[cfg(feature = "serde")]
+#[warn(missing_docs)]
+mod save;
 mod shape;
 mod storage;
 mod support;
@@ -30,6 +33,8 @@ pub use entity::Entity;
 pub use glam;
 pub use id::Id;
 pub use plan::{LoopReport, Plan, Strategy};
+#[cfg(feature = "serde")]
+pub use save::{EntityList, LoadError, SaveError};
 pub use tick::{Outcome, Step};
 pub use torus::Torus;
 pub use view::{Mut, Ref};

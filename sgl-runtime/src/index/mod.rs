@@ -22,6 +22,7 @@ use self::points::Point;
 use crate::shape::{Bounds, DIMS, Position, Region};
 use crate::support::buffer::{Buffer, Pool};
 use crate::support::threads::Threads;
+use crate::support::trace::span;
 
 /// What building needs.
 #[derive(Clone, Copy)]
@@ -82,6 +83,7 @@ pub(crate) struct Use {
 
 impl Index {
     fn build(source: Points, usage: Use, shop: Workshop<'_>) -> Self {
+        span!("index", elements = source.tame + source.wild);
         if !usage.needs_tree
             && let Some((grid, rows)) = Grid::build(&source, usage.extent, shop)
         {

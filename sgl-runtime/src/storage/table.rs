@@ -30,6 +30,35 @@ impl<E: Entity> Table<E> {
         }
     }
 
+    /// A table with these rows, unless no history of spawns and despawns could give their ids.
+    #[cfg(feature = "serde")]
+    pub(crate) fn from_rows(next_serial: u64, ids: Vec<Id<E>>, entities: Vec<E>) -> Option<Self> {
+        if ids.len() != entities.len() || ids.len() > MOST_ROWS {
+            return None;
+        }
+        let mut order: Vec<u32> = (0..ids.len() as u32).collect();
+        order.sort_unstable_by_key(|&row| ids[row as usize]);
+        let serials = order.iter().map(|&row| ids[row as usize].to_bits());
+        if next_serial == 0 || !serials.chain([next_serial]).is_sorted_by(|a, b| a < b) {
+            return None;
+        }
+        let mut table = Self {
+            ids,
+            index: IdIndex::starting_at(next_serial),
+            ..Self::empty()
+        };
+        table.reindex((!order.is_sorted()).then_some(order));
+        for entity in entities {
+            E::__push(&mut table.storage, entity);
+        }
+        Some(table)
+    }
+
+    #[cfg(feature = "serde")]
+    pub(crate) fn next_serial(&self) -> u64 {
+        self.index.next_serial()
+    }
+
     #[inline]
     pub(crate) fn ids(&self) -> &[Id<E>] {
         &self.ids

@@ -1,6 +1,8 @@
 //! The tables of all types. A type gets one when it is first changed.
 
 use std::any::Any;
+#[cfg(feature = "serde")]
+use std::any::TypeId;
 
 use super::table::Table;
 use crate::entity::Entity;
@@ -8,6 +10,8 @@ use crate::support::type_map::TypeMap;
 
 trait AnyTable: Any + Send + Sync {
     fn rows(&self) -> usize;
+    #[cfg(feature = "serde")]
+    fn ever_spawned(&self) -> Option<(&'static str, TypeId)>;
     fn empty_twin(&self) -> Box<dyn AnyTable>;
     /// Becomes a copy of `source`, which has the same type, or empty without one.
     fn become_copy(&mut self, source: Option<&dyn AnyTable>);
@@ -18,6 +22,11 @@ trait AnyTable: Any + Send + Sync {
 impl<E: Entity> AnyTable for Table<E> {
     fn rows(&self) -> usize {
         self.ids().len()
+    }
+
+    #[cfg(feature = "serde")]
+    fn ever_spawned(&self) -> Option<(&'static str, TypeId)> {
+        (self.next_serial() > 1).then(|| (E::NAME, TypeId::of::<E>()))
     }
 
     fn empty_twin(&self) -> Box<dyn AnyTable> {
@@ -58,6 +67,12 @@ impl Tables {
     /// The number of rows in the largest table.
     pub fn most_rows(&self) -> usize {
         self.0.values().map(AnyTable::rows).max().unwrap_or(0)
+    }
+
+    /// The entity types that have been given an id, in no particular order.
+    #[cfg(feature = "serde")]
+    pub fn ever_spawned(&self) -> impl Iterator<Item = (&'static str, TypeId)> {
+        self.0.values().filter_map(AnyTable::ever_spawned)
     }
 
     pub fn copy_from(&mut self, source: &Self) {

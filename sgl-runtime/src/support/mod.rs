@@ -5,4 +5,5 @@ pub mod erased;
 pub mod hash;
 pub mod scatter;
 pub mod threads;
+pub mod trace;
 pub mod type_map;

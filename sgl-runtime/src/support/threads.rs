@@ -44,7 +44,11 @@ impl Threads {
 
     /// Moves to a worker once, so that each parallel step inside need not wake one.
     pub fn enter(self, work: impl FnOnce() + Send) {
-        self.join(work, || ());
+        if self.is_one() {
+            work();
+        } else {
+            self.join(super::trace::in_current_span(work), || ());
+        }
     }
 
     pub fn join(self, left: impl FnOnce() + Send, right: impl FnOnce() + Send) {

@@ -25,6 +25,7 @@ use self::waves::Output;
 use crate::plan::Plan;
 use crate::storage::Tables;
 use crate::support::buffer::Pool;
+use crate::support::trace::span;
 use crate::world::{Settings, World};
 
 /// Memory that ticks reuse. It holds nothing that a result depends on.
@@ -40,6 +41,7 @@ pub(crate) fn tick(world: &mut World, steps: &dyn Step) -> Outcome {
         "this world is poisoned: an update, a `Drop` or a `clone_from` panicked and may have left it partly changed; \
          replace it, or restore a snapshot with `clone_from`"
     );
+    span!("tick", number = world.settings.ticks);
     let steps = step::list(steps, world.settings);
     // Taken, so that a panic drops whatever was sent.
     let mut scratch = mem::take(&mut world.scratch);
@@ -66,9 +68,10 @@ pub(crate) fn tick(world: &mut World, steps: &dyn Step) -> Outcome {
         queues: &mut queues,
         ticks: world.settings.ticks,
     };
-    steps
-        .iter()
-        .for_each(|step| step.stage.update(&mut phase, step.draws));
+    for step in steps.iter().filter(|step| step.stage.is_update()) {
+        span!("update", step = step.name);
+        step.stage.update(&mut phase, step.draws);
+    }
     queues.apply(&mut world.tables);
     scratch.output.effects.end_tick();
     scratch.pool.end_tick();
@@ -84,6 +87,7 @@ pub(crate) fn query(world: &World, steps: &dyn Step) -> Outcome {
             "`query` cannot change the world, so its scripts may only `emit`, but {what}; use `tick` for that"
         )
     };
+    span!("query", number = world.settings.ticks);
     let steps = step::list(steps, world.settings);
     if let Some(update) = steps.iter().find(|step| step.stage.is_update()) {
         refuse(format_args!("`{}` is an update", update.name));
@@ -110,7 +114,8 @@ fn run_scripts(
     scratch: &mut Scratch,
 ) -> Plan {
     let mut phase = QueryPhase::new(tables, settings, scratch);
-    for step in steps {
+    for step in steps.iter().filter(|step| !step.stage.is_update()) {
+        span!("script", step = step.name);
         step.stage.script(&mut phase, step.name, step.draws);
     }
     phase.into_plan()

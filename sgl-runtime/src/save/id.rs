@@ -1,0 +1,44 @@
+//! Serde for ids.
+//!
+//! An id is a newtype around its bits that bears the entity's name. Most formats write the number
+//! alone; a save keeps the name, so that an `Id<Unit>` never loads as an `Id<Arrow>`.
+
+use std::fmt;
+use std::marker::PhantomData;
+
+use serde::de::{Deserialize, Deserializer, Error, Unexpected, Visitor};
+use serde::ser::{Serialize, Serializer};
+
+use crate::entity::Entity;
+use crate::id::Id;
+
+impl<E: Entity> Serialize for Id<E> {
+    fn serialize<S: Serializer>(&self, serializer: S) -> Result<S::Ok, S::Error> {
+        serializer.serialize_newtype_struct(E::NAME, &self.to_bits())
+    }
+}
+
+impl<'de, E: Entity> Deserialize<'de> for Id<E> {
+    fn deserialize<D: Deserializer<'de>>(deserializer: D) -> Result<Self, D::Error> {
+        deserializer.deserialize_newtype_struct(E::NAME, IdVisitor(PhantomData))
+    }
+}
+
+struct IdVisitor<E>(PhantomData<E>);
+
+impl<'de, E: Entity> Visitor<'de> for IdVisitor<E> {
+    type Value = Id<E>;
+
+    fn expecting(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
+        write!(f, "the id of a `{}`, which is never zero", E::NAME)
+    }
+
+    fn visit_newtype_struct<D: Deserializer<'de>>(self, bits: D) -> Result<Id<E>, D::Error> {
+        self.visit_u64(u64::deserialize(bits)?)
+    }
+
+    /// Some formats do not wrap a newtype at all.
+    fn visit_u64<Failure: Error>(self, bits: u64) -> Result<Id<E>, Failure> {
+        Id::from_bits(bits).ok_or_else(|| Failure::invalid_value(Unexpected::Unsigned(bits), &self))
+    }
+}

@@ -38,7 +38,7 @@ enum Measurement {
     /// The boids script written in other natural ways
     #[cfg(feature = "spellings")]
     Spellings,
-    /// The battle, planned against scanned, by army size, with a chart
+    /// The battle, planned against scanned, by army size up to --size, with a chart
     #[cfg(feature = "examples")]
     Battle,
     /// Each strategy and the planner's choice through the healers run, with a chart

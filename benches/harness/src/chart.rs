@@ -143,7 +143,7 @@ pub fn lines(path: &Path, title: &str, axis: XAxis, lines: &[Line]) -> Result {
                 .legend(move |(x, y)| PathElement::new([(x, y), (x + 20, y)], style));
         }
         let corner = match axis {
-            XAxis::Linear(_) => SeriesLabelPosition::LowerLeft,
+            XAxis::Linear(_) => SeriesLabelPosition::UpperRight,
             XAxis::Log(_) => SeriesLabelPosition::UpperLeft,
         };
         let mut legend = chart.configure_series_labels();

@@ -9,13 +9,12 @@ use harness::table::{Table, count, number};
 use harness::target::Target;
 use sgl::Strategy;
 
-const SIZES: [usize; 8] = [100, 300, 1000, 3000, 10_000, 20_000, 50_000, 100_000];
+const SIZES: [usize; 7] = [100, 300, 1000, 3000, 10_000, 20_000, 100_000];
 /// The largest battle that is scanned, and the one at which the gain is judged.
 const LARGEST_SCAN: usize = 20_000;
 
 pub fn run(options: &Options) -> Result {
     let battle = battle::workload();
-    let race = options.race(battle.steps);
     let (mut table, mut targets) = (
         Table::new(["Units", "Planned, ms", "Scanned, ms", "Ratio"]),
         Table::of_targets(),
@@ -39,7 +38,7 @@ pub fn run(options: &Options) -> Result {
             &start,
         );
         battle.tolerance.check(battle.name, &entrants)?;
-        let times = race.run(&entrants);
+        let times = options.race(planner::steps_at(size)).run(&entrants);
         let gain = times.get(1).map(|scanned| scanned / times[0]);
         table.row(
             [count(size)]
@@ -58,7 +57,9 @@ pub fn run(options: &Options) -> Result {
         }
     }
     if options.size.is_none_or(|largest| largest >= 100_000) {
-        let times = race.run(&[battle.sgl(10_000), battle.sgl(100_000)]);
+        let times = options
+            .race(1)
+            .run(&[battle.sgl(10_000), battle.sgl(100_000)]);
         targets.judge(
             "100,000 units over 10,000",
             times[1] / times[0],

@@ -30,7 +30,7 @@ pub fn run(options: &Options) -> Result {
     // Every strategy is timed from the same world in each phase.
     for tick in (0..=LAST_TICK).step_by(TICKS_PER_PHASE) {
         let start = || resume(&world);
-        let times = options.race(1).run(&planner::entrants(&forced, &start));
+        let times = options.race(2).run(&planner::entrants(&forced, &start));
         let timed: Vec<_> = forced
             .iter()
             .copied()

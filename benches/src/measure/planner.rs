@@ -19,8 +19,8 @@ const STRATEGIES: [Strategy; 4] = [
 const SIZES: [usize; 7] = [50, 200, 1000, 3000, 10_000, 30_000, 100_000];
 
 /// A strategy that is this slow, and this many times slower than the best, sits out the larger sizes.
-const HOPELESS_MS: f64 = 15.0;
-const HOPELESS_RATIO: f64 = 5.0;
+const HOPELESS_MS: f64 = 3.0;
+const HOPELESS_RATIO: f64 = 3.0;
 
 pub fn print_plans(options: &Options) -> Result {
     for workload in options.workloads(|_| true)? {
@@ -51,8 +51,7 @@ fn by_size(workload: &Workload, forced: &[Strategy], options: &Options) {
     for size in options.size.map_or(SIZES.to_vec(), |size| vec![size]) {
         let start = || (workload.script)(size);
         let entrants = entrants(&running, &start);
-        let steps = (10_000 / size).clamp(1, 30);
-        let times = options.race(steps).run(&entrants);
+        let times = options.race(steps_at(size)).run(&entrants);
         let timed: Vec<_> = running
             .iter()
             .copied()
@@ -60,20 +59,27 @@ fn by_size(workload: &Workload, forced: &[Strategy], options: &Options) {
             .collect();
         table.row(row(count(size), &start().tick(), times[0], forced, &timed));
         let best = times.iter().copied().fold(f64::MAX, f64::min);
-        // Where scanning is all there is, there is no choice to get wrong.
-        let bearable = |ms: f64| {
-            ms < HOPELESS_MS || (forced != [Strategy::Scan] && ms < HOPELESS_RATIO * best)
+        let hopeless = |strategy, ms: f64| match strategy {
+            // Where scanning is all there is, there is no choice to get wrong.
+            Strategy::Scan if forced.len() == 1 => ms > HOPELESS_MS,
+            Strategy::Scan | Strategy::Prune => ms > HOPELESS_MS && ms > HOPELESS_RATIO * best,
+            // These gain with size, so they may yet catch up.
+            _ => false,
         };
-        running = timed
+        let hopeful = timed
             .iter()
-            .filter(|(_, ms)| bearable(*ms))
-            .map(|&(strategy, _)| strategy)
-            .collect();
+            .filter(|&&(strategy, ms)| !hopeless(strategy, ms));
+        running = hopeful.map(|&(strategy, _)| strategy).collect();
         if running.is_empty() {
             break;
         }
     }
     table.print();
+}
+
+/// Short steps need more samples.
+pub fn steps_at(size: usize) -> usize {
+    (10_000 / size).clamp(1, 30)
 }
 
 /// The strategies, of those asked for, that some loop follows when they are forced.

@@ -1,8 +1,9 @@
 //! What threads gain, and what that says about the serial part of a tick.
 
 use crate::options::Options;
+use cpu_time::ThreadTime;
 use harness::Result;
-use harness::race::Entrant;
+use harness::race::{Entrant, median, milliseconds};
 use harness::sim::{Observation, Sim};
 use harness::table::{Table, count, number};
 use harness::target::Target;
@@ -35,21 +36,25 @@ pub fn run(options: &Options) -> Result {
         &format!("{threads} threads, ms"),
         "Speed-up",
         "Serial share, %",
-        "Predicted on 16 cores",
+        "Most on 16 cores",
     ]);
     let mut measure = |entrant: Entrant<'_>, name: &str, steps| {
-        let entrant = &entrant;
+        let (race, entrant) = (options.race(steps), &entrant);
         let on = |pool| {
             Entrant::new(name, move || OnPool {
                 sim: entrant.start(),
                 pool: Arc::clone(pool),
             })
         };
-        let times = options.race(steps).run(&[on(&pools[0]), on(&pools[1])]);
+        let times = race.run(&[on(&pools[0]), on(&pools[1])]);
         let speedup = times[0] / times[1];
-        let serial = serial_share(speedup, threads as f64);
-        let predicted = 1.0 / (serial + (1.0 - serial) / MANY_CORES);
-        let figures = [times[0], times[1], speedup, serial * 100.0, predicted];
+        let serial = median(
+            (0..race.rounds)
+                .map(|_| serial_share(&pools[1], entrant.start(), race.steps))
+                .collect(),
+        );
+        let by_amdahls_law = 1.0 / (serial + (1.0 - serial) / MANY_CORES);
+        let figures = [times[0], times[1], speedup, serial * 100.0, by_amdahls_law];
         table.row([name.to_owned()].into_iter().chain(figures.map(number)));
         (speedup, serial)
     };
@@ -77,10 +82,19 @@ pub fn run(options: &Options) -> Result {
     Ok(())
 }
 
-/// Amdahl's law solved for the serial share. That is an upper bound: it also takes the blame for
-/// shared caches and for waking threads, which the control row shows alone.
-fn serial_share(speedup: f64, threads: f64) -> f64 {
-    ((threads / speedup - 1.0) / (threads - 1.0)).clamp(0.0, 1.0)
+/// The share of the work that is done while the other threads sleep, from each thread's CPU time.
+/// Unlike the speed-up, it does not depend on how much the cores slow each other.
+fn serial_share(pool: &ThreadPool, mut sim: Box<dyn Sim>, steps: usize) -> f64 {
+    let cpu_ms = || {
+        pool.broadcast(|_| ThreadTime::now().as_duration().as_secs_f64() * 1e3)
+            .iter()
+            .sum::<f64>()
+    };
+    pool.install(|| sim.step());
+    let before = cpu_ms();
+    let wall = pool.install(|| milliseconds(|| (0..steps).for_each(|_| sim.step())));
+    let (busy, threads) = (cpu_ms() - before, pool.current_num_threads() as f64);
+    ((threads * wall - busy) / (threads - 1.0) / busy).clamp(0.0, 1.0)
 }
 
 struct OnPool {

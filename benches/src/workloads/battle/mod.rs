@@ -14,7 +14,7 @@ use std::collections::BTreeMap;
 use std::sync::Mutex;
 
 /// By now the front ranks are fighting, healing, falling and looting.
-const OPENING_TICKS: usize = 60;
+const OPENING_TICKS: usize = 40;
 
 pub fn workload() -> Workload {
     Workload {

@@ -25,6 +25,8 @@ pub struct Lowering<'a> {
     pub(super) order: u32,
     pub(super) planned_loops: u32,
     pub(super) nests: bool,
+    /// Whether a local so far may be one that threads cannot share.
+    pub(super) has_unshareable: bool,
     calls: u32,
 }
 
@@ -50,6 +52,7 @@ impl<'a> Lowering<'a> {
             order: 0,
             planned_loops: 0,
             nests: false,
+            has_unshareable: false,
             calls: 0,
         };
         // An action's arguments differ from call to call.
@@ -163,6 +166,8 @@ impl Walk for Lowering<'_> {
             Origin::Elsewhere | Origin::Result => return Role::Varying,
             Origin::Doubtful | Origin::Accumulator(_) => return Role::Unknown,
         };
+        let is_unshareable = may_be_unshareable(value);
+        self.has_unshareable |= is_unshareable && self.depth == 0;
         // What traits a closure has is not known in time to pick code by them.
         if matches!(peel(value), Expr::Closure(_)) {
             return Role::Unknown;
@@ -173,7 +178,7 @@ impl Walk for Lowering<'_> {
                 .free
                 .iter()
                 .all(|name| Depends::of_outer(name, &self.scopes).is_free_of_asker());
-        if is_constant && !may_be_unshareable(value) {
+        if is_constant && !is_unshareable {
             Role::Constant
         } else {
             Role::Varying

@@ -199,7 +199,7 @@ impl Lowering<'_> {
             .planned_loops
             .saturating_add(self.copies.saturating_mul(count * u32::from(is_planned)));
         self.nests |= self.depth > 0;
-        let is_shared = self.kind == Kind::LoneScript && self.depth == 0;
+        let is_shared = self.kind == Kind::LoneScript && self.depth == 0 && !self.has_unshareable;
         self.lower_body(parts, count);
 
         let Loop {

@@ -45,6 +45,14 @@ pub use world::World;
 pub mod __private {
     pub use std::vec::Vec;
 
+    // For the tests, since a dev-dependency cannot be optional.
+    #[cfg(feature = "glam027")]
+    pub use glam027;
+    #[cfg(feature = "glam032")]
+    pub use glam032;
+    #[cfg(feature = "glam033")]
+    pub use glam033;
+
     pub use crate::combine::{
         Accumulators, All, Any, ArgMax, ArgMin, Avg, Collect, Combinator, First, Largest, Max, Min,
         Priority, Product, Reduce, SaturatingSum, Smallest, Sum, Top, Union, accumulator,

@@ -1,4 +1,28 @@
 //! The language and the host API, tested from outside as a game would use them.
 
+mod support;
+
+mod actions;
+mod combinators;
+mod effects_and_time;
+mod entities;
+mod glam_versions;
+mod guards;
+mod host;
+mod lanes;
+mod loops;
+mod neighbours;
+mod panics;
+mod planner;
+mod random;
 #[cfg(feature = "serde")]
 mod saves;
+mod scaling;
+mod scripts;
+mod shapes;
+mod sums;
+mod threads;
+mod ticks;
+mod torus;
+mod updates;
+mod whole_program;

@@ -127,8 +127,8 @@ pub(super) fn emit(
         let #kernel = #runtime::Kernel::new(
             &#empty,
             (
-                move |#row: #u32| { let #asker = #askers.at(#row); (#(#of_asker,)*) },
-                move |#row: #u32| { let #pattern = #rows.at(#row); #(let _ = &#element_names;)* (#(#of_element,)*) },
+                move |#row: #u32| { let #asker = #askers.at(#row); (#(#of_asker,)* (),) },
+                move |#row: #u32| { let #pattern = #rows.at(#row); #(let _ = &#element_names;)* (#(#of_element,)* (),) },
             ),
             (#of_locals, #of_constants),
             #sends,

@@ -1,0 +1,70 @@
+//! What a snapshot, a checksum and a save cost, beside one copy of the entities' bytes.
+
+use std::hint::black_box;
+use std::time::{Duration, Instant};
+
+use rollback_example::game::{Entities, Rock};
+use sgl::glam::Vec2;
+use sgl::{Id, World};
+
+fn rocks(count: usize) -> World {
+    let mut world = World::new();
+    for index in 0..count {
+        world.spawn(Rock {
+            pos: Vec2::splat(index as f32),
+            vel: Vec2::X,
+            radius: 1.0,
+        });
+    }
+    world
+}
+
+/// The median time of one call of each job. The jobs take turns, so that noise hits them alike.
+fn medians<const N: usize>(calls: u32, mut jobs: [&mut dyn FnMut(); N]) -> [Duration; N] {
+    const ROUNDS: usize = 21;
+    let mut times = [(); N].map(|()| Vec::new());
+    for _ in 0..ROUNDS {
+        for (job, times) in jobs.iter_mut().zip(&mut times) {
+            let start = Instant::now();
+            (0..calls).for_each(|_| job());
+            times.push(start.elapsed() / calls);
+        }
+    }
+    times.map(|mut times| *times.select_nth_unstable(ROUNDS / 2).1)
+}
+
+fn main() {
+    println!(
+        "entities       copy  clone_from (ratio)   checksum       save       load  bytes each"
+    );
+    for count in [1_000, 100_000, 1_000_000] {
+        let calls = (1_000_000 / count) as u32;
+        let world = rocks(count);
+        let mut restored = world.clone();
+        let bytes = vec![1_u8; count * (size_of::<Rock>() + size_of::<Id<Rock>>())];
+        let mut copied = bytes.clone();
+        let [copy, clone_from] = medians(
+            calls * 4,
+            [
+                &mut || black_box(&mut copied).copy_from_slice(&bytes),
+                &mut || black_box(&mut restored).clone_from(&world),
+            ],
+        );
+
+        let file = world.save::<Entities>().unwrap();
+        let [checksum, save, load] = medians(
+            calls.div_ceil(10),
+            [
+                &mut || drop(black_box(world.checksum::<Entities>())),
+                &mut || drop(black_box(world.save::<Entities>())),
+                &mut || drop(black_box(World::load::<Entities>(&file))),
+            ],
+        );
+        println!(
+            "{count:>8} {copy:>10.1?} {clone_from:>11.1?}  ({:.2}) {checksum:>10.1?} {save:>10.1?} \
+             {load:>10.1?} {:>11.1}",
+            clone_from.div_duration_f64(copy),
+            file.len() as f64 / count as f64,
+        );
+    }
+}

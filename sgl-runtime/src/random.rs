@@ -6,9 +6,13 @@ use crate::entity::Entity;
 use crate::support::hash::{mix, of_name};
 use crate::view::Ref;
 
-/// A hash of everything that a draw may depend on.
+/// A hash of everything that a draw may depend on. The last word is only mixed in when it is
+/// needed, so that a script without draws pays nothing.
 #[derive(Clone, Copy)]
-pub struct Draws(u64);
+pub struct Draws {
+    state: u64,
+    last: u64,
+}
 
 /// What is mixed in next, so that a position, a `do` and a draw with one number differ.
 enum Turn {
@@ -19,21 +23,31 @@ enum Turn {
 
 impl Draws {
     pub(crate) fn for_step(seed: u64, tick: u64, name: u64, namesakes_before: usize) -> Self {
-        Self(
-            [seed, tick, name, namesakes_before as u64]
-                .into_iter()
-                .fold(0, mix),
-        )
+        Self {
+            state: [seed, tick, name].into_iter().fold(0, mix),
+            last: namesakes_before as u64,
+        }
+    }
+
+    #[inline]
+    fn hash(self) -> u64 {
+        mix(self.state, self.last)
     }
 
     #[inline]
     fn turn(self, turn: Turn, number: u64) -> Self {
-        Self(mix(self.0.wrapping_add(turn as u64), number))
+        Self {
+            state: self.hash().wrapping_add(turn as u64),
+            last: number,
+        }
     }
 
     #[inline]
     pub(crate) fn for_id<E: Entity>(self, id: crate::Id<E>) -> Self {
-        Self(mix(mix(self.0, const { of_name(E::NAME) }), id.to_bits()))
+        Self {
+            state: mix(self.hash(), const { of_name(E::NAME) }),
+            last: id.to_bits(),
+        }
     }
 
     #[inline]
@@ -54,7 +68,7 @@ impl Draws {
     /// The body's draw with this number.
     #[inline]
     pub fn at(self, number: u64) -> Draw {
-        Draw(self.turn(Turn::Draw, number).0)
+        Draw(self.turn(Turn::Draw, number).hash())
     }
 }
 

@@ -1,58 +1,93 @@
 //! What sgl knows about glam's vectors, for each supported version of glam.
 
-use crate::combine::{Averages, Saturates, Summable};
+use crate::combine::{Averages, Parts, Saturates, Summable};
 use crate::lanes::Plain;
 use crate::shape::{Form, Kind, Measurable, Scalar, Value};
 use crate::torus::{Circle, HasLength, Wraps};
 
+/// A vector as its [`Parts`].
+pub trait Split {
+    type Parts;
+    fn split(self) -> Self::Parts;
+    fn join(parts: Self::Parts) -> Self;
+}
+
+/// `Parts(a, Parts(b, c))` as a value. The next two make its pattern and its type.
+macro_rules! parts {
+    ($last:expr) => { $last };
+    ($first:expr, $($rest:expr),+) => { Parts($first, parts!($($rest),+)) };
+}
+
+macro_rules! parts_pattern {
+    ($last:ident) => { $last };
+    ($first:ident $($rest:ident)+) => { Parts($first, parts_pattern!($($rest)+)) };
+}
+
+macro_rules! parts_type {
+    ($scalar:ty: $last:ident) => { $scalar };
+    ($scalar:ty: $first:ident $($rest:ident)+) => { Parts<$scalar, parts_type!($scalar: $($rest)+)> };
+}
+
 macro_rules! any_vector {
-    ($vector:ty, $scalar:ty, $dims:literal) => {
+    ($vector:ty, $scalar:ty, $($axis:ident)+) => {
         impl Plain for $vector {}
 
+        impl Split for $vector {
+            type Parts = parts_type!($scalar: $($axis)+);
+            #[inline(always)]
+            fn split(self) -> Self::Parts {
+                parts!($(self.$axis),+)
+            }
+            #[inline(always)]
+            fn join(parts_pattern!($($axis)+): Self::Parts) -> Self {
+                Self::new($($axis),+)
+            }
+        }
+
         impl Summable for $vector {
-            type Wide = <[$scalar; $dims] as Summable>::Wide;
-            type Lane = <[$scalar; $dims] as Summable>::Lane;
+            type Wide = <<Self as Split>::Parts as Summable>::Wide;
+            type Lane = <<Self as Split>::Parts as Summable>::Lane;
             #[inline(always)]
             fn widen(self) -> Self::Wide {
-                self.to_array().widen()
+                self.split().widen()
             }
             #[inline]
             fn narrow(total: Self::Wide) -> Option<Self> {
-                Summable::narrow(total).map(Self::from_array)
+                Summable::narrow(total).map(Self::join)
             }
             #[inline(always)]
             fn to_lane(self) -> Self::Lane {
-                self.to_array().to_lane()
+                self.split().to_lane()
             }
             #[inline]
             fn from_lane(lane: Self::Lane, sends: u64) -> Option<Self::Wide> {
-                <[$scalar; $dims]>::from_lane(lane, sends)
+                <Self as Split>::Parts::from_lane(lane, sends)
             }
         }
     };
 }
 
 macro_rules! float_vector {
-    ($vector:ty, $scalar:ty, $dims:literal) => {
-        any_vector!($vector, $scalar, $dims);
+    ($vector:ty, $scalar:ty, $($axis:ident)+) => {
+        any_vector!($vector, $scalar, $($axis)+);
 
         impl Averages for $vector {
             #[inline]
             fn mean(total: Self::Wide, count: u64) -> Self {
-                Self::from_array(total.map(|part| <$scalar>::mean(part, count)))
+                Self::join(Averages::mean(total, count))
             }
         }
     };
 }
 
 macro_rules! integer_vector {
-    ($vector:ty, $scalar:ty, $dims:literal) => {
-        any_vector!($vector, $scalar, $dims);
+    ($vector:ty, $scalar:ty, $($axis:ident)+) => {
+        any_vector!($vector, $scalar, $($axis)+);
 
         impl Saturates for $vector {
             #[inline]
             fn saturate(total: Self::Wide) -> Self {
-                Self::from_array(total.map(<$scalar>::saturate))
+                Self::join(Saturates::saturate(total))
             }
         }
     };
@@ -74,9 +109,9 @@ macro_rules! point {
 /// The vectors of one scalar type, with 2, 3 and 4 components.
 macro_rules! families {
     ($kind:ident, $glam:ident: $($scalar:ty => $two:ident $three:ident $four:ident),*) => {$(
-        $kind!($glam::$two, $scalar, 2);
-        $kind!($glam::$three, $scalar, 3);
-        $kind!($glam::$four, $scalar, 4);
+        $kind!($glam::$two, $scalar, x y);
+        $kind!($glam::$three, $scalar, x y z);
+        $kind!($glam::$four, $scalar, x y z w);
         point!($glam::$two, $scalar, 2);
         point!($glam::$three, $scalar, 3);
     )*};
@@ -116,7 +151,7 @@ macro_rules! wrapping {
 macro_rules! version {
     ($glam:ident) => {
         families!(float_vector, $glam: f32 => Vec2 Vec3 Vec4, f64 => DVec2 DVec3 DVec4);
-        float_vector!($glam::Vec3A, f32, 3);
+        float_vector!($glam::Vec3A, f32, x y z);
         point!($glam::Vec3A, f32, 3);
         families!(integer_vector, $glam:
             i16 => I16Vec2 I16Vec3 I16Vec4, u16 => U16Vec2 U16Vec3 U16Vec4,

@@ -145,6 +145,7 @@ pub trait LaneAccumulators: Accumulators {
     fn empty_lane() -> Self::Lane;
     fn nothing_sent() -> Self::Sent;
     fn absorb(lane: Self::Lane, sent: Self::Sent, rank: u32) -> Self::Lane;
+    fn winner(lane: Self::Lane) -> Option<u32>;
     fn lane_memo(lane: Self::Lane, sends: u64) -> Option<Self::Memo>;
 }
 
@@ -158,6 +159,10 @@ impl LaneAccumulators for () {
     fn nothing_sent() {}
     #[inline(always)]
     fn absorb((): (), (): (), _: u32) {}
+    #[inline(always)]
+    fn winner((): ()) -> Option<u32> {
+        None
+    }
     #[inline(always)]
     fn lane_memo((): (), _: u64) -> Option<()> {
         Some(())
@@ -184,6 +189,11 @@ impl<F: LaneFold, Rest: LaneAccumulators> LaneAccumulators for (Accumulator<F>, 
             F::absorb(lane.0, sent.0, rank),
             Rest::absorb(lane.1, sent.1, rank),
         )
+    }
+
+    #[inline(always)]
+    fn winner(lane: Self::Lane) -> Option<u32> {
+        F::winner(lane.0).or(Rest::winner(lane.1))
     }
 
     #[inline(always)]

@@ -9,7 +9,7 @@ mod total;
 
 pub use accumulators::{Accumulators, LaneAccumulators, Searching, accumulator};
 pub use gather::{Collect, Reduce, Union};
-pub(crate) use numbers::{Averages, Saturates, Summable};
+pub(crate) use numbers::{Averages, Parts, Saturates, Summable};
 pub use pick::{ArgMax, ArgMin, First, Max, Min, Priority};
 pub use ranking::{Largest, Smallest, Top};
 pub use total::{All, Any, Avg, Product, SaturatingSum, Sum};
@@ -63,6 +63,11 @@ pub trait LaneFold: Fold {
 
     fn empty_lane() -> Self::Lane;
     fn absorb(lane: Self::Lane, sent: Self::Sent, rank: u32) -> Self::Lane;
+    /// The rank of the element whose value it holds.
+    #[inline(always)]
+    fn winner(_: Self::Lane) -> Option<u32> {
+        None
+    }
     /// `None` if up to `sends` values may have overflowed the lane.
     fn lane_memo(lane: Self::Lane, sends: u64) -> Option<Self::Memo>;
 }

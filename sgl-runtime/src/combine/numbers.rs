@@ -1,7 +1,5 @@
 //! The arithmetic of sums: exact for integers, and narrow in lanes.
 
-use std::array;
-
 /// A type with an operation and its neutral value.
 pub trait Monoid: Copy + Send + Sync + 'static {
     const NEUTRAL: Self;
@@ -46,42 +44,6 @@ impl<A: Monoid, B: Monoid> Monoid for (A, B) {
     fn join(self, other: Self) -> Self {
         (self.0.join(other.0), self.1.join(other.1))
     }
-}
-
-impl<T: Monoid, const N: usize> Monoid for [T; N] {
-    const NEUTRAL: Self = [T::NEUTRAL; N];
-    #[inline(always)]
-    fn join(self, other: Self) -> Self {
-        fill(
-            T::NEUTRAL,
-            #[inline(always)]
-            |at| self[at].join(other[at]),
-        )
-    }
-}
-
-/// `array::from_fn` that is sure to be inlined: one call left in a kernel keeps it scalar.
-#[inline(always)]
-fn fill<T: Copy, const N: usize>(blank: T, item: impl Fn(usize) -> T) -> [T; N] {
-    let mut items = [blank; N];
-    let mut at = 0;
-    while at < N {
-        items[at] = item(at);
-        at += 1;
-    }
-    items
-}
-
-fn try_map<A: Copy, B: Copy, const N: usize>(
-    items: [A; N],
-    convert: impl Fn(A) -> Option<B>,
-) -> Option<[B; N]> {
-    let converted = items.map(convert);
-    let first = converted[0]?;
-    converted
-        .iter()
-        .all(Option::is_some)
-        .then(|| array::from_fn(|at| converted[at].unwrap_or(first)))
 }
 
 #[diagnostic::on_unimplemented(
@@ -184,31 +146,42 @@ integers! {
     i128: i64, u64, isize, usize;
 }
 
-impl<T: Summable, const N: usize> Summable for [T; N] {
-    type Wide = [T::Wide; N];
-    type Lane = [T::Lane; N];
+/// A vector's components, nested in pairs. Unlike an array, a pair is passed around as two
+/// scalars, which keeps each component in lanes of its own.
+#[derive(Clone, Copy)]
+pub struct Parts<A, B>(pub A, pub B);
+
+impl<A: Summable, B: Summable> Summable for Parts<A, B> {
+    type Wide = (A::Wide, B::Wide);
+    type Lane = (A::Lane, B::Lane);
     #[inline(always)]
     fn widen(self) -> Self::Wide {
-        fill(
-            Monoid::NEUTRAL,
-            #[inline(always)]
-            |at| self[at].widen(),
-        )
+        (self.0.widen(), self.1.widen())
     }
     #[inline]
     fn narrow(total: Self::Wide) -> Option<Self> {
-        try_map(total, T::narrow)
+        Some(Self(A::narrow(total.0)?, B::narrow(total.1)?))
     }
     #[inline(always)]
     fn to_lane(self) -> Self::Lane {
-        fill(
-            Monoid::NEUTRAL,
-            #[inline(always)]
-            |at| self[at].to_lane(),
-        )
+        (self.0.to_lane(), self.1.to_lane())
     }
     #[inline]
     fn from_lane(lane: Self::Lane, sends: u64) -> Option<Self::Wide> {
-        try_map(lane, |part| T::from_lane(part, sends))
+        A::from_lane(lane.0, sends).zip(B::from_lane(lane.1, sends))
+    }
+}
+
+impl<A: Saturates, B: Saturates> Saturates for Parts<A, B> {
+    #[inline]
+    fn saturate(total: Self::Wide) -> Self {
+        Self(A::saturate(total.0), B::saturate(total.1))
+    }
+}
+
+impl<A: Averages, B: Averages> Averages for Parts<A, B> {
+    #[inline]
+    fn mean(total: Self::Wide, count: u64) -> Self {
+        Self(A::mean(total.0, count), B::mean(total.1, count))
     }
 }

@@ -243,8 +243,13 @@ impl<P: Policy<V, K>, V: Send, K: Copy + Send> LaneFold for Pick<P, V, K> {
         select_unpredictable(wins, bid, lane)
     }
 
+    #[inline(always)]
+    fn winner(lane: Self::Lane) -> Option<u32> {
+        lane.map(|(_, rank)| rank)
+    }
+
     #[inline]
     fn lane_memo(lane: Self::Lane, _: u64) -> Option<Option<u32>> {
-        Some(lane.map(|(_, rank)| rank))
+        Some(Self::winner(lane))
     }
 }

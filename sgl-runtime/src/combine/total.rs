@@ -150,12 +150,19 @@ impl<C: Tally<V>, V: Send> Fold for Total<C, V> {
 }
 
 /// What one candidate adds to a total.
-pub struct Addend<C: Tally<V>, V>(Cell<Option<C::Lane>>);
+pub struct Addend<C: Tally<V>, V> {
+    lane: Cell<C::Lane>,
+    /// Known at compile time along each path, so the first send costs no addition.
+    is_sent: Cell<bool>,
+}
 
 impl<C: Tally<V>, V> Default for Addend<C, V> {
     #[inline(always)]
     fn default() -> Self {
-        Self(Cell::new(None))
+        Self {
+            lane: Cell::new(Monoid::NEUTRAL),
+            is_sent: Cell::new(false),
+        }
     }
 }
 
@@ -163,10 +170,11 @@ impl<C: Tally<V>, V> Addend<C, V> {
     #[inline(always)]
     pub fn send(&self, value: V) {
         let lane = C::lane(value);
-        self.0.set(Some(match self.0.get() {
-            None => lane,
-            Some(earlier) => earlier.join(lane),
-        }));
+        self.lane.set(if self.is_sent.replace(true) {
+            self.lane.get().join(lane)
+        } else {
+            lane
+        });
     }
 }
 
@@ -181,7 +189,7 @@ impl<C: Tally<V>, V: Send> LaneFold for Total<C, V> {
 
     #[inline(always)]
     fn absorb(lane: C::Lane, sent: Addend<C, V>, _: u32) -> C::Lane {
-        lane.join(sent.0.get().unwrap_or(Monoid::NEUTRAL))
+        lane.join(sent.lane.get())
     }
 
     #[inline]

@@ -1,12 +1,13 @@
 //! Covers a region with whole tree nodes.
 
 use super::tree::Tree;
-use super::{Found, Index, Keys, SKIPPED, Selection, Sorted, Workshop};
-use crate::shape::{Overlap, Probe};
+use super::{Found, Index, Keys, SKIPPED, Selection, Sorted, Workshop, push_run};
+use crate::shape::{Overlap, Probe, Region};
 use crate::support::buffer::Buffer;
 
 /// Finds the few elements inside a region that must still be left out. The nodes above them are
 /// opened, since taking a value back out of a total would let it influence the result.
+#[derive(Default)]
 pub struct Exclusions {
     /// By row, for `u != self`.
     place_of: Option<Buffer<u32>>,
@@ -37,6 +38,45 @@ impl Exclusions {
             place_of,
             places_by_label,
         }
+    }
+}
+
+impl Index {
+    /// Sets `found.nodes` to the selected nodes that lie within `region` and hold none of
+    /// `own_rows`, and `found.runs` to the other leaves that touch it.
+    pub fn cover_tile(
+        &self,
+        region: &Region,
+        selection: &Selection,
+        exclusions: &Exclusions,
+        own_rows: &[u32],
+        found: &mut Found,
+    ) {
+        let Some(tree) = self.tree() else { return };
+        found.runs.clear();
+        found.nodes.clear();
+        found.places.clear();
+        found.places.extend(
+            exclusions
+                .place_of
+                .iter()
+                .flat_map(|place_of| own_rows.iter().map(|&row| place_of[row as usize])),
+        );
+        for part in selection.parts() {
+            tree.walk(part, |at, node| {
+                found.visited += 1;
+                match region.overlap(&node.bounds, node.reach) {
+                    Overlap::None => {}
+                    Overlap::All if !found.places.iter().any(|own| node.places.contains(own)) => {
+                        found.nodes.push(at as u32)
+                    }
+                    _ if node.is_leaf() => push_run(&mut found.runs, node.places.clone()),
+                    _ => return true,
+                }
+                false
+            });
+        }
+        push_run(&mut found.runs, self.wild_run());
     }
 }
 

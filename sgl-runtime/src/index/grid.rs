@@ -5,7 +5,7 @@
 
 use super::points::WILD;
 use super::{Found, Points, SKIPPED, Sorted, Workshop, push_run};
-use crate::shape::{Bounds, DIMS, Position};
+use crate::shape::{Bounds, DIMS, Position, per_axis};
 use crate::support::buffer::Buffer;
 
 /// With about this many elements in a square of one row's height, a tile of askers is square too.
@@ -28,6 +28,9 @@ impl Axis {
     /// Never decreases as the coordinate grows, whatever the rounding.
     #[inline(always)]
     fn cell(&self, position: &Position) -> u32 {
+        if self.cells == 1 {
+            return 0;
+        }
         (((position[self.number] - self.origin) * self.cells_per_unit) as u32).min(self.cells - 1)
     }
 }
@@ -152,10 +155,9 @@ impl Grid {
 
     #[inline]
     pub fn runs_in(&self, bounds: &Bounds, part: u32, found: &mut Found) {
-        let [along, rows, layers] = self
-            .layout
-            .0
-            .map(|axis| axis.cell(&bounds.low)..axis.cell(&bounds.high) + 1);
+        let axes = &self.layout.0;
+        let [along, rows, layers] =
+            per_axis(|at| axes[at].cell(&bounds.low)..axes[at].cell(&bounds.high) + 1);
         for layer in layers {
             for row in rows.clone() {
                 let first = self.layout.row_start(part, layer, row);
@@ -167,15 +169,5 @@ impl Grid {
                 );
             }
         }
-    }
-
-    pub fn order(
-        &self,
-        askers: usize,
-        ask: impl Fn(usize) -> Option<(u32, Position)> + Sync,
-        shop: Workshop<'_>,
-    ) -> Buffer<u32> {
-        let key = |row| ask(row).map_or(SKIPPED, |(part, middle)| self.layout.cell(part, &middle));
-        Sorted::by(askers, self.starts.len(), key, shop).rows
     }
 }

@@ -6,6 +6,7 @@
 use std::ops::Range;
 
 use super::{Points, Workshop};
+use crate::plan::Hashes;
 use crate::shape::{Element, KeyMatch, Probe};
 use crate::support::buffer::Buffer;
 
@@ -25,8 +26,6 @@ struct Classes {
     /// Open addressing, at most half full.
     slots: Vec<u32>,
     of_row: Buffer<u32>,
-    /// Whether two classes agree in the low half of their hashes.
-    has_twins: bool,
 }
 
 impl Classes {
@@ -35,7 +34,6 @@ impl Classes {
             classes: Vec::new(),
             slots: vec![VACANT; 16],
             of_row: shop.pool.tabulate(shop.threads, rows, |_| VACANT),
-            has_twins: false,
         }
     }
 
@@ -63,13 +61,10 @@ impl Classes {
     }
 
     fn add(&mut self, row: u32, hash: u64, equals: impl Fn(u32) -> bool) {
-        let mut met_twin = false;
         let found = self.search(hash as u32, |class| {
-            met_twin = true;
             class.hash == hash && equals(class.example)
         });
         let number = found.unwrap_or_else(|slot| {
-            self.has_twins |= met_twin;
             self.slots[slot] = self.classes.len() as u32;
             self.classes.push(Class {
                 hash,
@@ -104,6 +99,8 @@ pub struct Keys {
     /// By label. Empty if labels are not used to split.
     bucket_of: Vec<u8>,
     buckets: u32,
+    /// The low bits of the hash of each label that has a bucket to itself.
+    bucket_hashes: Vec<u16>,
 }
 
 /// The parts that one asker looks in.
@@ -165,10 +162,6 @@ impl Keys {
             .map_or(1.0, |labels| 1.0 - labels.coincidence())
     }
 
-    pub fn ignore_labels(&mut self) {
-        self.labels = None;
-    }
-
     /// Gives each element its part.
     pub fn split(&mut self, points: &mut Points, shop: Workshop<'_>) {
         let groups = self
@@ -186,6 +179,13 @@ impl Keys {
                 self.bucket_of[label] = bucket as u8;
             }
             self.buckets = buckets as u32;
+            let own = by_size
+                .iter()
+                .take(buckets)
+                .filter(|&&label| !self.is_shared(label as u32));
+            self.bucket_hashes = own
+                .map(|&label| labels.classes[label].hash as u16)
+                .collect();
         }
         points.parts = groups * self.buckets as usize;
         if points.parts == 1 {
@@ -211,7 +211,7 @@ impl Keys {
     }
 
     /// The number of labels and each row's, if some labels share a bucket.
-    pub(super) fn stray_labels(&self) -> Option<(usize, &[u32])> {
+    pub fn stray_labels(&self) -> Option<(usize, &[u32])> {
         let labels = self
             .labels
             .as_ref()
@@ -245,16 +245,62 @@ impl Keys {
         }
     }
 
-    /// Whether [`Self::part_by_hash`] can be trusted not to miss.
-    pub fn hashes_suffice(&self) -> bool {
-        self.groups.as_ref().is_none_or(|groups| !groups.has_twins)
+    pub fn is_empty(&self) -> bool {
+        self.groups.is_none() && self.labels.is_none()
     }
 
-    /// The only part that can have the key with this hash, when labels are ignored.
-    #[inline]
-    pub fn part_by_hash(&self, hash: u32) -> Option<u32> {
+    /// Askers of one *class* make the same selection: a group, less one of its buckets or none.
+    pub fn classes(&self) -> usize {
         self.groups
             .as_ref()
-            .map_or(Some(0), |groups| groups.search(hash, |_| true).ok())
+            .map_or(1, |groups| groups.classes.len().max(1))
+            * self.choices() as usize
+    }
+
+    #[inline]
+    fn choices(&self) -> u32 {
+        self.bucket_hashes.len() as u32 + 1
+    }
+
+    /// A guess at an asker's class, which [`Self::confirms`] must bear out.
+    #[inline(always)]
+    pub fn class_by_hash(&self, hashes: Hashes) -> Option<u32> {
+        let group = self
+            .groups
+            .as_ref()
+            .map_or(Some(0), |groups| groups.search(hashes.key, |_| true).ok())?;
+        let bucket = self
+            .bucket_hashes
+            .iter()
+            .position(|&hash| hash == hashes.label);
+        Some(group * self.choices() + bucket.unwrap_or(self.bucket_hashes.len()) as u32)
+    }
+
+    pub fn confirms(&self, probe: &Probe, selection: &Selection) -> bool {
+        let guess = self
+            .class_by_hash(Hashes::of(probe))
+            .map(|class| self.selection_of(class));
+        guess.is_some_and(|guess| {
+            (guess.parts, guess.skipped) == (selection.parts.clone(), selection.skipped)
+        })
+    }
+
+    /// The class of an asker with the key and label of the elements in `part`.
+    pub fn class_of_part(&self, part: u32) -> u32 {
+        part / self.buckets * self.choices() + part % self.buckets
+    }
+
+    #[inline]
+    pub fn selection_of(&self, class: u32) -> Selection {
+        let (first, bucket) = (
+            class / self.choices() * self.buckets,
+            class % self.choices(),
+        );
+        let skipped = (bucket + 1 < self.choices()).then_some(first + bucket);
+        Selection {
+            parts: first..first + self.buckets,
+            skipped,
+            stray_label: None,
+        }
     }
 }

@@ -5,6 +5,7 @@ mod grid;
 mod keys;
 mod nearest;
 mod points;
+mod rings;
 mod sort;
 mod tree;
 
@@ -14,6 +15,7 @@ use std::sync::{Arc, OnceLock};
 pub(crate) use aggregate::Exclusions;
 pub(crate) use keys::{Keys, Selection};
 pub(crate) use points::Points;
+pub(crate) use rings::{LARGEST_STACK, Rings};
 pub(crate) use sort::{SKIPPED, Sorted};
 pub(crate) use tree::Tree;
 
@@ -45,6 +47,13 @@ pub(crate) struct Found {
     pub places: Vec<u32>,
     /// Nodes read, and elements tested.
     pub visited: u64,
+}
+
+impl Found {
+    #[inline]
+    pub fn candidates(&self) -> u64 {
+        self.runs.iter().map(|run| run.len() as u64).sum()
+    }
 }
 
 /// Adds `run`, joined to the last one if it follows it.
@@ -190,7 +199,7 @@ impl Index {
                 Some(tree.points())
             }
         };
-        let count: usize = found.runs.iter().map(ExactSizeIterator::len).sum();
+        let count = found.candidates() as usize;
         found.visited += count as u64;
         found.rows.clear();
         found.rows.resize(count, 0);
@@ -215,23 +224,25 @@ impl Index {
         }
         found.rows.truncate(kept);
     }
+}
 
-    /// Orders askers so that those who want the same elements come together. `ask` gives an
-    /// asker's part and the middle of its box.
-    pub fn order_askers(
-        &self,
-        askers: usize,
-        ask: impl Fn(usize) -> Option<(u32, Position)> + Sync,
-        shop: Workshop<'_>,
-    ) -> Buffer<u32> {
-        match &self.structure {
-            Structure::Grid(grid, _) => grid.order(askers, ask, shop),
-            Structure::Tree(tree) => {
-                let points = Points::of_askers(askers, self.source.parts, ask, shop);
-                Tree::build(&points, tree.unit(), shop).1
-            }
-        }
-    }
+/// The rows of `points`, part by part, so that a few in a row lie in a box shaped like `extent`.
+pub(crate) fn in_spatial_order(
+    points: &Points,
+    extent: Position,
+    shop: Workshop<'_>,
+) -> Buffer<u32> {
+    let spans = (0..DIMS)
+        .map(|axis| points.bounds.extent(axis) / extent[axis])
+        .fold(0.0, f64::max);
+    // Scaled down, so that the grid divides every axis that counts, or else gives way to a tree.
+    let extent = if spans > 0.0 && spans.is_finite() {
+        extent.map(|side| side * spans * 1e-4)
+    } else {
+        extent
+    };
+    Grid::build(points, extent, shop)
+        .map_or_else(|| Tree::build(points, extent, shop).1, |(_, rows)| rows)
 }
 
 /// The indexes built so far in this tick.

@@ -3,7 +3,7 @@
 use super::Selection;
 use super::tree::{Node, Tree};
 use crate::combine::Searching;
-use crate::shape::{Region, Ruler, Scale};
+use crate::shape::{Origin, Region, Ruler, Scale};
 
 struct Search<'a> {
     tree: &'a Tree,
@@ -23,7 +23,9 @@ impl Tree {
     /// `offer` runs the loop's body on a row.
     pub fn nearest(
         &self,
-        (ruler, scale): (&Ruler, Scale),
+        &Origin {
+            ref ruler, scale, ..
+        }: &Origin,
         region: Option<&Region>,
         selection: &Selection,
         state: Searching,
@@ -68,10 +70,11 @@ impl Search<'_> {
             return self.search_leaf(node);
         }
         self.visited += 2;
-        let [left, right] = self
-            .tree
-            .children(at)
-            .map(|child| (child, self.ruler.nearest(&nodes[child].bounds)));
+        let [left, right] = self.tree.children(at);
+        let (left, right) = (
+            (left, self.ruler.nearest(&nodes[left].bounds)),
+            (right, self.ruler.nearest(&nodes[right].bounds)),
+        );
         let (near, far) = if right.1 < left.1 {
             (right, left)
         } else {

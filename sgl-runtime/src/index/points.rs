@@ -108,7 +108,7 @@ impl Points {
         }
     }
 
-    pub(super) fn of_askers(
+    pub fn of_askers(
         rows: usize,
         parts: usize,
         ask: impl Fn(usize) -> Option<(u32, Position)> + Sync,

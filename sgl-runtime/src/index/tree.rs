@@ -37,7 +37,6 @@ pub struct Tree {
     nodes: Vec<Node>,
     /// The first node of each part, and one more for the end.
     roots: Vec<u32>,
-    unit: Position,
 }
 
 impl Tree {
@@ -89,14 +88,19 @@ impl Tree {
                 points,
                 nodes,
                 roots,
-                unit,
             },
             rows,
         )
     }
 
-    pub(super) fn unit(&self) -> Position {
-        self.unit
+    /// The most elements on one point.
+    pub fn largest_stack(&self) -> usize {
+        self.nodes
+            .iter()
+            .filter(|node| node.is_stack)
+            .map(|node| node.places.len())
+            .max()
+            .unwrap_or(0)
     }
 
     pub(super) fn points(&self) -> &[Point] {

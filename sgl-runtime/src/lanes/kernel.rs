@@ -2,11 +2,12 @@
 
 use std::any::Any;
 
+use super::batch::{Batch, Rounds, Winners};
 use super::capture::Captured;
 use super::spread::Spread;
-use super::{LANES, Tiling, simd};
+use super::{LANES, simd};
 use crate::combine::{Accumulators, LaneAccumulators};
-use crate::index::Run;
+
 use crate::support::buffer::Buffer;
 use crate::support::scatter::Scatter;
 
@@ -18,7 +19,7 @@ pub trait Lanes<A: Accumulators> {
     fn is_usable(&self) -> bool;
     fn save_locals(&self, asker: u32, saved: &mut SavedLocals);
     /// Each asker's result, by row.
-    fn answer(&self, tiling: &mut Tiling<'_>, saved: SavedLocals) -> Buffer<Option<A::Memo>>;
+    fn answer(&self, batch: &Batch<'_>, saved: SavedLocals) -> Buffer<Option<A::Memo>>;
 }
 
 /// A loop's body as a function of copies: of the asker's fields, the element's fields, the
@@ -82,6 +83,7 @@ where
         Locals::FITS && Constants::FITS
     }
 
+    #[inline]
     fn save_locals(&self, asker: u32, saved: &mut SavedLocals) {
         if size_of::<Locals::Stored>() == 0 || !Locals::FITS {
             return;
@@ -101,20 +103,20 @@ where
         }
     }
 
-    fn answer(&self, tiling: &mut Tiling<'_>, saved: SavedLocals) -> Buffer<Option<A::Memo>> {
+    fn answer(&self, batch: &Batch<'_>, saved: SavedLocals) -> Buffer<Option<A::Memo>> {
         let Self {
             read_asker,
             read_element,
             body,
             ..
         } = self;
-        let (pool, threads) = (tiling.shop.pool, tiling.shop.threads);
+        let (pool, threads) = (batch.shop.pool, batch.shop.threads);
         let (any_locals, constants, sends) = (
             self.locals.store(),
             self.constants.store(),
             u64::from(self.sends),
         );
-        let mut locals = pool.tabulate(threads, tiling.asker_rows(), |_| any_locals);
+        let mut locals = pool.tabulate(threads, batch.asks.rows(), |_| any_locals);
         for list in saved
             .iter()
             .filter_map(|list| list.downcast_ref::<Vec<(u32, Locals::Stored)>>())
@@ -123,25 +125,27 @@ where
                 .for_each(|&(asker, stored)| locals[asker as usize] = stored);
         }
         drop(saved);
-        let candidates = pool.tabulate(threads, tiling.candidates(), |place| {
-            let row = tiling.row_at(place);
+        let rows = batch.rows();
+        let candidates = pool.tabulate(threads, batch.candidates(), |place| {
+            let row = rows.map_or(place as u32, |rows| rows[place]);
             Candidate {
                 element: read_element(row),
                 row,
             }
         });
 
-        let mut answers = pool.tabulate(threads, tiling.asker_rows(), |_| None);
+        let mut answers = pool.tabulate(threads, batch.asks.rows(), |_| None);
         let places = Scatter::new(&mut answers);
-        tiling.for_each_tile(&|askers, runs| {
-            let totals = fold_tile::<A, _, _, _>(
+        batch.for_each_tile(&|askers, rounds| {
+            let folded = fold_tile::<A, _, _, _>(
                 // Spare lanes repeat a real asker, so they cannot panic where it would not.
                 |lane| {
                     let row = askers[lane.min(askers.len() - 1)];
                     (read_asker(row), locals[row as usize])
                 },
                 &constants,
-                (&candidates, runs),
+                &candidates,
+                rounds,
                 #[inline(always)]
                 |&(asker, locals), element, &constants, sent| {
                     body(
@@ -153,28 +157,30 @@ where
                     );
                 },
             );
-            let most_sends = sends * runs.iter().map(|run| run.len() as u64).sum::<u64>();
-            for (&row, total) in askers.iter().zip(totals) {
-                // SAFETY: each asker is in one tile.
-                unsafe {
-                    places.change(row as usize, |answer| {
-                        *answer = A::lane_memo(total, most_sends)
-                    })
-                };
+            for (lane, &row) in askers.iter().enumerate() {
+                let memo = A::lane_memo(folded.totals.get(lane), sends * folded.candidates);
+                // SAFETY: no asker is in two tiles.
+                unsafe { places.change(row as usize, |answer| *answer = memo) };
             }
         });
         answers
     }
 }
 
-/// Folds the candidates in `runs` into each lane's total.
+struct Folded<A: LaneAccumulators> {
+    totals: Spread<A::Lane>,
+    candidates: u64,
+}
+
+/// Folds the candidates of each round into each lane's total.
 #[inline(always)]
 fn fold_tile<A: LaneAccumulators, Asker: Copy, Element: Copy, Constants>(
     asker: impl Fn(usize) -> Asker,
     constants: &Constants,
-    (candidates, runs): (&[Candidate<Element>], &[Run]),
+    candidates: &[Candidate<Element>],
+    rounds: &mut dyn Rounds,
     body: impl Fn(&Asker, &Element, &Constants, &A::Sent),
-) -> [A::Lane; LANES] {
+) -> Folded<A> {
     let step = {
         #[inline(always)]
         |total, asker: &Asker, candidate: &Candidate<Element>, constants: &Constants| {
@@ -183,36 +189,54 @@ fn fold_tile<A: LaneAccumulators, Asker: Copy, Element: Copy, Constants>(
             A::absorb(total, sent, candidate.row)
         }
     };
-    // Unoptimised, spreading is only a cost. The steps and their order are the same.
-    if cfg!(debug_assertions) {
-        return std::array::from_fn(|lane| {
-            let (asker, mut total) = (asker(lane), A::empty_lane());
-            for run in runs {
-                for candidate in &candidates[run.start as usize..run.end as usize] {
-                    total = step(total, &asker, candidate, constants);
-                }
-            }
-            total
-        });
-    }
-    simd::widest(
-        constants,
-        candidates,
-        #[inline(always)]
-        |constants, candidates| {
-            let askers = Spread::new(&asker);
-            let mut totals = Spread::new(|_| A::empty_lane());
-            for run in runs {
-                for &candidate in &candidates[run.start as usize..run.end as usize] {
-                    for lane in 0..LANES {
-                        totals.set(
-                            lane,
-                            step(totals.get(lane), &askers.get(lane), &candidate, constants),
-                        );
+    let askers = Spread::new(asker);
+    let mut folded = Folded {
+        totals: Spread::new(|_| A::empty_lane()),
+        candidates: 0,
+    };
+    let mut winners: Winners = [None; LANES];
+    while let Some(runs) = rounds.next(&winners) {
+        folded.candidates += runs.iter().map(|run| run.len() as u64).sum::<u64>();
+        let totals = &mut folded.totals;
+        // Unoptimised, spreading each step is only a cost. The steps and their order are the same.
+        if cfg!(debug_assertions) {
+            for lane in 0..LANES {
+                let (asker, mut total) = (askers.get(lane), totals.get(lane));
+                for run in runs {
+                    for candidate in &candidates[run.start as usize..run.end as usize] {
+                        total = step(total, &asker, candidate, constants);
                     }
                 }
+                totals.set(lane, total);
             }
-            std::array::from_fn(|lane| totals.get(lane))
-        },
-    )
+        } else {
+            simd::widest(
+                constants,
+                &askers,
+                totals,
+                #[inline(always)]
+                |constants, askers, totals| {
+                    for run in runs {
+                        for &candidate in &candidates[run.start as usize..run.end as usize] {
+                            for lane in 0..LANES {
+                                totals.set(
+                                    lane,
+                                    step(
+                                        totals.get(lane),
+                                        &askers.get(lane),
+                                        &candidate,
+                                        constants,
+                                    ),
+                                );
+                            }
+                        }
+                    }
+                },
+            );
+        }
+        for (lane, winner) in winners.iter_mut().enumerate() {
+            *winner = A::winner(folded.totals.get(lane));
+        }
+    }
+    folded
 }

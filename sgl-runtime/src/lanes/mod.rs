@@ -4,17 +4,18 @@
 //! folds its own values in order, so no bit depends on the width of the vectors. The body is the
 //! user's scalar code, which the compiler vectorises inside a function cloned per instruction set.
 
+mod batch;
 mod capture;
 mod kernel;
 mod simd;
 mod spread;
 mod tiling;
 
+pub(crate) use batch::{Batch, Covers};
 pub(crate) use capture::Plain;
 pub use capture::{Capture, CaptureCopy, CaptureNoCopy, CaptureNoPlain, CapturePlain};
 pub use kernel::{Kernel, Lanes};
 pub use simd::simd_level;
-pub(crate) use tiling::Tiling;
 
 /// With fewer, the compiler unrolls the loop over lanes before it can vectorise it.
 pub(crate) const LANES: usize = 16;

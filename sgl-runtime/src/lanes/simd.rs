@@ -57,31 +57,31 @@ pub fn simd_level() -> &'static str {
 /// The data comes as parameters, not captures: only then does the compiler know that it can be
 /// read ahead of a condition and is not written to meanwhile.
 #[inline(always)]
-pub(super) fn widest<A, B: ?Sized, R>(a: &A, b: &B, work: impl FnOnce(&A, &B) -> R) -> R {
+pub(super) fn widest<A, B, C>(a: &A, b: &B, c: &mut C, work: impl FnOnce(&A, &B, &mut C)) {
     #[inline(never)]
-    fn baseline<A, B: ?Sized, R>(a: &A, b: &B, work: impl FnOnce(&A, &B) -> R) -> R {
-        work(a, b)
+    fn baseline<A, B, C>(a: &A, b: &B, c: &mut C, work: impl FnOnce(&A, &B, &mut C)) {
+        work(a, b, c);
     }
 
     #[cfg(target_arch = "x86_64")]
     {
         #[target_feature(enable = "avx2")]
-        fn avx2<A, B: ?Sized, R>(a: &A, b: &B, work: impl FnOnce(&A, &B) -> R) -> R {
-            work(a, b)
+        fn avx2<A, B, C>(a: &A, b: &B, c: &mut C, work: impl FnOnce(&A, &B, &mut C)) {
+            work(a, b, c);
         }
 
         #[target_feature(enable = "avx512f,avx512vl,avx512dq,avx512bw")]
-        fn avx512<A, B: ?Sized, R>(a: &A, b: &B, work: impl FnOnce(&A, &B) -> R) -> R {
-            work(a, b)
+        fn avx512<A, B, C>(a: &A, b: &B, c: &mut C, work: impl FnOnce(&A, &B, &mut C)) {
+            work(a, b, c);
         }
 
         match level() {
             // SAFETY: `detect` found these features.
-            Level::Avx512 => return unsafe { avx512(a, b, work) },
+            Level::Avx512 => return unsafe { avx512(a, b, c, work) },
             // SAFETY: as above.
-            Level::Avx2 => return unsafe { avx2(a, b, work) },
+            Level::Avx2 => return unsafe { avx2(a, b, c, work) },
             Level::Baseline => {}
         }
     }
-    baseline(a, b, work)
+    baseline(a, b, c, work);
 }

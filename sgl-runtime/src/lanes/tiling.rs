@@ -1,108 +1,102 @@
-//! Groups askers into tiles, and finds each tile's candidates. Tiles depend on the data alone.
-
-use std::sync::atomic::{AtomicU64, Ordering};
+//! Groups nearby askers into tiles. Tiles depend on the data alone, never on the threads.
 
 use super::LANES;
-use crate::index::{Found, Run, SKIPPED, Sorted, Workshop};
-use crate::loops::with_lists;
-use crate::plan::{Asks, Search};
-use crate::shape::{Bounds, DIMS, Position};
+use crate::index::{Points, SKIPPED, Sorted, Workshop, in_spatial_order};
+use crate::plan::{Ask, Asks, Search, sample};
+use crate::shape::{Bounds, DIMS, Position, per_axis};
+use crate::support::buffer::Buffer;
 
 /// The most askers in one task. Tiles do not cross from one into the next.
 const BLOCK: usize = 32 * LANES;
 
-type Tile<'a> = dyn Fn(&[u32], &[Run]) + Sync + 'a;
-
-pub struct Tiling<'a> {
-    asks: Asks<'a>,
-    elements: usize,
-    /// Without one, every element is a candidate.
-    search: Option<&'a Search>,
-    pub(super) shop: Workshop<'a>,
-    pub(crate) visited: u64,
+/// Up to [`LANES`] askers that select the same parts of an index.
+pub(super) struct Tile<'a> {
+    pub rows: &'a [u32],
+    pub asks: &'a [Ask],
+    pub class: u32,
+    /// Around their boxes, or their origins.
+    pub bounds: Bounds,
 }
 
-impl<'a> Tiling<'a> {
-    pub(crate) fn new(
-        asks: Asks<'a>,
-        elements: usize,
-        search: Option<&'a Search>,
-        shop: Workshop<'a>,
-    ) -> Self {
+pub(super) struct Tiler<'a> {
+    asks: Asks<'a>,
+    search: &'a Search,
+    by_origin: bool,
+    /// Only what lies in here costs anything.
+    room: Bounds,
+    /// No box is much cheaper than one of this size.
+    least: Position,
+}
+
+/// Calls `work` with consecutive blocks of `askers`, in parallel.
+pub(super) fn in_blocks(askers: &[u32], shop: Workshop<'_>, work: impl Fn(&[u32]) + Sync) {
+    let size = (askers.len() / 32)
+        .next_multiple_of(LANES)
+        .clamp(4 * LANES, BLOCK);
+    shop.threads
+        .each(&mut vec![(); askers.len().div_ceil(size)], |block, ()| {
+            work(&askers[block * size..askers.len().min((block + 1) * size)]);
+        });
+}
+
+pub(super) fn in_row_order(asks: Asks<'_>, shop: Workshop<'_>) -> Buffer<u32> {
+    Sorted::by(
+        asks.rows(),
+        1,
+        |row| asks.get(row).map_or(SKIPPED, |_| 0),
+        shop,
+    )
+    .rows
+}
+
+impl<'a> Tiler<'a> {
+    pub fn new(asks: Asks<'a>, search: &'a Search, by_origin: bool) -> Self {
+        let points = search.index.points();
+        let is_used =
+            |axis: usize| points.bounds.extent(axis) > 0.0 && search.extent[axis].is_finite();
+        let across = (1..(0..DIMS).filter(|&axis| is_used(axis)).count())
+            .fold(points.tame as f64, |count, _| count.sqrt());
+        let spacings = match (by_origin, search.index.tree()) {
+            (true, _) => 3.0,
+            (false, None) => 1.0,
+            // The elements are clustered, so their mean spacing says nothing.
+            (false, Some(_)) => 0.0,
+        };
+        let least = per_axis(|axis| {
+            if is_used(axis) {
+                points.bounds.extent(axis) / across.max(1.0) * spacings
+            } else {
+                1.0
+            }
+        });
         Self {
             asks,
-            elements,
             search,
-            shop,
-            visited: 0,
+            by_origin,
+            room: if by_origin {
+                Bounds::ALL
+            } else {
+                points.bounds
+            },
+            least,
         }
     }
 
-    pub(super) fn asker_rows(&self) -> usize {
-        self.asks.rows()
-    }
-
-    pub(super) fn candidates(&self) -> usize {
-        self.search
-            .map_or(self.elements, |search| search.index.rows().len())
-    }
-
-    #[inline]
-    pub(super) fn row_at(&self, place: usize) -> u32 {
-        self.search
-            .map_or(place as u32, |search| search.index.rows()[place])
-    }
-
-    /// Calls `tile` with up to [`LANES`] askers and their candidates' places. Each asker is in at
-    /// most one tile: one whose key no element has is left to search by itself.
-    pub(super) fn for_each_tile(&mut self, tile: &Tile<'_>) {
-        let (asks, shop) = (self.asks, self.shop);
-        let mut askers = match self.search {
-            None => {
-                Sorted::by(
-                    asks.rows(),
-                    1,
-                    |row| asks.get(row).map_or(SKIPPED, |_| 0),
-                    shop,
-                )
-                .rows
-            }
-            Some(search) => {
-                let room = search.index.points().bounds;
-                let place = |row| {
-                    let ask = asks.get(row)?;
-                    Some((
-                        search.keys.part_by_hash(ask.key)?,
-                        middle(&ask.bounds(), &room),
-                    ))
-                };
-                search.index.order_askers(asks.rows(), place, shop)
-            }
+    /// What an asker selects and where. `None` leaves it to search by itself.
+    #[inline(always)]
+    fn place(&self, ask: &Ask) -> Option<(u32, Bounds)> {
+        let bounds = if self.by_origin {
+            Bounds::at(ask.origin()?)
+        } else {
+            self.asks.bounds(ask)
         };
-        let visited = AtomicU64::new(0);
-        let block = (askers.len() / 32)
-            .next_multiple_of(LANES)
-            .clamp(4 * LANES, BLOCK);
-        shop.threads.chunks(&mut askers, block, |_, askers| {
-            let work = match self.search {
-                Some(search) => with_lists(|found| tile_block(askers, asks, search, found, tile)),
-                None => {
-                    askers.chunks(LANES).for_each(|askers| {
-                        tile(askers, std::slice::from_ref(&(0..self.elements as u32)))
-                    });
-                    askers.len() as u64 * self.elements as u64
-                }
-            };
-            visited.fetch_add(work, Ordering::Relaxed);
-        });
-        self.visited = visited.into_inner();
+        Some((self.search.keys.class_by_hash(ask.hashes)?, bounds))
     }
-}
 
-/// The middle of a box, whose endless sides stop at the edge of `room`.
-#[inline(always)]
-fn middle(bounds: &Bounds, room: &Bounds) -> Position {
-    std::array::from_fn(|axis| {
+    /// The middle of a box, whose endless sides stop at the last element.
+    #[inline(always)]
+    fn middle(&self, bounds: &Bounds) -> Position {
+        let room = &self.search.index.points().bounds;
         let finite = |face: f64, edge: f64| {
             if face.is_finite() {
                 face
@@ -112,56 +106,104 @@ fn middle(bounds: &Bounds, room: &Bounds) -> Position {
                 0.0
             }
         };
-        (finite(bounds.low[axis], room.low[axis]) + finite(bounds.high[axis], room.high[axis]))
-            * 0.5
-    })
-}
+        per_axis(|axis| {
+            (finite(bounds.low[axis], room.low[axis]) + finite(bounds.high[axis], room.high[axis]))
+                * 0.5
+        })
+    }
 
-fn tile_block(askers: &[u32], asks: Asks<'_>, search: &Search, found: &mut Found, tile: &Tile<'_>) {
-    let points = search.index.points();
-    // A box is as costly as its volume among the elements, and no box is much cheaper than the
-    // room that a few elements take up.
-    let dims = (0..DIMS)
-        .filter(|&axis| points.bounds.extent(axis) > 0.0)
-        .count();
-    let per_axis = (0..dims.saturating_sub(1)).fold(points.tame as f64, |count, _| count.sqrt());
-    let least: Position = std::array::from_fn(|axis| match points.bounds.extent(axis) {
-        0.0 => 1.0,
-        _ if search.index.tree().is_some() => 0.0,
-        width => width / per_axis.max(1.0),
-    });
-    let volume = |bounds: &Bounds| {
-        let overlap = bounds.intersection(&points.bounds);
-        (overlap.extent(0) + least[0])
-            * (overlap.extent(1) + least[1])
-            * (overlap.extent(2) + least[2])
-    };
-    // Read ahead in one tight loop, so that the cache misses overlap.
-    let mut wanted = [crate::plan::Ask::ANYTHING; BLOCK];
-    wanted
-        .iter_mut()
-        .zip(askers)
-        .for_each(|(ask, &row)| *ask = asks.get(row as usize).copied().unwrap_or(*ask));
+    /// Whether the askers are the elements, looking around themselves. The grid's order suits them then.
+    pub fn can_follow_index(&self) -> bool {
+        let (index, rows) = (&self.search.index, self.asks.rows());
+        let is_at_home = |row: usize| {
+            let (entry, (class, bounds)) = (
+                &index.points().entries[row],
+                self.place(self.asks.get(row)?)?,
+            );
+            let is_centred = |axis: usize| {
+                (self.middle(&bounds)[axis] - entry.position[axis]).abs()
+                    <= bounds.extent(axis) * 0.05
+            };
+            entry.is_tame().then(|| {
+                class == self.search.keys.class_of_part(entry.part) && (0..DIMS).all(is_centred)
+            })
+        };
+        let is_same_table = index.points().entries.len() == rows && index.rows().len() == rows;
+        index.tree().is_none()
+            && is_same_table
+            && sample(rows, 8, is_at_home)
+                .into_iter()
+                .all(|is_at_home| is_at_home)
+    }
 
-    let mut first = 0;
-    while first < askers.len() {
-        let (key, mut bounds) = (wanted[first].key, wanted[first].bounds());
-        let (mut end, mut size) = (first + 1, volume(&bounds));
-        while end < askers.len().min(first + LANES) && wanted[end].key == key {
-            let next = wanted[end].bounds();
+    /// The askers, with those that want the same elements together.
+    pub fn order(&self, shop: Workshop<'_>) -> Buffer<u32> {
+        let place = |row| {
+            self.place(self.asks.get(row)?)
+                .map(|(class, bounds)| (class, self.middle(&bounds)))
+        };
+        let points = Points::of_askers(self.asks.rows(), self.search.keys.classes(), place, shop);
+        in_spatial_order(&points, self.search.extent, shop)
+    }
+
+    #[inline(always)]
+    fn cost(&self, bounds: &Bounds) -> f64 {
+        let overlap = bounds.intersection(&self.room);
+        (overlap.extent(0) + self.least[0])
+            * (overlap.extent(1) + self.least[1])
+            * (overlap.extent(2) + self.least[2])
+    }
+
+    pub fn for_each_tile(&self, block: &[u32], mut visit: impl FnMut(Tile<'_>)) {
+        // Read in one tight loop, so that the cache misses overlap.
+        let (mut rows, mut asks, mut count) = ([0; BLOCK], [Ask::ANYTHING; BLOCK], 0);
+        for &row in block {
+            if let Some(ask) = self.asks.get(row as usize) {
+                (rows[count], asks[count]) = (row, *ask);
+                count += 1;
+            }
+        }
+        let mut first = 0;
+        while first < count {
+            let Some((class, bounds)) = self.place(&asks[first]) else {
+                first += 1;
+                continue;
+            };
+            let (end, bounds) = self.extend(class, bounds, &asks[first..count.min(first + LANES)]);
+            visit(Tile {
+                rows: &rows[first..][..end],
+                asks: &asks[first..][..end],
+                class,
+                bounds,
+            });
+            first += end;
+        }
+    }
+
+    /// How many of `asks` join the first, whose class and box are given, and the box around them.
+    #[inline]
+    fn extend(&self, class: u32, first: Bounds, asks: &[Ask]) -> (usize, Bounds) {
+        let fellows = || {
+            asks[1..].iter().map_while(|ask| {
+                self.place(ask)
+                    .filter(|place| place.0 == class)
+                    .map(|place| place.1)
+            })
+        };
+        let (count, all) = fellows().fold((1, first), |(count, all), next| {
+            (count + 1, all.union(&next))
+        });
+        if self.cost(&all) <= self.cost(&first) * (count as f64 * 0.5).max(1.0) {
+            return (count, all);
+        }
+        let (mut count, mut bounds) = (1, first);
+        for next in fellows() {
             let joined = bounds.union(&next);
-            let joined_size = volume(&joined);
-            if joined_size > (size + volume(&next)) * 1.25 {
+            if self.cost(&joined) > (self.cost(&bounds) + self.cost(&next)) * 1.25 {
                 break;
             }
-            (bounds, size, end) = (joined, joined_size, end + 1);
+            (count, bounds) = (count + 1, joined);
         }
-        search
-            .index
-            .runs_in(&bounds, search.keys.part_by_hash(key).into_iter(), found);
-        found.visited +=
-            (end - first) as u64 * found.runs.iter().map(|run| run.len() as u64).sum::<u64>();
-        tile(&askers[first..end], &found.runs);
-        first = end;
+        (count, bounds)
     }
 }

@@ -100,8 +100,9 @@ impl<F: Fn() -> Option<Probe>> Probing for F {
         self()
     }
 
+    #[inline(always)]
     fn ask(&self) -> Option<Ask> {
-        self().map(|probe| Ask::of(&probe))
+        Some(Ask::of(&self()?))
     }
 }
 
@@ -197,13 +198,13 @@ impl<'a, A: Accumulators> Loop<'a, A> {
     }
 
     #[inline(always)]
-    pub fn run(&self, body: &mut impl FnMut(Rows<'_>, &mut A, &mut Cx<'_>), cx: &mut Cx<'_>) -> A {
+    pub fn run(self, body: &mut impl FnMut(Rows<'_>, &mut A, &mut Cx<'_>), cx: &mut Cx<'_>) -> A {
         self.start(&mut Body::Local(body), cx)
     }
 
     #[inline(always)]
     pub fn run_shared(
-        &self,
+        self,
         body: &(impl Fn(Rows<'_>, &mut A, &mut Cx<'_>) + Sync),
         cx: &mut Cx<'_>,
     ) -> A {

@@ -1,13 +1,13 @@
 //! What happens at a loop that has no plan yet.
 
 use std::mem;
-use std::sync::OnceLock;
+use std::sync::{OnceLock, PoisonError};
 
 use super::summaries::Summaries;
 use super::{Loop, SiteKey};
 use crate::combine::Accumulators;
-use crate::index::Exclusions;
-use crate::lanes::Tiling;
+
+use crate::lanes::Batch;
 use crate::plan::{Abilities, Ask, LoopPlan, Planning, Run, Strategy, choose};
 use crate::support::buffer::Buffer;
 use crate::support::erased::Erased;
@@ -19,12 +19,14 @@ pub(super) type Memos<A> = Vec<OnceLock<(<A as Accumulators>::Memo, Run)>>;
 
 impl<A: Accumulators> Loop<'_, A> {
     /// Stops the script here, unless the asker's own conditions say that the loop finds nothing.
-    pub(super) fn stop(&self, key: SiteKey, cx: &mut Cx<'_>) {
+    #[inline(always)]
+    pub(super) fn stop(self, key: SiteKey, cx: &mut Cx<'_>) {
         let forced = cx.script.forced;
-        let shapes = self.shapes.filter(|_| forced != Some(Strategy::Scan));
-        let Some(ask) = shapes.map_or(Some(Ask::ANYTHING), |shapes| shapes.probe.ask()) else {
-            return;
+        let ask = match self.shapes {
+            Some(shapes) if forced != Some(Strategy::Scan) => shapes.probe.ask(),
+            _ => Some(Ask::ANYTHING),
         };
+        let Some(ask) = ask else { return };
         cx.waiting = Some(1);
         match &mut cx.sink {
             Sink::Surveying(survey) => {
@@ -41,7 +43,7 @@ impl<A: Accumulators> Loop<'_, A> {
     }
 
     #[cold]
-    fn plan(&self, request: &mut Planning<'_>, forced: Option<Strategy>) -> LoopPlan {
+    fn plan(self, request: &mut Planning<'_>, forced: Option<Strategy>) -> LoopPlan {
         let lanes = self.lanes.filter(|lanes| lanes.is_usable());
         let abilities = Abilities {
             lanes: lanes.is_some(),
@@ -56,34 +58,44 @@ impl<A: Accumulators> Loop<'_, A> {
         ));
         let (shop, search) = (request.shop, plan.choice.search.as_ref());
 
+        let mut covers = Vec::new();
         if let Some(lanes) = lanes.filter(|_| plan.choice.in_lanes) {
-            let mut tiling = Tiling::new(request.asks, self.elements, search, shop);
-            let answers: Answers<A> =
-                lanes.answer(&mut tiling, mem::take(&mut request.arrivals.locals));
-            plan.lane_visits = tiling.visited;
-            plan.answers = Some(Box::new(answers));
-            return plan;
+            let probe = self
+                .shapes
+                .filter(|_| search.is_some())
+                .and_then(|shapes| shapes.probe.probe());
+            let (asks, elements, choice) = (request.asks, self.elements, &plan.choice);
+            let batch = Batch {
+                asks,
+                elements,
+                choice,
+                probe,
+                shop,
+                visited: Default::default(),
+                covers: Default::default(),
+            };
+            let answers: Answers<A> = lanes.answer(&batch, mem::take(&mut request.arrivals.locals));
+            covers = batch
+                .covers
+                .into_inner()
+                .unwrap_or_else(PoisonError::into_inner);
+            plan.lane_visits = batch.visited.into_inner();
+            plan.answers = Some(Erased::owned(answers));
+            plan.has_guesses =
+                !covers.is_empty() || search.is_some_and(|search| !search.keys.is_empty());
         }
         if plan.choice.strategy == Strategy::Aggregate
             && let (Some(search), Some(contribute)) = (search, self.contribute)
-            && let (Some(tree), Some(probe)) = (
-                search.index.tree(),
-                self.shapes.and_then(|shapes| shapes.probe.probe()),
-            )
         {
-            let summaries =
-                Summaries::new(&search.index, tree, self.empty, contribute, shop.threads);
+            let mut summaries = Summaries::new(&search.index, self.empty, contribute, shop.threads);
+            summaries.add_tiles(&covers, request.asks.rows(), self.empty, shop);
             // SAFETY: contributions borrow only from the world and the step (see
             // `Loop::contributions`), and a plan is dropped when its script has run.
-            let summaries = unsafe { Erased::new(summaries) };
-            plan.summaries = Some((
-                summaries,
-                Exclusions::new(&search.index, &search.keys, &probe, shop),
-            ));
+            plan.summaries = Some(unsafe { Erased::new(summaries) });
         }
-        if A::HAS_MEMO && self.site.is_replayed && !request.is_last {
+        if A::HAS_MEMO && plan.answers.is_none() && self.site.is_replayed && !request.is_last {
             let memos: Memos<A> = (0..request.asks.rows()).map(|_| OnceLock::new()).collect();
-            plan.memos = Some(Box::new(memos));
+            plan.memos = Some(Erased::owned(memos));
         }
         plan
     }

@@ -6,9 +6,10 @@ use super::prepare::{Answers, Memos};
 use super::summaries::Summaries;
 use super::{Body, Loop, Rows, SiteKey, lone};
 use crate::combine::Accumulators;
-use crate::index::Found;
+use crate::index::{Found, Selection};
 use crate::plan::{LoopPlan, Run, Search, Strategy};
 use crate::shape::{KeyMatch, Probe};
+use crate::support::erased::Erased;
 use crate::tick::Cx;
 
 thread_local! {
@@ -36,86 +37,145 @@ impl<A: Accumulators> Body<'_, A> {
     }
 }
 
+/// The lanes have counted their own work.
+const ANSWERED: Run = Run {
+    visited: 0,
+    looked: true,
+};
+
+/// What one asker wants from an index.
+struct Question<'a, A> {
+    search: &'a Search,
+    summaries: Option<&'a Summaries<A>>,
+    probe: &'a Probe,
+    selection: Selection,
+}
+
+#[inline(always)]
+fn recall<A: Accumulators>(empty: &A, memo: A::Memo, body: &mut Body<'_, A>, cx: &mut Cx<'_>) -> A {
+    let mut accumulators = empty.clone();
+    accumulators.recall(memo, &mut |row| {
+        let mut alone = empty.clone();
+        body.visit(Rows::one(row), &mut alone, cx);
+        alone
+    });
+    accumulators
+}
+
 impl<A: Accumulators> Loop<'_, A> {
-    pub(super) fn start(&self, body: &mut Body<'_, A>, cx: &mut Cx<'_>) -> A {
+    /// The two ways that most askers take are inlined, and need few of the loop's closures.
+    #[inline(always)]
+    pub(super) fn start(self, body: &mut Body<'_, A>, cx: &mut Cx<'_>) -> A {
         let key = SiteKey {
             site: self.site,
             path: cx.path,
         };
-        let plan = cx.script.plans.get(key);
-        let mut accumulators = self.empty.clone();
-        if cx.outbox().is_none() {
-            if plan.is_none() && self.site.is_planned {
-                self.stop(key, cx);
-                return accumulators;
-            }
-            if !self.site.has_accumulators && !self.site.has_inner_loops {
-                return accumulators;
-            }
+        let (plan, empty, entity) = (cx.script.plans.get(key), self.empty, self.entity);
+        if plan.is_none() && self.site.is_planned && cx.outbox().is_none() {
+            self.stop(key, cx);
+            return empty.clone();
         }
-        let run = match plan {
-            Some(plan) => self.recall_or_run(plan, body, &mut accumulators, cx),
-            None => self.scan(body, &mut accumulators, cx),
+        let answer = plan.and_then(|plan| {
+            plan.answers.as_ref()?.get::<Answers<A>>()?[cx.asker as usize].as_ref()
+        });
+        let (accumulators, run) = match (plan, answer) {
+            (Some(plan), Some(memo)) if !plan.has_guesses => {
+                (recall(empty, *memo, body, cx), ANSWERED)
+            }
+            _ => self.work_out(plan, answer, body, cx),
         };
         if let Some(outbox) = cx.outbox() {
-            outbox.tallies.count(key, self.entity, run);
+            outbox.tallies.count(key, entity, run);
         }
         accumulators
     }
 
-    fn recall_or_run(
-        &self,
-        plan: &LoopPlan,
+    #[inline(never)]
+    fn work_out(
+        self,
+        plan: Option<&LoopPlan>,
+        answer: Option<&A::Memo>,
         body: &mut Body<'_, A>,
-        accumulators: &mut A,
         cx: &mut Cx<'_>,
-    ) -> Run {
-        let asker = cx.asker as usize;
-        let answers = plan
-            .answers
-            .as_ref()
-            .and_then(|answers| answers.downcast_ref::<Answers<A>>());
-        let kept = plan
-            .memos
-            .as_ref()
-            .and_then(|memos| memos.downcast_ref::<Memos<A>>())
-            .map(|memos| &memos[asker]);
-        let known = match answers {
-            Some(answers) => answers[asker].map(|memo| {
-                (
-                    memo,
-                    Run {
-                        visited: 0,
-                        looked: true,
-                    },
-                )
-            }),
-            None => kept.and_then(|kept| kept.get().copied()),
-        };
-        if let Some((memo, run)) = known {
-            accumulators.recall(memo, &mut |row| {
-                let mut alone = self.empty.clone();
-                body.visit(Rows::one(row), &mut alone, cx);
-                alone
-            });
-            return run;
+    ) -> (A, Run) {
+        let kept =
+            plan.and_then(|plan| Some(&plan.memos.as_ref()?.get::<Memos<A>>()?[cx.asker as usize]));
+        if let Some(&(memo, run)) = kept.and_then(|kept| kept.get()) {
+            return (recall(self.empty, memo, body, cx), run);
         }
-        let run = match (&plan.choice.search, self.shapes) {
-            (Some(search), Some(shapes)) => match shapes.probe.probe() {
-                Some(mut probe) => self.search(plan, search, &mut probe, body, accumulators, cx),
+        let mut accumulators = self.empty.clone();
+        let matters =
+            cx.outbox().is_some() || self.site.has_accumulators || self.site.has_inner_loops;
+        let run = match (
+            plan.and_then(|plan| Some((plan, plan.choice.search.as_ref()?))),
+            self.shapes,
+        ) {
+            _ if !matters => Run::default(),
+            (Some((plan, search)), Some(shapes)) => match &mut shapes.probe.probe() {
+                Some(probe) => {
+                    if probe.period != search.index.points().period {
+                        probe.lose_bearings();
+                    }
+                    let compare = |row| {
+                        shapes
+                            .keys
+                            .map_or_else(KeyMatch::default, |keys| (keys.with_asker)(row))
+                    };
+                    let selection = search.keys.select(probe, compare);
+                    let summaries = plan
+                        .summaries
+                        .as_ref()
+                        .and_then(Erased::get::<Summaries<A>>);
+                    let question = Question {
+                        search,
+                        summaries,
+                        probe,
+                        selection,
+                    };
+                    if let Some(accumulators) =
+                        answer.and_then(|&memo| self.confirm(&question, memo, body, cx))
+                    {
+                        return (accumulators, ANSWERED);
+                    }
+                    self.search(plan.choice.strategy, &question, body, &mut accumulators, cx)
+                }
                 None => Run::default(),
             },
-            _ => self.scan(body, accumulators, cx),
+            // A scan in lanes has counted this asker's pairs, even though its lane overflowed.
+            _ if plan.is_some_and(|plan| plan.answers.is_some()) => Run {
+                visited: 0,
+                ..self.scan(body, &mut accumulators, cx)
+            },
+            _ => self.scan(body, &mut accumulators, cx),
         };
         if let Some(kept) = kept {
             let _ = kept.set((accumulators.memo(), run));
         }
-        // An asker whose lane overflowed has had its pairs counted there.
-        if answers.is_some() {
-            Run { visited: 0, ..run }
-        } else {
-            run
+        (accumulators, run)
+    }
+
+    /// The lanes' answer, if what they guessed about this asker was right.
+    fn confirm(
+        &self,
+        question: &Question<'_, A>,
+        memo: A::Memo,
+        body: &mut Body<'_, A>,
+        cx: &mut Cx<'_>,
+    ) -> Option<A> {
+        if !question
+            .search
+            .keys
+            .confirms(question.probe, &question.selection)
+        {
+            return None;
         }
+        let core = match question.summaries {
+            Some(summaries) => summaries.core(cx.asker, question.probe.region())?,
+            None => self.empty,
+        };
+        let mut accumulators = recall(self.empty, memo, body, cx);
+        accumulators.merge(core);
+        Some(accumulators)
     }
 
     fn scan(&self, body: &mut Body<'_, A>, accumulators: &mut A, cx: &mut Cx<'_>) -> Run {
@@ -143,33 +203,31 @@ impl<A: Accumulators> Loop<'_, A> {
 
     fn search(
         &self,
-        plan: &LoopPlan,
-        search: &Search,
-        probe: &mut Probe,
+        strategy: Strategy,
+        question: &Question<'_, A>,
         body: &mut Body<'_, A>,
         accumulators: &mut A,
         cx: &mut Cx<'_>,
     ) -> Run {
+        let Question {
+            search,
+            summaries,
+            probe,
+            selection,
+        } = question;
         let index = &*search.index;
-        if probe.period != index.points().period {
-            probe.lose_bearings();
-        }
-        let keys = self.shapes.and_then(|shapes| shapes.keys);
-        let selection = search.keys.select(probe, |row| {
-            keys.map_or_else(KeyMatch::default, |keys| (keys.with_asker)(row))
-        });
         let wild = index.wild_rows();
 
-        if plan.choice.strategy == Strategy::Nearest
+        if strategy == Strategy::Nearest
             && let (Some(tree), Some(searching), Some(origin)) =
                 (index.tree(), self.searching, &probe.origin)
-            && let Some(ruler) = &origin.ruler
+            && origin.is_tame
         {
             let region = probe.found.region.then(|| probe.region());
             let visited = tree.nearest(
-                (ruler, origin.scale),
+                origin,
                 region,
-                &selection,
+                selection,
                 searching(accumulators),
                 &mut |row| {
                     body.visit(Rows::one(row), accumulators, cx);
@@ -185,17 +243,14 @@ impl<A: Accumulators> Loop<'_, A> {
             };
         }
 
-        let summaries = plan.summaries.as_ref().and_then(|(summaries, exclusions)| {
-            Some((summaries.get::<Summaries<A>>()?, exclusions))
-        });
         let visited = with_lists(|found| {
-            if let (Some(tree), Some((summaries, exclusions))) = (index.tree(), summaries) {
-                tree.cover(probe, &selection, exclusions, found);
+            if let (Some(tree), Some(summaries)) = (index.tree(), summaries) {
+                tree.cover(probe, selection, &search.exclusions, found);
                 summaries.add_to(accumulators, found);
                 found.rows.extend_from_slice(wild);
                 found.visited += wild.len() as u64;
             } else {
-                index.prune(probe.region(), &selection, found);
+                index.prune(probe.region(), selection, found);
             }
             if A::NEEDS_ORDER || self.site.has_outputs {
                 found.rows.sort_unstable();

@@ -54,11 +54,11 @@ pub(crate) struct SiteKey {
 impl SiteKey {
     /// Its place in the script: its own, or that of the `do` that leads to it.
     #[inline]
-    pub fn order(&self) -> u32 {
+    pub fn order(&self) -> u16 {
         if self.path.depth == 0 {
-            self.site.order
+            self.site.order as u16
         } else {
-            self.path.calls[0].into()
+            self.path.calls[0]
         }
     }
 }

@@ -5,9 +5,9 @@ use std::sync::Arc;
 use super::cost::Load;
 use super::estimate::Estimate;
 use super::{Planning, Strategy};
-use crate::index::{Index, Keys, Points, Use};
+use crate::index::{Exclusions, Index, Keys, LARGEST_STACK, Points, Use};
 use crate::loops::{Shapes, Site};
-use crate::shape::Probe;
+use crate::shape::{Period, Position, Probe, per_axis};
 
 /// Why a loop scans, where only the tick can know. The macro words the other reasons.
 pub mod reasons {
@@ -39,6 +39,10 @@ pub struct Abilities {
 pub struct Search {
     pub index: Arc<Index>,
     pub keys: Keys,
+    /// The proportions of an asker's search: infinite on an axis that does not count.
+    pub extent: Position,
+    /// Only filled in for `Aggregate`.
+    pub exclusions: Exclusions,
 }
 
 pub struct Choice {
@@ -68,32 +72,17 @@ struct Way {
 }
 
 impl Way {
-    const ALL: [Self; 6] = [
-        Self {
-            strategy: Strategy::Scan,
-            in_lanes: false,
-        },
-        Self {
-            strategy: Strategy::Scan,
-            in_lanes: true,
-        },
-        Self {
-            strategy: Strategy::Prune,
-            in_lanes: false,
-        },
-        Self {
-            strategy: Strategy::Prune,
-            in_lanes: true,
-        },
-        Self {
-            strategy: Strategy::Aggregate,
-            in_lanes: false,
-        },
-        Self {
-            strategy: Strategy::Nearest,
-            in_lanes: false,
-        },
-    ];
+    fn all() -> impl Iterator<Item = Self> + Clone {
+        let strategies = [
+            Strategy::Scan,
+            Strategy::Prune,
+            Strategy::Aggregate,
+            Strategy::Nearest,
+        ];
+        strategies
+            .into_iter()
+            .flat_map(|strategy| [false, true].map(|in_lanes| Self { strategy, in_lanes }))
+    }
 
     fn cost(self, load: &Load) -> f64 {
         match (self.strategy, self.in_lanes) {
@@ -101,8 +90,10 @@ impl Way {
             (Strategy::Scan, true) => load.scan_in_lanes(),
             (Strategy::Prune, false) => load.prune(),
             (Strategy::Prune, true) => load.prune_in_lanes(),
-            (Strategy::Aggregate, _) => load.aggregate(),
-            (Strategy::Nearest, _) => load.nearest(),
+            (Strategy::Aggregate, false) => load.aggregate(),
+            (Strategy::Aggregate, true) => load.aggregate_in_lanes(),
+            (Strategy::Nearest, false) => load.nearest(),
+            (Strategy::Nearest, true) => load.nearest_in_lanes(),
         }
     }
 
@@ -111,12 +102,22 @@ impl Way {
             return self.strategy == Strategy::Scan && (abilities.lanes || !self.in_lanes);
         };
         let found = probe.found;
-        let tiles_can_use = site.has_filters || found.region || found.key;
-        match (self.strategy, self.in_lanes) {
-            (Strategy::Aggregate, _) => abilities.summaries && !found.impostor,
-            (Strategy::Nearest, _) => probe.origin.is_some(),
-            (_, true) => abilities.lanes && tiles_can_use && !found.reach && !site.has_own_torus,
-            (_, false) => tiles_can_use || found.label,
+        let can_tile = abilities.lanes && !found.reach && !site.has_own_torus;
+        let is_flat = probe.period == Period::NONE;
+        match self.strategy {
+            Strategy::Aggregate => {
+                abilities.summaries
+                    && !found.impostor
+                    && (!self.in_lanes
+                        || (can_tile && is_flat && found.region && probe.origin.is_none()))
+            }
+            Strategy::Nearest => {
+                probe.origin.is_some() && (!self.in_lanes || (can_tile && is_flat))
+            }
+            _ => {
+                (site.has_filters || found.region || found.key || found.label)
+                    && (!self.in_lanes || can_tile)
+            }
         }
     }
 }
@@ -136,9 +137,8 @@ pub fn choose(
     let probe = shapes
         .filter(|_| forced != Some(Strategy::Scan))
         .and_then(|shapes| shapes.probe.probe());
-    let applicable = Way::ALL
-        .into_iter()
-        .filter(|way| way.applies(site, probe.as_ref(), abilities));
+    request.asks.have_origins = probe.as_ref().is_some_and(|probe| probe.origin.is_some());
+    let applicable = Way::all().filter(|way| way.applies(site, probe.as_ref(), abilities));
     let forced = forced.filter(|&forced| applicable.clone().any(|way| way.strategy == forced));
     let ways = applicable.filter(|way| forced.is_none_or(|forced| way.strategy == forced));
     let scans = ways.clone().filter(|way| way.strategy == Strategy::Scan);
@@ -183,8 +183,6 @@ pub fn choose(
         dims: estimate.dims,
         ..load
     };
-    let ways =
-        ways.filter(|way| way.strategy == Strategy::Scan || !way.in_lanes || keys.hashes_suffice());
     let way = cheapest(ways, &load).unwrap_or(best_index);
     if way.strategy == Strategy::Scan {
         let passing = load.indexed * load.box_share * load.key_share * load.label_share + load.wild;
@@ -198,14 +196,15 @@ pub fn choose(
         );
     }
 
-    if way.in_lanes {
-        keys.ignore_labels();
-    }
     keys.split(&mut points, shop);
     let extent = match probe.origin.filter(|_| way.strategy == Strategy::Nearest) {
-        Some(origin) => origin
-            .weights
-            .map(|weight| if weight > 0.0 { 1.0 } else { f64::INFINITY }),
+        Some(origin) => per_axis(|axis| {
+            if origin.ruler.weights[axis] > 0.0 {
+                1.0
+            } else {
+                f64::INFINITY
+            }
+        }),
         None => estimate.extent,
     };
     let usage = Use {
@@ -215,11 +214,29 @@ pub fn choose(
     };
     let count = (points.tame + points.wild) as u64;
     let (index, is_new) = request.indexes.over(points, usage, shop);
+    let (exclusions, needs_single_askers) = match way.strategy {
+        Strategy::Aggregate => (
+            Exclusions::new(&index, &keys, &probe, shop),
+            keys.stray_labels().is_some(),
+        ),
+        Strategy::Nearest => (
+            Exclusions::default(),
+            index
+                .tree()
+                .is_some_and(|tree| tree.largest_stack() > LARGEST_STACK),
+        ),
+        Strategy::Scan | Strategy::Prune => (Exclusions::default(), false),
+    };
     Choice {
         strategy: way.strategy,
-        in_lanes: way.in_lanes,
+        in_lanes: way.in_lanes && !needs_single_askers,
         reason: None,
-        search: Some(Search { index, keys }),
+        search: Some(Search {
+            index,
+            keys,
+            extent,
+            exclusions,
+        }),
         indexed: if is_new { count } else { 0 },
     }
 }

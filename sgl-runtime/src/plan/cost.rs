@@ -21,10 +21,16 @@ const ANY_INDEX: f64 = 3000.0;
 const LANE_ASKER: f64 = 8.0;
 const TILED_ASKER: f64 = 25.0;
 const PRUNE_ASKER: f64 = 60.0;
-const NEAREST_ASKER: f64 = 250.0;
+const SORTED_ASKER: f64 = 35.0;
+const CONFIRMING_ASKER: f64 = 25.0;
+const NEAREST_ASKER: f64 = 600.0;
+const NEAREST_TILE: f64 = 2000.0;
 const AGGREGATE_ASKER: f64 = 60.0;
-const AGGREGATE_NODE: f64 = 10.0;
-const AGGREGATE_EDGE_ELEMENT: f64 = 5.0;
+
+const LEAF_ELEMENTS: f64 = 11.0;
+const TREE_NODE: f64 = 10.0;
+const SUMMARY_ELEMENT: f64 = 20.0;
+const EDGE_ELEMENT: f64 = 6.0;
 
 /// One loop's work in numbers.
 #[derive(Clone, Copy)]
@@ -79,34 +85,82 @@ impl Load {
 
     pub fn prune_in_lanes(&self) -> f64 {
         // A tile covers its askers' boxes and the room between them, or is cut short.
-        let askers_per_box = self.runs * self.box_share * self.key_share;
+        let askers_per_box = self.fellows() * self.box_share;
         let per_tile = askers_per_box.clamp(1.0, LANES as f64);
         let spread = 1.0 + root(per_tile / askers_per_box.max(1.0), self.dims);
         let covered = (0..self.dims)
             .fold(self.box_share, |share, _| share * spread)
             .min(1.0);
-        let candidates = self.indexed * self.key_share * covered + self.wild;
-        let tiles = (self.runs / per_tile).ceil();
-        self.indexed * (GRID_ELEMENT + GATHER_ELEMENT)
-            + self.runs * TILED_ASKER
-            + tiles * (PRUNE_ASKER + candidates * TILE_STEP)
+        let candidates = self.selected() * covered + self.wild;
+        self.indexed * GRID_ELEMENT
+            + self.tiling()
+            + (self.runs / per_tile).ceil() * (PRUNE_ASKER + candidates * TILE_STEP)
     }
 
-    pub fn aggregate(&self) -> f64 {
-        let depth = f64::from((self.indexed as u64 / 8 + 1).ilog2());
-        let leaves = self.matches() / 11.0;
-        let edge_leaves = match self.dims {
+    /// The elements with an asker's key and without its label.
+    fn selected(&self) -> f64 {
+        self.indexed * self.key_share * self.label_share
+    }
+
+    /// The askers with one asker's key and label, which may share its tile.
+    fn fellows(&self) -> f64 {
+        let label_share = if self.label_share < 1.0 {
+            (1.0 - self.label_share).max(1.0 / 16.0)
+        } else {
+            1.0
+        };
+        (self.runs * self.key_share * label_share).max(1.0)
+    }
+
+    fn tiling(&self) -> f64 {
+        let has_guesses = self.key_share * self.label_share < 1.0;
+        self.indexed * GATHER_ELEMENT
+            + self.runs * (TILED_ASKER + if has_guesses { CONFIRMING_ASKER } else { 0.0 })
+    }
+
+    /// The leaves that the edge of an asker's box cuts.
+    fn edge_leaves(&self) -> f64 {
+        let leaves = self.matches() / LEAF_ELEMENTS;
+        match self.dims {
             0 => 1.0,
             1 => 2.0,
             2 => 4.0 * leaves.sqrt() + 2.0,
             _ => 6.0 * root(leaves * leaves, 3) + 4.0,
-        };
-        let nodes = depth + 3.0 * edge_leaves;
+        }
+    }
+
+    fn walk(&self, leaves: f64) -> f64 {
+        (f64::from((self.indexed as u64 / 8 + 1).ilog2()) + 3.0 * leaves) * TREE_NODE
+    }
+
+    pub fn aggregate(&self) -> f64 {
+        let leaves = self.edge_leaves();
         let each = AGGREGATE_ASKER
-            + nodes * AGGREGATE_NODE
-            + edge_leaves * 11.0 * AGGREGATE_EDGE_ELEMENT
+            + self.walk(leaves)
+            + leaves * LEAF_ELEMENTS * EDGE_ELEMENT
             + self.wild * PRUNED_PAIR;
-        self.indexed * TREE_ELEMENT + self.runs * each
+        self.indexed * (TREE_ELEMENT + SUMMARY_ELEMENT) + self.runs * each
+    }
+
+    pub fn aggregate_in_lanes(&self) -> f64 {
+        // The edge is as many leaves thick as the tile is wide, and one more.
+        let leaves_in_tile = LANES as f64 / self.fellows() * self.selected() / LEAF_ELEMENTS;
+        let leaves = self.edge_leaves() * (1.0 + root(leaves_in_tile, self.dims));
+        let tile = self.walk(leaves) + (leaves * LEAF_ELEMENTS + self.wild) * TILE_STEP;
+        let askers = self.tiling() + self.runs * (SORTED_ASKER + CONFIRMING_ASKER);
+        self.indexed * (TREE_ELEMENT + SUMMARY_ELEMENT)
+            + askers
+            + self.runs / self.fellows().min(LANES as f64) * tile
+    }
+
+    pub fn nearest_in_lanes(&self) -> f64 {
+        let per_tile =
+            (self.fellows() / self.selected().max(1.0) * LANES as f64).clamp(1.0, LANES as f64);
+        let tile = NEAREST_TILE + self.wild * TILE_STEP;
+        self.indexed * TREE_ELEMENT
+            + self.tiling()
+            + self.runs * SORTED_ASKER
+            + self.runs / per_tile * tile
     }
 
     pub fn nearest(&self) -> f64 {

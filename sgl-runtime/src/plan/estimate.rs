@@ -1,31 +1,19 @@
 //! Guesses how much of the elements an asker's box holds, from evenly spaced samples.
 
-use super::Asks;
+use super::{Asks, sample};
 use crate::index::Points;
-use crate::shape::{Bounds, DIMS, Position};
+use crate::shape::{Bounds, DIMS, Position, per_axis};
 
 const SAMPLED_ASKERS: usize = 16;
 const SAMPLED_ELEMENTS: usize = 64;
 
 pub struct Estimate {
-    /// The median size of a box, as far as it overlaps the elements.
+    /// The median size of a box, as far as it overlaps the elements. Infinite where it covers them.
     pub extent: Position,
     /// The mean share of the elements in a box.
     pub share: f64,
     /// How many axes the boxes really cut.
     pub dims: usize,
-}
-
-/// The first item that `get` gives in each of up to `most` equal stretches of `0..len`.
-fn sample<T>(len: usize, most: usize, get: impl Fn(usize) -> Option<T>) -> Vec<T> {
-    let stretch = len.div_ceil(most).max(1);
-    let mut samples = Vec::with_capacity(most);
-    samples.extend(
-        (0..len)
-            .step_by(stretch)
-            .filter_map(|first| (first..len.min(first + stretch)).find_map(&get)),
-    );
-    samples
 }
 
 impl Estimate {
@@ -47,7 +35,7 @@ impl Estimate {
             asks.rows(),
             SAMPLED_ASKERS.min(asks.rows() / 16 + 4),
             |row| {
-                let Bounds { low, high } = asks.get(row)?.bounds();
+                let Bounds { low, high } = asks.bounds(asks.get(row)?);
                 Some(Bounds {
                     low: low.map(|face| face - reach),
                     high: high.map(|face| face + reach),
@@ -95,6 +83,13 @@ impl Estimate {
         let dims = (0..DIMS)
             .filter(|&axis| extent[axis] < widths[axis])
             .count();
+        let extent = per_axis(|axis| {
+            if extent[axis] < widths[axis] {
+                extent[axis]
+            } else {
+                f64::INFINITY
+            }
+        });
         Self {
             extent,
             share: by_size.max(by_hits),

@@ -5,6 +5,7 @@
 //! closures are at hand, to choose a strategy and build its index. That repeats until every loop
 //! that is reached has a plan, and only then does the script run for real.
 
+mod ask;
 mod choose;
 mod cost;
 mod estimate;
@@ -12,14 +13,12 @@ mod report;
 mod survey;
 mod tally;
 
-use std::any::Any;
-
+pub(crate) use ask::{ASK_ROUNDING, Ask, Asks, Hashes, sample};
 pub(crate) use choose::{Abilities, Choice, Search, choose};
 pub use report::{LoopReport, Plan, Strategy};
-pub(crate) use survey::{Ask, Asks, Planner, Planning, Survey};
+pub(crate) use survey::{Planner, Planning, Survey};
 pub(crate) use tally::{Run, Tallies};
 
-use crate::index::Exclusions;
 use crate::loops::SiteKey;
 use crate::support::erased::Erased;
 
@@ -27,12 +26,14 @@ use crate::support::erased::Erased;
 pub(crate) struct LoopPlan {
     pub choice: Choice,
     /// What the lanes worked out for each asker, and the work that took.
-    pub answers: Option<Box<dyn Any + Send + Sync>>,
+    pub answers: Option<Erased>,
     pub lane_visits: u64,
+    /// Whether the lanes went by guesses that each asker has to confirm.
+    pub has_guesses: bool,
     /// Room for each asker's result, so that surveying a later loop does not run this one again.
-    pub memos: Option<Box<dyn Any + Send + Sync>>,
+    pub memos: Option<Erased>,
     /// For `Aggregate`.
-    pub summaries: Option<(Erased, Exclusions)>,
+    pub summaries: Option<Erased>,
 }
 
 impl LoopPlan {
@@ -41,6 +42,7 @@ impl LoopPlan {
             choice,
             answers: None,
             lane_visits: 0,
+            has_guesses: false,
             memos: None,
             summaries: None,
         }

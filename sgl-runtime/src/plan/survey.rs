@@ -5,104 +5,64 @@ use std::ops::Range;
 use std::sync::{Mutex, PoisonError};
 
 use super::choose::reasons;
-use super::{Choice, LoopPlan, Plans};
+use super::{Ask, Asks, Choice, LoopPlan, Plans};
 use crate::index::{Indexes, Workshop};
 use crate::loops::SiteKey;
-use crate::shape::{Bounds, DIMS, Probe};
+
 use crate::support::buffer::Pool;
 use crate::tick::{Cx, Running, Sink};
-
-/// An asker's question in brief, and where the asker waits.
-#[derive(Clone, Copy)]
-pub struct Ask {
-    low: [f32; DIMS],
-    high: [f32; DIMS],
-    /// The low half of the key's hash.
-    pub key: u32,
-    /// The place in the script of the loop that it waits at.
-    order: u32,
-}
-
-impl Ask {
-    const STARTING: u32 = u32::MAX - 1;
-    const FINISHED: u32 = u32::MAX;
-    pub const ANYTHING: Self = Self {
-        low: [f32::NEG_INFINITY; DIMS],
-        high: [f32::INFINITY; DIMS],
-        key: 0,
-        order: Self::STARTING,
-    };
-
-    #[inline(always)]
-    pub fn of(probe: &Probe) -> Self {
-        // Outwards by more than the rounding to `f32`. Infinities are made finite first.
-        let outward = |face: f64, sign: f64| {
-            let face = if face * sign < -3e38 {
-                -3e38 * sign
-            } else {
-                face
-            };
-            (face + (face.abs() * 2e-7 + 1e-37) * sign) as f32
-        };
-        let bounds = probe.region().bounds();
-        Self {
-            low: bounds.low.map(|face| outward(face, -1.0)),
-            high: bounds.high.map(|face| outward(face, 1.0)),
-            key: probe.key as u32,
-            ..Self::ANYTHING
-        }
-    }
-
-    #[inline(always)]
-    pub fn bounds(&self) -> Bounds {
-        Bounds {
-            low: self.low.map(f64::from),
-            high: self.high.map(f64::from),
-        }
-    }
-}
-
-/// The questions of the askers that wait at one loop, by row.
-#[derive(Clone, Copy)]
-pub struct Asks<'a> {
-    all: &'a [Ask],
-    order: u32,
-}
-
-impl<'a> Asks<'a> {
-    pub fn rows(self) -> usize {
-        self.all.len()
-    }
-
-    #[inline(always)]
-    pub fn get(self, row: usize) -> Option<&'a Ask> {
-        Some(&self.all[row]).filter(|ask| ask.order == self.order)
-    }
-}
 
 /// The askers that stopped at one loop.
 pub struct Arrivals {
     key: SiteKey,
     first: u32,
-    pub askers: u64,
+
     /// About how often they will run the loop between them.
     pub runs: u64,
     /// What a kernel needs of their locals: a list per task.
     pub locals: Vec<Box<dyn Any + Send>>,
 }
 
-/// What one task has seen in a survey.
-#[derive(Default)]
-pub struct Survey {
+/// One task's share of a survey.
+pub struct Survey<'c> {
+    first_row: usize,
+    asks: &'c mut [Ask],
+    /// Only the askers that wait here run.
+    released: u16,
     arrivals: Vec<Arrivals>,
-    /// The current asker's entry in `arrivals`, and its question.
-    current: Option<(usize, Ask)>,
+    /// The entry of `arrivals` that the current asker stopped at.
+    current: usize,
 }
 
-impl Survey {
-    #[inline]
-    pub fn arrive(&mut self, key: SiteKey, asker: u32, ask: Ask) -> &mut Arrivals {
-        let at = self
+impl Survey<'_> {
+    /// Whether the asker in `row` is to run.
+    #[inline(always)]
+    pub fn admit(&mut self, row: usize) -> bool {
+        let order = &mut self.asks[row - self.first_row].order;
+        let is_released = *order == self.released;
+        if is_released {
+            *order = Ask::FINISHED;
+        }
+        is_released
+    }
+
+    #[inline(always)]
+    pub fn arrive(&mut self, key: SiteKey, asker: u32, mut ask: Ask) -> &mut Arrivals {
+        if self
+            .arrivals
+            .get(self.current)
+            .is_none_or(|arrivals| arrivals.key != key)
+        {
+            self.turn_to(key, asker);
+        }
+        ask.order = key.order();
+        self.asks[asker as usize - self.first_row] = ask;
+        &mut self.arrivals[self.current]
+    }
+
+    #[cold]
+    fn turn_to(&mut self, key: SiteKey, asker: u32) {
+        self.current = self
             .arrivals
             .iter()
             .position(|arrivals| arrivals.key == key)
@@ -110,20 +70,18 @@ impl Survey {
                 self.arrivals.push(Arrivals {
                     key,
                     first: asker,
-                    askers: 0,
                     runs: 0,
                     locals: Vec::new(),
                 });
                 self.arrivals.len() - 1
             });
-        self.current = Some((
-            at,
-            Ask {
-                order: key.order(),
-                ..ask
-            },
-        ));
-        &mut self.arrivals[at]
+    }
+
+    /// Notes how often the asker that has just stopped would run its loop.
+    #[inline(always)]
+    pub fn count(&mut self, runs: u64) {
+        let arrivals = &mut self.arrivals[self.current];
+        arrivals.runs = arrivals.runs.saturating_add(runs);
     }
 }
 
@@ -164,7 +122,16 @@ impl Planner<'_> {
             for arrivals in waiting.extract_if(.., |arrivals| arrivals.key.order() == order) {
                 let key = arrivals.key;
                 let is_last = loops == Some(plans.0.len() + 1);
-                let plan = self.plan_loop(&plans, arrivals, Asks { all: &asks, order }, is_last);
+                let plan = self.plan_loop(
+                    &plans,
+                    arrivals,
+                    Asks {
+                        all: &asks,
+                        order,
+                        have_origins: false,
+                    },
+                    is_last,
+                );
                 plans.0.push((key, plan));
             }
             released = order;
@@ -173,7 +140,7 @@ impl Planner<'_> {
     }
 
     /// Runs the askers that wait at `released` up to their next stop.
-    fn survey(&self, plans: &Plans, asks: &mut [Ask], released: u32, waiting: &mut Vec<Arrivals>) {
+    fn survey(&self, plans: &Plans, asks: &mut [Ask], released: u16, waiting: &mut Vec<Arrivals>) {
         let (threads, body, waiting) = (self.script.threads, self.body, Mutex::new(waiting));
         let script = Running {
             plans,
@@ -182,19 +149,17 @@ impl Planner<'_> {
         threads.chunks(
             asks,
             self.askers.div_ceil(threads.tasks()),
-            |first, asks| {
-                let mut cx = Cx::new(script, Sink::Surveying(Survey::default()));
-                for (row, ask) in (first..).zip(asks).filter(|(_, ask)| ask.order == released) {
-                    body(row..row + 1, &mut cx);
-                    ask.order = Ask::FINISHED;
-                    if let (Some(runs), Sink::Surveying(survey)) = (cx.waiting.take(), &mut cx.sink)
-                        && let Some((at, asked)) = survey.current.take()
-                    {
-                        *ask = asked;
-                        survey.arrivals[at].askers += 1;
-                        survey.arrivals[at].runs = survey.arrivals[at].runs.saturating_add(runs);
-                    }
-                }
+            |first_row, asks| {
+                let rows = first_row..first_row + asks.len();
+                let survey = Survey {
+                    first_row,
+                    asks,
+                    released,
+                    arrivals: Vec::new(),
+                    current: 0,
+                };
+                let mut cx = Cx::new(script, Sink::Surveying(survey));
+                body(rows, &mut cx);
                 if let Sink::Surveying(survey) = cx.sink {
                     merge(
                         &mut waiting.lock().unwrap_or_else(PoisonError::into_inner),
@@ -250,7 +215,7 @@ fn merge(waiting: &mut Vec<Arrivals>, new: Vec<Arrivals>) {
             continue;
         };
         known.first = known.first.min(new.first);
-        known.askers += new.askers;
+
         known.runs = known.runs.saturating_add(new.runs);
         known.locals.append(&mut new.locals);
     }

@@ -1,7 +1,7 @@
 //! The two sides of a comparison with a distance.
 
 use super::element::first_axis;
-use super::geometry::{DIMS, Position, Ruler};
+use super::geometry::{DIMS, Position, Ruler, per_axis};
 use super::value::{Form, Kind, Number, Value};
 use crate::torus::Circle;
 
@@ -32,7 +32,7 @@ impl Period {
 
     #[inline]
     pub fn wrap(&self, position: Position) -> Position {
-        std::array::from_fn(|axis| self.wrap_axis(axis, position[axis]))
+        per_axis(|axis| self.wrap_axis(axis, position[axis]))
     }
 }
 
@@ -143,12 +143,14 @@ impl Distance {
     pub(super) fn ruler(&self) -> Ruler {
         let rounding = self.number.rounding();
         // Going round the back subtracts numbers as large as the torus.
-        let around: f64 = self
-            .period
-            .sizes
-            .iter()
-            .map(|&size| if size.is_finite() { size } else { 0.0 })
-            .sum();
+        let [x, y, z] = per_axis(|axis| {
+            if self.period.sizes[axis].is_finite() {
+                self.period.sizes[axis]
+            } else {
+                0.0
+            }
+        });
+        let around = x + y + z;
         let noise = 1.0 / self.number.largest() + around * rounding;
         Ruler {
             center: self.center,
@@ -156,6 +158,7 @@ impl Distance {
             period: self.period.sizes,
             rounding,
             noise,
+            largest: self.number.largest(),
         }
     }
 }

@@ -40,7 +40,10 @@ impl Element {
             key: 0,
             label: 0,
         };
-        let kinds = slots.map(|value| value.kind);
+        let mut kinds = [Kind::UNKNOWN; N];
+        for slot in 0..N {
+            kinds[slot] = slots[slot].kind;
+        }
         for (slot, value) in slots.iter().enumerate() {
             let Some(first) = first_axis(&kinds, slot) else {
                 continue;

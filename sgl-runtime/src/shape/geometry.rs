@@ -1,9 +1,13 @@
 //! Boxes and balls in up to three dimensions. An axis that a loop does not use is all zeros.
 
-use std::array::from_fn;
-
 pub const DIMS: usize = 3;
 pub type Position = [f64; DIMS];
+
+/// `array::from_fn`, but sure to be inlined.
+#[inline(always)]
+pub fn per_axis<T>(value: impl Fn(usize) -> T) -> [T; DIMS] {
+    [value(0), value(1), value(2)]
+}
 
 // Unlike `f64::min` and `max`, these are one instruction. No NaN gets this far.
 #[inline(always)]
@@ -44,16 +48,16 @@ impl Bounds {
     #[inline(always)]
     pub fn union(&self, other: &Self) -> Self {
         Self {
-            low: from_fn(|axis| lesser(self.low[axis], other.low[axis])),
-            high: from_fn(|axis| greater(self.high[axis], other.high[axis])),
+            low: per_axis(|axis| lesser(self.low[axis], other.low[axis])),
+            high: per_axis(|axis| greater(self.high[axis], other.high[axis])),
         }
     }
 
     #[inline(always)]
     pub fn intersection(&self, other: &Self) -> Self {
         Self {
-            low: from_fn(|axis| greater(self.low[axis], other.low[axis])),
-            high: from_fn(|axis| lesser(self.high[axis], other.high[axis])),
+            low: per_axis(|axis| greater(self.low[axis], other.low[axis])),
+            high: per_axis(|axis| lesser(self.high[axis], other.high[axis])),
         }
     }
 
@@ -82,6 +86,17 @@ impl Bounds {
             (self.low[axis] <= other.low[axis]) & (other.high[axis] <= self.high[axis])
         };
         on(0) & on(1) & on(2)
+    }
+
+    #[inline(always)]
+    pub fn gap(&self, other: &Self, axis: usize) -> f64 {
+        greater(
+            greater(
+                other.low[axis] - self.high[axis],
+                self.low[axis] - other.high[axis],
+            ),
+            0.0,
+        )
     }
 
     #[inline(always)]
@@ -131,6 +146,8 @@ pub struct Ruler {
     /// The user's distance is within `rounding * distance + noise` of the true one.
     pub rounding: f64,
     pub noise: f64,
+    /// Beyond this distance, the user's squares may overflow.
+    pub largest: f64,
 }
 
 impl Ruler {
@@ -184,8 +201,7 @@ pub struct Ball {
     /// The radius to which an element's own reach is added, with its errors and without.
     pub outer: f64,
     pub inner: f64,
-    /// Beyond this, the user's squares may overflow.
-    pub largest: f64,
+
     /// 1 if elements have a reach, and 0 if not.
     pub reach_weight: f64,
 }
@@ -207,7 +223,7 @@ impl Ball {
         let reach = f64::from(reach) * self.reach_weight;
         let radius = lesser(
             self.inner + reach - reach.abs() * Self::REACH_ROUNDING,
-            self.largest,
+            self.ruler.largest,
         );
         radius * radius.abs()
     }

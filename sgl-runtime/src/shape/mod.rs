@@ -11,17 +11,20 @@ mod geometry;
 mod operand;
 mod probe;
 mod required;
+mod shell;
 mod value;
 
 pub(crate) use distance::Period;
 pub use distance::{Distance, Limit, Scale, Spelling};
 pub use element::{Element, KeyMatch};
-pub(crate) use geometry::{Bounds, DIMS, Overlap, Position, Reach, Region, Ruler};
+pub(crate) use geometry::{Bounds, DIMS, Overlap, Position, Reach, Region, Ruler, per_axis};
 pub use operand::{
     ConfirmKey, ConfirmMeasure, ConfirmNoKey, ConfirmNoMeasure, Operand, Tie, TieNothing, TieSame,
     TieScalar,
 };
+pub(crate) use probe::Origin;
 pub use probe::{Probe, Side};
 pub use required::{Both, Either, Needs, Never, require};
+pub(crate) use shell::Shell;
 pub use value::Kind;
 pub(crate) use value::{Form, Measurable, Scalar, Value};

@@ -2,7 +2,7 @@
 
 use super::distance::{Distance, Limit, Period, Scale};
 use super::element::{first_axis, join_keys};
-use super::geometry::{Ball, Bounds, DIMS, Position, Region, Ruler};
+use super::geometry::{Ball, Bounds, DIMS, Region, Ruler};
 use super::value::{Form, Kind, Number, Value};
 
 #[derive(Clone, Copy, PartialEq, Eq)]
@@ -16,9 +16,9 @@ pub enum Side {
 /// The point that a nearest search starts from.
 #[derive(Clone, Copy)]
 pub struct Origin {
-    /// `None` if geometry cannot tell what is near it.
-    pub ruler: Option<Ruler>,
-    pub weights: Position,
+    /// Its centre means nothing unless `is_tame`.
+    pub ruler: Ruler,
+    pub is_tame: bool,
     pub scale: Scale,
 }
 
@@ -74,11 +74,16 @@ impl Probe {
         }
     }
 
+    /// The region as it was built, whose form all askers share even if its numbers are wild.
+    pub(crate) fn form(&self) -> &Region {
+        &self.region
+    }
+
     /// Gives up on geometry, for an index that was wrapped round another torus.
     pub(crate) fn lose_bearings(&mut self) {
         self.is_wild = true;
         if let Some(origin) = &mut self.origin {
-            origin.ruler = None;
+            origin.is_tame = false;
         }
     }
 
@@ -184,16 +189,19 @@ impl Probe {
         match scale {
             Scale::Linear => {}
             Scale::Squared => {
-                [outer, inner] = [outer, inner].map(|square| square.abs().sqrt().copysign(square))
+                (outer, inner) = (
+                    outer.abs().sqrt().copysign(outer),
+                    inner.abs().sqrt().copysign(inner),
+                )
             }
             Scale::BothSquared if limit.has_reach => self.is_wild |= inner < 0.0,
             Scale::BothSquared => {
                 (outer, inner) = (limit.sum.abs() + error, limit.sum.abs() - error)
             }
         }
-        let largest = distance.number.largest();
+
         // A square that overflows to infinity lets everything in.
-        let overflows = scale == Scale::BothSquared && outer > largest;
+        let overflows = scale == Scale::BothSquared && outer > ruler.largest;
         self.is_wild |= !(distance.is_tame & limit.sum.is_finite()) | overflows;
         (outer, inner) = (
             ruler.widen(outer),
@@ -206,7 +214,6 @@ impl Probe {
                 ruler,
                 outer,
                 inner,
-                largest,
                 reach_weight: limit.has_reach.into(),
             });
         } else {
@@ -231,10 +238,9 @@ impl Probe {
     #[inline(always)]
     pub fn nearest(&mut self, distance: Distance, scale: Scale) {
         if distance.is_known && distance.can_be(scale) && self.adopt_period(&distance) {
-            let ruler = distance.is_tame.then(|| distance.ruler());
             self.origin = Some(Origin {
-                ruler,
-                weights: distance.weights,
+                ruler: distance.ruler(),
+                is_tame: distance.is_tame,
                 scale,
             });
         }

@@ -24,7 +24,13 @@ impl Erased {
         }
     }
 
+    pub fn owned<T: Send + Sync + 'static>(value: T) -> Self {
+        // SAFETY: it borrows nothing.
+        unsafe { Self::new(value) }
+    }
+
     /// The value, if it is a `T` apart from lifetimes.
+    #[inline]
     pub fn get<T>(&self) -> Option<&T> {
         let value: *const dyn Held = &*self.value;
         // SAFETY: the type was just compared, and its lifetimes are covered by `new`.

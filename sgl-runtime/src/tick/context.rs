@@ -29,7 +29,7 @@ pub(crate) enum Sink<'c> {
     /// For real, ahead of its turn.
     Logged(&'c mut Log),
     /// Up to the first loop that has no plan, to see who asks what.
-    Surveying(Survey),
+    Surveying(Survey<'c>),
     /// Up to one loop, whose closures the planner needs.
     Planning(Box<Planning<'c>>),
 }
@@ -53,6 +53,22 @@ impl<'c> Cx<'c> {
             asker: 0,
             path: CallPath::default(),
             waiting: None,
+        }
+    }
+
+    /// Runs `body` for the asker in `row`, unless a survey has no need to.
+    #[inline(always)]
+    pub(super) fn for_asker(&mut self, row: usize, body: impl FnOnce(&mut Self)) {
+        if let Sink::Surveying(survey) = &mut self.sink
+            && !survey.admit(row)
+        {
+            return;
+        }
+        self.asker = row as u32;
+        body(self);
+        if let (Some(runs), Sink::Surveying(survey)) = (self.waiting, &mut self.sink) {
+            survey.count(runs);
+            self.waiting = None;
         }
     }
 

@@ -164,9 +164,14 @@ where
         let rows = world.rows::<E>();
         phase.run(name, self.outline, rows.count(), &|askers, cx| {
             for row in askers {
-                cx.asker = row as u32;
-                let asker = rows.at(row as u32);
-                (self.body)(asker, cx, world, draws.for_entity(&asker));
+                cx.for_asker(
+                    row,
+                    #[inline(always)]
+                    |cx| {
+                        let asker = rows.at(row as u32);
+                        (self.body)(asker, cx, world, draws.for_entity(&asker));
+                    },
+                );
             }
         });
     }
@@ -191,7 +196,7 @@ impl<F: Fn(&mut Cx<'_>, Reader<'_>, Draws) + Send + Sync> Stage for LoneScript<F
     fn script(&self, phase: &mut QueryPhase<'_>, name: &'static str, draws: Draws) {
         let world = phase.reader();
         phase.run(name, self.outline, 1, &|_, cx| {
-            (self.body)(cx, world, draws)
+            cx.for_asker(0, |cx| (self.body)(cx, world, draws))
         });
     }
 }

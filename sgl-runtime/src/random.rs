@@ -43,16 +43,13 @@ impl Draws {
     }
 
     #[inline]
-    pub(crate) fn for_id<E: Entity>(self, id: crate::Id<E>) -> Self {
-        Self {
-            state: mix(self.hash(), const { of_name(E::NAME) }),
-            last: id.to_bits(),
-        }
+    pub(crate) fn for_type<E: Entity>(self) -> TypeDraws {
+        TypeDraws(mix(self.hash(), const { of_name(E::NAME) }))
     }
 
     #[inline]
     pub fn for_entity<E: Entity>(self, entity: &Ref<'_, E>) -> Self {
-        self.for_id(entity.id())
+        self.for_type::<E>().for_id(entity.id())
     }
 
     #[inline]
@@ -69,6 +66,20 @@ impl Draws {
     #[inline]
     pub fn at(self, number: u64) -> Draw {
         Draw(self.turn(Turn::Draw, number).hash())
+    }
+}
+
+/// The part of an entity's draws that its whole type shares.
+#[derive(Clone, Copy)]
+pub(crate) struct TypeDraws(u64);
+
+impl TypeDraws {
+    #[inline(always)]
+    pub fn for_id<E>(self, id: crate::Id<E>) -> Draws {
+        Draws {
+            state: self.0,
+            last: id.to_bits(),
+        }
     }
 }
 

@@ -73,12 +73,18 @@ impl Layout {
                 &mut low
             }) = middle;
         }
-        let mut counts = count(low);
+        // A box that reaches a little past a whole number of rows each way costs two rows more.
+        let snapped = (low * 0.5).round() * 2.0 * 0.99;
+        let mut counts = count(if (0.8..1.25).contains(&(snapped / low)) {
+            snapped
+        } else {
+            low
+        });
         if spans[order[0]] > 1.0 {
             counts[order[0]] *= CELLS_PER_SQUARE;
         }
         Self(order.map(|number| {
-            let cells = counts[number].round() as u32;
+            let cells = counts[number] as u32;
             let cells_per_unit = if cells > 1 {
                 f64::from(cells) / points.bounds.extent(number)
             } else {

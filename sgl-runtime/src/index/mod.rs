@@ -21,7 +21,7 @@ pub(crate) use tree::Tree;
 
 use self::grid::Grid;
 use self::points::Point;
-use crate::shape::{Bounds, DIMS, Position, Region};
+use crate::shape::{Bounds, DIMS, Period, Position, Region};
 use crate::support::buffer::{Buffer, Pool};
 use crate::support::threads::Threads;
 use crate::support::trace::span;
@@ -139,13 +139,14 @@ impl Index {
         found.runs.clear();
         let mut images = 0;
         for part in parts {
+            if self.source.period == Period::NONE {
+                self.add_runs(bounds, part, found);
+                continue;
+            }
             images = 0;
             self.for_each_image(*bounds, 0, &mut |image| {
                 images += 1;
-                match &self.structure {
-                    Structure::Grid(grid, _) => grid.runs_in(image, part, found),
-                    Structure::Tree(tree) => tree.runs_in(image, part, found),
-                }
+                self.add_runs(image, part, found);
             });
         }
         if images > 1 {
@@ -161,7 +162,16 @@ impl Index {
         push_run(&mut found.runs, self.wild_run());
     }
 
-    /// Visits the pieces that `bounds` falls into on a torus, where they touch any element.
+    #[inline]
+    fn add_runs(&self, bounds: &Bounds, part: u32, found: &mut Found) {
+        match &self.structure {
+            _ if bounds.intersection(&self.source.bounds).is_empty() => {}
+            Structure::Grid(grid, _) => grid.runs_in(bounds, part, found),
+            Structure::Tree(tree) => tree.runs_in(bounds, part, found),
+        }
+    }
+
+    /// Visits the pieces that `bounds` falls into on a torus.
     #[inline]
     fn for_each_image(&self, bounds: Bounds, from_axis: usize, visit: &mut impl FnMut(&Bounds)) {
         let sizes = &self.source.period.sizes;
@@ -169,10 +179,7 @@ impl Index {
             sizes[axis].is_finite() && (bounds.low[axis] < 0.0 || bounds.high[axis] >= sizes[axis])
         };
         let Some(axis) = (from_axis..DIMS).find(sticks_out) else {
-            if !bounds.intersection(&self.source.bounds).is_empty() {
-                visit(&bounds);
-            }
-            return;
+            return visit(&bounds);
         };
         // Centres are inside the torus, so one turn either way reaches everything.
         for shift in [0.0, sizes[axis], -sizes[axis]] {

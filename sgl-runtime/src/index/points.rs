@@ -1,6 +1,5 @@
 //! The elements that pass a loop's filters, as coordinates.
 
-use std::mem::MaybeUninit;
 use std::sync::{Mutex, PoisonError};
 
 use super::{SKIPPED, Workshop};
@@ -128,16 +127,15 @@ impl Points {
     }
 
     fn new(rows: usize, entry: impl Fn(usize) -> Entry + Sync, shop: Workshop<'_>) -> Self {
-        let mut entries = shop.pool.uninit(rows);
         let total = Mutex::new(Summary::EMPTY);
-        shop.threads.chunks(
-            &mut entries,
-            shop.threads.chunk_for(rows),
-            |first, chunk| {
+        let entries = shop.pool.tabulate_then(
+            shop.threads,
+            rows,
+            shop.threads.chunk_for(rows).min(8192),
+            entry,
+            |_, chunk| {
                 let mut summary = Summary::EMPTY;
-                for (at, place) in chunk.iter_mut().enumerate() {
-                    let entry = entry(first + at);
-                    *place = MaybeUninit::new(entry);
+                for entry in &*chunk {
                     summary.wild += usize::from(entry.part == WILD);
                     if entry.is_tame() {
                         summary.add(&Summary {
@@ -160,8 +158,6 @@ impl Points {
             bounds,
             reach,
         } = total.into_inner().unwrap_or_else(PoisonError::into_inner);
-        // SAFETY: the chunks cover the buffer, and each of their places was written.
-        let entries = unsafe { entries.assume_init() };
         Self {
             entries,
             tame,

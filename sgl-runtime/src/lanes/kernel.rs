@@ -137,6 +137,7 @@ where
         let mut answers = pool.tabulate(threads, batch.asks.rows(), |_| None);
         let places = Scatter::new(&mut answers);
         batch.for_each_tile(&|askers, rounds| {
+            askers.iter().for_each(|&row| places.prefetch(row as usize));
             let folded = fold_tile::<A, _, _, _>(
                 // Spare lanes repeat a real asker, so they cannot panic where it would not.
                 |lane| {

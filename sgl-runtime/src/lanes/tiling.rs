@@ -155,28 +155,37 @@ impl<'a> Tiler<'a> {
     }
 
     pub fn for_each_tile(&self, block: &[u32], mut visit: impl FnMut(Tile<'_>)) {
-        // Read in one tight loop, so that the cache misses overlap.
-        let (mut rows, mut asks, mut count) = ([0; BLOCK], [Ask::ANYTHING; BLOCK], 0);
-        for &row in block {
-            if let Some(ask) = self.asks.get(row as usize) {
-                (rows[count], asks[count]) = (row, *ask);
-                count += 1;
+        // The next askers' questions are fetched while a tile runs.
+        let (mut rows, mut asks, mut count) = ([0; LANES], [Ask::ANYTHING; LANES], 0);
+        let (mut pending, mut ahead) = (block.iter(), block.iter().skip(LANES));
+        loop {
+            while count < LANES
+                && let Some(&row) = pending.next()
+            {
+                ahead
+                    .next()
+                    .inspect(|&&row| self.asks.prefetch(row as usize));
+                if let Some(ask) = self.asks.get(row as usize) {
+                    (rows[count], asks[count]) = (row, *ask);
+                    count += 1;
+                }
             }
-        }
-        let mut first = 0;
-        while first < count {
-            let Some((class, bounds)) = self.place(&asks[first]) else {
-                first += 1;
-                continue;
-            };
-            let (end, bounds) = self.extend(class, bounds, &asks[first..count.min(first + LANES)]);
-            visit(Tile {
-                rows: &rows[first..][..end],
-                asks: &asks[first..][..end],
-                class,
-                bounds,
+            if count == 0 {
+                return;
+            }
+            let taken = self.place(&asks[0]).map_or(1, |(class, first)| {
+                let (taken, bounds) = self.extend(class, first, &asks[..count]);
+                visit(Tile {
+                    rows: &rows[..taken],
+                    asks: &asks[..taken],
+                    class,
+                    bounds,
+                });
+                taken
             });
-            first += end;
+            rows.copy_within(taken..count, 0);
+            asks.copy_within(taken..count, 0);
+            count -= taken;
         }
     }
 
@@ -190,9 +199,14 @@ impl<'a> Tiler<'a> {
                     .map(|place| place.1)
             })
         };
-        let (count, all) = fellows().fold((1, first), |(count, all), next| {
-            (count + 1, all.union(&next))
-        });
+        let (count, all) =
+            if !self.asks.have_origins && asks.iter().all(|ask| ask.hashes == asks[0].hashes) {
+                (asks.len(), self.asks.bounds(&Ask::union(asks)))
+            } else {
+                fellows().fold((1, first), |(count, all), next| {
+                    (count + 1, all.union(&next))
+                })
+            };
         if self.cost(&all) <= self.cost(&first) * (count as f64 * 0.5).max(1.0) {
             return (count, all);
         }

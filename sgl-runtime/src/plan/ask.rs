@@ -1,6 +1,7 @@
 //! What askers want, in brief: enough to plan a loop and to form tiles.
 
 use crate::shape::{Bounds, DIMS, Origin, Position, Probe, per_axis};
+use crate::support::scatter::prefetch;
 
 /// An asker's question, and where the asker waits.
 #[derive(Clone, Copy)]
@@ -83,6 +84,32 @@ impl Ask {
         }
     }
 
+    /// An ask whose box is around those of `asks`, none of which has an origin.
+    #[inline(always)]
+    pub fn union(asks: &[Self]) -> Self {
+        asks.iter().fold(asks[0], |all, ask| {
+            let ([low, high], [other_low, other_high]) = (all.corners, ask.corners);
+            let low = per_axis(|axis| {
+                if other_low[axis] < low[axis] {
+                    other_low[axis]
+                } else {
+                    low[axis]
+                }
+            });
+            let high = per_axis(|axis| {
+                if other_high[axis] > high[axis] {
+                    other_high[axis]
+                } else {
+                    high[axis]
+                }
+            });
+            Self {
+                corners: [low, high],
+                ..all
+            }
+        })
+    }
+
     /// Where a nearest search starts, unless geometry cannot tell.
     #[inline(always)]
     pub fn origin(&self) -> Option<Position> {
@@ -96,7 +123,7 @@ pub struct Asks<'a> {
     pub(super) all: &'a [Ask],
     pub(super) order: u16,
     /// Whether they were made by probes with an origin.
-    pub(super) have_origins: bool,
+    pub have_origins: bool,
 }
 
 impl<'a> Asks<'a> {
@@ -107,6 +134,11 @@ impl<'a> Asks<'a> {
     #[inline(always)]
     pub fn get(self, row: usize) -> Option<&'a Ask> {
         Some(&self.all[row]).filter(|ask| ask.order == self.order)
+    }
+
+    #[inline(always)]
+    pub fn prefetch(self, row: usize) {
+        prefetch(self.all.as_ptr().wrapping_add(row));
     }
 
     /// A box around the region of `ask`.

@@ -9,7 +9,7 @@ use super::{Ask, Asks, Choice, LoopPlan, Plans};
 use crate::index::{Indexes, Workshop};
 use crate::loops::SiteKey;
 
-use crate::support::buffer::Pool;
+use crate::support::buffer::{Buffer, Pool};
 use crate::tick::{Cx, Running, Sink};
 
 /// The askers that stopped at one loop.
@@ -108,12 +108,11 @@ pub struct Planner<'a> {
 impl Planner<'_> {
     /// `loops` is how many there are to plan, if that is known. It saves a last survey.
     pub fn plan(mut self, loops: Option<usize>) -> Plans {
-        let mut asks = self
-            .pool
-            .tabulate(self.script.threads, self.askers, |_| Ask::ANYTHING);
+        let mut asks = None;
         let (mut plans, mut waiting, mut released) = (Plans::default(), Vec::new(), Ask::STARTING);
         while loops != Some(plans.0.len()) {
-            self.survey(&plans, &mut asks, released, &mut waiting);
+            let surveyed = self.survey(&plans, asks.take(), released, &mut waiting);
+            let asks = &*asks.insert(surveyed);
             // The earliest loop first: by then, everyone who will reach it has.
             let Some(order) = waiting.iter().map(|arrivals| arrivals.key.order()).min() else {
                 break;
@@ -126,7 +125,7 @@ impl Planner<'_> {
                     &plans,
                     arrivals,
                     Asks {
-                        all: &asks,
+                        all: asks,
                         order,
                         have_origins: false,
                     },
@@ -140,34 +139,44 @@ impl Planner<'_> {
     }
 
     /// Runs the askers that wait at `released` up to their next stop.
-    fn survey(&self, plans: &Plans, asks: &mut [Ask], released: u16, waiting: &mut Vec<Arrivals>) {
+    fn survey(
+        &self,
+        plans: &Plans,
+        asks: Option<Buffer<Ask>>,
+        released: u16,
+        waiting: &mut Vec<Arrivals>,
+    ) -> Buffer<Ask> {
         let (threads, body, waiting) = (self.script.threads, self.body, Mutex::new(waiting));
         let script = Running {
             plans,
             ..self.script
         };
-        threads.chunks(
-            asks,
-            self.askers.div_ceil(threads.tasks()),
-            |first_row, asks| {
-                let rows = first_row..first_row + asks.len();
-                let survey = Survey {
-                    first_row,
-                    asks,
-                    released,
-                    arrivals: Vec::new(),
-                    current: 0,
-                };
-                let mut cx = Cx::new(script, Sink::Surveying(survey));
-                body(rows, &mut cx);
-                if let Sink::Surveying(survey) = cx.sink {
-                    merge(
-                        &mut waiting.lock().unwrap_or_else(PoisonError::into_inner),
-                        survey.arrivals,
-                    );
-                }
-            },
-        );
+        let run = |first_row: usize, asks: &mut [Ask]| {
+            let rows = first_row..first_row + asks.len();
+            let survey = Survey {
+                first_row,
+                asks,
+                released,
+                arrivals: Vec::new(),
+                current: 0,
+            };
+            let mut cx = Cx::new(script, Sink::Surveying(survey));
+            body(rows, &mut cx);
+            if let Sink::Surveying(survey) = cx.sink {
+                merge(
+                    &mut waiting.lock().unwrap_or_else(PoisonError::into_inner),
+                    survey.arrivals,
+                );
+            }
+        };
+        let size = self.askers.div_ceil(threads.tasks());
+        let Some(mut asks) = asks else {
+            return self
+                .pool
+                .tabulate_then(threads, self.askers, size, |_| Ask::ANYTHING, run);
+        };
+        threads.chunks(&mut asks, size, run);
+        asks
     }
 
     fn plan_loop(

@@ -80,13 +80,27 @@ impl Pool {
         len: usize,
         item: impl Fn(usize) -> T + Sync,
     ) -> Buffer<T> {
+        self.tabulate_then(threads, len, threads.chunk_for(len), item, |_, _| {})
+    }
+
+    /// Also hands each chunk of `size` items to `then`, while it is in the cache.
+    pub fn tabulate_then<T: Copy + Send>(
+        &self,
+        threads: Threads,
+        len: usize,
+        size: usize,
+        item: impl Fn(usize) -> T + Sync,
+        then: impl Fn(usize, &mut [T]) + Sync,
+    ) -> Buffer<T> {
         let mut buffer = self.uninit(len);
-        threads.chunks(&mut buffer, threads.chunk_for(len), |first, chunk| {
+        threads.chunks(&mut buffer, size, |first, chunk| {
             for (at, place) in chunk.iter_mut().enumerate() {
                 place.write(item(first + at));
             }
+            // SAFETY: each of the chunk's places was just written.
+            then(first, unsafe { &mut *(&raw mut *chunk as *mut [T]) });
         });
-        // SAFETY: the chunks cover the buffer, and each of their places was written.
+        // SAFETY: the chunks cover the buffer.
         unsafe { buffer.assume_init() }
     }
 }

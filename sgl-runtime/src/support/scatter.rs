@@ -20,6 +20,12 @@ impl<'a, T> Scatter<'a, T> {
         }
     }
 
+    /// Starts to fetch the item at `index`, which will be changed soon.
+    #[inline(always)]
+    pub fn prefetch(&self, index: usize) {
+        prefetch(self.first.wrapping_add(index));
+    }
+
     /// Lends the item at `index` to `change`.
     ///
     /// # Safety
@@ -29,5 +35,18 @@ impl<'a, T> Scatter<'a, T> {
         assert!(index < self.len);
         // SAFETY: in bounds by the line above, and unshared by the caller's promise.
         change(unsafe { &mut *self.first.add(index) });
+    }
+}
+
+/// Starts to fetch both ends of `item` into the cache, where the processor can.
+#[inline(always)]
+pub fn prefetch<T>(item: *const T) {
+    let first = item.cast::<i8>();
+    for _byte in [first, first.wrapping_add(size_of::<T>().saturating_sub(1))] {
+        // SAFETY: it is only a hint, for any address, and every x86-64 has it.
+        #[cfg(target_arch = "x86_64")]
+        unsafe {
+            std::arch::x86_64::_mm_prefetch::<{ std::arch::x86_64::_MM_HINT_T0 }>(_byte);
+        }
     }
 }

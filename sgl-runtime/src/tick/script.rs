@@ -161,7 +161,7 @@ where
 {
     fn script(&self, phase: &mut QueryPhase<'_>, name: &'static str, draws: Draws) {
         let world = phase.reader();
-        let rows = world.rows::<E>();
+        let (rows, draws) = (world.rows::<E>(), draws.for_type::<E>());
         phase.run(name, self.outline, rows.count(), &|askers, cx| {
             for row in askers {
                 cx.for_asker(
@@ -169,7 +169,7 @@ where
                     #[inline(always)]
                     |cx| {
                         let asker = rows.at(row as u32);
-                        (self.body)(asker, cx, world, draws.for_entity(&asker));
+                        (self.body)(asker, cx, world, draws.for_id(asker.id()));
                     },
                 );
             }

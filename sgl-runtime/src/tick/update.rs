@@ -144,7 +144,7 @@ where
     fn run(&self, share: &mut Share<'_, E>, results: E::Results<'_>, clock: Clock, draws: Draws) {
         // Taken again here, so that the compiler knows the lengths and drops the bounds checks.
         let mut columns = E::__take(&mut share.columns, share.ids.len());
-        let first = share.first;
+        let (first, draws) = (share.first, draws.for_type::<E>());
         for (at, &id) in share.ids.iter().enumerate() {
             let mut draws = DrawSequence {
                 draws: draws.for_id(id),

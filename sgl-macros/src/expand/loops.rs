@@ -168,7 +168,7 @@ impl Lowering<'_> {
                 .any(|accumulator| Name::of(&accumulator.name) == Name::of(name))
         };
         let has_outputs = facts.has_effects || !facts.accumulators.iter().all(is_own);
-        let has_accumulators = !parts.accumulators.is_empty();
+        let has_accumulators = !(parts.accumulators.is_empty() && facts.accumulators.is_empty());
         // Such a loop's result belongs to one asker, and can be worked out ahead of it.
         let stands_alone = self.kind == Kind::Script
             && self.depth == 0

@@ -10,6 +10,7 @@ pub struct Site {
     pub order: u32,
     /// Whether there is anything to plan.
     pub is_planned: bool,
+    /// Its own or an outer loop's. Without any, the rest of the script does not depend on it.
     pub has_accumulators: bool,
     /// Whether it has outputs besides its own accumulators, whose order shows.
     pub has_outputs: bool,

@@ -81,7 +81,7 @@ pub mod __private {
         pub use crate::loops::{AnyCollection as _, KnownCollection as _};
         pub use crate::shape::{
             ConfirmKey as _, ConfirmMeasure as _, ConfirmNoKey as _, ConfirmNoMeasure as _,
-            TieNothing as _, TieSame as _, TieScalar as _,
+            TieNothing as _, TieSame as _, TieScalar as _, TieUnsigned as _,
         };
         pub use crate::view::NotCopy as _;
     }

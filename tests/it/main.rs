@@ -9,12 +9,14 @@ mod entities;
 mod glam_versions;
 mod guards;
 mod host;
+mod inference;
 mod lanes;
 mod loops;
 mod neighbours;
 mod panics;
 mod planner;
 mod random;
+mod replays;
 #[cfg(feature = "serde")]
 mod saves;
 mod scaling;

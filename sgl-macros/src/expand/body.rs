@@ -117,6 +117,11 @@ impl<'a> Lowering<'a> {
     }
 }
 
+fn needs_context(expr: &Expr) -> bool {
+    let facts = Facts::of(expr);
+    facts.has_effects || facts.has_inner_loops
+}
+
 /// Follows anything that may have met a loop without a plan.
 pub(super) fn leave_if_waiting() -> TokenStream {
     let cx = local(names::CX);
@@ -203,6 +208,15 @@ impl Walk for Lowering<'_> {
         } else if let Expr::ForLoop(inner) = expr {
             let lowered = self.scoped(|this| this.lower_loop(Loop::of(inner)));
             quote!({ #lowered })
+        } else if let Expr::MethodCall(call) = expr
+            && is_named(&call.receiver, names::CX)
+            && call.args.first().is_some_and(needs_context)
+        {
+            // The argument first, as the call would already have borrowed the context.
+            let name = local("__sgl_argument");
+            let mut argument = std::mem::replace(&mut call.args[0], Expr::Verbatim(quote!(#name)));
+            self.expr(&mut argument);
+            quote!({ let #name = #argument; #call })
         } else {
             return self.walk_expr(expr);
         };

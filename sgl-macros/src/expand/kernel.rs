@@ -200,8 +200,8 @@ impl Rewriter<'_> {
         );
         let span = names::generated_at(end);
         if matches!(source, Source::Local | Source::Constant) {
-            let item = list_item(number, span);
-            return quote!(#copies #item);
+            let (item, value) = (list_item(number, span), list_item(0, span));
+            return quote!(#copies #item #value);
         }
         let index = Index {
             index: number as u32,

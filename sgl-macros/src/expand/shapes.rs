@@ -44,6 +44,8 @@ struct Emitter<'a> {
     asker: &'a Ident,
     tokens: Vec<Ident>,
     slots: Vec<Slot>,
+    /// The asker's points, by fingerprint.
+    centers: Vec<(u64, Operand)>,
     keys: Vec<KeyPair<'a>>,
     has_reach: bool,
     element: Replay<'a>,
@@ -96,6 +98,7 @@ pub(super) fn emit(
         asker: lowering.asker,
         tokens: Vec::new(),
         slots: Vec::new(),
+        centers: Vec::new(),
         keys: Vec::new(),
         has_reach: false,
         element: Replay::testing(&analysis.flow, &analysis.filters),
@@ -171,6 +174,18 @@ impl<'a> Emitter<'a> {
         self.measure(located, |this| &mut this.probe)
     }
 
+    /// A distance in a `let` may serve several shapes. Like the body, the probe works it out once,
+    /// since that may move a value.
+    fn center(&mut self, located: &Located) -> Operand {
+        let fingerprint = self.analysis.flow.fingerprint(located);
+        if let Some((_, known)) = self.centers.iter().find(|(known, _)| *known == fingerprint) {
+            return known.clone();
+        }
+        let operand = self.of_asker(located);
+        self.centers.push((fingerprint, operand.clone()));
+        operand
+    }
+
     fn tie(&mut self, method: &str, a: &Ident, b: &Ident) {
         let (runtime, method) = (self.runtime, format_ident!("__sgl_{method}"));
         self.ties
@@ -205,7 +220,7 @@ impl<'a> Emitter<'a> {
         let (mut distance, mut tokens) = (quote!(#runtime::Distance::NEW), Vec::new());
         for (pair, spelling) in &measure.parts {
             let (slot, coordinate) = self.slot(&pair.element, measure.torus.as_ref());
-            let Operand { token, value } = self.of_asker(&pair.asker);
+            let Operand { token, value } = self.center(&pair.asker);
             self.tie("same", &coordinate, &token);
             tokens.extend([coordinate, token]);
             let spelling = match spelling {
@@ -309,10 +324,12 @@ impl<'a> Emitter<'a> {
             tokens.push(token);
         }
         // `abs_diff` is the one distance whose type is not its operands'.
-        if measure.parts[0].1 != Spelling::Integers {
-            tokens[first_term..]
-                .iter()
-                .for_each(|term| self.tie("scalar", &tokens[0], term));
+        let tie = match measure.parts[0].1 {
+            Spelling::Integers => "unsigned",
+            _ => "scalar",
+        };
+        for term in &tokens[first_term..] {
+            self.tie(tie, &tokens[0], term);
         }
         sum
     }

@@ -42,7 +42,7 @@ impl<A: Plain, B: Plain, C: Plain> Plain for (A, B, C) {}
 
 pub struct Capture<'a, T>(pub &'a T);
 pub struct Fit<'a, T>(&'a T);
-pub struct Misfit<T>(PhantomData<T>);
+pub struct Misfit<'a, T>(PhantomData<&'a T>);
 
 macro_rules! captures {
     ($($method:ident: $fits:ident if [$($bound:tt)*] else $misfits:ident;)*) => {$(
@@ -57,14 +57,14 @@ macro_rules! captures {
             }
         }
 
-        pub trait $misfits<T> {
+        pub trait $misfits<'a, T> {
             #[inline(always)]
-            fn $method(&self) -> Misfit<T> {
+            fn $method(&self) -> Misfit<'a, T> {
                 Misfit(PhantomData)
             }
         }
 
-        impl<T> $misfits<T> for Capture<'_, T> {}
+        impl<'a, T> $misfits<'a, T> for Capture<'a, T> {}
     )*};
 }
 
@@ -76,7 +76,7 @@ captures! {
 
 /// A list of captures, as nested pairs that end in `()`.
 pub trait Captured {
-    /// What the kernel is written against.
+    /// What the kernel is written against. It reads a capture as `.0`.
     type Value;
     /// The same, or nothing if it does not fit.
     type Stored: Copy + Send + Sync;
@@ -96,7 +96,7 @@ impl Captured for () {
 }
 
 impl<T: Copy + Send + Sync> Captured for Fit<'_, T> {
-    type Value = T;
+    type Value = (T,);
     type Stored = T;
     const FITS: bool = true;
     #[inline(always)]
@@ -104,17 +104,18 @@ impl<T: Copy + Send + Sync> Captured for Fit<'_, T> {
         *self.0
     }
     #[inline(always)]
-    fn load(stored: T) -> T {
-        stored
+    fn load(stored: T) -> (T,) {
+        (stored,)
     }
 }
 
-impl<T> Captured for Misfit<T> {
-    type Value = T;
+impl<'a, T> Captured for Misfit<'a, T> {
+    /// A reference, so that what the body borrows from it lasts as long as in the user's own loop.
+    type Value = &'a (T,);
     type Stored = ();
     const FITS: bool = false;
     fn store(&self) {}
-    fn load((): ()) -> T {
+    fn load((): ()) -> Self::Value {
         unreachable!("a kernel only runs if all its captures fit")
     }
 }

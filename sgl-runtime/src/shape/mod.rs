@@ -20,7 +20,7 @@ pub use element::{Element, KeyMatch};
 pub(crate) use geometry::{Bounds, DIMS, Overlap, Position, Reach, Region, Ruler, per_axis};
 pub use operand::{
     ConfirmKey, ConfirmMeasure, ConfirmNoKey, ConfirmNoMeasure, Operand, Tie, TieNothing, TieSame,
-    TieScalar,
+    TieScalar, TieUnsigned,
 };
 pub(crate) use probe::Origin;
 pub use probe::{Probe, Side};

@@ -7,7 +7,7 @@
 use std::hash::Hash;
 use std::marker::PhantomData;
 
-use super::value::{Kind, Measurable, Value};
+use super::value::{Integer, Kind, Measurable, Value};
 use crate::support::hash;
 
 /// Covariant in `T`, so that each use may borrow from its own locals.
@@ -146,6 +146,8 @@ dispatch! {
     TieSame::__sgl_same -> Confirmed: [A, B, T: Measurable] &Tie<Operand<A, T>, Operand<B, T>>;
     TieScalar::__sgl_scalar -> Confirmed:
         [A, B, S, T: Measurable<Scalar = S>] &Tie<Operand<A, T>, Operand<B, S>>;
+    TieUnsigned::__sgl_unsigned -> Confirmed:
+        [A, B, U, T: Integer<Unsigned = U>] &Tie<Operand<A, T>, Operand<B, U>>;
 }
 
 pub trait TieNothing {
@@ -153,6 +155,8 @@ pub trait TieNothing {
     fn __sgl_same(&self) {}
     #[inline(always)]
     fn __sgl_scalar(&self) {}
+    #[inline(always)]
+    fn __sgl_unsigned(&self) {}
 }
 
 impl<A, B> TieNothing for Tie<A, B> {}

@@ -149,6 +149,25 @@ scalars! {
     Integer: i8, i16, i32, i64, i128, isize, u8, u16, u32, u64, u128, usize;
 }
 
+pub trait Integer {
+    /// What `abs_diff` gives.
+    type Unsigned;
+}
+
+macro_rules! integers {
+    ($($signed:ty: $unsigned:ty),*) => {$(
+        impl Integer for $signed {
+            type Unsigned = $unsigned;
+        }
+
+        impl Integer for $unsigned {
+            type Unsigned = Self;
+        }
+    )*};
+}
+
+integers!(i8: u8, i16: u16, i32: u32, i64: u64, i128: u128, isize: usize);
+
 impl<T: Measurable> Measurable for &T {
     type Scalar = T::Scalar;
     const KIND: Kind = T::KIND;

@@ -4,11 +4,13 @@
 //! can pass over its own label whole. The commonest labels get a bucket each, and the rest share one.
 
 use std::ops::Range;
+use std::sync::atomic::{AtomicBool, Ordering};
 
 use super::{Points, Workshop};
 use crate::plan::Hashes;
 use crate::shape::{Element, KeyMatch, Probe};
 use crate::support::buffer::Buffer;
+use crate::support::threads::Threads;
 
 const MOST_BUCKETS: usize = 16;
 const VACANT: u32 = u32::MAX;
@@ -29,12 +31,49 @@ struct Classes {
 }
 
 impl Classes {
-    fn new(rows: usize, shop: Workshop<'_>) -> Self {
-        Self {
-            classes: Vec::new(),
-            slots: vec![VACANT; 16],
-            of_row: shop.pool.tabulate(shop.threads, rows, |_| VACANT),
+    /// Sorts the rows that have a hash into classes. `equals` has the last word.
+    fn of(
+        hashes: &[Option<u64>],
+        equals: impl Fn(u32, u32) -> bool + Sync,
+        shop: Workshop<'_>,
+    ) -> Self {
+        // Hashes nearly always suffice. Going by them alone leaves the comparisons to all threads.
+        let classes = Self::by(hashes, |_, _| true, shop);
+        let is_wrong = AtomicBool::new(false);
+        shop.threads.ranges(hashes.len(), |rows| {
+            let example = |row: usize| {
+                classes
+                    .classes
+                    .get(classes.of_row[row] as usize)
+                    .map(|class| class.example)
+            };
+            if !rows
+                .into_iter()
+                .all(|row| example(row).is_none_or(|example| equals(row as u32, example)))
+            {
+                is_wrong.store(true, Ordering::Relaxed);
+            }
+        });
+        if is_wrong.into_inner() {
+            Self::by(hashes, equals, shop)
+        } else {
+            classes
         }
+    }
+
+    fn by(hashes: &[Option<u64>], equals: impl Fn(u32, u32) -> bool, shop: Workshop<'_>) -> Self {
+        let of_row = shop.pool.tabulate(Threads::ONE, hashes.len(), |_| VACANT);
+        let mut classes = Self {
+            classes: Vec::new(),
+            slots: vec![VACANT; 256],
+            of_row,
+        };
+        for (row, hash) in (0..).zip(hashes) {
+            if let Some(hash) = *hash {
+                classes.add(row, hash, |example| equals(row, example));
+            }
+        }
+        classes
     }
 
     /// The class that `is_it` accepts, or else the vacant slot for it.
@@ -60,6 +99,7 @@ impl Classes {
         .ok()
     }
 
+    #[inline(always)]
     fn add(&mut self, row: u32, hash: u64, equals: impl Fn(u32) -> bool) {
         let found = self.search(hash as u32, |class| {
             class.hash == hash && equals(class.example)
@@ -123,29 +163,32 @@ impl Keys {
     pub fn classify(
         points: &Points,
         probe: &Probe,
-        element: &dyn Fn(u32) -> Option<Element>,
-        compare: &dyn Fn(u32, u32) -> KeyMatch,
+        element: &(dyn Fn(u32) -> Option<Element> + Sync),
+        compare: &(dyn Fn(u32, u32) -> KeyMatch + Sync),
         shop: Workshop<'_>,
     ) -> Self {
-        let classes = |wanted: bool| wanted.then(|| Classes::new(points.entries.len(), shop));
-        let (mut groups, mut labels) = (classes(probe.found.key), classes(probe.found.label));
-        for (row, _) in (0..)
-            .zip(points.entries.iter())
-            .filter(|(_, entry)| entry.is_tame())
-        {
-            let Some(element) = element(row) else {
-                continue;
+        let classes = |hash: fn(Element) -> u64, equals: fn(KeyMatch) -> bool| {
+            let hash_of = |row: usize| {
+                points.entries[row]
+                    .is_tame()
+                    .then(|| element(row as u32))
+                    .flatten()
+                    .map(hash)
             };
-            if let Some(groups) = &mut groups {
-                groups.add(row, element.key, |example| compare(row, example).key);
-            }
-            if let Some(labels) = &mut labels {
-                labels.add(row, element.label, |example| compare(row, example).label);
-            }
-        }
+            let hashes = shop
+                .pool
+                .tabulate(shop.threads, points.entries.len(), hash_of);
+            Classes::of(&hashes, |a, b| equals(compare(a, b)), shop)
+        };
         Self {
-            groups,
-            labels,
+            groups: probe
+                .found
+                .key
+                .then(|| classes(|element| element.key, |same| same.key)),
+            labels: probe
+                .found
+                .label
+                .then(|| classes(|element| element.label, |same| same.label)),
             ..Self::default()
         }
     }
@@ -173,7 +216,10 @@ impl Keys {
             let room = (points.tame * 2 + 64) / groups;
             let buckets = labels.classes.len().min(room).clamp(1, MOST_BUCKETS);
             let mut by_size: Vec<usize> = (0..labels.classes.len()).collect();
-            by_size.sort_by_key(|&label| std::cmp::Reverse(labels.classes[label].size));
+            // If all fit, they are numbered as keys are, so `==` and `!=` can share an index.
+            if by_size.len() > buckets {
+                by_size.sort_by_key(|&label| std::cmp::Reverse(labels.classes[label].size));
+            }
             self.bucket_of = vec![buckets as u8 - 1; by_size.len()];
             for (bucket, &label) in by_size.iter().take(buckets).enumerate() {
                 self.bucket_of[label] = bucket as u8;

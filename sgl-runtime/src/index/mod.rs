@@ -1,12 +1,14 @@
 //! Indexes over plain coordinates. They know nothing of entities, and live for one tick.
 
 mod aggregate;
+mod curve;
 mod grid;
 mod keys;
 mod nearest;
 mod points;
 mod rings;
 mod sort;
+mod split;
 mod tree;
 
 use std::ops::Range;

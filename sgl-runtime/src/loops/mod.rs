@@ -108,7 +108,7 @@ impl<F: Fn() -> Option<Probe>> Probing for F {
 
 #[derive(Clone, Copy)]
 pub(crate) struct KeyComparisons<'a> {
-    pub between_elements: &'a dyn Fn(u32, u32) -> KeyMatch,
+    pub between_elements: &'a (dyn Fn(u32, u32) -> KeyMatch + Sync),
     pub with_asker: &'a dyn Fn(u32) -> KeyMatch,
 }
 
@@ -169,7 +169,7 @@ impl<'a, A: Accumulators> Loop<'a, A> {
     #[inline(always)]
     pub fn keys(
         &mut self,
-        between_elements: &'a impl Fn(u32, u32) -> KeyMatch,
+        between_elements: &'a (impl Fn(u32, u32) -> KeyMatch + Sync),
         with_asker: &'a impl Fn(u32) -> KeyMatch,
     ) {
         if let Some(shapes) = &mut self.shapes {

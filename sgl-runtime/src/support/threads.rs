@@ -1,5 +1,7 @@
 //! The only door to rayon. How work is split must never show in a result.
 
+use std::ops::Range;
+
 /// How many threads a piece of work may use.
 #[derive(Clone, Copy, Debug)]
 pub struct Threads(usize);
@@ -72,6 +74,13 @@ impl Threads {
         work: impl Fn(usize, &mut [T]) + Sync,
     ) {
         self.split(0, items, size, &work);
+    }
+
+    /// Calls `work` with ranges that cover `0..len`, for items that cost a few nanoseconds each.
+    pub fn ranges(self, len: usize, work: impl Fn(Range<usize>) + Sync) {
+        self.chunks(&mut vec![(); len], self.chunk_for(len), |first, chunk| {
+            work(first..first + chunk.len())
+        });
     }
 
     /// Calls `work` with each item, as a task of its own.

@@ -15,6 +15,7 @@ use crate::support::threads::Threads;
 const MOST_BUCKETS: usize = 16;
 const VACANT: u32 = u32::MAX;
 
+#[derive(Clone, Copy)]
 struct Class {
     hash: u64,
     /// An element of the class, to compare with: the keys themselves may borrow.
@@ -139,8 +140,8 @@ pub struct Keys {
     /// By label. Empty if labels are not used to split.
     bucket_of: Vec<u8>,
     buckets: u32,
-    /// The low bits of the hash of each label that has a bucket to itself.
-    bucket_hashes: Vec<u16>,
+    /// The labels that have a bucket to themselves.
+    own_buckets: Vec<Class>,
 }
 
 /// The parts that one asker looks in.
@@ -229,9 +230,7 @@ impl Keys {
                 .iter()
                 .take(buckets)
                 .filter(|&&label| !self.is_shared(label as u32));
-            self.bucket_hashes = own
-                .map(|&label| labels.classes[label].hash as u16)
-                .collect();
+            self.own_buckets = own.map(|&label| labels.classes[label]).collect();
         }
         points.parts = groups * self.buckets as usize;
         if points.parts == 1 {
@@ -305,7 +304,7 @@ impl Keys {
 
     #[inline]
     fn choices(&self) -> u32 {
-        self.bucket_hashes.len() as u32 + 1
+        self.own_buckets.len() as u32 + 1
     }
 
     /// A guess at an asker's class, which [`Self::confirms`] must bear out.
@@ -316,19 +315,23 @@ impl Keys {
             .as_ref()
             .map_or(Some(0), |groups| groups.search(hashes.key, |_| true).ok())?;
         let bucket = self
-            .bucket_hashes
+            .own_buckets
             .iter()
-            .position(|&hash| hash == hashes.label);
-        Some(group * self.choices() + bucket.unwrap_or(self.bucket_hashes.len()) as u32)
+            .position(|label| label.hash as u16 == hashes.label);
+        Some(group * self.choices() + bucket.unwrap_or(self.own_buckets.len()) as u32)
     }
 
-    pub fn confirms(&self, probe: &Probe, selection: &Selection) -> bool {
-        let guess = self
-            .class_by_hash(Hashes::of(probe))
-            .map(|class| self.selection_of(class));
-        guess.is_some_and(|guess| {
-            (guess.parts, guess.skipped) == (selection.parts.clone(), selection.skipped)
-        })
+    /// Whether the asker has the group's key, and the label that `class` passes over.
+    #[inline(always)]
+    pub fn confirms(&self, class: u32, compare: impl Fn(u32) -> KeyMatch) -> bool {
+        let (group, bucket) = (class / self.choices(), class % self.choices());
+        self.groups
+            .as_ref()
+            .is_none_or(|groups| compare(groups.classes[group as usize].example).key)
+            && self
+                .own_buckets
+                .get(bucket as usize)
+                .is_none_or(|label| compare(label.example).label)
     }
 
     /// The class of an asker with the key and label of the elements in `part`.

@@ -190,6 +190,7 @@ impl Batch<'_> {
                 rings,
                 askers,
                 count: tile.rows.len(),
+                winners: [None; LANES],
                 search,
                 found,
             },
@@ -208,6 +209,7 @@ struct Outward<'a> {
     rings: Rings<'a>,
     askers: [(Ruler, f64); LANES],
     count: usize,
+    winners: Winners,
     search: &'a Search,
     found: &'a mut Found,
 }
@@ -215,7 +217,12 @@ struct Outward<'a> {
 impl Rounds for Outward<'_> {
     fn next(&mut self, winners: &Winners) -> Option<&[Run]> {
         let askers = &mut self.askers[..self.count];
-        for ((ruler, horizon), winner) in askers.iter_mut().zip(winners) {
+        let changed = askers
+            .iter_mut()
+            .zip(winners)
+            .zip(&self.winners)
+            .filter(|((_, new), old)| new != old);
+        for (((ruler, horizon), winner), _) in changed {
             let entry = winner
                 .map(|row| &self.search.index.points().entries[row as usize])
                 .filter(|entry| entry.is_tame());
@@ -230,6 +237,7 @@ impl Rounds for Outward<'_> {
                 f64::INFINITY
             });
         }
+        self.winners = *winners;
         self.rings.advance(askers, self.found).then(|| {
             self.found.visited += self.count as u64 * self.found.candidates();
             &*self.found.runs

@@ -81,8 +81,14 @@ impl<A: Accumulators> Loop<'_, A> {
                 .unwrap_or_else(PoisonError::into_inner);
             plan.lane_visits = batch.visited.into_inner();
             plan.answers = Some(Erased::owned(answers));
-            plan.has_guesses =
-                !covers.is_empty() || search.is_some_and(|search| !search.keys.is_empty());
+            plan.guessed_classes = search
+                .filter(|search| !search.keys.is_empty())
+                .map(|search| {
+                    let class = |row| search.keys.class_by_hash(asks.get(row)?.hashes);
+                    shop.pool.tabulate(shop.threads, asks.rows(), |row| {
+                        class(row).unwrap_or_default()
+                    })
+                });
         }
         if plan.choice.strategy == Strategy::Aggregate
             && let (Some(search), Some(contribute)) = (search, self.contribute)

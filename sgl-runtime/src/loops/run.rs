@@ -75,11 +75,9 @@ impl<A: Accumulators> Loop<'_, A> {
             self.stop(key, cx);
             return empty.clone();
         }
-        let answer = plan.and_then(|plan| {
-            plan.answers.as_ref()?.get::<Answers<A>>()?[cx.asker as usize].as_ref()
-        });
+        let answer = plan.and_then(|plan| self.answer(plan, cx.asker as usize));
         let (accumulators, run) = match (plan, answer) {
-            (Some(plan), Some(memo)) if !plan.has_guesses => {
+            (Some(plan), Some(memo)) if plan.summaries.is_none() => {
                 (recall(empty, *memo, body, cx), ANSWERED)
             }
             _ => self.work_out(plan, answer, body, cx),
@@ -88,6 +86,20 @@ impl<A: Accumulators> Loop<'_, A> {
             outbox.tallies.count(key, entity, run);
         }
         accumulators
+    }
+
+    /// What the lanes found for `asker`, unless a clash of hashes misled them.
+    #[inline(always)]
+    fn answer<'p>(&self, plan: &'p LoopPlan, asker: usize) -> Option<&'p A::Memo> {
+        let memo = plan.answers.as_ref()?.get::<Answers<A>>()?[asker].as_ref()?;
+        let Some(classes) = &plan.guessed_classes else {
+            return Some(memo);
+        };
+        let (search, keys) = (plan.choice.search.as_ref()?, self.shapes?.keys?);
+        search
+            .keys
+            .confirms(classes[asker], keys.with_asker)
+            .then_some(memo)
     }
 
     #[inline(never)]
@@ -116,27 +128,29 @@ impl<A: Accumulators> Loop<'_, A> {
                     if probe.period != search.index.points().period {
                         probe.lose_bearings();
                     }
+                    let summaries = plan
+                        .summaries
+                        .as_ref()
+                        .and_then(Erased::get::<Summaries<A>>);
+                    if let Some(&memo) = answer
+                        && let Some(core) =
+                            summaries.and_then(|summaries| summaries.core(cx.asker, probe.region()))
+                    {
+                        accumulators = recall(self.empty, memo, body, cx);
+                        accumulators.merge(core);
+                        return (accumulators, ANSWERED);
+                    }
                     let compare = |row| {
                         shapes
                             .keys
                             .map_or_else(KeyMatch::default, |keys| (keys.with_asker)(row))
                     };
-                    let selection = search.keys.select(probe, compare);
-                    let summaries = plan
-                        .summaries
-                        .as_ref()
-                        .and_then(Erased::get::<Summaries<A>>);
                     let question = Question {
                         search,
                         summaries,
                         probe,
-                        selection,
+                        selection: search.keys.select(probe, compare),
                     };
-                    if let Some(accumulators) =
-                        answer.and_then(|&memo| self.confirm(&question, memo, body, cx))
-                    {
-                        return (accumulators, ANSWERED);
-                    }
                     self.search(plan.choice.strategy, &question, body, &mut accumulators, cx)
                 }
                 None => Run::default(),
@@ -152,30 +166,6 @@ impl<A: Accumulators> Loop<'_, A> {
             let _ = kept.set((accumulators.memo(), run));
         }
         (accumulators, run)
-    }
-
-    /// The lanes' answer, if what they guessed about this asker was right.
-    fn confirm(
-        &self,
-        question: &Question<'_, A>,
-        memo: A::Memo,
-        body: &mut Body<'_, A>,
-        cx: &mut Cx<'_>,
-    ) -> Option<A> {
-        if !question
-            .search
-            .keys
-            .confirms(question.probe, &question.selection)
-        {
-            return None;
-        }
-        let core = match question.summaries {
-            Some(summaries) => summaries.core(cx.asker, question.probe.region())?,
-            None => self.empty,
-        };
-        let mut accumulators = recall(self.empty, memo, body, cx);
-        accumulators.merge(core);
-        Some(accumulators)
     }
 
     fn scan(&self, body: &mut Body<'_, A>, accumulators: &mut A, cx: &mut Cx<'_>) -> Run {

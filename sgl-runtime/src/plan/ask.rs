@@ -24,7 +24,7 @@ pub struct Hashes {
 
 impl Hashes {
     #[inline(always)]
-    pub fn of(probe: &Probe) -> Self {
+    fn of(probe: &Probe) -> Self {
         Self {
             key: probe.key as u32,
             label: probe.label as u16,

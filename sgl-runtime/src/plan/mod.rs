@@ -20,6 +20,7 @@ pub(crate) use survey::{Planner, Planning, Survey};
 pub(crate) use tally::{Run, Tallies};
 
 use crate::loops::SiteKey;
+use crate::support::buffer::Buffer;
 use crate::support::erased::Erased;
 
 /// How one loop runs in this tick.
@@ -28,8 +29,8 @@ pub(crate) struct LoopPlan {
     /// What the lanes worked out for each asker, and the work that took.
     pub answers: Option<Erased>,
     pub lane_visits: u64,
-    /// Whether the lanes went by guesses that each asker has to confirm.
-    pub has_guesses: bool,
+    /// With keys: the class that the lanes took each asker for, which it has to confirm.
+    pub guessed_classes: Option<Buffer<u32>>,
     /// Room for each asker's result, so that surveying a later loop does not run this one again.
     pub memos: Option<Erased>,
     /// For `Aggregate`.
@@ -42,7 +43,7 @@ impl LoopPlan {
             choice,
             answers: None,
             lane_visits: 0,
-            has_guesses: false,
+            guessed_classes: None,
             memos: None,
             summaries: None,
         }

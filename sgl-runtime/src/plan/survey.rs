@@ -13,6 +13,7 @@ use crate::support::buffer::{Buffer, Pool};
 use crate::tick::{Cx, Running, Sink};
 
 /// The askers that stopped at one loop.
+#[repr(align(64))]
 pub struct Arrivals {
     key: SiteKey,
     first: u32,

@@ -12,7 +12,9 @@ pub struct Run {
     pub looked: bool,
 }
 
+/// Aligned, so that threads never count in one cache line.
 #[derive(Clone, Copy)]
+#[repr(align(64))]
 struct Tally {
     key: SiteKey,
     entity: fn() -> &'static str,

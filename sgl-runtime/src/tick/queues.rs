@@ -72,6 +72,8 @@ impl<E: Entity> Purpose for Despawns<E> {
     }
 }
 
+/// Aligned, so that two threads' queues never share a cache line.
+#[repr(align(64))]
 struct Queue<P: Purpose>(Vec<P::Item>);
 
 trait AnyQueue: Any + Send + Sync {

@@ -129,6 +129,7 @@ where
 }
 
 /// Consecutive rows, and what their updates asked for.
+#[repr(align(64))]
 struct Share<'a, E: Entity> {
     first: usize,
     ids: &'a [Id<E>],

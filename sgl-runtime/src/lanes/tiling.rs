@@ -24,7 +24,7 @@ pub(super) struct Tiler<'a> {
     by_origin: bool,
     /// Only what lies in here costs anything.
     room: Bounds,
-    /// No box is much cheaper than one of this size.
+    /// What a tile costs however small it is, as a margin around its box.
     least: Position,
 }
 
@@ -56,11 +56,11 @@ impl<'a> Tiler<'a> {
             |axis: usize| points.bounds.extent(axis) > 0.0 && search.extent[axis].is_finite();
         let across = (1..(0..DIMS).filter(|&axis| is_used(axis)).count())
             .fold(points.tame as f64, |count, _| count.sqrt());
-        let spacings = match (by_origin, search.index.tree()) {
-            (true, _) => 3.0,
-            (false, None) => 1.0,
-            // The elements are clustered, so their mean spacing says nothing.
-            (false, Some(_)) => 0.0,
+        // Among clustered elements, the mean spacing says nothing.
+        let spacings = if by_origin || search.index.tree().is_none() {
+            3.0
+        } else {
+            0.0
         };
         let least = per_axis(|axis| {
             if is_used(axis) {

@@ -7,6 +7,7 @@ use super::summaries::Summaries;
 use super::{Loop, SiteKey};
 use crate::combine::Accumulators;
 
+use crate::index::Workshop;
 use crate::lanes::Batch;
 use crate::plan::{Abilities, Ask, LoopPlan, Planning, Run, Strategy, choose};
 use crate::support::buffer::Buffer;
@@ -64,6 +65,10 @@ impl<A: Accumulators> Loop<'_, A> {
                 .shapes
                 .filter(|_| search.is_some())
                 .and_then(|shapes| shapes.probe.probe());
+            let shop = Workshop {
+                threads: shop.threads.or_for(plan.choice.cost),
+                ..shop
+            };
             let (asks, elements, choice) = (request.asks, self.elements, &plan.choice);
             let batch = Batch {
                 asks,

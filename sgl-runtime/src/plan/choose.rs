@@ -51,6 +51,8 @@ pub struct Choice {
     pub reason: Option<&'static str>,
     pub search: Option<Search>,
     pub indexed: u64,
+    /// The estimate, in nanoseconds.
+    pub cost: f64,
 }
 
 impl Choice {
@@ -61,6 +63,7 @@ impl Choice {
             reason: Some(reason),
             search: None,
             indexed: 0,
+            cost: 0.0,
         }
     }
 }
@@ -142,12 +145,12 @@ pub fn choose(
     let forced = forced.filter(|&forced| applicable.clone().any(|way| way.strategy == forced));
     let ways = applicable.filter(|way| forced.is_none_or(|forced| way.strategy == forced));
     let scans = ways.clone().filter(|way| way.strategy == Strategy::Scan);
+    let load = Load::unmeasured(request.arrivals.runs, elements, site.has_filters);
     let scan = |way: Option<Way>, reason| Choice {
         in_lanes: way.is_some_and(|way| way.in_lanes),
+        cost: way.map_or(0.0, |way| way.cost(&load)),
         ..Choice::scan(reason)
     };
-
-    let load = Load::unmeasured(request.arrivals.runs, elements);
     let best_scan = cheapest(scans, &load);
     let best_index = cheapest(
         ways.clone().filter(|way| way.strategy != Strategy::Scan),
@@ -163,7 +166,10 @@ pub fn choose(
             },
         );
     };
-    if best_scan.is_some_and(|scan| scan.cost(&load) <= load.reading() + best_index.cost(&load)) {
+    let comparisons = usize::from(probe.found.key) + usize::from(probe.found.label);
+    if best_scan
+        .is_some_and(|scan| scan.cost(&load) <= load.reading(comparisons) + best_index.cost(&load))
+    {
         return scan(best_scan, reasons::SMALL);
     }
 
@@ -238,5 +244,6 @@ pub fn choose(
             exclusions,
         }),
         indexed: if is_new { count } else { 0 },
+        cost: way.cost(&load),
     }
 }

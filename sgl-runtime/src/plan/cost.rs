@@ -12,20 +12,22 @@ const PRUNED_PAIR: f64 = 6.0;
 /// One candidate through all lanes of a tile.
 const TILE_STEP: f64 = 6.0;
 
-const READ_ELEMENT: f64 = 6.0;
+const READ_ELEMENT: f64 = 10.0;
+const CLASSIFY_ELEMENT: f64 = 25.0;
 const GRID_ELEMENT: f64 = 12.0;
-const TREE_ELEMENT: f64 = 60.0;
+const TREE_ELEMENT: f64 = 40.0;
 const GATHER_ELEMENT: f64 = 2.0;
 const ANY_INDEX: f64 = 3000.0;
 
 const LANE_ASKER: f64 = 8.0;
 const TILED_ASKER: f64 = 25.0;
-const PRUNE_ASKER: f64 = 60.0;
+const PRUNE_ASKER: f64 = 120.0;
+const PRUNE_TILE: f64 = 300.0;
 const SORTED_ASKER: f64 = 35.0;
 const CONFIRMING_ASKER: f64 = 25.0;
 const NEAREST_ASKER: f64 = 600.0;
 const NEAREST_TILE: f64 = 2000.0;
-const AGGREGATE_ASKER: f64 = 60.0;
+const AGGREGATE_ASKER: f64 = 140.0;
 
 const LEAF_ELEMENTS: f64 = 11.0;
 const TREE_NODE: f64 = 10.0;
@@ -49,13 +51,13 @@ pub struct Load {
 
 impl Load {
     /// The kindest case for an index, before anything is known about the elements.
-    pub fn unmeasured(runs: u64, elements: usize) -> Self {
+    pub fn unmeasured(runs: u64, elements: usize, has_filters: bool) -> Self {
         Self {
             runs: runs as f64,
             elements: elements as f64,
-            indexed: 0.0,
+            indexed: if has_filters { 0.0 } else { elements as f64 },
             wild: 0.0,
-            box_share: 1.0,
+            box_share: 0.0,
             key_share: 1.0,
             label_share: 1.0,
             dims: 0,
@@ -66,8 +68,11 @@ impl Load {
         self.indexed * self.box_share * self.key_share * self.label_share + self.wild
     }
 
-    pub fn reading(&self) -> f64 {
-        ANY_INDEX + self.elements * READ_ELEMENT
+    /// Finding out more: the elements' coordinates, and their classes for each kind of key.
+    pub fn reading(&self, comparisons: usize) -> f64 {
+        ANY_INDEX
+            + self.elements * READ_ELEMENT
+            + self.indexed * comparisons as f64 * CLASSIFY_ELEMENT
     }
 
     pub fn scan(&self) -> f64 {
@@ -84,17 +89,17 @@ impl Load {
     }
 
     pub fn prune_in_lanes(&self) -> f64 {
-        // A tile covers its askers' boxes and the room between them, or is cut short.
-        let askers_per_box = self.fellows() * self.box_share;
-        let per_tile = askers_per_box.clamp(1.0, LANES as f64);
-        let spread = 1.0 + root(per_tile / askers_per_box.max(1.0), self.dims);
-        let covered = (0..self.dims)
-            .fold(self.box_share, |share, _| share * spread)
-            .min(1.0);
-        let candidates = self.selected() * covered + self.wild;
+        // In spacings of the elements: the side of a box, and how far a tile's askers may spread.
+        let cube = |side: f64| (0..self.dims.max(1)).fold(1.0, |volume, _| volume * side);
+        let side = root(self.selected() * self.box_share, self.dims);
+        let askers_per_element = self.fellows() / self.selected().max(1.0);
+        let per_tile =
+            (askers_per_element * cube(side + 3.0)).clamp(1.0, self.fellows().min(LANES as f64));
+        let spread = root((per_tile - 1.0) / askers_per_element, self.dims);
+        let candidates = cube(side + spread + 1.0).min(self.selected()) + self.wild;
         self.indexed * GRID_ELEMENT
             + self.tiling()
-            + (self.runs / per_tile).ceil() * (PRUNE_ASKER + candidates * TILE_STEP)
+            + (self.runs / per_tile).ceil() * (PRUNE_TILE + candidates * TILE_STEP)
     }
 
     /// The elements with an asker's key and without its label.

@@ -55,6 +55,15 @@ impl LoopPlan {
 pub(crate) struct Plans(Vec<(SiteKey, LoopPlan)>);
 
 impl Plans {
+    /// About how many nanoseconds the planned loops will take each time the script runs.
+    pub fn remaining_cost(&self) -> f64 {
+        self.0
+            .iter()
+            .filter(|(_, plan)| plan.answers.is_none())
+            .map(|(_, plan)| plan.choice.cost)
+            .sum()
+    }
+
     #[inline]
     pub fn get(&self, key: SiteKey) -> Option<&LoopPlan> {
         self.0

@@ -147,7 +147,11 @@ impl Planner<'_> {
         released: u16,
         waiting: &mut Vec<Arrivals>,
     ) -> Buffer<Ask> {
-        let (threads, body, waiting) = (self.script.threads, self.body, Mutex::new(waiting));
+        let (threads, body, waiting) = (
+            self.script.threads.or_for(plans.remaining_cost()),
+            self.body,
+            Mutex::new(waiting),
+        );
         let script = Running {
             plans,
             ..self.script

@@ -22,6 +22,15 @@ impl Threads {
         }
     }
 
+    /// More threads if work of about this many nanoseconds repays waking them.
+    pub fn or_for(self, nanoseconds: f64) -> Self {
+        if self.is_one() {
+            Self::when(nanoseconds >= 200_000.0)
+        } else {
+            self
+        }
+    }
+
     pub fn count(self) -> usize {
         self.0
     }

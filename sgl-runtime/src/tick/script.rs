@@ -18,9 +18,7 @@ use crate::world::Settings;
 
 /// From this many askers a script uses threads.
 const PARALLEL_ASKERS: usize = 2048;
-/// From this many possible pairs a script with loops does.
-const PARALLEL_PAIRS: usize = 1 << 17;
-/// From this many elements a script without `self` does.
+/// From this many elements, which may have to be indexed or shared out, a script with loops does.
 const PARALLEL_ELEMENTS: usize = 4096;
 /// With this few askers, no index repays its building.
 const FEW_ASKERS: usize = 3;
@@ -83,9 +81,7 @@ impl<'w> QueryPhase<'w> {
         let pairs = askers
             .saturating_mul(elements)
             .saturating_mul(if outline.nests { elements } else { 1 });
-        let threads = Threads::when(
-            askers >= PARALLEL_ASKERS || pairs >= PARALLEL_PAIRS || elements >= PARALLEL_ELEMENTS,
-        );
+        let threads = Threads::when(askers >= PARALLEL_ASKERS || elements >= PARALLEL_ELEMENTS);
         let may_repeat = askers > FEW_ASKERS || outline.nests || forced.is_some();
         threads.enter(|| {
             let none = Plans::default();
@@ -108,12 +104,18 @@ impl<'w> QueryPhase<'w> {
             } else {
                 Plans::default()
             };
+            // A loop without a plan scans.
+            let all_planned =
+                !outline.calls_actions && outline.planned_loops >= outline.loops && may_repeat;
+            let threads = threads
+                .or_for(plans.remaining_cost() + if all_planned { 0.0 } else { pairs as f64 });
             // One item of a script with loops may send to every entity.
             let first_chunk = if has_loops { 4 } else { 4096 };
             let output = &mut self.scratch.output;
             in_order(
                 Running {
                     plans: &plans,
+                    threads,
                     ..script
                 },
                 output,

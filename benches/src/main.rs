@@ -8,6 +8,7 @@ mod workloads;
 
 use clap::{Parser, Subcommand};
 use harness::Result;
+use harness::noise::NoiseMeter;
 use options::Options;
 use std::process::ExitCode;
 
@@ -77,6 +78,7 @@ fn run(
     };
     let (threads, simd) = (rayon::current_num_threads(), sgl::__private::simd_level());
     println!("Threads: {threads}. SIMD in sgl: {simd}. Build: {build}.\n");
+    let noise = NoiseMeter::start();
     match measurement.unwrap_or_default() {
         Measurement::Compare => measure::compare::run(&options),
         Measurement::Agree => measure::compare::agree(&options),
@@ -92,5 +94,9 @@ fn run(
         Measurement::Healers => measure::healers::run(&options),
         Measurement::Planner => measure::planner::run(&options),
         Measurement::Snapshot => measure::snapshot::run(&options),
+    }?;
+    if let Some(warning) = noise.warning() {
+        eprintln!("warning: {warning}");
     }
+    Ok(())
 }

@@ -3,6 +3,7 @@
 pub mod agreement;
 pub mod chart;
 pub mod heap;
+pub mod noise;
 pub mod peer;
 pub mod race;
 pub mod sim;

@@ -30,4 +30,9 @@ from_conda_forge() {
     PATH=$prefix/bin:$PATH
 }
 
+# One install serves both the web build and the check of the minimum version.
+rust_from_conda_forge() {
+    from_conda_forge rust "rust=$minimum_rust" "rust-std-wasm32-unknown-unknown=$minimum_rust"
+}
+
 minimum_rust=$(sed -n 's/^rust-version = "\(.*\)"$/\1/p' Cargo.toml)

@@ -31,7 +31,14 @@ pub mod manual {
     #[doc = include_str!("../docs/reference.md")]
     pub mod reference {}
 
+    /// [engines]: crate::manual::engines
+    ///
     #[cfg(feature = "serde")]
     #[doc = include_str!("../docs/saves.md")]
     pub mod saves {}
+
+    #[cfg_attr(feature = "serde", doc = "[saves]: crate::manual::saves#checksums\n")]
+    #[cfg_attr(not(feature = "serde"), doc = "[saves]: crate::manual\n")]
+    #[doc = include_str!("../docs/engines.md")]
+    pub mod engines {}
 }

@@ -37,7 +37,7 @@ sgl! {
         self.seconds_left -= dt;
         if self.seconds_left <= 0.0 {
             world.despawn(self.id());
-        } else if self.neighbours < 4 && world.random::<f32>() < dt {
+        } else if self.neighbours < 8 && world.random::<f32>() < dt {
             world.spawn(Firefly { pos: self.pos, seconds_left: LIFE });
         }
     }

@@ -21,24 +21,27 @@ pub mod manual {
     pub mod guide {}
 
     /// [reference]: crate::manual::reference
+    /// [saves]: crate::manual::saves
     ///
     #[doc = include_str!("../docs/recipes.md")]
     pub mod recipes {}
 
     /// [guide]: crate::manual::guide
     /// [recipes]: crate::manual::recipes
+    /// [saves]: crate::manual::saves
     ///
     #[doc = include_str!("../docs/reference.md")]
     pub mod reference {}
 
     /// [engines]: crate::manual::engines
     ///
-    #[cfg(feature = "serde")]
+    // Its listings need the feature; its text does not.
+    #[cfg(any(feature = "serde", not(doctest)))]
     #[doc = include_str!("../docs/saves.md")]
     pub mod saves {}
 
-    #[cfg_attr(feature = "serde", doc = "[saves]: crate::manual::saves#checksums\n")]
-    #[cfg_attr(not(feature = "serde"), doc = "[saves]: crate::manual\n")]
+    /// [saves]: crate::manual::saves#checksums
+    ///
     #[doc = include_str!("../docs/engines.md")]
     pub mod engines {}
 }

@@ -28,8 +28,7 @@ pub struct Arrivals {
 pub struct Survey<'c> {
     first_row: usize,
     asks: &'c mut [Ask],
-    /// Only the askers that wait here run.
-    released: u16,
+
     arrivals: Vec<Arrivals>,
     /// The entry of `arrivals` that the current asker stopped at.
     current: usize,
@@ -38,13 +37,8 @@ pub struct Survey<'c> {
 impl Survey<'_> {
     /// Whether the asker in `row` is to run.
     #[inline(always)]
-    pub fn admit(&mut self, row: usize) -> bool {
-        let order = &mut self.asks[row - self.first_row].order;
-        let is_released = *order == self.released;
-        if is_released {
-            *order = Ask::FINISHED;
-        }
-        is_released
+    pub fn admits(&self, row: usize) -> bool {
+        self.asks[row - self.first_row].order == Ask::STARTING
     }
 
     #[inline(always)]
@@ -161,7 +155,6 @@ impl Planner<'_> {
             let survey = Survey {
                 first_row,
                 asks,
-                released,
                 arrivals: Vec::new(),
                 current: 0,
             };
@@ -180,7 +173,17 @@ impl Planner<'_> {
                 .pool
                 .tabulate_then(threads, self.askers, size, |_| Ask::ANYTHING, run);
         };
-        threads.chunks(&mut asks, size, run);
+        threads.chunks(&mut asks, size, |first_row, asks| {
+            // In a loop of its own, which takes the cache lines from the other threads all at once.
+            for Ask { order, .. } in &mut *asks {
+                *order = match *order {
+                    Ask::STARTING => Ask::FINISHED,
+                    order if order == released => Ask::STARTING,
+                    order => order,
+                };
+            }
+            run(first_row, asks);
+        });
         asks
     }
 

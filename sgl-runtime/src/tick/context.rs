@@ -60,7 +60,7 @@ impl<'c> Cx<'c> {
     #[inline(always)]
     pub(super) fn for_asker(&mut self, row: usize, body: impl FnOnce(&mut Self)) {
         if let Sink::Surveying(survey) = &mut self.sink
-            && !survey.admit(row)
+            && !survey.admits(row)
         {
             return;
         }

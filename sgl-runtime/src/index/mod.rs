@@ -6,7 +6,7 @@ mod grid;
 mod keys;
 mod nearest;
 mod points;
-mod rings;
+
 mod sort;
 mod split;
 mod tree;
@@ -17,7 +17,7 @@ use std::sync::{Arc, OnceLock};
 pub(crate) use aggregate::Exclusions;
 pub(crate) use keys::{Keys, Selection};
 pub(crate) use points::Points;
-pub(crate) use rings::{LARGEST_STACK, Rings};
+
 pub(crate) use sort::{SKIPPED, Sorted};
 pub(crate) use tree::Tree;
 
@@ -60,7 +60,7 @@ impl Found {
 
 /// Adds `run`, joined to the last one if it follows it.
 #[inline]
-fn push_run(runs: &mut Vec<Run>, run: Run) {
+pub(crate) fn push_run(runs: &mut Vec<Run>, run: Run) {
     match runs.last_mut() {
         _ if run.is_empty() => {}
         Some(last) if last.end == run.start => last.end = run.end,
@@ -127,7 +127,7 @@ impl Index {
         }
     }
 
-    fn wild_run(&self) -> Run {
+    pub fn wild_run(&self) -> Run {
         self.source.tame as u32..self.rows.len() as u32
     }
 

@@ -127,13 +127,13 @@ impl Tree {
     }
 
     #[inline(always)]
-    pub(super) fn nodes_of(&self, part: u32) -> Range<usize> {
+    pub fn nodes_of(&self, part: u32) -> Range<usize> {
         self.roots[part as usize] as usize..self.roots[part as usize + 1] as usize
     }
 
     /// Visits the nodes of `part` from the top. `enter` says whether to look inside one.
     #[inline(always)]
-    pub(super) fn walk(&self, part: u32, mut enter: impl FnMut(usize, &Node) -> bool) {
+    pub fn walk(&self, part: u32, mut enter: impl FnMut(usize, &Node) -> bool) {
         let Range { start: mut at, end } = self.nodes_of(part);
         while at < end {
             let node = &self.nodes[at];

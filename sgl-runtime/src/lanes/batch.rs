@@ -5,11 +5,12 @@ use std::sync::atomic::{AtomicU64, Ordering};
 use std::sync::{Mutex, PoisonError};
 
 use super::LANES;
+use super::outward::Outward;
 use super::tiling::{Tile, Tiler, in_blocks, in_row_order};
-use crate::index::{Found, Rings, Run, Workshop};
+use crate::index::{Found, Run, Workshop};
 use crate::loops::with_lists;
-use crate::plan::{ASK_ROUNDING, Asks, Choice, Search, Strategy};
-use crate::shape::{Bounds, Probe, Ruler, Shell};
+use crate::plan::{Asks, Choice, Search, Strategy};
+use crate::shape::{Probe, Shell};
 
 /// The row of the element that each lane holds, if it holds one.
 pub type Winners = [Option<u32>; LANES];
@@ -156,45 +157,17 @@ impl Batch<'_> {
         run: &RunTile<'_>,
     ) {
         let Some(origin) = &probe.origin else { return };
-        let allowed = tile
-            .asks
-            .iter()
-            .fold(Bounds::EMPTY, |all, ask| all.union(&self.asks.bounds(ask)));
-        let askers = std::array::from_fn(|lane| {
-            let center = tile.asks[lane.min(tile.asks.len() - 1)]
-                .origin()
-                .unwrap_or_default();
-            let misplaced = center
-                .iter()
-                .map(|part| part.abs() * ASK_ROUNDING + 1e-37)
-                .sum::<f64>();
-            (
-                Ruler {
-                    center,
-                    noise: origin.ruler.noise + misplaced,
-                    ..origin.ruler
-                },
-                f64::INFINITY,
-            )
-        });
         let selection = search.keys.selection_of(tile.class);
-        let rings = Rings::new(
+        if let Some(mut rounds) = Outward::new(
             &search.index,
-            &selection,
-            [tile.bounds, allowed],
-            origin.ruler.weights,
-        );
-        run(
-            tile.rows,
-            &mut Outward {
-                rings,
-                askers,
-                count: tile.rows.len(),
-                winners: [None; LANES],
-                search,
-                found,
-            },
-        );
+            selection,
+            tile,
+            self.asks,
+            &origin.ruler,
+            found,
+        ) {
+            run(tile.rows, &mut rounds);
+        }
     }
 }
 
@@ -202,45 +175,5 @@ impl Batch<'_> {
 impl Rounds for Option<&[Run]> {
     fn next(&mut self, _: &Winners) -> Option<&[Run]> {
         self.take()
-    }
-}
-
-struct Outward<'a> {
-    rings: Rings<'a>,
-    askers: [(Ruler, f64); LANES],
-    count: usize,
-    winners: Winners,
-    search: &'a Search,
-    found: &'a mut Found,
-}
-
-impl Rounds for Outward<'_> {
-    fn next(&mut self, winners: &Winners) -> Option<&[Run]> {
-        let askers = &mut self.askers[..self.count];
-        let changed = askers
-            .iter_mut()
-            .zip(winners)
-            .zip(&self.winners)
-            .filter(|((_, new), old)| new != old);
-        for (((ruler, horizon), winner), _) in changed {
-            let entry = winner
-                .map(|row| &self.search.index.points().entries[row as usize])
-                .filter(|entry| entry.is_tame());
-            // Once for the error in the winner's key, and once for a rival's.
-            let distance = entry.map_or(f64::INFINITY, |entry| {
-                ruler.widen(ruler.widen(ruler.to(&entry.position).sqrt()))
-            });
-            // Keys that overflow all tie.
-            *horizon = horizon.min(if distance < ruler.largest {
-                distance * distance
-            } else {
-                f64::INFINITY
-            });
-        }
-        self.winners = *winners;
-        self.rings.advance(askers, self.found).then(|| {
-            self.found.visited += self.count as u64 * self.found.candidates();
-            &*self.found.runs
-        })
     }
 }

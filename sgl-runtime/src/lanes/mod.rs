@@ -7,6 +7,7 @@
 mod batch;
 mod capture;
 mod kernel;
+mod outward;
 mod simd;
 mod spread;
 mod tiling;

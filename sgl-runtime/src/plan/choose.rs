@@ -5,7 +5,7 @@ use std::sync::Arc;
 use super::cost::Load;
 use super::estimate::Estimate;
 use super::{Planning, Strategy};
-use crate::index::{Exclusions, Index, Keys, LARGEST_STACK, Points, Use};
+use crate::index::{Exclusions, Index, Keys, Points, Use};
 use crate::loops::{Shapes, Site};
 use crate::shape::{Period, Position, Probe, per_axis};
 
@@ -28,6 +28,9 @@ pub mod reasons {
         }
     }
 }
+
+/// In a larger stack of equal points, only a search by one asker can stop at the first tie.
+const LARGEST_STACK: usize = 64;
 
 /// What the macro could generate for a loop, besides its shapes.
 #[derive(Clone, Copy)]

@@ -1,11 +1,11 @@
 //! The rules of the field hospital. The loops never change, but the data under them does: at first
-//! a healer sees over a thousand wounded allies, and at the end a handful.
+//! a healer sees thousands of wounded allies, and at the end a handful.
 
 use sgl::glam::Vec2;
 use sgl::{Step, World, sgl};
 
 /// Half the side of the square that a healer sees.
-pub const SIGHT: f32 = 32.0;
+pub const SIGHT: f32 = 64.0;
 /// What one healer gives in a tick, shared between the wounded in sight.
 const POWER: f32 = 0.6;
 /// The most that a soldier can mend in a tick, however many healers help.

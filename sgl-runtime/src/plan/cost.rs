@@ -148,9 +148,9 @@ impl Load {
     }
 
     pub fn aggregate_in_lanes(&self) -> f64 {
-        // The edge is as many leaves thick as the tile is wide, and one more.
+        // The edge is as many leaves thick as the tile is wide, and part of one more.
         let leaves_in_tile = LANES as f64 / self.fellows() * self.selected() / LEAF_ELEMENTS;
-        let leaves = self.edge_leaves() * (1.0 + root(leaves_in_tile, self.dims));
+        let leaves = self.edge_leaves() * (0.6 + root(leaves_in_tile, self.dims));
         let tile = self.walk(leaves) + (leaves * LEAF_ELEMENTS + self.wild) * TILE_STEP;
         let askers = self.tiling() + self.runs * (SORTED_ASKER + CONFIRMING_ASKER);
         self.indexed * (TREE_ELEMENT + SUMMARY_ELEMENT)

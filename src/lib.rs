@@ -14,12 +14,14 @@ pub mod manual {
     // On disk the pages link to each other's files. The first definition of a link wins, so those
     // given here turn them into links between modules.
 
+    /// [plans]: crate::manual::plans
     /// [recipes]: crate::manual::recipes
     /// [reference]: crate::manual::reference
     ///
     #[doc = include_str!("../docs/guide.md")]
     pub mod guide {}
 
+    /// [plans]: crate::manual::plans
     /// [reference]: crate::manual::reference
     /// [saves]: crate::manual::saves
     ///
@@ -27,11 +29,15 @@ pub mod manual {
     pub mod recipes {}
 
     /// [guide]: crate::manual::guide
+    /// [plans]: crate::manual::plans
     /// [recipes]: crate::manual::recipes
     /// [saves]: crate::manual::saves
     ///
     #[doc = include_str!("../docs/reference.md")]
     pub mod reference {}
+
+    #[doc = include_str!("../docs/plans.md")]
+    pub mod plans {}
 
     /// [engines]: crate::manual::engines
     ///

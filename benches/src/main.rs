@@ -95,7 +95,11 @@ fn run(
         Measurement::Planner => measure::planner::run(&options),
         Measurement::Snapshot => measure::snapshot::run(&options),
     }?;
-    if let Some(warning) = noise.warning() {
+    let timed = !matches!(
+        measurement,
+        Some(Measurement::Agree | Measurement::Plan | Measurement::Memory)
+    );
+    if timed && let Some(warning) = noise.warning() {
         eprintln!("warning: {warning}");
     }
     Ok(())

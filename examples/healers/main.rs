@@ -1,5 +1,5 @@
 //! Healers tend an army in which everyone starts wounded. As the wounded dwindle, the best way to
-//! run the same loop changes, and the planner follows it. The rules are in `sim.rs`.
+//! run a loop can change, and the planner chooses anew each tick. The rules are in `sim.rs`.
 //!
 //! `cargo run --release --example healers`
 
@@ -15,14 +15,15 @@ use support::{Example, Run, Simulation};
 
 const MAP: Vec2 = Vec2::new(340.0, 380.0);
 /// The chart's bottom left corner, and the way from there to its top right.
-const CHART_ORIGIN: Vec2 = Vec2::new(356.0, 330.0);
-const CHART_SIZE: Vec2 = Vec2::new(268.0, -250.0);
+const CHART_ORIGIN: Vec2 = Vec2::new(356.0, 220.0);
+const CHART_SIZE: Vec2 = Vec2::new(268.0, -170.0);
 const CHART_TICKS: f32 = 220.0;
+const SCRIPTS: [&str; 2] = ["search", "take_doses"];
 
-/// How many were wounded as a tick began, and how the healers searched for them.
+/// How many were wounded as a tick began, and how the loop in each of `SCRIPTS` ran.
 struct Record {
     wounded: usize,
-    strategy: Strategy,
+    strategies: [Option<Strategy>; 2],
 }
 
 struct Hospital {
@@ -69,38 +70,45 @@ impl Hospital {
         }
     }
 
-    /// The wounded over time, on a logarithmic scale, in the colour of each tick's strategy.
+    /// The wounded over time, and under them a strip for each loop in the colour of its strategy.
     fn draw_chart(&self, canvas: &mut Canvas) {
         canvas.camera = Camera::default();
         let most = self.world.len::<Soldier>() as f32;
         let ticks = CHART_TICKS.max(self.history.len() as f32);
+        let at =
+            |tick: usize, y: f32| CHART_ORIGIN + Vec2::new(tick as f32 / ticks * CHART_SIZE.x, y);
+        let strip = |row: usize| 26.0 + 38.0 * row as f32;
         for (tick, record) in self.history.iter().enumerate() {
-            let height = (record.wounded as f32).ln_1p() / most.ln_1p();
-            let corner = |x: usize, y| CHART_ORIGIN + Vec2::new(x as f32 / ticks, y) * CHART_SIZE;
-            canvas.block(
-                corner(tick, 0.0),
-                corner(tick + 1, height),
-                colour(record.strategy),
-            );
+            let height = (record.wounded as f32).ln_1p() / most.ln_1p() * CHART_SIZE.y;
+            canvas.block(at(tick, 0.0), at(tick + 1, height), blend(SLATE, RED, 0.5));
+            for (row, strategy) in record.strategies.into_iter().enumerate() {
+                canvas.block(
+                    at(tick, strip(row)),
+                    at(tick + 1, strip(row) + 12.0),
+                    strategy.map_or(SLATE, colour),
+                );
+            }
         }
         canvas.outline(CHART_ORIGIN, CHART_ORIGIN + CHART_SIZE, GREY);
         canvas.text(
-            CHART_ORIGIN + Vec2::new(0.0, 6.0),
+            at(0, CHART_SIZE.y - 18.0),
             "wounded (log scale) against ticks",
             GREY,
         );
-        canvas.text(
-            CHART_ORIGIN.with_y(40.0),
-            "the planner's choice for the search:",
-            GREY,
-        );
+        for (row, script) in SCRIPTS.into_iter().enumerate() {
+            canvas.text(
+                at(0, strip(row) - 16.0),
+                &format!("the plan for {script}"),
+                GREY,
+            );
+        }
         for (strategy, x) in [
             (Strategy::Aggregate, 0.0),
             (Strategy::Prune, 84.0),
             (Strategy::Scan, 140.0),
         ] {
             canvas.text(
-                Vec2::new(CHART_ORIGIN.x + x, 58.0),
+                at(0, strip(2) - 8.0) + Vec2::X * x,
                 &format!("{strategy:?}"),
                 colour(strategy),
             );
@@ -112,17 +120,14 @@ impl Simulation for Hospital {
     fn tick(&mut self) -> Outcome {
         let wounded = sim::wounded(&self.world);
         let outcome = self.world.tick(sim::steps());
-        if let Some(search) = outcome
-            .plan()
-            .loops()
-            .iter()
-            .find(|report| report.script == "search")
-        {
-            self.history.push(Record {
-                wounded,
-                strategy: search.strategy,
-            });
-        }
+        let strategies = SCRIPTS.map(|script| {
+            let mut loops = outcome.plan().loops().iter();
+            Some(loops.find(|report| report.script == script)?.strategy)
+        });
+        self.history.push(Record {
+            wounded,
+            strategies,
+        });
         outcome
     }
 
@@ -141,27 +146,23 @@ impl Simulation for Hospital {
     }
 
     fn summary(&self) -> String {
-        let phases = self
-            .history
-            .chunk_by(|a, b| a.strategy == b.strategy)
-            .map(|phase| {
-                format!(
-                    "{:?} from {} wounded, ",
-                    phase[0].strategy, phase[0].wounded
-                )
-            });
-        format!(
-            "{}{} wounded at the end",
-            phases.collect::<String>(),
-            sim::wounded(&self.world)
-        )
+        let mut summary = String::new();
+        for phase in self.history.chunk_by(|a, b| a.strategies == b.strategies) {
+            if let [Some(search), Some(doses)] = phase[0].strategies {
+                let wounded = phase[0].wounded;
+                summary += &format!(
+                    "from {wounded} wounded: search by {search:?}, take_doses by {doses:?}\n"
+                );
+            }
+        }
+        summary + &format!("{} still wounded", sim::wounded(&self.world))
     }
 }
 
 fn main() {
     let run = Run::start(Example {
         name: "healers",
-        about: "Healers tend the wounded, and the planner changes strategy as they recover",
+        about: "Healers tend the wounded, and the planner chooses anew as they recover",
         size: 20_000,
         ticks: 400,
         ticks_per_frame: 8,

@@ -29,7 +29,7 @@ pub struct Example {
 pub trait Simulation {
     fn tick(&mut self) -> Outcome;
     fn draw(&self, canvas: &mut Canvas, outcome: &Outcome);
-    /// One line on how things stand, printed at the end.
+    /// How things stand, printed at the end.
     fn summary(&self) -> String;
     fn is_over(&self) -> bool {
         false

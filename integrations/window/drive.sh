@@ -48,11 +48,19 @@ paused_at=$(tick)
 # Each gesture is repeated until it is seen, in case a slow frame missed it.
 selects() { drag "$1" "$2" "$3" "$4" && shows "$5"; }
 sends() { right_click "$1" "$2" && shows ', [1-9][0-9]* marching'; }
+row=290
+picks() { row=$((row + 10)) && selects 240 $row 240 $row ', 1 selected'; }
+await "a click picks one unit" picks
 await "a drag selects" selects 20 30 700 230 ', [1-9][0-9]+ selected'
 await "a click on empty ground deselects" selects 770 690 770 690 ', 0 selected'
 await "a drag selects again" selects 700 230 20 30 ', [1-9][0-9]+ selected'
 await "a right click gives orders" sends 130 150
 await "no tick passes in a pause" shows "paused at tick $paused_at,"
+
+xdotool key s
+await "S forces Scan" shows 'Scan forced$'
+xdotool key s
+await "S again lets sgl plan" shows 'marching$'
 
 xdotool key space
 await "space resumes" reached $((paused_at + 65))

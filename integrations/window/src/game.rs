@@ -131,8 +131,9 @@ impl Game {
         let state = if self.paused { "paused" } else { "running" };
         let marching = self.world.columns::<Unit>().order.iter().flatten().count();
         let selected = self.selected().count();
+        let forced = if self.scanning { ", Scan forced" } else { "" };
         format!(
-            "{state} at tick {}, {selected} selected, {marching} marching",
+            "{state} at tick {}, {selected} selected, {marching} marching{forced}",
             self.world.ticks()
         )
     }

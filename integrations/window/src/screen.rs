@@ -20,7 +20,7 @@ pub fn draw(game: &Game, camera: Camera, dragging: Option<Area>) -> Canvas {
     let mut canvas = Canvas::new(WIDTH, HEIGHT);
     canvas.camera = camera;
     for unit in game.selected() {
-        canvas.disc(unit.pos, 0.8, WHITE);
+        canvas.ring(unit.pos, 0.7, WHITE);
         if let Some(goal) = unit.order {
             canvas.ring(goal, 0.3, GREY);
         }
@@ -58,14 +58,9 @@ fn draw_panel(canvas: &mut Canvas, game: &Game) {
     );
     write(input::HELP, GREY);
 
-    let planner = if game.scanning {
-        "Scan is forced"
-    } else {
-        "sgl plans"
-    };
     let milliseconds = game.tick_time.as_secs_f64() * 1000.0;
     write(
-        &format!("\n{planner}: {milliseconds:.1} ms a tick\n"),
+        &format!("\nthe last tick took {milliseconds:.1} ms\n"),
         WHITE,
     );
     write("script      line  strategy   askers  visited", GREY);

@@ -1,6 +1,7 @@
 //! Indexes over plain coordinates. They know nothing of entities, and live for one tick.
 
 mod aggregate;
+mod classes;
 mod curve;
 mod grid;
 mod keys;

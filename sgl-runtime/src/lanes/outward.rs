@@ -36,9 +36,12 @@ impl<'a> Outward<'a> {
         found: &'a mut Found,
     ) -> Option<Self> {
         let mut origins = [[0.0; LANES]; DIMS];
-        for lane in 0..LANES {
-            let origin = tile.asks[lane.min(tile.asks.len() - 1)].origin()?;
-            (0..DIMS).for_each(|axis| origins[axis][lane] = origin[axis]);
+        let spare = tile.asks.last().into_iter().cycle();
+        for (lane, ask) in tile.asks.iter().chain(spare).take(LANES).enumerate() {
+            origins
+                .iter_mut()
+                .zip(ask.origin()?)
+                .for_each(|(axis, part)| axis[lane] = part);
         }
         let around = tile.bounds;
         // Origins were rounded to `f32`.

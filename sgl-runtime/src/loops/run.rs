@@ -118,45 +118,13 @@ impl<A: Accumulators> Loop<'_, A> {
         let mut accumulators = self.empty.clone();
         let matters =
             cx.outbox().is_some() || self.site.has_accumulators || self.site.has_inner_loops;
-        let run = match (
-            plan.and_then(|plan| Some((plan, plan.choice.search.as_ref()?))),
-            self.shapes,
-        ) {
+        let run = match plan {
             _ if !matters => Run::default(),
-            (Some((plan, search)), Some(shapes)) => match &mut shapes.probe.probe() {
-                Some(probe) => {
-                    if probe.period != search.index.points().period {
-                        probe.lose_bearings();
-                    }
-                    let summaries = plan
-                        .summaries
-                        .as_ref()
-                        .and_then(Erased::get::<Summaries<A>>);
-                    if let Some(&memo) = answer
-                        && let Some(core) =
-                            summaries.and_then(|summaries| summaries.core(cx.asker, probe.region()))
-                    {
-                        accumulators = recall(self.empty, memo, body, cx);
-                        accumulators.merge(core);
-                        return (accumulators, ANSWERED);
-                    }
-                    let compare = |row| {
-                        shapes
-                            .keys
-                            .map_or_else(KeyMatch::default, |keys| (keys.with_asker)(row))
-                    };
-                    let question = Question {
-                        search,
-                        summaries,
-                        probe,
-                        selection: search.keys.select(probe, compare),
-                    };
-                    self.search(plan.choice.strategy, &question, body, &mut accumulators, cx)
-                }
-                None => Run::default(),
-            },
+            Some(plan) if plan.choice.search.is_some() => {
+                self.ask(plan, answer, body, &mut accumulators, cx)
+            }
             // A scan in lanes has counted this asker's pairs, even though its lane overflowed.
-            _ if plan.is_some_and(|plan| plan.answers.is_some()) => Run {
+            Some(plan) if plan.answers.is_some() => Run {
                 visited: 0,
                 ..self.scan(body, &mut accumulators, cx)
             },
@@ -166,6 +134,50 @@ impl<A: Accumulators> Loop<'_, A> {
             let _ = kept.set((accumulators.memo(), run));
         }
         (accumulators, run)
+    }
+
+    /// Goes by the index. For `Aggregate`, the lanes' `answer` lacks what its tile took whole.
+    fn ask(
+        &self,
+        plan: &LoopPlan,
+        answer: Option<&A::Memo>,
+        body: &mut Body<'_, A>,
+        accumulators: &mut A,
+        cx: &mut Cx<'_>,
+    ) -> Run {
+        let (Some(search), Some(shapes)) = (&plan.choice.search, self.shapes) else {
+            return self.scan(body, accumulators, cx);
+        };
+        let Some(probe) = &mut shapes.probe.probe() else {
+            return Run::default();
+        };
+        if probe.period != search.index.points().period {
+            probe.lose_bearings();
+        }
+        let summaries = plan
+            .summaries
+            .as_ref()
+            .and_then(Erased::get::<Summaries<A>>);
+        if let Some(&memo) = answer
+            && let Some(core) =
+                summaries.and_then(|summaries| summaries.core(cx.asker, probe.region()))
+        {
+            *accumulators = recall(self.empty, memo, body, cx);
+            accumulators.merge(core);
+            return ANSWERED;
+        }
+        let compare = |row| {
+            shapes
+                .keys
+                .map_or_else(KeyMatch::default, |keys| (keys.with_asker)(row))
+        };
+        let question = Question {
+            search,
+            summaries,
+            probe,
+            selection: search.keys.select(probe, compare),
+        };
+        self.search(plan.choice.strategy, &question, body, accumulators, cx)
     }
 
     fn scan(&self, body: &mut Body<'_, A>, accumulators: &mut A, cx: &mut Cx<'_>) -> Run {

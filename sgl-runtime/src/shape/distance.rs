@@ -1,7 +1,8 @@
 //! The two sides of a comparison with a distance.
 
 use super::element::first_axis;
-use super::geometry::{DIMS, Position, Ruler, per_axis};
+use super::geometry::{DIMS, Position, per_axis};
+use super::region::Ruler;
 use super::value::{Form, Kind, Number, Value};
 use crate::torus::Circle;
 

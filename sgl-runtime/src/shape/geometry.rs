@@ -1,4 +1,4 @@
-//! Boxes and balls in up to three dimensions. An axis that a loop does not use is all zeros.
+//! Boxes in up to three dimensions. An axis that a loop does not use is all zeros.
 
 pub const DIMS: usize = 3;
 pub type Position = [f64; DIMS];
@@ -11,12 +11,12 @@ pub fn per_axis<T>(value: impl Fn(usize) -> T) -> [T; DIMS] {
 
 // Unlike `f64::min` and `max`, these are one instruction. No NaN gets this far.
 #[inline(always)]
-fn lesser(a: f64, b: f64) -> f64 {
+pub(super) fn lesser(a: f64, b: f64) -> f64 {
     if a < b { a } else { b }
 }
 
 #[inline(always)]
-fn greater(a: f64, b: f64) -> f64 {
+pub(super) fn greater(a: f64, b: f64) -> f64 {
     if a > b { a } else { b }
 }
 
@@ -139,190 +139,6 @@ impl Reach {
             } else {
                 self.greatest
             },
-        }
-    }
-}
-
-/// Measures squared distances from one point.
-#[derive(Clone, Copy)]
-pub struct Ruler {
-    pub center: Position,
-    /// 1 on the axes that count, and 0 on the rest.
-    pub weights: Position,
-    /// Infinite on an axis that does not wrap.
-    pub period: Position,
-    /// The user's distance is within `rounding * distance + noise` of the true one.
-    pub rounding: f64,
-    pub noise: f64,
-    /// Beyond this distance, the user's squares may overflow.
-    pub largest: f64,
-}
-
-impl Ruler {
-    #[inline(always)]
-    fn sum(&self, bounds: &Bounds, way: impl Fn(f64, f64, f64) -> f64) -> f64 {
-        let on = |axis: usize| {
-            let (below, above) = (
-                bounds.low[axis] - self.center[axis],
-                self.center[axis] - bounds.high[axis],
-            );
-            let way = way(
-                greater(greater(below, above), 0.0),
-                -lesser(below, above),
-                self.period[axis],
-            );
-            way * way * self.weights[axis]
-        };
-        on(0) + on(1) + on(2)
-    }
-
-    #[inline(always)]
-    pub fn nearest(&self, bounds: &Bounds) -> f64 {
-        self.sum(bounds, |near, far, period| lesser(near, period - far))
-    }
-
-    #[inline(always)]
-    pub fn farthest(&self, bounds: &Bounds) -> f64 {
-        self.sum(bounds, |near, far, period| lesser(far, period - near))
-    }
-
-    #[inline(always)]
-    pub fn to(&self, position: &Position) -> f64 {
-        let on = |axis: usize| {
-            let direct = (position[axis] - self.center[axis]).abs();
-            let way = lesser(direct, self.period[axis] - direct);
-            way * way * self.weights[axis]
-        };
-        on(0) + on(1) + on(2)
-    }
-
-    /// No element that the user's code puts within `distance` is truly beyond this.
-    #[inline(always)]
-    pub fn widen(&self, distance: f64) -> f64 {
-        distance + distance.abs() * self.rounding + self.noise
-    }
-}
-
-#[derive(Clone, Copy)]
-pub struct Ball {
-    pub ruler: Ruler,
-    /// The radius to which an element's own reach is added, with its errors and without.
-    pub outer: f64,
-    pub inner: f64,
-
-    /// 1 if elements have a reach, and 0 if not.
-    pub reach_weight: f64,
-}
-
-impl Ball {
-    /// Covers the rounding of a reach to `f32`, and in the user's sum.
-    const REACH_ROUNDING: f64 = 2e-6;
-
-    /// These keep their signs when squared, so that a negative radius holds nothing.
-    #[inline(always)]
-    fn outer_square(&self, reach: f32) -> f64 {
-        let reach = f64::from(reach) * self.reach_weight;
-        let radius = self.outer + reach + reach.abs() * Self::REACH_ROUNDING;
-        radius * radius.abs()
-    }
-
-    #[inline(always)]
-    fn inner_square(&self, reach: f32) -> f64 {
-        let reach = f64::from(reach) * self.reach_weight;
-        let radius = lesser(
-            self.inner + reach - reach.abs() * Self::REACH_ROUNDING,
-            self.ruler.largest,
-        );
-        radius * radius.abs()
-    }
-}
-
-#[derive(Clone, Copy, PartialEq, Eq, Debug)]
-pub enum Overlap {
-    None,
-    Some,
-    All,
-}
-
-/// Where the elements that pass an asker's ranges and balls are.
-#[derive(Clone, Copy)]
-pub struct Region {
-    pub outer: Bounds,
-    pub inner: Bounds,
-    pub ball: Option<Ball>,
-}
-
-impl Region {
-    pub const ALL: Self = Self {
-        outer: Bounds::ALL,
-        inner: Bounds::ALL,
-        ball: None,
-    };
-    /// Rules nothing out and vouches for nothing.
-    pub const UNSURE: Self = Self {
-        inner: Bounds::EMPTY,
-        ..Self::ALL
-    };
-
-    #[inline(always)]
-    pub fn may_hold(&self, position: &Position, reach: f32) -> bool {
-        self.outer.contains(&Bounds::at(*position))
-            & self
-                .ball
-                .as_ref()
-                .is_none_or(|ball| ball.ruler.to(position) <= ball.outer_square(reach))
-    }
-
-    #[inline(always)]
-    pub fn surely_holds(&self, position: &Position, reach: f32) -> bool {
-        self.inner.contains(&Bounds::at(*position))
-            & self
-                .ball
-                .as_ref()
-                .is_none_or(|ball| ball.ruler.to(position) < ball.inner_square(reach))
-    }
-
-    #[inline(always)]
-    pub fn may_touch(&self, bounds: &Bounds, reach: Reach) -> bool {
-        self.outer.touches(bounds)
-            && self
-                .ball
-                .as_ref()
-                .is_none_or(|ball| ball.ruler.nearest(bounds) <= ball.outer_square(reach.greatest))
-    }
-
-    #[inline(always)]
-    pub fn overlap(&self, bounds: &Bounds, reach: Reach) -> Overlap {
-        let within = |ball: &Ball| ball.ruler.farthest(bounds) < ball.inner_square(reach.least);
-        if !self.may_touch(bounds, reach) {
-            Overlap::None
-        } else if self.inner.contains(bounds) && self.ball.as_ref().is_none_or(within) {
-            Overlap::All
-        } else {
-            Overlap::Some
-        }
-    }
-
-    /// A box around the region, leaving out the elements' reach. It may stick out of a torus.
-    #[inline(always)]
-    pub fn bounds(&self) -> Bounds {
-        let mut bounds = self.outer;
-        if let Some(ball) = &self.ball {
-            ball.ruler.confine(&mut bounds, ball.outer);
-        }
-        bounds
-    }
-}
-
-impl Ruler {
-    /// Narrows `bounds` to within `radius` of the centre. Rounding the faces to the nearest `f64`
-    /// never moves them past a coordinate.
-    #[inline(always)]
-    pub fn confine(&self, bounds: &mut Bounds, radius: f64) {
-        for axis in 0..DIMS {
-            if self.weights[axis] > 0.0 {
-                bounds.narrow(axis, self.center[axis] - radius, self.center[axis] + radius);
-            }
         }
     }
 }

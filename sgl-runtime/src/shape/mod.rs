@@ -10,6 +10,7 @@ mod element;
 mod geometry;
 mod operand;
 mod probe;
+mod region;
 mod required;
 mod shell;
 mod value;
@@ -17,13 +18,14 @@ mod value;
 pub(crate) use distance::Period;
 pub use distance::{Distance, Limit, Scale, Spelling};
 pub use element::{Element, KeyMatch};
-pub(crate) use geometry::{Bounds, DIMS, Overlap, Position, Reach, Region, Ruler, per_axis};
+pub(crate) use geometry::{Bounds, DIMS, Position, Reach, per_axis};
 pub use operand::{
     ConfirmKey, ConfirmMeasure, ConfirmNoKey, ConfirmNoMeasure, Operand, Tie, TieNothing, TieSame,
     TieScalar, TieUnsigned,
 };
 pub(crate) use probe::Origin;
 pub use probe::{Probe, Side};
+pub(crate) use region::{Overlap, Region, Ruler};
 pub use required::{Both, Either, Needs, Never, require};
 pub(crate) use shell::Shell;
 pub use value::Kind;

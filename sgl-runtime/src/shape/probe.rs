@@ -2,7 +2,8 @@
 
 use super::distance::{Distance, Limit, Period, Scale};
 use super::element::{first_axis, join_keys};
-use super::geometry::{Ball, Bounds, DIMS, Region, Ruler};
+use super::geometry::{Bounds, DIMS};
+use super::region::{Ball, Region, Ruler};
 use super::value::{Form, Kind, Number, Value};
 
 #[derive(Clone, Copy, PartialEq, Eq)]

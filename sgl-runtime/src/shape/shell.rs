@@ -1,6 +1,7 @@
 //! What the regions of a whole tile of askers have in common.
 
-use super::geometry::{Ball, Bounds, DIMS, Position, Region, Ruler, per_axis};
+use super::geometry::{Bounds, DIMS, Position, per_axis};
+use super::region::{Ball, Region, Ruler};
 
 /// A guess at a core that all of a tile's askers take whole, and at how far any of them looks.
 ///

@@ -85,7 +85,10 @@ fn forest() -> World {
     world
 }
 
-fn check(step: &dyn sgl::Step, model: &dyn Fn(&World) -> Vec<(u32, Option<u32>)>) {
+/// The sum of the tags that pass, and the first of them.
+type Summary = (u32, Option<u32>);
+
+fn check(step: &dyn sgl::Step, model: &dyn Fn(&World) -> Vec<Summary>) {
     let mut world = forest();
     let expected = model(&world);
     assert!(expected.iter().any(|&(total, _)| total > 0));

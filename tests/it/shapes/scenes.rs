@@ -4,7 +4,6 @@ use crate::support::Rng;
 
 /// The scene in which an index has to save work.
 pub const SPREAD: &str = "spread";
-const SIZE: usize = 90;
 
 pub trait Coordinate: Copy + 'static {
     /// Values that no index likes. Integers have none, since a script's own arithmetic on them would overflow.
@@ -136,7 +135,7 @@ fn with_wild_values<C: Coordinate>(rng: &mut Rng, spot: Spot<C>, one_in: usize) 
     }
 }
 
-pub fn scenes<C: Coordinate>(seed: u64) -> Vec<Scene<C>> {
+pub fn scenes<C: Coordinate>(seed: u64, size: usize) -> Vec<Scene<C>> {
     let rng = &mut Rng::new(seed);
     let mut scenes = Vec::new();
     let mut add = |name: &str, size: usize, spot: &mut dyn FnMut(&mut Rng) -> Spot<C>| {
@@ -147,19 +146,20 @@ pub fn scenes<C: Coordinate>(seed: u64) -> Vec<Scene<C>> {
     };
     add("alone", 1, &mut |rng| scattered(rng, 5.0, 4.0));
     add("a handful", 7, &mut |rng| scattered(rng, 5.0, 4.0));
-    add(SPREAD, 2 * SIZE, &mut |rng| scattered(rng, 60.0, 9.0));
-    add("radii of every size", SIZE, &mut |rng| {
+    add(SPREAD, 2 * size, &mut |rng| scattered(rng, 60.0, 9.0));
+    add("wide", size, &mut |rng| scattered(rng, 30.0, 25.0));
+    add("radii of every size", size, &mut |rng| {
         let radius = rng.pick(&[-1.0, 0.0, 2.0, 7.5, 20.0, 1000.0]);
         Spot {
             reach: C::of(rng.pick(&[-3.0, 0.0, 1.0, 1.0, 50.0])),
             ..scattered(rng, 30.0, radius)
         }
     });
-    add("lattice", SIZE, &mut |rng| {
+    add("lattice", size, &mut |rng| {
         on_lattice(rng, C::of(-4.0), 1.0)
     });
-    add("rim", SIZE, &mut around_rim);
-    add("piles", SIZE, &mut |rng| {
+    add("rim", size, &mut around_rim);
+    add("piles", size, &mut |rng| {
         let at = rng
             .pick(&[[0.0; 3], [3.0, 4.0, 0.0], [9000.0; 3]])
             .map(C::of);
@@ -171,7 +171,7 @@ pub fn scenes<C: Coordinate>(seed: u64) -> Vec<Scene<C>> {
     for &(origin, scale) in C::FRAMES {
         add(
             &format!("nudged lattice of scale {scale:e}"),
-            SIZE,
+            size,
             &mut |rng| {
                 let spot = on_lattice(rng, origin, scale);
                 Spot {
@@ -183,14 +183,14 @@ pub fn scenes<C: Coordinate>(seed: u64) -> Vec<Scene<C>> {
         );
     }
     if !C::WILD.is_empty() {
-        add("far clusters", SIZE, &mut |rng| {
+        add("far clusters", size, &mut |rng| {
             let origin = C::of(rng.pick(&[0.0, 1e9]));
             on_lattice(rng, origin, 32.0)
         });
         for one_in in [2, 12] {
             add(
                 &format!("one value in {one_in} is wild"),
-                SIZE,
+                size,
                 &mut |rng| {
                     let spot = scattered(rng, 12.0, 6.0);
                     with_wild_values(rng, spot, one_in)

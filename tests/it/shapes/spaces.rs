@@ -50,10 +50,12 @@ macro_rules! space {
                 }
             }
 
-            pub static STAGES: LazyLock<Vec<Stage>> = LazyLock::new(|| {
+            pub static STAGES: LazyLock<Vec<Stage>> = LazyLock::new(|| stages(90));
+
+            pub fn stages(size: usize) -> Vec<Stage> {
                 let seed = crate::shapes::seed();
                 let rng = &mut Rng::new(seed);
-                let stages = scenes(seed).into_iter().map(|scene| {
+                let stages = scenes(seed, size).into_iter().map(|scene| {
                     let mut world = world_of(scene.spots.iter().map(|&spot| body(spot, rng)));
                     if scene.spots.len() > 10 {
                         thin_out::<Body>(&mut world, rng);
@@ -64,7 +66,7 @@ macro_rules! space {
                     }
                 });
                 stages.collect()
-            });
+            }
         }
     };
 }

@@ -136,6 +136,9 @@ const fn sized(debug: usize, release: usize) -> usize {
     }
 }
 
+/// Some memory does not grow with the world, and would distort the small sizes.
+const FIXED: usize = sized(1 << 20, 0);
+
 #[test]
 fn sends_between_all_pairs_are_combined_as_they_flow() {
     alone(|| {
@@ -145,6 +148,25 @@ fn sends_between_all_pairs_are_combined_as_they_flow() {
         println!("{count} entities: {} bytes", usage.peak);
         // A table of pairs would take 192 MB in a debug build, and 4.8 GB in a release build.
         assert!(usage.peak < sized(64, 200) << 20, "{} bytes", usage.peak);
+    });
+}
+
+#[test]
+fn a_flock_takes_under_200_bytes_a_boid() {
+    alone(|| {
+        let count = sized(1_000_000 / 16, 1_000_000);
+        let usage = measure(|| {
+            let mut world = spread(count);
+            for _ in 0..2 {
+                world.tick((flock(5.0), fly()));
+            }
+        });
+        println!("{count} boids: {} bytes each", usage.peak / count);
+        assert!(
+            usage.peak < 200 * count + FIXED,
+            "{} bytes each",
+            usage.peak / count
+        );
     });
 }
 
@@ -186,7 +208,7 @@ fn a_line_and_far_clusters_take_bounded_memory() {
                 );
             });
             assert!(
-                usage.peak < 300 * count,
+                usage.peak < 300 * count + FIXED,
                 "{} bytes each",
                 usage.peak / count
             );

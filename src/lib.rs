@@ -29,6 +29,7 @@ pub mod manual {
     pub mod recipes {}
 
     /// [guide]: crate::manual::guide
+    /// [performance]: crate::manual::performance
     /// [plans]: crate::manual::plans
     /// [recipes]: crate::manual::recipes
     /// [saves]: crate::manual::saves
@@ -36,8 +37,15 @@ pub mod manual {
     #[doc = include_str!("../docs/reference.md")]
     pub mod reference {}
 
+    /// [performance]: crate::manual::performance
+    ///
     #[doc = include_str!("../docs/plans.md")]
     pub mod plans {}
+
+    /// [plans]: crate::manual::plans
+    ///
+    #[doc = include_str!("../docs/performance.md")]
+    pub mod performance {}
 
     /// [engines]: crate::manual::engines
     ///

@@ -6,7 +6,6 @@ mod actions;
 mod combinators;
 mod effects_and_time;
 mod entities;
-mod glam_versions;
 mod guards;
 mod host;
 mod inference;

@@ -1,8 +1,11 @@
 //! The vectors of other glam versions get the same combinators and indexes.
 
+#[allow(dead_code, reason = "this binary needs few of the helpers")]
+#[path = "it/support/mod.rs"]
+mod support;
+
 macro_rules! version {
-    ($($version:ident = $feature:literal),*) => {$(
-        #[cfg(feature = $feature)]
+    ($($version:ident),*) => {$(
         mod $version {
             use sgl::__private::$version::{DVec3, IVec2, Vec2};
             use sgl::{Torus, sgl};
@@ -76,8 +79,4 @@ macro_rules! version {
     )*};
 }
 
-version!(
-    glam027 = "glam027",
-    glam032 = "glam032",
-    glam033 = "glam033"
-);
+version!(glam027, glam032, glam033);

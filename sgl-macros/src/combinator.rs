@@ -62,7 +62,14 @@ impl Parse for Combinator {
         })?;
         let Some(&(_, runtime_name, family)) = KNOWN.iter().find(|(known, ..)| name == known)
         else {
-            let hint = suggestion(&name.to_string(), &KNOWN.map(|(known, ..)| known));
+            let hint = match name.to_string().as_str() {
+                "count" => "use `sum`, and send `1` for each".to_owned(),
+                "mean" | "average" => "did you mean `avg`?".to_owned(),
+                "add" | "total" => "did you mean `sum`?".to_owned(),
+                "minimum" => "did you mean `min`?".to_owned(),
+                "maximum" => "did you mean `max`?".to_owned(),
+                written => suggestion(written, &KNOWN.map(|(known, ..)| known)),
+            };
             return Err(syn::Error::new(
                 name.span(),
                 format!("there is no combinator `{name}`; {hint}"),
@@ -132,6 +139,46 @@ impl Combinator {
         self.family != Family::Total && self.name != "priority"
     }
 
+    /// Catches the commonest misfit by its spelling, to show the fix. Types catch the rest.
+    pub fn check_declared(&self, name: &Ident, declared: &Type) -> syn::Result<()> {
+        const BARE: &str = "bool f32 f64 i8 i16 i32 i64 isize u8 u16 u32 u64 usize Vec2 Vec3 Id";
+        let Type::Path(path) = declared else {
+            return Ok(());
+        };
+        let outer = path.path.segments.last().map(|last| &last.ident);
+        if !outer.is_some_and(|outer| BARE.split(' ').any(|bare| outer == bare)) {
+            return Ok(());
+        }
+        let (wrapper, reason) = match self.family {
+            Family::Total if self.name != "avg" => return Ok(()),
+            Family::Gather if self.name == "union" => ("BTreeSet", "keeps each distinct value"),
+            Family::Gather | Family::Ranking => ("Vec", "keeps several values"),
+            _ => ("Option", "has no result when nothing is sent"),
+        };
+        let (combinator, inner) = (
+            &self.name,
+            declared.to_token_stream().to_string().replace(' ', ""),
+        );
+        let message = format!(
+            "`{name}` cannot be a plain `{inner}`, as `{combinator}` {reason}; declare it as `{wrapper}<{inner}>`"
+        );
+        Err(syn::Error::new_spanned(declared, message))
+    }
+
+    /// The runtime's check for a key or a value whose type is left to be inferred.
+    pub fn vetting(&self, declared: Option<&Type>) -> Option<&'static str> {
+        match self.name.to_string().as_str() {
+            _ if self.takes_key() => self.key.is_none().then_some("comparable"),
+            _ if declared.is_some() => None,
+            "sum" => Some("summable"),
+            "saturating_sum" => Some("saturable"),
+            "avg" => Some("averageable"),
+            "product" => Some("multipliable"),
+            "min" | "max" => Some("comparable"),
+            _ => None,
+        }
+    }
+
     fn span(&self) -> Span {
         generated_at(self.name.span())
     }
@@ -157,6 +204,23 @@ impl Combinator {
             Family::Total | Family::Pick | Family::Gather => quote!(),
         };
         quote_spanned!(self.span()=> #runtime::#name #generics)
+    }
+
+    /// An accumulator's declared type. One that does not fit would be reported at each use.
+    pub fn checked_result(&self, declared: &Type, runtime: &Runtime) -> TokenStream {
+        let words = crate::walk::words_in(declared.to_token_stream());
+        if self.family == Family::Reduce || words.iter().any(|word| word == "_") {
+            return declared.to_token_stream();
+        }
+        let any_key = Self {
+            key: Some(syn::parse_quote!(())),
+            ..self.clone()
+        };
+        let (combinator, located) = (any_key.runtime_type(None, runtime), runtime.at(self.span()));
+        runtime.checked(
+            declared,
+            quote_spanned!(self.span()=> #located::fits::<#declared, #combinator>()),
+        )
     }
 
     /// A value of [`Self::runtime_type`].

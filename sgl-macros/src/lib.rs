@@ -7,12 +7,16 @@
 mod analyse;
 mod check;
 mod combinator;
+mod editor;
 mod entity;
 mod errors;
 mod expand;
+mod manifest;
 mod names;
 mod parse;
 mod syntax;
+#[cfg(test)]
+mod tests;
 mod walk;
 
 use proc_macro::TokenStream;
@@ -49,7 +53,7 @@ pub fn sgl(input: TokenStream) -> TokenStream {
 fn expand_sgl(input: proc_macro2::TokenStream) -> proc_macro2::TokenStream {
     let mut errors = Errors::default();
     let program = parse::program(input, &mut errors);
-    let mut output = proc_macro2::TokenStream::new();
+    let mut output = program.strays;
     for mut item in program.items {
         check::item(&mut item, &mut errors);
         output.extend(expand::item(item, &program.runtime));

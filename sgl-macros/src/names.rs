@@ -17,6 +17,10 @@ pub const BY: &str = "__sgl_by";
 pub const DO: &str = "__sgl_do";
 pub const ACCUM: &str = "__sgl_accum";
 
+// Markers for half-typed code: the name after a dangling `.`, and a statement that does not parse.
+pub const MISSING: &str = "__sgl_missing";
+pub const UNPARSED: &str = "__sgl_unparsed";
+
 /// A local that the user's code cannot see or shadow.
 pub fn local(name: &str) -> Ident {
     Ident::new(name, Span::mixed_site())
@@ -38,7 +42,12 @@ pub struct Runtime(TokenStream);
 
 impl Runtime {
     pub fn new(path: Option<Path>) -> Self {
-        Self(path.map_or_else(|| quote!(::sgl), ToTokens::into_token_stream))
+        let from_manifest = || {
+            let renamed = crate::manifest::renamed_dependency();
+            let name = renamed.and_then(|name| syn::parse_str::<Ident>(&name).ok());
+            name.map_or_else(|| quote!(::sgl), |name| quote!(::#name))
+        };
+        Self(path.map_or_else(from_manifest, ToTokens::into_token_stream))
     }
 
     pub fn public(&self) -> &TokenStream {
@@ -52,6 +61,25 @@ impl Runtime {
             token
         };
         self.to_token_stream().into_iter().map(locate).collect()
+    }
+
+    /// `ty`, if the constant `check` compiles. If not, that is reported once, and the compiler keeps
+    /// quiet about everything that uses the type.
+    pub fn checked(&self, ty: impl ToTokens, check: impl ToTokens) -> TokenStream {
+        if crate::editor::is_asking() {
+            return ty.into_token_stream();
+        }
+        quote!(<#self::Checked<{ #check }, #ty> as #self::Passed>::Type)
+    }
+
+    /// The same, with one of the runtime's checks that take just the type.
+    pub fn checked_by(&self, ty: impl ToTokens, function: &str) -> TokenStream {
+        let span = generated_at(syn::spanned::Spanned::span(&ty));
+        let (runtime, function) = (self.at(span), Ident::new(function, span));
+        self.checked(
+            &ty,
+            quote::quote_spanned!(span=> #runtime::#function::<#ty>()),
+        )
     }
 }
 

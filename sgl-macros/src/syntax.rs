@@ -4,6 +4,7 @@
 //! |---|---|
 //! | `place <- value` | `place = __sgl_send = value` |
 //! | `place <- value by key` | `place = __sgl_send = value = __sgl_by = key` |
+//! | The same, once it is known to need `vetting` | `place = __sgl_send_vetting = ..` |
 //! | `do call()` | `__sgl_do = call()` |
 //! | `accum HEADER over p in s { A } in { B }` | `for p in s { __sgl_accum! { HEADER } { A } { B } }` |
 
@@ -12,6 +13,7 @@ use syn::parse::{ParseStream, Parser};
 use syn::{Block, Expr, ExprForLoop, Path, Stmt, Token, Type};
 
 use crate::combinator::Combinator;
+use crate::errors::closest;
 use crate::names;
 
 /// `expr` without the brackets around it.
@@ -42,14 +44,25 @@ fn after_marker<'a>(expr: &'a Expr, marker: &str) -> Option<(Span, &'a Expr)> {
         return None;
     };
     as_ident(&assign.left)
-        .filter(|ident| *ident == marker)
+        .filter(|ident| ident.to_string().starts_with(marker))
         .map(|ident| (ident.span(), &*assign.right))
+}
+
+pub fn right_of(expr: &mut Expr) -> Option<&mut Expr> {
+    match expr {
+        Expr::Assign(assign) => Some(&mut assign.right),
+        _ => None,
+    }
 }
 
 #[derive(Clone)]
 pub struct Send {
     pub place: Expr,
     pub arrow: Span,
+    /// Tokens that cover both characters of the arrow.
+    pub whole_arrow: TokenStream,
+    /// Where a type is inferred from this send: the runtime's check of the key, or else the value.
+    pub vetting: Option<Ident>,
     pub value: Expr,
     pub key: Option<Key>,
 }
@@ -66,7 +79,10 @@ impl Send {
             return None;
         };
         let (arrow, mut value) = after_marker(&assign.right, names::SEND)?;
-        let mut key = None;
+        let Expr::Assign(marked) = &*assign.right else {
+            return None;
+        };
+        let (marker, dash, mut key) = (&marked.left, marked.eq_token, None);
         if let Expr::Assign(keyed) = value
             && let Some((by, expr)) = after_marker(&keyed.right, names::BY)
         {
@@ -82,9 +98,39 @@ impl Send {
         Some(Self {
             place: (*assign.left).clone(),
             arrow,
+            vetting: as_ident(marker).and_then(|marker| {
+                let marker = marker.to_string();
+                Some(Ident::new(
+                    marker.strip_prefix(names::SEND)?.strip_prefix('_')?,
+                    arrow,
+                ))
+            }),
+            whole_arrow: quote::quote!(#marker #dash),
             value: value.clone(),
             key,
         })
+    }
+
+    /// Writes its parts back into the `expr` that it came from.
+    pub fn store(self, expr: &mut Expr) {
+        let Expr::Assign(assign) = expr else { return };
+        *assign.left = self.place;
+        if let (Some(vetting), Expr::Assign(marked)) = (self.vetting, &mut *assign.right) {
+            let marker = Ident::new(&format!("{}_{vetting}", names::SEND), self.arrow);
+            *marked.left = syn::parse_quote!(#marker);
+        }
+        let Some(operands) = right_of(&mut assign.right) else {
+            return;
+        };
+        match (self.key, operands) {
+            (Some(key), Expr::Assign(keyed)) => {
+                *keyed.left = self.value;
+                if let Some(place) = right_of(&mut keyed.right) {
+                    *place = key.expr;
+                }
+            }
+            (_, value) => *value = self.value,
+        }
     }
 
     /// The name before `<-`, if it is a bare one.
@@ -132,32 +178,39 @@ impl Header {
                 .parse::<Option<Token![:]>>()?
                 .map(|_| input.parse())
                 .transpose()?;
-            if !input.parse::<Ident>().is_ok_and(|word| word == "with") {
-                return Err(syn::Error::new(
-                    name.span(),
-                    format!("`{name}` needs a combinator; write `{name} with sum`, say"),
-                ));
+            if input
+                .cursor()
+                .ident()
+                .is_none_or(|(word, _)| word != "with")
+            {
+                let message = format!(
+                    "`{name}` needs a combinator, which says how its values become one; write `{name} with sum`, say"
+                );
+                return Err(slip(input, "with").unwrap_or(syn::Error::new(name.span(), message)));
             }
+            input.parse::<Ident>()?;
             if input.is_empty() {
                 return Err(syn::Error::new(
                     last,
                     "expected a combinator after `with`, such as `sum`, `avg` or `argmin`",
                 ));
             }
+            let combinator: Combinator = input.parse()?;
+            if let Some(ty) = &ty {
+                combinator.check_declared(&name, ty)?;
+            }
             Ok(Accumulator {
                 name,
                 ty,
-                combinator: input.parse()?,
+                combinator,
             })
         };
         let all = |input: ParseStream<'_>| {
             let mut accumulators = vec![one(input)?];
             while !input.is_empty() {
                 input.parse::<Token![,]>().map_err(|error| {
-                    syn::Error::new(
-                        error.span(),
-                        "expected `over`, or a comma and another accumulator",
-                    )
+                    let message = "expected `over`, or a comma and another accumulator";
+                    slip(input, "over").unwrap_or(syn::Error::new(error.span(), message))
                 })?;
                 if !input.is_empty() {
                     accumulators.push(one(input)?);
@@ -167,6 +220,14 @@ impl Header {
         };
         all.parse2(tokens)
     }
+}
+
+/// The error for a next word that is a misspelt `keyword`.
+fn slip(input: ParseStream<'_>, keyword: &str) -> Option<syn::Error> {
+    let (word, _) = input.cursor().ident()?;
+    closest(&word.to_string(), &[keyword])?;
+    let message = format!("there is no keyword `{word}`; did you mean `{keyword}`?");
+    Some(syn::Error::new(word.span(), message))
 }
 
 /// A for-each or an accum-loop, borrowed part by part.

@@ -171,6 +171,10 @@ pub trait Walk: Sized {
         self.statement(expr);
     }
 
+    fn element_role(&mut self, _: &Loop<'_>) -> Self::Role {
+        self.role(Origin::Elsewhere)
+    }
+
     fn loop_body(&mut self, _: &[Accumulator], body: &mut Block) {
         self.block(body);
     }
@@ -270,7 +274,7 @@ pub trait Walk: Sized {
         self.expr(parts.source);
         self.scoped(|this| {
             this.bind_accumulators(&parts.accumulators);
-            let role = this.role(Origin::Elsewhere);
+            let role = this.element_role(&parts);
             this.bind_pattern(parts.pattern, &role);
             this.loop_body(&parts.accumulators, parts.body);
         });

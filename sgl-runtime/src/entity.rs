@@ -31,6 +31,9 @@ pub trait Entity: Sized + Send + Sync + 'static {
     /// A marker per field that says whether it is state or which effect it is.
     #[doc(hidden)]
     type Fields;
+    /// A marker per field that says whether a script may read it.
+    #[doc(hidden)]
+    type Readable;
     /// A slice of combined values per effect.
     #[doc(hidden)]
     type Results<'a>: Copy + Send + Sync;
@@ -42,6 +45,8 @@ pub trait Entity: Sized + Send + Sync + 'static {
     const NO_ROWS: Self::Storage;
     #[doc(hidden)]
     const FIELDS: Self::Fields;
+    #[doc(hidden)]
+    const READABLE: Self::Readable;
 
     #[doc(hidden)]
     fn __empty_table() -> &'static Table<Self>;

@@ -3,6 +3,7 @@
 // Most of what is `pub` here is only for generated code. The modules that users see opt back in.
 #![allow(missing_docs)]
 
+mod checks;
 mod combine;
 mod effects;
 #[warn(missing_docs)]
@@ -25,6 +26,7 @@ mod tick;
 #[warn(missing_docs)]
 mod torus;
 mod vectors;
+mod vetting;
 mod view;
 #[warn(missing_docs)]
 mod world;
@@ -53,11 +55,12 @@ pub mod __private {
     #[cfg(feature = "glam033")]
     pub use glam033;
 
+    pub use crate::checks::{Allowed, Checked, Declared, Passed, fits, is_entity, is_state};
     pub use crate::combine::{
         Accumulators, All, Any, ArgMax, ArgMin, Avg, Collect, Combinator, First, Largest, Max, Min,
         Priority, Product, Reduce, SaturatingSum, Smallest, Sum, Top, Union, accumulator,
     };
-    pub use crate::effects::{Effect, Effects, State, aim, aim_at_self};
+    pub use crate::effects::{Effect, Effects, aim, aim_at_self};
     pub use crate::lanes::{Capture, Kernel, simd_level};
     pub use crate::loops::{
         Collection, Loop, Site, body, contribution, probe, searching, shared_body,
@@ -71,6 +74,7 @@ pub mod __private {
         Action, EffectsAreReadOnlyInUpdates, Outline, Place, action, lone_script, script, step,
         update,
     };
+    pub use crate::vetting::Given;
     pub use crate::view::{Access, IsCopy, Reads};
 
     /// The traits whose methods generated code picks between by the types at hand.

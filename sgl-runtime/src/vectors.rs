@@ -44,6 +44,7 @@ macro_rules! any_vector {
             }
         }
 
+        #[diagnostic::do_not_recommend]
         impl Summable for $vector {
             type Wide = <<Self as Split>::Parts as Summable>::Wide;
             type Lane = <<Self as Split>::Parts as Summable>::Lane;
@@ -71,6 +72,7 @@ macro_rules! float_vector {
     ($vector:ty, $scalar:ty, $($axis:ident)+) => {
         any_vector!($vector, $scalar, $($axis)+);
 
+        #[diagnostic::do_not_recommend]
         impl Averages for $vector {
             #[inline]
             fn mean(total: Self::Wide, count: u64) -> Self {
@@ -84,6 +86,7 @@ macro_rules! integer_vector {
     ($vector:ty, $scalar:ty, $($axis:ident)+) => {
         any_vector!($vector, $scalar, $($axis)+);
 
+        #[diagnostic::do_not_recommend]
         impl Saturates for $vector {
             #[inline]
             fn saturate(total: Self::Wide) -> Self {

@@ -50,6 +50,12 @@ impl<'a, E: Entity> Ref<'a, E> {
         E::__cloned(self)
     }
 
+    #[doc(hidden)]
+    #[inline(always)]
+    pub fn __sgl_state(&self) -> E::Readable {
+        E::READABLE
+    }
+
     /// The row that the view was made from, which may be another world's.
     #[inline(always)]
     pub(crate) fn row(this: &Self) -> u32 {

@@ -1,6 +1,9 @@
 //! `#[sgl::entity]`: reads the struct, and leaves the state fields in it.
 
-mod generate;
+mod declare;
+mod implement;
+mod refusals;
+mod types;
 
 use proc_macro2::{Ident, TokenStream};
 use quote::{ToTokens, quote};
@@ -10,7 +13,7 @@ use syn::visit_mut::{self, VisitMut};
 use syn::{Attribute, Field, Fields, Item, ItemStruct, LitStr, Path, Type, Visibility};
 
 use crate::combinator::Combinator;
-use crate::errors::{Errors, suggestion};
+use crate::errors::{Errors, Hole, suggestion};
 use crate::names::Runtime;
 
 struct Entity {
@@ -32,7 +35,29 @@ struct Member {
 
 struct Effect {
     member: Member,
-    combinator: Combinator,
+    combinator: Result<Combinator, Hole>,
+}
+
+impl Entity {
+    fn members(&self) -> impl Iterator<Item = &Member> {
+        self.state
+            .iter()
+            .chain(self.effects.iter().map(|effect| &effect.member))
+    }
+
+    /// All but the struct itself, in a block that keeps its names from the user's module.
+    fn support(mut self) -> TokenStream {
+        let types = types::Types::new(&mut self);
+        let declarations = declare::declarations(&self, &types);
+        let (implementation, runtime) = (implement::implementation(&self, &types), &self.runtime);
+        quote! {
+            const _: () = {
+                use #runtime::dispatch::*;
+                #declarations
+                #implementation
+            };
+        }
+    }
 }
 
 #[derive(Default)]
@@ -46,21 +71,53 @@ pub fn expand(options: TokenStream, item: TokenStream) -> TokenStream {
     let options = errors.keep(parse_options(options)).unwrap_or_default();
     let mut output = match syn::parse2(item.clone()) {
         Ok(Item::Struct(mut declared)) if is_supported(&declared, &mut errors) => {
-            let support = generate::support(&split(&mut declared, options, &mut errors));
+            let support = split(&mut declared, options, &mut errors).support();
             quote!(#declared #support)
         }
         Ok(mut other) => {
             if !matches!(other, Item::Struct(_)) {
-                errors.at(proc_macro2::Span::call_site(), "an entity must be a struct with named fields, as each field becomes a column; put an enum in a field of one");
+                let span = match &other {
+                    Item::Enum(declared) => declared.enum_token.span,
+                    _ => proc_macro2::Span::call_site(),
+                };
+                errors.at(span, "an entity must be a struct with named fields, as each field becomes a column; an enum can be the type of one of them");
             }
+            let runtime = Runtime::new(options.runtime);
+            let stand_in = errors
+                .after(errors.count() - 1)
+                .and_then(|hole| stand_in(&other, &hole, &runtime));
             StripEffects.visit_item_mut(&mut other);
-            other.into_token_stream()
+            stand_in.unwrap_or_else(|| other.into_token_stream())
         }
         // The compiler reports it.
         Err(_) => item,
     };
     output.extend(errors.into_tokens());
     output
+}
+
+/// A broken type under the item's name, so that the compiler does not go on to say at each use that
+/// it is not an entity.
+fn stand_in(item: &Item, hole: &Hole, runtime: &Runtime) -> Option<TokenStream> {
+    let (vis, name, generics, is_tuple) = match item {
+        _ if crate::editor::is_asking() => return None,
+        Item::Struct(it) => (
+            &it.vis,
+            &it.ident,
+            &it.generics,
+            matches!(it.fields, Fields::Unnamed(_)),
+        ),
+        Item::Enum(it) => (&it.vis, &it.ident, &it.generics, false),
+        _ => return None,
+    };
+    let used = generics.type_params().map(|param| &param.ident);
+    let (ty, plain) = (
+        runtime.checked(quote!((#(#used,)*)), hole),
+        hole.ty(runtime),
+    );
+    let constructor = is_tuple
+        .then(|| quote!(#[allow(non_upper_case_globals)] #vis const #name: #plain = #hole;));
+    Some(quote!(#[allow(type_alias_bounds)] #vis type #name #generics = #ty; #constructor))
 }
 
 fn parse_options(tokens: TokenStream) -> syn::Result<Options> {
@@ -94,6 +151,11 @@ fn is_supported(declared: &ItemStruct, errors: &mut Errors) -> bool {
     false
 }
 
+fn looks_unshareable(ty: &Type) -> bool {
+    let text = ty.to_token_stream().to_string().replace(' ', "");
+    text.contains("Rc<") || text.contains("Cell<")
+}
+
 fn is_effect(attribute: &Attribute) -> bool {
     attribute.path().is_ident("effect")
 }
@@ -114,46 +176,61 @@ fn split(declared: &mut ItemStruct, options: Options, errors: &mut Errors) -> En
     let Fields::Named(fields) = &mut declared.fields else {
         return entity;
     };
-    for field in std::mem::take(&mut fields.named) {
+    for mut field in std::mem::take(&mut fields.named) {
         let Some(member) = member(&field, &entity.name) else {
             continue;
         };
-        let mut marks = field.attrs.iter().filter(|attribute| is_effect(attribute));
+        let attributes = field.attrs.clone();
+        let mut marks = attributes.iter().filter(|attribute| is_effect(attribute));
         let Some(mark) = marks.next() else {
+            // Otherwise the struct as a whole would be reported too, for each trait that it lacks.
+            if looks_unshareable(&member.ty) {
+                field.ty = Type::Verbatim(entity.runtime.checked_by(&member.ty, "is_state"));
+            }
             entity.state.push(member);
             fields.named.push(field);
             continue;
         };
         if let Some(second) = marks.next() {
-            errors.on(
-                second,
-                format!(
-                    "`{}` can have only one combinator; declare a second effect for this one",
-                    member.name
-                ),
-            );
+            errors.on(second, one_combinator(&member));
         }
-        if let Some(mut combinator) = errors.keep(effect_combinator(mark)) {
-            if let Some(key) = &mut combinator.key {
-                SelfIs(&entity.name).visit_type_mut(key);
-            }
-            entity.effects.push(Effect { member, combinator });
+        let mut combinator = errors.keep(effect_combinator(mark, &member));
+        if let Ok(Combinator { key: Some(key), .. }) = &mut combinator {
+            SelfIs(&entity.name).visit_type_mut(key);
         }
+        entity.effects.push(Effect { member, combinator });
     }
     entity
 }
 
-fn effect_combinator(mark: &Attribute) -> syn::Result<Combinator> {
+const NO_COMBINATOR: &str = "an effect needs a combinator, which says how the values sent to it become one; write `#[effect(sum)]`, say";
+
+fn one_combinator(member: &Member) -> String {
+    format!(
+        "`{}` can have only one combinator, as it has one value; declare a second effect for the other",
+        member.name
+    )
+}
+
+fn effect_combinator(mark: &Attribute, member: &Member) -> syn::Result<Combinator> {
     let syn::Meta::List(list) = &mark.meta else {
-        return Err(syn::Error::new_spanned(
-            mark,
-            "an effect needs a combinator, which says how the values sent to it become one; write `#[effect(sum)]`",
-        ));
+        return Err(syn::Error::new_spanned(mark, NO_COMBINATOR));
     };
-    let combinator: Combinator = list.parse_args()?;
+    let only_one = |input: syn::parse::ParseStream<'_>| {
+        if input.is_empty() {
+            return Err(syn::Error::new_spanned(mark, NO_COMBINATOR));
+        }
+        let combinator: Combinator = input.parse()?;
+        if !input.is_empty() {
+            return Err(input.error(one_combinator(member)));
+        }
+        Ok(combinator)
+    };
+    let combinator = list.parse_args_with(only_one)?;
+    combinator.check_declared(&member.name, &member.ty)?;
     if combinator.takes_key() && combinator.key.is_none() {
         let message = format!(
-            "`{}` picks values by a key, and an effect has to name the key's type; add `by f32`, say",
+            "`{}` picks values by a key, and an effect has to name the key's type; add it, as in `#[effect(argmin by f32)]`",
             combinator.name
         );
         return Err(syn::Error::new_spanned(&list.tokens, message));

@@ -1,7 +1,7 @@
 //! Replaces the new statements in a script's body with calls into the runtime.
 
 use proc_macro2::{Ident, TokenStream};
-use quote::{quote, quote_spanned};
+use quote::{ToTokens, quote, quote_spanned};
 use syn::punctuated::Punctuated;
 use syn::spanned::Spanned;
 use syn::{Block, Expr, PatType, Token};
@@ -17,6 +17,8 @@ pub struct Lowering<'a> {
     pub(super) asker: &'a Ident,
     pub(super) runtime: &'a Runtime,
     pub(super) scopes: Scopes<Role>,
+    /// Whether loops get the copies that an index and lanes need: not if the code will never run.
+    pub(super) plans: bool,
     /// How many loops are around the code at hand, and how many copies of it they make.
     pub(super) depth: usize,
     pub(super) copies: u32,
@@ -38,6 +40,7 @@ impl<'a> Lowering<'a> {
         asker: &'a Ident,
         block: &mut Block,
         runtime: &'a Runtime,
+        plans: bool,
     ) -> TokenStream {
         let searches = Facts::of_block(block).searches;
         let scopes = Scopes::default();
@@ -46,6 +49,7 @@ impl<'a> Lowering<'a> {
             asker,
             runtime,
             scopes,
+            plans,
             depth: 0,
             copies: 1,
             searches,
@@ -78,7 +82,7 @@ impl<'a> Lowering<'a> {
     fn send(&mut self, mut send: Send, attributes: &[syn::Attribute]) -> TokenStream {
         send.operands().for_each(|operand| self.expr(operand));
         let Expr::Field(mut field) = send.place.clone() else {
-            let call = accumulator_send(&send);
+            let call = accumulator_send(&send, self.runtime);
             return quote!({ #(#attributes)* #call; });
         };
         self.expr(&mut field.base);
@@ -100,14 +104,18 @@ impl<'a> Lowering<'a> {
             },
             span,
         );
-        let (method, operands, more_attributes) =
-            (send_method(&send), send_operands(&send), &field.attrs);
-        quote_spanned!(span=> { #(#attributes)* #(#more_attributes)* #runtime::#aim(&#target, |#fields| #fields.#effect).#method(#operands, #cx); })
+        let (method, operands, more_attributes) = (
+            send_method(&send),
+            send_operands(&send, self.runtime),
+            &field.attrs,
+        );
+        quote_spanned!(span=> { #(#attributes)* #(#more_attributes)* #runtime::#aim(&#target, |#fields| #fields.#effect.allow(())).#method(#operands, #cx); })
     }
 
     fn call(&mut self, mut action: Do, attributes: &[syn::Attribute]) -> TokenStream {
         self.expr(&mut action.call);
-        let (call, number, order, runtime) = (&action.call, self.calls, self.order, self.runtime);
+        let runtime = self.runtime.at(action.keyword);
+        let (call, number, order) = (&action.call, self.calls, self.order);
         (self.calls, self.order) = (number + 1, order + 1);
         let ([cx, world, draws], leave) = (
             [names::CX, names::WORLD, names::DRAWS].map(local),
@@ -135,14 +143,31 @@ fn send_method(send: &Send) -> Ident {
     )
 }
 
-fn send_operands(send: &Send) -> TokenStream {
-    let (value, key) = (&send.value, send.key.iter().map(|key| &key.expr));
-    quote!(#value #(, #key)*)
+fn send_operands(send: &Send, runtime: &Runtime) -> TokenStream {
+    let vetted = |operand: &Expr| {
+        let span = generated_at(operand.span());
+        let method = send
+            .vetting
+            .as_ref()
+            .map(|name| Ident::new(&name.to_string(), span));
+        let runtime = runtime.at(span);
+        method.map_or_else(
+            || quote!(#operand),
+            |method| quote_spanned!(span=> #runtime::Given(#operand).#method(::core::option::Option::None)),
+        )
+    };
+    let (value, key) = match &send.key {
+        Some(key) => (send.value.to_token_stream(), Some(vetted(&key.expr))),
+        None => (vetted(&send.value), None),
+    };
+    let key = key.iter();
+    // In a block, a wrong type is reported as in a `let`, with no word of the method it goes to.
+    quote!({ #value } #(, { #key })*)
 }
 
 /// The same in a loop's body, its kernel and its contributions.
-pub(super) fn accumulator_send(send: &Send) -> TokenStream {
-    let (name, method, operands) = (&send.place, send_method(send), send_operands(send));
+pub(super) fn accumulator_send(send: &Send, runtime: &Runtime) -> TokenStream {
+    let (name, method, operands) = (&send.place, send_method(send), send_operands(send, runtime));
     quote_spanned!(generated_at(send.arrow)=> #name.#method(#operands))
 }
 

@@ -5,7 +5,7 @@ use quote::{quote, quote_spanned};
 use syn::{Attribute, Meta};
 
 use crate::analyse::{Analysis, Metric, Shape};
-use crate::errors::suggestion;
+use crate::errors::{Hole, suggestion};
 use crate::names::{Runtime, generated_at};
 
 #[derive(Clone, Copy, PartialEq, Eq)]
@@ -118,7 +118,7 @@ impl Requirement {
             ),
             None => format!("this loop is marked `#[indexed]`, but it can only scan: {obstacle}"),
         };
-        syn::Error::new(self.span, message).into_compile_error()
+        Hole::new(syn::Error::new(self.span, message)).into_item()
     }
 
     pub fn check(&self, evidence: &[Evidence], runtime: &Runtime) -> TokenStream {

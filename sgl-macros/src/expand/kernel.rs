@@ -8,7 +8,7 @@ use syn::{BinOp, Expr, Index, Macro};
 use super::body::{Lowering, accumulator_send};
 use super::loops::Locals;
 use crate::analyse::{Facts, Role};
-use crate::names::{self, list, list_item, local};
+use crate::names::{self, Runtime, list, list_item, local};
 use crate::syntax::{Loop, Send, as_ident, peel};
 use crate::walk::{Name, Origin, Scopes, Walk, bound_by, words_in};
 
@@ -43,6 +43,7 @@ impl Reads {
 }
 
 struct Rewriter<'a> {
+    runtime: &'a Runtime,
     outer: &'a Scopes<Role>,
     locals: &'a Locals,
     element: Vec<Name>,
@@ -51,6 +52,8 @@ struct Rewriter<'a> {
     reads: [Reads; 4],
     /// Binds the views that the body uses whole.
     prelude: Vec<(Source, TokenStream)>,
+    /// The names that the body's contexts have for the copies.
+    aliases: Vec<(Source, Ident)>,
     is_possible: bool,
 }
 
@@ -73,12 +76,14 @@ pub(super) fn emit(
         .map(|bound| bound.ident)
         .collect();
     let mut rewriter = Rewriter {
+        runtime: lowering.runtime,
         outer: &lowering.scopes,
         locals,
         element: element_names.iter().map(Name::of).collect(),
         scopes: Scopes::default(),
         reads: Default::default(),
         prelude: Vec::new(),
+        aliases: Vec::new(),
         is_possible: true,
     };
     let mut body = parts.body.clone();
@@ -121,6 +126,10 @@ pub(super) fn emit(
         rewriter.prelude.iter().map(|(_, binding)| binding),
         facts.accumulators.len() as u32,
     );
+    let aliases = rewriter.aliases.iter().map(|(source, alias)| {
+        let copies = local(source.name());
+        quote!(let #alias = #copies;)
+    });
     let (u32, body) = (quote!(::core::primitive::u32), &body.stmts);
     Some(quote! {
         let #askers = #world.rows_like(&#asker);
@@ -133,7 +142,7 @@ pub(super) fn emit(
             (#of_locals, #of_constants),
             #sends,
             #[inline(always)]
-            |#(#copies,)* #totals| { let #names = #totals; #(#prelude)* #(#body)* },
+            |#(#copies,)* #totals| { let #names = #totals; #(#aliases)* #(#prelude)* #(#body)* },
         );
         #search.lanes(&#kernel);
     })
@@ -194,11 +203,19 @@ impl Rewriter<'_> {
 
     /// The copy of `expr`, which ends where `end` does.
     fn copy(&mut self, source: Source, root: &Ident, expr: TokenStream, end: Span) -> TokenStream {
-        let (number, copies) = (
-            self.reads[source as usize].number(root, expr),
-            names::local_at(source.name(), root.span()),
+        let number = self.reads[source as usize].number(root, expr);
+        // With exactly the span of `expr`, an error here is the body's own, and is printed once.
+        let (copies, span) = (
+            Ident::new(&format!("{}_here", source.name()), root.span()),
+            end,
         );
-        let span = names::generated_at(end);
+        if !self
+            .aliases
+            .iter()
+            .any(|(_, alias)| Name::of(alias) == Name::of(&copies))
+        {
+            self.aliases.push((source, copies.clone()));
+        }
         if matches!(source, Source::Local | Source::Constant) {
             let (item, value) = (list_item(number, span), list_item(0, span));
             return quote!(#copies #item #value);
@@ -238,7 +255,7 @@ impl Rewriter<'_> {
     fn rewritten(&mut self, expr: &Expr) -> Option<TokenStream> {
         if let Some(mut send) = Send::of(expr) {
             send.operands().for_each(|operand| self.expr(operand));
-            return Some(accumulator_send(&send));
+            return Some(accumulator_send(&send, self.runtime));
         }
         let (view, end) = match expr {
             Expr::Continue(skip) => {

@@ -66,11 +66,12 @@ impl Lowering<'_> {
                 accumulator.ty.as_ref(),
                 generated_at(accumulator.combinator.name.span()),
             );
-            let (combinator, runtime) = (
-                accumulator.combinator.runtime_value(declared, runtime),
-                runtime.at(span),
+            let combinator = accumulator.combinator.runtime_value(declared, runtime);
+            let declared = declared.map_or_else(
+                || quote!(_),
+                |ty| accumulator.combinator.checked_result(ty, runtime),
             );
-            let declared = declared.map_or_else(|| quote!(_), |ty| quote!(#ty));
+            let runtime = runtime.at(span);
             quote_spanned!(span=> #runtime::accumulator::<#declared, _>(#combinator))
         }));
         if accumulators.is_empty() {
@@ -141,7 +142,8 @@ impl Lowering<'_> {
             run = quote!(#cx.repeating(::core::iter::Iterator::size_hint(&#items).0, |#cx| #run); #leave);
         }
         let span = generated_at(source.span());
-        let walk = quote_spanned!(span=> (&&#runtime::Collection::of(&#items)).__sgl_walk(#items));
+        let (located, given) = (runtime.at(span), names::local_at("__sgl_items", span));
+        let walk = quote_spanned!(span=> (&&#located::Collection::of(&#given)).__sgl_walk(#given));
         quote! {
             let mut #totals = #empty;
             match #source {
@@ -182,8 +184,10 @@ impl Lowering<'_> {
             &facts,
         );
         let obstacle = analysis.obstacle();
-        let indexing = shapes::emit(&analysis, parts, requirements, locals, self);
-        let kernel = stands_alone
+        let indexing = self
+            .plans
+            .then(|| shapes::emit(&analysis, parts, requirements, locals, self));
+        let kernel = (stands_alone && self.plans)
             .then(|| kernel::emit(parts, &facts, locals, self))
             .flatten();
         let is_replayed = stands_alone && self.searches > 1;
@@ -256,7 +260,7 @@ impl Lowering<'_> {
         let place = quote_spanned!(*keyword=> file: ::core::file!(), line: ::core::line!());
         let mut runs = entities.iter().zip(first_order..).map(|(entity, order)| {
             let leave = leave_if_waiting();
-            let find = quote_spanned!(generated_at(entity.span())=> #world.rows::<#entity>());
+            let entity = runtime.checked_by(entity, "is_entity");
             quote! {{
                 static __SGL_SITE: #runtime::Site = #runtime::Site {
                     #place,
@@ -272,7 +276,7 @@ impl Lowering<'_> {
                     obstacle: ::core::option::Option::#obstacle,
                 };
                 use #runtime::dispatch::*;
-                let #rows = #find;
+                let #rows = #world.rows::<#entity>();
                 #define
                 let mut #search = #runtime::Loop::new(&__SGL_SITE, #rows, &#empty);
                 #indexing

@@ -1,17 +1,20 @@
 //! Emits an item as a function. The user's tokens keep their spans, and nothing here can fail.
 
 mod body;
+mod guards;
 pub mod indexed;
 mod kernel;
 mod loops;
 mod replay;
 mod shapes;
 
-use proc_macro2::TokenStream;
+use proc_macro2::{Group, TokenStream, TokenTree};
 use quote::{quote, quote_spanned};
 use syn::ext::IdentExt;
+use syn::visit_mut::VisitMut;
 
 use self::body::Lowering;
+use self::guards::{Views, Writes};
 use crate::names::{self, Runtime, generated_at, local};
 use crate::parse::{Body, Item, Kind};
 
@@ -20,14 +23,22 @@ pub fn item(mut item: Item, runtime: &Runtime) -> TokenStream {
         Some(body) => with_body(&mut item, body, runtime),
         None => stub(&item, runtime),
     };
+    let (value, checks) = if crate::editor::is_asking() {
+        (with_unparsed(value), TokenStream::new())
+    } else {
+        (value, parameter_checks(&item, runtime))
+    };
     let Item {
-        attributes,
+        mut attributes,
         vis,
         kind,
         name,
         params,
+        flaw,
         ..
     } = item;
+    // What only a broken part used is not worth a warning.
+    attributes.extend(flaw.map(|_| syn::parse_quote!(#[allow(unused)])));
     let (sgl, span, text) = (
         runtime.public(),
         generated_at(name.span()),
@@ -39,12 +50,62 @@ pub fn item(mut item: Item, runtime: &Runtime) -> TokenStream {
     quote_spanned! {span=>
         #(#attributes)*
         #vis fn #name(#params) -> impl #sgl::Step + ::core::marker::Copy {
+            #checks
             #runtime::step(#text, #value)
         }
     }
 }
 
-/// Keeps the item's callers compiling while its body has errors.
+/// Each name is bound anew, so that one of a wrong type is reported here and nowhere else.
+fn parameter_checks(item: &Item, runtime: &Runtime) -> TokenStream {
+    let check = |param: &syn::PatType| {
+        let syn::Pat::Ident(syn::PatIdent {
+            ident,
+            by_ref: None,
+            ..
+        }) = &*param.pat
+        else {
+            return None;
+        };
+        let (attributes, span) = (
+            param.attrs.iter().filter(|a| crate::walk::is_cfg(a)),
+            generated_at(ident.span()),
+        );
+        let (runtime, mutability) = (
+            runtime.at(span),
+            matches!(&*param.pat, syn::Pat::Ident(name) if name.mutability.is_some()),
+        );
+        let is_skipped = mutability || ident.to_string().starts_with('_');
+        (!is_skipped).then(
+            || quote_spanned!(span=> #(#attributes)* let #ident = #runtime::Given(#ident).parameter(::core::option::Option::None);),
+        )
+    };
+    item.params.iter().filter_map(check).collect()
+}
+
+/// Puts back the statements that did not parse, for an editor to complete in.
+fn with_unparsed(code: TokenStream) -> TokenStream {
+    let (mut output, mut tokens) = (TokenStream::new(), code.into_iter());
+    while let Some(token) = tokens.next() {
+        match token {
+            TokenTree::Ident(marker) if marker == names::UNPARSED => {
+                if let Some(TokenTree::Group(statement)) = tokens.nth(1) {
+                    output.extend(statement.stream());
+                    output.extend(quote!(;));
+                }
+            }
+            TokenTree::Group(group) => {
+                let mut restored = Group::new(group.delimiter(), with_unparsed(group.stream()));
+                restored.set_span(group.span());
+                output.extend([TokenTree::Group(restored)]);
+            }
+            other => output.extend([other]),
+        }
+    }
+    output
+}
+
+/// Keeps the callers of an item without a body compiling.
 fn stub(item: &Item, runtime: &Runtime) -> TokenStream {
     let params = item
         .params
@@ -66,21 +127,37 @@ fn with_body(item: &mut Item, body: Body, runtime: &Runtime) -> TokenStream {
         mut mentioned,
     } = body;
     let [cx, world, draws] = [names::CX, names::WORLD, names::DRAWS].map(local);
-    let per_entity = |stage: &dyn Fn(&syn::Type) -> TokenStream| {
+    let is_build = !crate::editor::is_asking();
+    // Once the compiler has met an error, it stops asking for types that the error has taken away.
+    if let Some(hole) = item.flaw.as_ref().filter(|_| is_build) {
+        block
+            .stmts
+            .insert(0, syn::Stmt::Expr(hole.expr(), Some(Default::default())));
+    }
+    let per_entity = |stage: &dyn Fn(TokenStream) -> TokenStream| {
         item.entities
             .iter()
-            .map(stage)
+            .map(|entity| stage(runtime.checked_by(entity, "is_entity")))
             .rev()
             .reduce(|rest, first| quote!((#first, #rest)))
     };
     if item.kind == Kind::Update {
+        if is_build {
+            Writes.visit_block_mut(&mut block);
+        }
         mentioned.sort();
         mentioned.dedup();
         let id = local(names::ID);
-        let stage = |entity: &syn::Type| quote!(#runtime::update::<#entity, _>(&[#(#mentioned),*], move |#asker, #id, #cx, #world, #draws| #block));
+        let stage = |entity: TokenStream| quote!(#runtime::update::<#entity, _>(move |#asker, #id, #cx, #world, #draws| #block, &[#(#mentioned),*]));
         return per_entity(&stage).unwrap_or_default();
     }
-    let outline = Lowering::run(item.kind, &item.params, &asker, &mut block, runtime);
+    let views = is_build.then(|| Views::of(item, &block));
+    let plans = is_build && item.flaw.is_none();
+    let outline = Lowering::run(item.kind, &item.params, &asker, &mut block, runtime, plans);
+    let block = match views {
+        Some(views) => views.guard(quote!(#block)),
+        None => quote!(#block),
+    };
     match item.kind {
         Kind::Action => quote!(#runtime::action(move |#cx, #world, #draws| #block)),
         Kind::LoneScript => quote!(#runtime::lone_script(#outline, move |#cx, #world, #draws| #block)),

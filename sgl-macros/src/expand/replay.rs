@@ -32,8 +32,9 @@ impl<'a> Replay<'a> {
         for &at in conditions {
             match &flow.steps[at].kind {
                 StepKind::Test { condition, holds } => {
-                    let (expr, not) = (&condition.expr, (!holds).then(|| quote!(!)));
-                    replay.around(condition, move |rest| quote!(if #not (#expr) { #rest }));
+                    // Spelt so that a type error in it is the body's own, and is printed once.
+                    let (expr, skip) = (&condition.expr, (!holds).then(|| quote!({} else)));
+                    replay.around(condition, move |rest| quote!(if { #expr } #skip { #rest }));
                 }
                 _ => {
                     replay.needed.insert(at);

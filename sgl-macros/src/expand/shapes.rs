@@ -552,7 +552,7 @@ impl<'a> Emitter<'a> {
                         TokenStream::new(),
                     )
                 });
-                let send = accumulator_send(send);
+                let send = accumulator_send(send, runtime);
                 replay.emit(*at, quote!(#send;))
             },
         );

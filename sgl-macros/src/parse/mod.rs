@@ -1,22 +1,30 @@
 //! Reads the items of an `sgl!`. A broken item is reported and never takes the others with it.
 
+mod accum;
+mod header;
+mod limits;
+mod mend;
 mod rewrite;
 mod statements;
+mod tokens;
 mod world;
 
-use proc_macro2::{Delimiter, Group, Ident, Span, TokenStream, TokenTree};
-use syn::ext::IdentExt;
+use proc_macro2::{Ident, TokenStream, TokenTree};
 use syn::parse::{ParseStream, Parser};
 use syn::punctuated::Punctuated;
-use syn::{Attribute, Block, PatType, Path, Token, Type, Visibility, token};
+use syn::{Attribute, Block, PatType, Path, Token, Type, Visibility};
 
 use self::rewrite::Rewriter;
-use crate::errors::{Errors, suggestion};
+use self::tokens::{body_of, is_punct, is_word};
+pub use self::tokens::{continues_a_name, starts_a_call};
+use crate::errors::{Errors, Hole};
 use crate::names::Runtime;
 
 pub struct Program {
     pub runtime: Runtime,
     pub items: Vec<Item>,
+    /// What stands for the items that are not ours or have no signature, so that their uses compile.
+    pub strays: TokenStream,
 }
 
 #[derive(Clone, Copy, PartialEq, Eq)]
@@ -35,8 +43,10 @@ pub struct Item {
     pub name: Ident,
     pub params: Punctuated<PatType, Token![,]>,
     pub entities: Vec<Type>,
-    /// `None` once it is known to have errors.
+    /// `None` if nothing could be made of it.
     pub body: Option<Body>,
+    /// Its first error. The body then has holes, and is only there to be checked.
+    pub flaw: Option<Hole>,
 }
 
 /// A body as plain Rust, with markers for the new statements: see [`crate::syntax`].
@@ -48,28 +58,31 @@ pub struct Body {
     pub mentioned: Vec<String>,
 }
 
-const KEYWORDS: [&str; 3] = ["script", "update", "action"];
-
 pub fn program(input: TokenStream, errors: &mut Errors) -> Program {
     let mut tokens: Vec<TokenTree> = input.into_iter().collect();
     let mut runtime = None;
-    if let [
-        TokenTree::Punct(hash),
-        TokenTree::Punct(bang),
-        TokenTree::Group(option),
-        ..,
-    ] = &tokens[..]
-        && (hash.as_char(), bang.as_char()) == ('#', '!')
+    if let [hash, bang, TokenTree::Group(option), ..] = &tokens[..]
+        && is_punct(Some(hash), '#')
+        && is_punct(Some(bang), '!')
     {
-        runtime = errors.keep(crate_option.parse2(option.stream()));
+        runtime = errors.keep(crate_option.parse2(option.stream())).ok();
         tokens.drain(..3);
     }
-    let items = tokens
-        .split_inclusive(|token| body_of(token).is_some())
-        .filter_map(|tokens| item(tokens, errors));
+    let runtime = Runtime::new(runtime);
+    let (mut items, mut strays) = (Vec::new(), TokenStream::new());
+    let mut rest = &tokens[..];
+    while !rest.is_empty() {
+        let (tokens, after) = rest.split_at(item_length(rest));
+        rest = after;
+        match item(tokens, &runtime, errors) {
+            Ok(item) => items.push(item),
+            Err(stray) => strays.extend(stray),
+        }
+    }
     Program {
-        items: items.collect(),
-        runtime: Runtime::new(runtime),
+        runtime,
+        items,
+        strays,
     }
 }
 
@@ -82,129 +95,56 @@ fn crate_option(input: ParseStream<'_>) -> syn::Result<Path> {
     input.parse()
 }
 
-/// The braces that `token` is, also when a `macro_rules!` has wrapped them.
-fn body_of(token: &TokenTree) -> Option<Group> {
-    let TokenTree::Group(group) = token else {
-        return None;
-    };
-    match (
-        group.delimiter(),
-        &group.stream().into_iter().take(2).collect::<Vec<_>>()[..],
-    ) {
-        (Delimiter::Brace, _) => Some(group.clone()),
-        (Delimiter::None, [only]) => body_of(only),
-        _ => None,
+/// An item ends with its body or a semicolon, or else where the next one plainly starts.
+fn item_length(tokens: &[TokenTree]) -> usize {
+    let mut has_keyword = false;
+    for (at, token) in tokens.iter().enumerate() {
+        let next = tokens.get(at + 1);
+        if is_punct(Some(token), ';') || (body_of(token).is_some() && !is_punct(next, ';')) {
+            return at + 1;
+        }
+        let is_keyword = header::KEYWORDS
+            .iter()
+            .any(|word| is_word(Some(token), word))
+            && matches!(next, Some(TokenTree::Ident(name)) if name != "for");
+        if has_keyword && (is_keyword || is_word(Some(token), "pub") || is_punct(Some(token), '#'))
+        {
+            return at;
+        }
+        has_keyword |= is_keyword;
     }
+    tokens.len()
 }
 
-fn item(tokens: &[TokenTree], errors: &mut Errors) -> Option<Item> {
-    let (last, header) = tokens.split_last()?;
-    let Some(braces) = body_of(last) else {
-        let error = item_header
-            .parse2(tokens.iter().cloned().collect())
-            .err()
-            .filter(|_| tokens.len() > 1);
-        errors.add(error.unwrap_or_else(|| {
-            syn::Error::new(
-                last.span(),
-                "expected an item with a body, such as `script name() for Entity { .. }`",
-            )
-        }));
-        return None;
-    };
-    if header.is_empty() {
-        errors.at(
-            braces.span(),
-            "expected `script`, `update` or `action` before this block",
-        );
-        return None;
-    }
-    let mut item = errors.keep(item_header.parse2(header.iter().cloned().collect()))?;
+fn item(whole: &[TokenTree], runtime: &Runtime, errors: &mut Errors) -> Result<Item, TokenStream> {
     let before = errors.count();
-    if item.kind == Kind::Update && item.entities.is_empty() {
-        errors.at(item.name.span(), "an update changes one entity at a time, so it needs a type; add `for Entity` after the parameters");
-    } else if item.kind == Kind::Action && !item.entities.is_empty() {
-        errors.on(&item.entities[0], "an action has no `self`, so it takes no `for`; pass the entity as a parameter, as in `who: Ref<'_, Unit>`");
-    } else {
-        item.body = Rewriter::new(item.kind, errors).body(&braces);
-    }
-    if errors.count() > before {
-        item.body = None;
-    }
-    Some(item)
-}
-
-fn item_header(input: ParseStream<'_>) -> syn::Result<Item> {
-    let attributes = input.call(Attribute::parse_outer)?;
-    let vis = input.parse()?;
-    let keyword = input.call(Ident::parse_any).map_err(|error| {
-        syn::Error::new(error.span(), "expected `script`, `update` or `action`")
-    })?;
-    if !KEYWORDS.iter().any(|known| keyword == known) {
-        let hint = match keyword.to_string().as_str() {
-            "fn" | "struct" | "enum" | "const" | "use" | "impl" | "static" => {
-                "move other items outside it".to_owned()
-            }
-            written => suggestion(written, &KEYWORDS),
-        };
-        return Err(syn::Error::new(
-            keyword.span(),
-            format!("`sgl!` holds scripts, updates and actions, not `{keyword}`; {hint}"),
-        ));
-    }
-    let name: Ident = input.parse()?;
-    if !input.peek(token::Paren) {
-        return Err(syn::Error::new(
-            name.span(),
-            format!("`{name}` needs a list of parameters, even an empty one; write `{name}()`"),
-        ));
-    }
-    let inside;
-    syn::parenthesized!(inside in input);
-    let params = inside.parse_terminated(param, Token![,])?;
-    let entities = match input.parse::<Option<Token![for]>>()? {
-        None => Vec::new(),
-        Some(for_token) => entity_list(input.parse()?, for_token.span)?,
+    let (tokens, semicolon) = match whole {
+        [tokens @ .., last] if is_punct(Some(last), ';') && !tokens.is_empty() => {
+            (tokens, Some(last))
+        }
+        _ => (whole, None),
     };
-    if input.peek(Token![->]) {
-        return Err(input.error(format!("`{name}` cannot return a value; send it to an effect, or hand it to the host with `world.emit`")));
+    let braces = tokens.last().and_then(body_of);
+    let header = &tokens[..tokens.len() - usize::from(braces.is_some())];
+    if let Err(error) = limits::check(header) {
+        errors.add(error);
+        return Err(TokenStream::new());
     }
-    let kind = match keyword.to_string().as_str() {
-        "update" => Kind::Update,
-        "action" => Kind::Action,
-        _ if entities.is_empty() => Kind::LoneScript,
-        _ => Kind::Script,
-    };
-    Ok(Item {
-        attributes,
-        vis,
-        kind,
-        name,
-        params,
-        entities,
-        body: None,
-    })
-}
-
-fn param(input: ParseStream<'_>) -> syn::Result<PatType> {
-    match input.parse()? {
-        syn::FnArg::Typed(param) => Ok(param),
-        syn::FnArg::Receiver(receiver) => Err(syn::Error::new_spanned(
-            receiver,
-            "`self` is not a parameter here; it comes from `for Entity` after the parameters",
-        )),
+    let mut item = header::parse(header, whole, runtime, errors)?;
+    let has_sound_header = errors.count() == before;
+    match (braces, semicolon) {
+        (None, _) if has_sound_header => {
+            let message = format!("`{}` has no body; add `{{ .. }}` after this", item.name);
+            errors.on(header.last(), message);
+        }
+        (Some(_), Some(semicolon)) => {
+            errors.on(semicolon, "an item ends with its body; remove this `;`");
+        }
+        (Some(braces), None) if header::suits_a_body(&item) => {
+            item.body = Rewriter::new(item.kind, errors).body(&braces);
+        }
+        _ => {}
     }
-}
-
-fn entity_list(ty: Type, for_span: Span) -> syn::Result<Vec<Type>> {
-    match ty {
-        Type::Group(group) => entity_list(*group.elem, for_span),
-        Type::Paren(paren) => entity_list(*paren.elem, for_span),
-        Type::Tuple(tuple) if tuple.elems.is_empty() => Err(syn::Error::new(
-            for_span,
-            "`for` needs at least one entity type",
-        )),
-        Type::Tuple(tuple) => Ok(tuple.elems.into_iter().collect()),
-        ty => Ok(vec![ty]),
-    }
+    item.flaw = errors.after(before);
+    Ok(item)
 }

@@ -1,14 +1,14 @@
 //! Turns a body into tokens that parse as Rust. The user's own tokens keep their spans.
 
-use proc_macro2::{Delimiter, Group, Ident, Span, TokenStream, TokenTree};
-use syn::{Block, Expr};
+use proc_macro2::{Delimiter, Group, Ident, Span, TokenTree};
+use syn::Expr;
 
-use super::{Body, Kind, statements};
-use crate::errors::Errors;
+use super::tokens::{
+    continues_a_name, expects_operand, group, is_group, is_punct, starts_with_operator,
+};
+use super::{Body, Kind, limits, mend, statements};
+use crate::errors::{Errors, Hole};
 use crate::names;
-
-/// Deeper brackets are refused, before they can exhaust the compiler's stack.
-const MOST_NESTING: usize = 64;
 
 pub struct Rewriter<'a> {
     pub(super) kind: Kind,
@@ -17,8 +17,8 @@ pub struct Rewriter<'a> {
     pub(super) asker: Option<Span>,
     pub(super) mentioned: Vec<String>,
     pub(super) draws: u64,
-    depth: usize,
-    is_too_deep: bool,
+    /// The error for a `self` where there is none, which is given once.
+    pub(super) no_asker: Option<Hole>,
 }
 
 /// Where tokens stand.
@@ -29,41 +29,6 @@ enum Place {
     Macro,
 }
 
-pub(super) fn is_punct(token: Option<&TokenTree>, character: char) -> bool {
-    matches!(token, Some(TokenTree::Punct(punct)) if punct.as_char() == character)
-}
-
-/// Whether `tokens` start with the two characters of one operator.
-pub(super) fn starts_with_operator(tokens: &[TokenTree], [first, second]: [char; 2]) -> bool {
-    matches!(tokens.first(), Some(TokenTree::Punct(punct)) if punct.as_char() == first && punct.spacing() == proc_macro2::Spacing::Joint)
-        && is_punct(tokens.get(1), second)
-}
-
-pub(super) fn is_word(token: Option<&TokenTree>, word: &str) -> bool {
-    matches!(token, Some(TokenTree::Ident(ident)) if ident == word)
-}
-
-pub(super) fn is_group(token: Option<&TokenTree>, delimiter: Delimiter) -> bool {
-    matches!(token, Some(TokenTree::Group(group)) if group.delimiter() == delimiter)
-}
-
-/// Whether what comes after `before` is a field, a method or a later part of a path.
-pub(super) fn continues_a_name(before: &[TokenTree]) -> bool {
-    let ends_with =
-        |operator| before.len() >= 2 && starts_with_operator(&before[before.len() - 2..], operator);
-    (is_punct(before.last(), '.') && !ends_with(['.', '.'])) || ends_with([':', ':'])
-}
-
-pub(super) fn group(
-    delimiter: Delimiter,
-    tokens: impl IntoIterator<Item = TokenTree>,
-    span: Span,
-) -> TokenTree {
-    let mut group = Group::new(delimiter, tokens.into_iter().collect());
-    group.set_span(span);
-    group.into()
-}
-
 impl<'a> Rewriter<'a> {
     pub fn new(kind: Kind, errors: &'a mut Errors) -> Self {
         Self {
@@ -72,21 +37,15 @@ impl<'a> Rewriter<'a> {
             asker: None,
             mentioned: Vec::new(),
             draws: 0,
-            depth: 0,
-            is_too_deep: false,
+            no_asker: None,
         }
     }
 
     pub fn body(mut self, braces: &Group) -> Option<Body> {
-        let before = self.errors.count();
-        let tokens = TokenStream::from(self.group(braces, Place::Code));
-        let parsed = syn::parse2::<Block>(tokens);
-        // After an error of ours, syn would only trip over the same tokens.
-        let block = if self.errors.count() > before {
-            parsed.ok()?
-        } else {
-            self.errors.keep(parsed)?
-        };
+        let limits = limits::check(&[braces.clone().into()]);
+        self.errors.keep(limits).ok()?;
+        let tokens = self.group(braces, Place::Code);
+        let block = mend::block(tokens, self.errors)?;
         let asker = Ident::new(names::SELF, self.asker.unwrap_or_else(Span::mixed_site));
         Some(Body {
             block,
@@ -96,15 +55,11 @@ impl<'a> Rewriter<'a> {
     }
 
     fn group(&mut self, original: &Group, place: Place) -> TokenTree {
-        if self.depth == MOST_NESTING {
-            if !std::mem::replace(&mut self.is_too_deep, true) {
-                self.errors.at(original.span(), format!("brackets are nested more than {MOST_NESTING} deep here; move the inner part into a function or an action"));
-            }
-            return group(original.delimiter(), [], original.span());
+        let mut tokens: Vec<_> = original.stream().into_iter().collect();
+        if place == Place::Code || crate::editor::is_asking() {
+            tokens = mend::dangling_dots(&tokens);
         }
-        self.depth += 1;
-        let mut tokens = self.words(&original.stream().into_iter().collect::<Vec<_>>(), place);
-        self.depth -= 1;
+        tokens = self.words(&tokens, place);
         if place == Place::Code {
             tokens = statements::mark(&tokens, self.errors);
         }
@@ -145,6 +100,9 @@ impl<'a> Rewriter<'a> {
                     output.extend_from_slice(&tokens[at - 1..end]);
                     at = end;
                 }
+                TokenTree::Group(inner) if is_bare_assertion(before, inner) => {
+                    output.push(with_message(self.group(inner, Place::Macro), inner));
+                }
                 TokenTree::Group(inner) => output.push(self.group(
                     inner,
                     if is_macro_call(before) {
@@ -171,10 +129,35 @@ fn starts_item(word: &Ident, rest: &[TokenTree]) -> bool {
 fn is_macro_call(before: &[TokenTree]) -> bool {
     match before {
         [.., TokenTree::Ident(name), bang] => {
-            is_punct(Some(bang), '!') && !statements::expects_operand(name) && name != "by"
+            is_punct(Some(bang), '!') && !expects_operand(name) && name != "by"
         }
         _ => false,
     }
+}
+
+/// Whether these are the arguments of an `assert!` that would quote its condition.
+fn is_bare_assertion(before: &[TokenTree], arguments: &Group) -> bool {
+    let is_assert = |name: &Ident| name == "assert" || name == "debug_assert";
+    matches!(before, [.., TokenTree::Ident(name), bang] if is_assert(name) && is_punct(Some(bang), '!'))
+        && !arguments.stream().is_empty()
+        && !arguments
+            .stream()
+            .into_iter()
+            .any(|token| is_punct(Some(&token), ','))
+}
+
+/// Makes it quote `self` and `world` as they were written.
+fn with_message(rewritten: TokenTree, original: &Group) -> TokenTree {
+    let TokenTree::Group(arguments) = rewritten else {
+        return rewritten;
+    };
+    let (condition, written) = (arguments.stream(), original.stream());
+    // With no braces, the text is also no format string.
+    let message = format!("assertion failed: {written}")
+        .replace('{', "(")
+        .replace('}', ")");
+    let tokens = quote::quote!(#condition, #message);
+    group(original.delimiter(), tokens, original.span())
 }
 
 fn needs_parentheses(tokens: &[TokenTree]) -> bool {

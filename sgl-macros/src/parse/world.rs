@@ -5,7 +5,8 @@ use quote::quote_spanned;
 use syn::ext::IdentExt;
 
 use super::Kind;
-use super::rewrite::{Rewriter, is_group, is_punct, starts_with_operator};
+use super::rewrite::Rewriter;
+use super::tokens::{is_punct, starts_a_call};
 use crate::errors::suggestion;
 use crate::names::{self, generated_at, local_at};
 
@@ -28,11 +29,7 @@ fn member(rest: &[TokenTree]) -> Option<(Ident, bool)> {
         }
         _ => return None,
     };
-    Some((
-        name,
-        is_group(rest.get(2), Delimiter::Parenthesis)
-            || starts_with_operator(&rest[2..], [':', ':']),
-    ))
+    Some((name, starts_a_call(&rest[2..])))
 }
 
 impl Rewriter<'_> {
@@ -47,13 +44,23 @@ impl Rewriter<'_> {
             .span()
             .resolved_at(*self.asker.get_or_insert(word.span()));
         let asker = Ident::new(names::SELF, span);
-        match self.kind {
-            Kind::Script => {}
+        let message = match self.kind {
+            Kind::Script => {
+                output.push(asker.into());
+                return 0;
+            }
             Kind::Update => return self.updated(asker, rest, output),
-            Kind::LoneScript => self.errors.at(span, "this script runs once per tick and has no `self`; add `for Entity` after its parameters to run it once per entity"),
-            Kind::Action => self.errors.at(span, "an action has no `self`, as any script may run it; pass the entity as a parameter, as in `who: Ref<'_, Unit>`"),
-        }
-        output.push(asker.into());
+            Kind::LoneScript => {
+                "this script has no `self`, as it runs once per tick; to run it once per entity, add a type after its parameters, as in `for Unit`"
+            }
+            Kind::Action => {
+                "an action has no `self`, as any script may run it; pass the entity as a parameter, as in `who: Ref<'_, Unit>`"
+            }
+        };
+        let hole = self
+            .no_asker
+            .get_or_insert_with(|| self.errors.at(span, message));
+        output.push(hole.token());
         0
     }
 
@@ -63,7 +70,8 @@ impl Rewriter<'_> {
         match member(rest) {
             Some((field, false)) => {
                 self.mentioned.push(field.unraw().to_string());
-                output.extend(quote_spanned!(field.span()=> #asker.#field.value));
+                let dot = &rest[0];
+                output.extend(quote_spanned!(field.span()=> #asker #dot #field.value));
                 2
             }
             Some((method, true)) if method == "id" && has_no_arguments => {
@@ -75,8 +83,8 @@ impl Rewriter<'_> {
                 3
             }
             _ => {
-                self.errors.at(asker.span(), "in an update, `self` is only used as `self.field`, `self.id()` or `self.view()`, as each field is in its own column; pass `self.view()` to a function that takes a `Ref`");
-                output.push(asker.into());
+                let hole = self.errors.at(asker.span(), "`self` is not a value in an update, as each field is in its own column; write `self.field` or `self.id()`, or pass `self.view()` to a function that takes a `Ref`");
+                output.push(hole.token());
                 0
             }
         }
@@ -85,14 +93,13 @@ impl Rewriter<'_> {
     pub(super) fn world(&mut self, word: &Ident, rest: &[TokenTree], output: &mut Vec<TokenTree>) {
         let span = word.span();
         let Some((call, _)) = member(rest) else {
-            self.errors.at(span, "`world` is a keyword here and is only used in calls such as `world.get(id)`; it cannot be stored or passed, so put shared code in an action");
-            output.push(local_at(names::WORLD, span).into());
-            return;
+            let hole = self.errors.at(span, "`world` is a keyword here, not a value, as sgl has to see each use of it; call it in place, as in `world.get(id)`, and put shared code in an action");
+            return output.push(hole.token());
         };
         let stand_in = match call.to_string().as_str() {
             "get" if self.kind == Kind::Update => {
-                self.errors.at(call.span(), "an update cannot look at other entities, as they are being changed too; call `world.get` in a script and send what you need as an effect");
-                names::WORLD
+                let hole = self.errors.at(call.span(), "an update cannot look at other entities, as they are being changed too; call `world.get` in a script and send what you need as an effect");
+                return output.push(hole.token());
             }
             "get" | "ticks" => names::WORLD,
             "spawn" | "despawn" | "emit" => names::CX,
@@ -109,15 +116,19 @@ impl Rewriter<'_> {
                     quote_spanned!(span=> #draws.at(#number))
                 });
             }
+            names::MISSING => names::WORLD,
             unknown => {
-                self.errors.at(
-                    call.span(),
-                    format!(
-                        "`world` has no call `{unknown}` here; {}",
-                        suggestion(unknown, &CALLS)
-                    ),
+                let hint = match unknown {
+                    "iter" | "len" | "ids" | "columns" => "visit entities with `for u in Unit { .. }`, or count them with an accum-loop".to_owned(),
+                    "get_mut" | "iter_mut" | "columns_mut" => "only the host changes other entities, so send them an effect, as in `id.damage <- 1.0`".to_owned(),
+                    "contains" => "write `world.get(id).is_some()`".to_owned(),
+                    _ => suggestion(unknown, &CALLS),
+                };
+                let hole = self.errors.on(
+                    &call,
+                    format!("`world` has no call `{unknown}` here; {hint}"),
                 );
-                names::WORLD
+                return output.push(hole.token());
             }
         };
         output.push(local_at(stand_in, span).into());

@@ -12,6 +12,7 @@ pub use gather::{Collect, Reduce, Union};
 pub(crate) use numbers::{Averages, Parts, Saturates, Summable};
 pub use pick::{ArgMax, ArgMin, First, Max, Min, Priority};
 pub use ranking::{Largest, Smallest, Top};
+pub(crate) use total::Multiplies;
 pub use total::{All, Any, Avg, Product, SaturatingSum, Sum};
 
 /// A combinator that can yield the `Declared` type.
@@ -84,14 +85,15 @@ pub trait Unkeyed {
     const KEY: Self;
 }
 
+#[diagnostic::do_not_recommend]
 impl Unkeyed for NoKey {
     const KEY: Self = NoKey;
 }
 
 /// Any type that can follow `by`.
 #[diagnostic::on_unimplemented(
-    message = "`by` does not fit here",
-    label = "only `argmin`, `argmax`, `smallest` and `largest` take a key, and it must be `PartialOrd + Copy`"
+    message = "`{Self}` cannot be a key",
+    label = "a key is `PartialOrd + Copy`, such as a number or a tuple of numbers"
 )]
 pub trait Key: PartialOrd + Copy + Send + Sync {}
 

@@ -77,6 +77,7 @@ pub trait Averages: Summable {
 
 macro_rules! floats {
     ($($ty:ty),*) => {$(
+        #[diagnostic::do_not_recommend]
         impl Summable for $ty {
             type Wide = Self;
             type Lane = Self;
@@ -98,6 +99,7 @@ macro_rules! floats {
             }
         }
 
+        #[diagnostic::do_not_recommend]
         impl Averages for $ty {
             #[inline]
             fn mean(total: Self, count: u64) -> Self {
@@ -110,6 +112,7 @@ floats!(f32, f64);
 
 macro_rules! integers {
     ($($wide:ty: $($ty:ty),*;)*) => {$($(
+        #[diagnostic::do_not_recommend]
         impl Summable for $ty {
             type Wide = $wide;
             /// The low 32 bits of the sum, and the union of the magnitudes, which bounds each value.
@@ -133,6 +136,7 @@ macro_rules! integers {
             }
         }
 
+        #[diagnostic::do_not_recommend]
         impl Saturates for $ty {
             #[inline]
             fn saturate(total: $wide) -> Self {
@@ -151,6 +155,7 @@ integers! {
 #[derive(Clone, Copy)]
 pub struct Parts<A, B>(pub A, pub B);
 
+#[diagnostic::do_not_recommend]
 impl<A: Summable, B: Summable> Summable for Parts<A, B> {
     type Wide = (A::Wide, B::Wide);
     type Lane = (A::Lane, B::Lane);
@@ -172,6 +177,7 @@ impl<A: Summable, B: Summable> Summable for Parts<A, B> {
     }
 }
 
+#[diagnostic::do_not_recommend]
 impl<A: Saturates, B: Saturates> Saturates for Parts<A, B> {
     #[inline]
     fn saturate(total: Self::Wide) -> Self {
@@ -179,6 +185,7 @@ impl<A: Saturates, B: Saturates> Saturates for Parts<A, B> {
     }
 }
 
+#[diagnostic::do_not_recommend]
 impl<A: Averages, B: Averages> Averages for Parts<A, B> {
     #[inline]
     fn mean(total: Self::Wide, count: u64) -> Self {

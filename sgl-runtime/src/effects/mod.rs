@@ -28,16 +28,14 @@ impl<E, F, const N: usize> Effect<E, F, N> {
             entity: PhantomData,
         }
     }
+
+    /// A send asks this of its field, and a state field's marker refuses.
+    #[inline(always)]
+    pub fn allow(self, (): ()) -> Self {
+        self
+    }
 }
 
-/// Stands for a state field.
-pub struct State;
-
-#[diagnostic::on_unimplemented(
-    message = "only an effect can be sent to, and this field is state",
-    label = "state is read-only in scripts, so that they all see the same world",
-    note = "add a field with `#[effect(..)]`, send to that, and apply it to this one in an update"
-)]
 pub trait IsEffect: Send + Sync + 'static {
     type Entity: Entity;
     type Fold: Fold<Output: Send + Sync> + 'static;

@@ -1,10 +1,11 @@
 //! `target.effect <- value`.
 
 use super::{IsEffect, KeyOf, ValueOf};
-use crate::combine::{Fold, Key, Unkeyed};
+use crate::combine::{Fold, Unkeyed};
 use crate::entity::Entity;
 use crate::id::Id;
 use crate::tick::{Cx, Sink};
+use crate::vetting::{Judge, Keyed};
 use crate::view::Ref;
 
 /// Which entity a send is for.
@@ -38,6 +39,7 @@ pub trait Lookup {
     fn id(&self) -> Option<Id<Self::Entity>>;
 }
 
+#[diagnostic::do_not_recommend]
 impl<E: Entity> Target for Ref<'_, E> {
     type Entity = E;
     #[inline(always)]
@@ -49,6 +51,7 @@ impl<E: Entity> Target for Ref<'_, E> {
     }
 }
 
+#[diagnostic::do_not_recommend]
 impl<E: Entity> Target for Id<E> {
     type Entity = E;
     #[inline(always)]
@@ -57,6 +60,7 @@ impl<E: Entity> Target for Id<E> {
     }
 }
 
+#[diagnostic::do_not_recommend]
 impl<T: Target> Target for &T {
     type Entity = T::Entity;
     #[inline(always)]
@@ -65,6 +69,7 @@ impl<T: Target> Target for &T {
     }
 }
 
+#[diagnostic::do_not_recommend]
 impl<T: Target> Target for Option<T> {
     type Entity = T::Entity;
     #[inline(always)]
@@ -73,6 +78,7 @@ impl<T: Target> Target for Option<T> {
     }
 }
 
+#[diagnostic::do_not_recommend]
 impl<E: Entity> Lookup for Id<E> {
     type Entity = E;
     #[inline(always)]
@@ -81,6 +87,7 @@ impl<E: Entity> Lookup for Id<E> {
     }
 }
 
+#[diagnostic::do_not_recommend]
 impl<T: Lookup> Lookup for &T {
     type Entity = T::Entity;
     #[inline(always)]
@@ -89,6 +96,7 @@ impl<T: Lookup> Lookup for &T {
     }
 }
 
+#[diagnostic::do_not_recommend]
 impl<T: Lookup> Lookup for Option<T> {
     type Entity = T::Entity;
     #[inline(always)]
@@ -135,11 +143,15 @@ impl<M: IsEffect> Aim<M> {
     }
 
     #[inline(always)]
-    pub fn send_by(self, value: ValueOf<M>, key: KeyOf<M>, cx: &mut Cx<'_>)
-    where
-        KeyOf<M>: Key,
+    pub fn send_by<Via>(
+        self,
+        value: ValueOf<M>,
+        key: <Judge as Keyed<KeyOf<M>, Via>>::Same,
+        cx: &mut Cx<'_>,
+    ) where
+        Judge: Keyed<KeyOf<M>, Via>,
     {
-        self.deliver(value, key, cx);
+        self.deliver(value, <Judge as Keyed<_, Via>>::take_back(key), cx);
     }
 
     #[inline]

@@ -208,6 +208,7 @@ pub fn action<F: FnOnce(&mut Cx<'_>, Reader<'_>, Draws)>(body: F) -> Deferred<F>
     Deferred(body)
 }
 
+#[diagnostic::do_not_recommend]
 impl<F: FnOnce(&mut Cx<'_>, Reader<'_>, Draws)> Action for Deferred<F> {
     #[inline(always)]
     fn perform(self, cx: &mut Cx<'_>, world: Reader<'_>, draws: Draws) {

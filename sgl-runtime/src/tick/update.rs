@@ -5,6 +5,7 @@ use std::ops::Deref;
 
 use super::queues::Queues;
 use super::step::Stage;
+use crate::checks::Allowed;
 use crate::effects::Effects;
 use crate::entity::Entity;
 use crate::id::Id;
@@ -35,23 +36,38 @@ impl<T> Place<T> {
         // SAFETY: `Place<T>` is laid out as `T`.
         unsafe { &mut *(&raw mut *value).cast() }
     }
-}
 
-/// An effect's result. The name is what the compiler shows to whoever writes to one.
-pub struct EffectsAreReadOnlyInUpdates<'a, T> {
-    /// Empty if no update mentions the effect, so it is only indexed when read.
-    results: &'a [T],
-    row: usize,
-}
-
-impl<'a, T> EffectsAreReadOnlyInUpdates<'a, T> {
+    /// The marker that an assignment asks.
     #[inline(always)]
-    pub fn new(results: &'a [T], row: usize) -> Self {
-        Self { results, row }
+    pub fn writer(&self) -> Allowed {
+        Allowed
     }
 }
 
-impl<T> Deref for EffectsAreReadOnlyInUpdates<'_, T> {
+/// An effect's result. The name is what the compiler shows to whoever writes to one.
+pub struct EffectsAreReadOnlyInUpdates<'a, T, Refusal> {
+    /// Empty if no update mentions the effect, so it is only indexed when read.
+    results: &'a [T],
+    row: usize,
+    refusal: Refusal,
+}
+
+impl<'a, T, Refusal> EffectsAreReadOnlyInUpdates<'a, T, Refusal> {
+    #[inline(always)]
+    pub fn new(results: &'a [T], row: usize, refusal: Refusal) -> Self {
+        Self {
+            results,
+            row,
+            refusal,
+        }
+    }
+
+    pub fn writer(&self) -> &Refusal {
+        &self.refusal
+    }
+}
+
+impl<T, Refusal> Deref for EffectsAreReadOnlyInUpdates<'_, T, Refusal> {
     type Target = Place<T>;
 
     #[inline(always)]
@@ -117,7 +133,7 @@ impl<E, F: Copy> Clone for Update<E, F> {
 impl<E, F: Copy> Copy for Update<E, F> {}
 
 #[inline]
-pub fn update<E: Entity, F>(mentioned: &'static [&'static str], body: F) -> Update<E, F>
+pub fn update<E: Entity, F>(body: F, mentioned: &'static [&'static str]) -> Update<E, F>
 where
     F: Fn(E::Updating<'_>, Identity<E>, &mut Queues, Clock, &mut DrawSequence),
 {

@@ -1,0 +1,199 @@
+//! The `Entity` impl, which moves values between the struct, its columns and its views.
+
+use proc_macro2::{Ident, TokenStream};
+use quote::{ToTokens, quote};
+use syn::ext::IdentExt;
+
+use super::types::{Types, tree};
+use super::{Entity, Member};
+use crate::names::local;
+
+pub(super) fn implementation(entity: &Entity, types: &Types) -> TokenStream {
+    let Entity {
+        name,
+        saved_name,
+        runtime,
+        state,
+        effects,
+    } = entity;
+    let Types {
+        storage,
+        view,
+        mutable,
+        columns,
+        columns_mut,
+        fields,
+        results,
+        updating,
+        readable,
+        declared,
+        refusals,
+        ..
+    } = types;
+    let sgl = runtime.public();
+    let leaf = |at: usize| local(&format!("__sgl_field{at}"));
+    let leaves = tree(
+        &(0..state.len())
+            .map(|at| leaf(at).into_token_stream())
+            .collect::<Vec<_>>(),
+    );
+    let each_state = |value: &dyn Fn(&Member, Ident, Ident) -> TokenStream| {
+        state
+            .iter()
+            .enumerate()
+            .map(|(at, member)| member.set(value(member, member.generated_name(), leaf(at))))
+            .collect::<TokenStream>()
+    };
+    let each_effect = |value: &dyn Fn(usize, Ident) -> TokenStream| {
+        (effects.iter().map(|effect| &effect.member).enumerate())
+            .map(|(at, member)| member.set(value(at, member.generated_name())))
+            .collect::<TokenStream>()
+    };
+    let through = |member: &Member, call: TokenStream| {
+        let access = member.access(runtime, quote!('_));
+        quote!(#access::#call)
+    };
+
+    let by_leaf = each_state(&|_, _, leaf| quote!(#leaf));
+    let absent = state.iter().enumerate().filter_map(|(at, member)| {
+        let (cfg, leaf) = (member.cfg.as_ref()?, leaf(at));
+        Some(quote!(#[cfg(not(#cfg))] let #leaf = ();))
+    });
+    let read = each_state(&|member, _, leaf| through(member, quote!(read(#leaf))));
+    let cloned = each_state(&|member, field, _| through(member, quote!(to_owned(__view.#field))));
+    let taken =
+        each_state(&|_, field, _| quote!(#runtime::take_rows(&mut __columns.#field, __rows)));
+    let firsts = each_state(&|_, field, _| quote!(&mut __columns.#field[0]));
+    let places =
+        each_state(&|_, field, _| quote!(#runtime::Place::of(&mut __columns.#field[__at])));
+    let reread =
+        each_state(&|member, field, _| through(member, quote!(read(&__updating.#field.value))));
+    let unsendable = state.iter().zip(&refusals.sends);
+    let unsendable =
+        unsendable.map(|(member, refusal)| member.set(refusal.marker.to_token_stream()));
+    let sendable = each_effect(&|at, field| {
+        let (text, declared, ty) = (
+            field.unraw().to_string(),
+            &declared[at],
+            &effects[at].member.ty,
+        );
+        let combinator = match &effects[at].combinator {
+            Ok(combinator) => combinator.runtime_value(Some(ty), runtime),
+            Err(hole) => hole.to_token_stream(),
+        };
+        quote!(#runtime::Effect::new(#text, || <#declared as #runtime::Declared>::start(#combinator)))
+    });
+    let allowed = each_state(&|_, _, _| quote!(#runtime::Allowed));
+    let unreadable = each_effect(&|at, _| refusals.reads[at].marker.to_token_stream());
+    let finish = effects.iter().map(|effect| {
+        let (gate, field) = (effect.member.gate(), effect.member.generated_name());
+        quote!(#gate __effects.finish(&<Self as #sgl::Entity>::FIELDS.#field, __rows, __mentioned);)
+    });
+    let result_slices =
+        each_effect(&|_, field| quote!(__effects.results(&<Self as #sgl::Entity>::FIELDS.#field)));
+    let read_only = each_effect(&|at, field| {
+        let refusal = &refusals.writes[at].marker;
+        quote!(#runtime::EffectsAreReadOnlyInUpdates::new(__results.#field, __row, #refusal))
+    });
+    let borrow = quote!(__borrow: ::core::marker::PhantomData,);
+    let shown =
+        crate::editor::is_asking().then(|| each_effect(&|_, _| quote!(::core::unreachable!())));
+    let (usize, str) = (
+        quote!(::core::primitive::usize),
+        quote!(::core::primitive::str),
+    );
+
+    quote! {
+        #[automatically_derived]
+        impl #sgl::Entity for #name {
+            const NAME: &'static #str = #saved_name;
+
+            type Columns<'a> = #columns<'a>;
+            type ColumnsMut<'a> = #columns_mut<'a>;
+            type Mut<'a> = #mutable<'a>;
+            type Storage = #storage;
+            type View<'a> = #view<'a>;
+            type Fields = #fields;
+            type Readable = #readable;
+            type Results<'a> = #results<'a>;
+            type Updating<'a> = #updating<'a>;
+
+            const NO_ROWS: #storage = #storage(#runtime::Columns::EMPTY);
+            const FIELDS: #fields = #fields { #(#unsendable)* #sendable };
+            const READABLE: #readable = #readable { #allowed #unreadable };
+
+            #[inline]
+            fn __empty_table() -> &'static #runtime::Table<Self> {
+                static __SGL_EMPTY: #runtime::Table<#name> = #runtime::Table::empty();
+                &__SGL_EMPTY
+            }
+            #[inline]
+            fn __any_columns(__storage: &mut #storage) -> &mut dyn #runtime::AnyColumns {
+                &mut __storage.0
+            }
+            #[inline]
+            fn __clone_storage(__storage: &mut #storage, __source: &#storage) {
+                __storage.0.copy_from(&__source.0);
+            }
+            #[inline]
+            fn __push(__storage: &mut #storage, __entity: Self) {
+                let Self { #by_leaf } = __entity;
+                #(#absent)*
+                __storage.0.push(#leaves);
+            }
+            #[inline]
+            fn __swap_remove(__storage: &mut #storage, __row: #usize) -> Self {
+                let #leaves = __storage.0.swap_remove(__row);
+                Self { #by_leaf }
+            }
+            #[inline(always)]
+            fn __view(__storage: &#storage, __row: #usize) -> #view<'_> {
+                let #leaves = __storage.0.row(__row);
+                #view { #read #shown #borrow }
+            }
+            #[inline]
+            fn __cloned(__view: &#view<'_>) -> Self {
+                Self { #cloned }
+            }
+            #[inline]
+            fn __columns(__storage: &#storage) -> #columns<'_> {
+                let #leaves = __storage.0.slices();
+                #columns { #by_leaf #borrow }
+            }
+            #[inline]
+            fn __columns_mut(__storage: &mut #storage) -> #columns_mut<'_> {
+                let #leaves = __storage.0.slices_mut();
+                #columns_mut { #by_leaf #borrow }
+            }
+            #[inline(always)]
+            fn __take<'a>(__columns: &mut Self::ColumnsMut<'a>, __rows: #usize) -> Self::ColumnsMut<'a> {
+                #columns_mut { #taken #borrow }
+            }
+            #[inline(always)]
+            fn __first_mut(__columns: Self::ColumnsMut<'_>, __id: #sgl::Id<Self>) -> Self::Mut<'_> {
+                #mutable { #firsts __id, #borrow }
+            }
+            #[inline]
+            fn __finish_effects(__effects: &mut #runtime::Effects, __rows: #usize, __mentioned: &[&#str]) {
+                #(#finish)*
+            }
+            #[inline]
+            fn __results(__effects: &#runtime::Effects) -> #results<'_> {
+                #results { #result_slices #borrow }
+            }
+            #[inline(always)]
+            fn __updating<'a, 'r: 'a>(
+                __columns: &'a mut Self::ColumnsMut<'_>,
+                __at: #usize,
+                __results: Self::Results<'r>,
+                __row: #usize,
+            ) -> Self::Updating<'a> {
+                #updating { #places #read_only #borrow }
+            }
+            #[inline(always)]
+            fn __updating_view<'a>(__updating: &'a Self::Updating<'_>) -> Self::View<'a> {
+                #view { #reread #shown #borrow }
+            }
+        }
+    }
+}

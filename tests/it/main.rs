@@ -11,6 +11,7 @@ mod host;
 mod inference;
 mod lanes;
 mod loops;
+mod macros;
 mod neighbours;
 mod panics;
 mod planner;

@@ -1,0 +1,157 @@
+//! A game under the strictest lints that users set, which generated code must not trip.
+
+#![forbid(
+    unsafe_code,
+    missing_docs,
+    missing_debug_implementations,
+    unused_results
+)]
+#![forbid(
+    elided_lifetimes_in_paths,
+    explicit_outlives_requirements,
+    single_use_lifetimes
+)]
+#![forbid(
+    trivial_casts,
+    trivial_numeric_casts,
+    unused_lifetimes,
+    unused_qualifications
+)]
+#![forbid(
+    dead_code,
+    unused_braces,
+    unused_imports,
+    unused_mut,
+    unused_parens,
+    unused_variables
+)]
+#![forbid(
+    let_underscore_drop,
+    non_camel_case_types,
+    non_snake_case,
+    non_upper_case_globals
+)]
+#![forbid(
+    missing_copy_implementations,
+    redundant_lifetimes,
+    unreachable_code,
+    unnameable_types
+)]
+#![deny(clippy::pedantic, clippy::nursery)]
+#![deny(
+    clippy::allow_attributes,
+    clippy::as_conversions,
+    clippy::exhaustive_structs
+)]
+#![deny(
+    clippy::expect_used,
+    clippy::indexing_slicing,
+    clippy::let_underscore_untyped
+)]
+#![deny(
+    clippy::panic,
+    clippy::unreachable,
+    clippy::unwrap_used,
+    clippy::wildcard_imports
+)]
+#![deny(clippy::missing_inline_in_public_items)]
+
+use sim::glam::Vec2;
+use sim::{entity, sgl, Id, Ref, World};
+
+/// A soldier.
+#[entity]
+#[derive(Debug, Default)]
+#[non_exhaustive]
+pub struct Unit {
+    /// Whose it is.
+    pub player: u8,
+    /// Where it stands.
+    pub pos: Vec2,
+    /// What it can still take.
+    pub health: f32,
+    /// Whom it protects.
+    pub wards: Vec<Id<Self>>,
+    /// What it takes in this tick.
+    #[effect(sum)]
+    pub damage: f32,
+    /// Who threatens it most.
+    #[effect(argmax by f32)]
+    pub threat: Option<Id<Self>>,
+}
+
+sgl! {
+    /// Hurts everyone near `at`.
+    pub action blast(at: Vec2, by: Ref<'_, Unit>) {
+        for unit in Unit {
+            if unit != by && unit.pos.distance(at) < 2.0 {
+                unit.damage <- 1.0;
+                unit.threat <- by.id() by by.health;
+            }
+        }
+    }
+
+    /// Attacks the nearest enemy.
+    pub script fight(range: f32, costs: &[f32]) for Unit {
+        accum nearest with argmin over unit in Unit {
+            if unit.player != self.player {
+                nearest <- unit by self.pos.distance_squared(unit.pos);
+            }
+        } in {
+            if let Some(enemy) = nearest {
+                do blast(enemy.pos, self);
+            }
+        }
+        accum crowd: u32 with sum, centre with avg over other in Unit {
+            let offset = other.pos - self.pos;
+            if offset.length() >= range {
+                continue;
+            }
+            crowd <- 1;
+            centre <- other.pos;
+        }
+        world.emit((crowd, centre));
+        for cost in costs {
+            self.damage <- *cost;
+        }
+        for id in self.wards {
+            let Some(ward) = world.get(id) else { continue };
+            ward.damage <- -ward.health.min(world.random::<f32>());
+        }
+    }
+
+    /// Sends in a recruit.
+    pub script reinforce() {
+        world.spawn(Unit::default());
+    }
+
+    /// Applies the damage.
+    pub update suffer() for Unit {
+        self.health -= self.damage;
+        self.wards.extend(self.threat);
+        if self.view().health <= 0.0 {
+            world.despawn(self.id());
+        }
+    }
+}
+
+/// The health of two enemies and a recruit after one tick.
+#[must_use]
+#[inline]
+pub fn skirmish() -> Vec<f32> {
+    let mut world = World::new();
+    for player in [0, 1] {
+        let _id = world.spawn(Unit {
+            player,
+            health: 5.0,
+            ..Unit::default()
+        });
+    }
+    let _outcome = world.tick((fight(3.0, &[0.5]), reinforce(), suffer()));
+    world.columns::<Unit>().health.to_vec()
+}
+
+#[test]
+fn the_game_runs() {
+    assert_eq!(skirmish(), [3.5, 3.5, 0.0]);
+}

@@ -1,0 +1,33 @@
+use sgl::{Ref, World, sgl};
+
+#[sgl::entity]
+struct Unit {
+    health: f32,
+    #[effect(sum)]
+    damage: f32,
+}
+
+fn is_dying(unit: Ref<'_, Unit>) -> bool {
+    unit.health < 15.0
+}
+
+sgl! {
+    script bleed() for Unit {
+        if is_dying(self) {
+            self.damage <- 1.0;
+        }
+    }
+
+    update suffer() for Unit {
+        self.health -= self.damage;
+    }
+}
+
+fn main() {
+    let mut world = World::new();
+    for health in [10.0, 20.0, 30.0] {
+        world.spawn(Unit { health });
+    }
+    world.tick((bleed(), suffer()));
+    assert_eq!(world.columns::<Unit>().health, [9.0, 20.0, 30.0]);
+}

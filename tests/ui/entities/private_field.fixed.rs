@@ -1,0 +1,14 @@
+mod bank {
+    #[sgl::entity]
+    #[derive(Default)]
+    pub struct Vault {
+        pub gold: u32,
+    }
+}
+
+fn main() {
+    let mut world = sgl::World::new();
+    let vault = world.spawn(bank::Vault::default());
+    let gold = world.get(vault).unwrap().gold;
+    assert_eq!(gold, 0);
+}

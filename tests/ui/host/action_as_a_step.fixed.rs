@@ -1,0 +1,29 @@
+use sgl::{World, sgl};
+
+#[sgl::entity]
+struct Unit {
+    health: f32,
+    #[effect(sum)]
+    damage: f32,
+}
+
+sgl! {
+    script quake() {
+        for u in Unit {
+            u.damage <- 1.0;
+        }
+    }
+
+    update suffer() for Unit {
+        self.health -= self.damage;
+    }
+}
+
+fn main() {
+    let mut world = World::new();
+    for health in [10.0, 20.0, 30.0] {
+        world.spawn(Unit { health });
+    }
+    world.tick((quake(), suffer()));
+    assert_eq!(world.columns::<Unit>().health, [9.0, 19.0, 29.0]);
+}

@@ -1,0 +1,13 @@
+// `get` gives a read-only view. The fields of `get_mut` are mutable references.
+
+#[sgl::entity]
+struct Unit {
+    health: f32,
+}
+
+fn main() {
+    let mut world = sgl::World::new();
+    let hero = world.spawn(Unit { health: 10.0 });
+    world.get(hero).unwrap().health = 50.0;
+    assert_eq!(world.columns::<Unit>().health, [50.0]);
+}

@@ -1,0 +1,33 @@
+// Plain Rust items stand outside `sgl!`, and scripts use them like any other.
+
+use sgl::{World, sgl};
+
+#[sgl::entity]
+struct Unit {
+    health: f32,
+    #[effect(sum)]
+    damage: f32,
+}
+
+sgl! {
+    fn half(amount: f32) -> f32 {
+        amount / 2.0
+    }
+
+    script poison() for Unit {
+        self.damage <- half(self.health);
+    }
+
+    update suffer() for Unit {
+        self.health -= self.damage;
+    }
+}
+
+fn main() {
+    let mut world = World::new();
+    for health in [10.0, 20.0, 30.0] {
+        world.spawn(Unit { health });
+    }
+    world.tick((poison(), suffer()));
+    assert_eq!(world.columns::<Unit>().health, [5.0, 10.0, 15.0]);
+}

@@ -1,0 +1,35 @@
+use sgl::{World, sgl};
+
+#[sgl::entity]
+struct Unit {
+    health: f32,
+    #[effect(sum)]
+    damage: f32,
+}
+
+sgl! {
+    script decay() for Unit {
+        let rate: f32 = 0.1;
+        let loss = self.health * rate;
+        self.damage <- loss;
+    }
+
+    script bleed() for Unit {
+        if self.health > 0.0 {
+            self.damage <- 1.0;
+        }
+    }
+
+    update suffer() for Unit {
+        self.health -= self.damage;
+    }
+}
+
+fn main() {
+    let mut world = World::new();
+    for health in [10.0, 20.0, 30.0] {
+        world.spawn(Unit { health });
+    }
+    world.tick((decay(), bleed(), suffer()));
+    assert_eq!(world.columns::<Unit>().health, [8.0, 17.0, 26.0]);
+}

@@ -1,0 +1,34 @@
+// A script acts on another entity by sending it an effect, which that entity's update applies.
+
+use sgl::{World, sgl};
+
+#[sgl::entity]
+struct Unit {
+    player: u8,
+    health: f32,
+    #[effect(sum)]
+    damage: f32,
+}
+
+sgl! {
+    script attack() for Unit {
+        for u in Unit {
+            if u.player != self.player {
+                u.health -= 1.0;
+            }
+        }
+    }
+
+    update suffer() for Unit {
+        self.health -= self.damage;
+    }
+}
+
+fn main() {
+    let mut world = World::new();
+    for (player, health) in [(0, 10.0), (1, 20.0), (1, 30.0)] {
+        world.spawn(Unit { player, health });
+    }
+    world.tick((attack(), suffer()));
+    assert_eq!(world.columns::<Unit>().health, [8.0, 19.0, 29.0]);
+}

@@ -1,0 +1,34 @@
+// A running total depends on the order of the loop. An accumulator does not, so sgl is free to
+// index and vectorise the loop.
+
+use sgl::{World, sgl};
+
+#[sgl::entity]
+struct Unit {
+    health: f32,
+    #[effect(sum)]
+    damage: f32,
+}
+
+sgl! {
+    script crowding() for Unit {
+        let mut total = 0.0;
+        for _ in Unit {
+            total += 1.0;
+        }
+        self.damage <- total;
+    }
+
+    update suffer() for Unit {
+        self.health -= self.damage;
+    }
+}
+
+fn main() {
+    let mut world = World::new();
+    for health in [10.0, 20.0, 30.0] {
+        world.spawn(Unit { health });
+    }
+    world.tick((crowding(), suffer()));
+    assert_eq!(world.columns::<Unit>().health, [7.0, 17.0, 27.0]);
+}

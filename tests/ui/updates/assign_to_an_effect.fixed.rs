@@ -1,0 +1,23 @@
+use sgl::{World, sgl};
+
+#[sgl::entity]
+struct Unit {
+    health: f32,
+    #[effect(sum)]
+    damage: f32,
+}
+
+sgl! {
+    update suffer() for Unit {
+        self.health -= self.damage;
+    }
+}
+
+fn main() {
+    let mut world = World::new();
+    for health in [10.0, 20.0, 30.0] {
+        world.spawn(Unit { health });
+    }
+    world.tick(suffer());
+    assert_eq!(world.columns::<Unit>().health, [10.0, 20.0, 30.0]);
+}

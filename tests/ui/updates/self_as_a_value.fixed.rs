@@ -1,0 +1,27 @@
+use sgl::{Ref, World, sgl};
+
+#[sgl::entity]
+struct Unit {
+    health: f32,
+}
+
+fn is_weak(unit: Ref<'_, Unit>) -> bool {
+    unit.health < 15.0
+}
+
+sgl! {
+    update heal() for Unit {
+        if is_weak(self.view()) {
+            self.health += 10.0;
+        }
+    }
+}
+
+fn main() {
+    let mut world = World::new();
+    for health in [10.0, 20.0, 30.0] {
+        world.spawn(Unit { health });
+    }
+    world.tick(heal());
+    assert_eq!(world.columns::<Unit>().health, [20.0, 20.0, 30.0]);
+}

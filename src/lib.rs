@@ -14,6 +14,7 @@ pub mod manual {
     // On disk the pages link to each other's files. The first definition of a link wins, so those
     // given here turn them into links between modules.
 
+    /// [errors]: crate::manual::errors
     /// [plans]: crate::manual::plans
     /// [recipes]: crate::manual::recipes
     /// [reference]: crate::manual::reference
@@ -28,6 +29,7 @@ pub mod manual {
     #[doc = include_str!("../docs/recipes.md")]
     pub mod recipes {}
 
+    /// [errors]: crate::manual::errors
     /// [guide]: crate::manual::guide
     /// [performance]: crate::manual::performance
     /// [plans]: crate::manual::plans
@@ -46,6 +48,9 @@ pub mod manual {
     ///
     #[doc = include_str!("../docs/performance.md")]
     pub mod performance {}
+
+    #[doc = include_str!("../docs/errors.md")]
+    pub mod errors {}
 
     /// [engines]: crate::manual::engines
     ///

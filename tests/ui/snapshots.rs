@@ -8,6 +8,12 @@ use std::{env, fs};
 use super::{Rule, each_case, read};
 
 const SNAPSHOT_VERSION: &str = "rustc 1.95.";
+/// These bring in a second `Vec2`, and the compiler then spells out the paths of both.
+const HAS_NAMESAKES: bool = cfg!(any(
+    feature = "glam027",
+    feature = "glam032",
+    feature = "glam033"
+));
 /// Set for a second run of this binary, which records what another compiler says.
 const RECORDING: &str = "SGL_UI_RECORDING";
 
@@ -18,7 +24,7 @@ pub fn is_recording() -> bool {
 pub fn check() {
     if is_recording() {
         compile(copy_of);
-    } else if compiler_version().starts_with(SNAPSHOT_VERSION) {
+    } else if compiler_version().starts_with(SNAPSHOT_VERSION) && !HAS_NAMESAKES {
         compile(|rule, case| rule.file(case, "rs"));
     } else {
         record();
@@ -26,7 +32,10 @@ pub fn check() {
             let said = read(&copy_of(rule, case).with_extension("stderr"));
             let expected = read(&rule.file(case, "stderr"));
             let context = format!("{}/{case} gave:\n{said}", rule.folder);
-            assert_eq!(error_lines(&said), error_lines(&expected), "{context}");
+            // An older compiler may add errors of its own that follow from the mistake.
+            for line in error_lines(&expected) {
+                assert!(error_lines(&said).contains(&line), "{line} in {context}");
+            }
             for sentence in own_sentences(rule, &expected) {
                 assert!(said.contains(sentence), "no \"{sentence}\" in {context}");
             }
@@ -87,9 +96,7 @@ fn error_lines(said: &str) -> Vec<&str> {
         line.split_once('|').unwrap().1.trim()
     }
     let errors = said.split("\n\n").filter(|part| part.starts_with("error"));
-    let mut lines: Vec<_> = errors.map(underlined).collect();
-    lines.sort_unstable();
-    lines
+    errors.map(underlined).collect()
 }
 
 /// The headlines and advice that sgl words, in pieces without the types that the compiler fills in.

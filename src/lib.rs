@@ -40,6 +40,7 @@ pub mod manual {
     pub mod reference {}
 
     /// [performance]: crate::manual::performance
+    /// [purity]: crate::manual::reference#purity
     ///
     #[doc = include_str!("../docs/plans.md")]
     pub mod plans {}

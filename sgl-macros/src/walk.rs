@@ -322,6 +322,12 @@ pub trait Walk: Sized {
                     .for_each(|attribute| self.attribute(attribute));
                 for arm in &mut inner.arms {
                     self.scoped(|this| {
+                        // With alternatives, the guard decides which values the names get.
+                        let role = if matches!(arm.pat, Pat::Guard(_)) {
+                            this.role(Origin::Elsewhere)
+                        } else {
+                            role.clone()
+                        };
                         this.bind_pattern(&mut arm.pat, &role);
                         this.statement(&mut arm.body);
                     });

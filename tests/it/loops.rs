@@ -310,3 +310,21 @@ fn locals_need_not_be_shareable_between_threads() {
         world.emit(total);
     });
 }
+
+#[test]
+fn a_range_may_be_reversed_or_stepped() {
+    sgl! {
+        script count_down() {
+            for i in (1..=3).rev() {
+                for j in (0..4_i64).step_by(2) {
+                    world.emit((i, j));
+                }
+            }
+        }
+    }
+    let outcome = sgl::World::new().tick(count_down());
+    assert_eq!(
+        outcome.events::<(i32, i64)>(),
+        [(3, 0), (3, 2), (2, 0), (2, 2), (1, 0), (1, 2)]
+    );
+}

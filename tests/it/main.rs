@@ -7,6 +7,7 @@ mod combinators;
 mod effects_and_time;
 mod entities;
 mod guards;
+mod hidden_dependence;
 mod host;
 mod inference;
 mod lanes;

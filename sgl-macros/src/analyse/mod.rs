@@ -121,7 +121,7 @@ impl<'a> Analysis<'a> {
             None
         } else if self.flow.outputs.is_empty() {
             Some(
-                "it has no output that sgl can see; send, spawn, despawn or emit something in it, and keep `cfg` and items other than `const` outside it",
+                "it has no output that sgl can see; send, spawn, despawn or emit something in it, and keep `cfg` and items other than `const` out of it and `macro_rules!` out of its script",
             )
         } else if !self.has_conditions {
             Some(

@@ -230,8 +230,8 @@ fn effect_combinator(mark: &Attribute, member: &Member) -> syn::Result<Combinato
     combinator.check_declared(&member.name, &member.ty)?;
     if combinator.takes_key() && combinator.key.is_none() {
         let message = format!(
-            "`{}` picks values by a key, and an effect has to name the key's type; add it, as in `#[effect(argmin by f32)]`",
-            combinator.name
+            "`{}` picks values by a key, and an effect has to name the key's type; add it, as in `#[effect({} by f32)]`",
+            combinator.name, list.tokens
         );
         return Err(syn::Error::new_spanned(&list.tokens, message));
     }

@@ -29,6 +29,8 @@ pub struct Lowering<'a> {
     pub(super) nests: bool,
     /// Whether a local so far may be one that threads cannot share.
     pub(super) has_unshareable: bool,
+    /// Whether the body defines a macro, which can reach its locals without naming them.
+    pub(super) defines_macros: bool,
     calls: u32,
 }
 
@@ -57,6 +59,9 @@ impl<'a> Lowering<'a> {
             planned_loops: 0,
             nests: false,
             has_unshareable: false,
+            defines_macros: crate::walk::words_in(quote!(#block))
+                .iter()
+                .any(|word| word == "macro_rules"),
             calls: 0,
         };
         // An action's arguments differ from call to call.

@@ -162,7 +162,8 @@ impl Lowering<'_> {
         requirements: &[Requirement],
         locals: &Locals,
     ) -> TokenStream {
-        let (runtime, facts) = (self.runtime, Facts::of_block(parts.body));
+        let (runtime, mut facts) = (self.runtime, Facts::of_block(parts.body));
+        facts.defies_copying |= self.defines_macros;
         let is_own = |name: &Ident| {
             parts
                 .accumulators

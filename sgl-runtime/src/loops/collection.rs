@@ -1,5 +1,6 @@
 //! What a loop over a collection accepts: only things that are sure to end.
 
+use std::iter::{Rev, StepBy};
 use std::marker::PhantomData;
 use std::ops::{Range, RangeInclusive};
 
@@ -34,6 +35,10 @@ macro_rules! known {
 known! {
     [T] Range<T> where [Range<T>: Iterator] => Range<T>: |range| range;
     [T] RangeInclusive<T> where [RangeInclusive<T>: Iterator] => RangeInclusive<T>: |range| range;
+    [T] Rev<Range<T>> where [Rev<Range<T>>: Iterator] => Rev<Range<T>>: |range| range;
+    [T] Rev<RangeInclusive<T>> where [Rev<RangeInclusive<T>>: Iterator] => Rev<RangeInclusive<T>>: |range| range;
+    [T] StepBy<Range<T>> where [Range<T>: Iterator] => StepBy<Range<T>>: |range| range;
+    [T] StepBy<RangeInclusive<T>> where [RangeInclusive<T>: Iterator] => StepBy<RangeInclusive<T>>: |range| range;
     // Fields that are not `Copy` read as references already.
     ['a, T: Clone] &'a Range<T> where [Range<T>: Iterator] => Range<T>: |range| range.clone();
     ['a, T: Clone] &'a RangeInclusive<T> where [RangeInclusive<T>: Iterator] => RangeInclusive<T>: |range| range.clone();

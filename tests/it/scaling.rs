@@ -76,7 +76,7 @@ fn assert_grows_at_most<S: Step>(
         let report = only_loop(&outcome);
         assert_ne!(report.strategy, Strategy::Scan);
         assert!(
-            report.runs == size.into() && report.visited >= report.runs / 16,
+            report.runs == u64::from(size) && report.visited >= report.runs / 16,
             "{}",
             outcome.plan()
         );

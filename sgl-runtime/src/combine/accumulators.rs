@@ -68,7 +68,7 @@ pub struct Searching {
     pub(crate) room: usize,
 }
 
-/// [`Fold`], for a whole list.
+/// A fold, for a whole list.
 pub trait Accumulators: Clone + Send + Sync {
     type Memo: Copy + Send + Sync + 'static;
     const NEEDS_ORDER: bool;

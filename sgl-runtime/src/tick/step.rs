@@ -11,7 +11,7 @@ use crate::world::Settings;
 /// What a tick runs: a script or an update, `()`, a tuple of up to 12 steps, or an `Option`, `Vec`,
 /// array, slice, `Box` or reference of steps. They nest. The trait is sealed.
 #[diagnostic::on_unimplemented(
-    message = "`{Self}` is not a step",
+    message = "a tick runs steps, and this is not one",
     label = "a tick takes scripts and updates, or a tuple, `Option`, `Vec` or `Box` of them",
     note = "call the script or update to get its step, as in `world.tick((fight(1.5), advance()))`; an action is run from a script, with `do`"
 )]

@@ -61,9 +61,10 @@ pub mod __private {
         Priority, Product, Reduce, SaturatingSum, Smallest, Sum, Top, Union, accumulator,
     };
     pub use crate::effects::{Effect, Effects, aim, aim_at_self};
-    pub use crate::lanes::{Capture, Kernel, simd_level};
+    pub use crate::lanes::{Capture, Kernel, bar, simd_level};
     pub use crate::loops::{
-        Collection, Loop, Site, body, contribution, probe, searching, shared_body,
+        Collection, Loop, Site, body, contribution, element, probe, searching, shared_body,
+        shortcut,
     };
     pub use crate::shape::{
         Both, Distance, Either, Element, KeyMatch, Kind, Limit, Needs, Never, Operand, Probe,

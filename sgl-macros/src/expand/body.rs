@@ -4,13 +4,13 @@ use proc_macro2::{Ident, TokenStream};
 use quote::{ToTokens, quote, quote_spanned};
 use syn::punctuated::Punctuated;
 use syn::spanned::Spanned;
-use syn::{Block, Expr, PatType, Token};
+use syn::{Block, Expr, PatType, Stmt, Token};
 
 use crate::analyse::{Depends, Facts, Role};
 use crate::names::{self, Runtime, generated_at, local};
 use crate::parse::Kind;
 use crate::syntax::{Do, Loop, Send, is_named, peel};
-use crate::walk::{Origin, Scopes, Walk};
+use crate::walk::{Origin, Scopes, Walk, words_in};
 
 pub struct Lowering<'a> {
     pub(super) kind: Kind,
@@ -26,12 +26,16 @@ pub struct Lowering<'a> {
     pub(super) searches: u32,
     pub(super) order: u32,
     pub(super) planned_loops: u32,
+    pub(super) certain_loops: u32,
+    /// Whether the statement at hand is a loop that every asker gets to.
+    pub(super) is_certain: bool,
     pub(super) nests: bool,
     /// Whether a local so far may be one that threads cannot share.
     pub(super) has_unshareable: bool,
     /// Whether the body defines a macro, which can reach its locals without naming them.
     pub(super) defines_macros: bool,
     calls: u32,
+    sends_to_others: bool,
 }
 
 impl<'a> Lowering<'a> {
@@ -57,12 +61,15 @@ impl<'a> Lowering<'a> {
             searches,
             order: 0,
             planned_loops: 0,
+            certain_loops: 0,
+            is_certain: false,
             nests: false,
             has_unshareable: false,
-            defines_macros: crate::walk::words_in(quote!(#block))
+            defines_macros: words_in(quote!(#block))
                 .iter()
                 .any(|word| word == "macro_rules"),
             calls: 0,
+            sends_to_others: false,
         };
         // An action's arguments differ from call to call.
         let role = if kind == Kind::Action {
@@ -73,15 +80,22 @@ impl<'a> Lowering<'a> {
         params
             .iter()
             .for_each(|param| this.bind_pattern(&mut param.pat.clone(), &role));
-        this.block(block);
+        let mut may_have_left = kind != Kind::Script;
+        for stmt in &mut block.stmts {
+            this.is_certain = !may_have_left && matches!(stmt, Stmt::Expr(Expr::ForLoop(_), _));
+            may_have_left = may_have_left || may_leave(stmt);
+            this.walk_stmt(stmt);
+        }
         let Self {
             planned_loops,
+            certain_loops,
             nests,
             calls,
             ..
         } = this;
         let (loops, calls_actions) = (searches - calls, calls > 0);
-        quote!(#runtime::Outline { loops: #loops, planned_loops: #planned_loops, nests: #nests, calls_actions: #calls_actions })
+        let sends_to_others = this.sends_to_others || calls_actions;
+        quote!(#runtime::Outline { loops: #loops, planned_loops: #planned_loops, certain_loops: #certain_loops, nests: #nests, calls_actions: #calls_actions, sends_to_others: #sends_to_others })
     }
 
     fn send(&mut self, mut send: Send, attributes: &[syn::Attribute]) -> TokenStream {
@@ -101,14 +115,9 @@ impl<'a> Lowering<'a> {
             Ident::new("__sgl_fields", effect.span()),
             self.runtime.at(span),
         );
-        let aim = Ident::new(
-            if is_named(target, names::SELF) {
-                "aim_at_self"
-            } else {
-                "aim"
-            },
-            span,
-        );
+        let is_own = is_named(target, names::SELF);
+        self.sends_to_others |= !is_own;
+        let aim = Ident::new(if is_own { "aim_at_self" } else { "aim" }, span);
         let (method, operands, more_attributes) = (
             send_method(&send),
             send_operands(&send, self.runtime),
@@ -128,6 +137,16 @@ impl<'a> Lowering<'a> {
         );
         quote_spanned!(generated_at(action.keyword)=> { #(#attributes)* #runtime::Action::call(#call, #number, #order, #cx, #world, #draws); #leave })
     }
+}
+
+/// Whether an asker may not get past `stmt`, other than by a panic.
+fn may_leave(stmt: &Stmt) -> bool {
+    let block = Block {
+        brace_token: Default::default(),
+        stmts: vec![stmt.clone()],
+    };
+    Facts::of_block(&block).has_strange_macros
+        || words_in(quote!(#stmt)).iter().any(|word| word == "return")
 }
 
 fn needs_context(expr: &Expr) -> bool {
@@ -257,7 +276,7 @@ impl Walk for Lowering<'_> {
 /// Threads share the constants that an index reads. One of these may not be `Sync`, and is treated
 /// as the asker's own.
 fn may_be_unshareable(value: &Expr) -> bool {
-    crate::walk::words_in(quote!(#value)).iter().any(|word| {
+    words_in(quote!(#value)).iter().any(|word| {
         [
             "Rc", "Cell", "RefCell", "OnceCell", "LazyCell", "Box", "dyn",
         ]

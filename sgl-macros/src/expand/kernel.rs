@@ -3,10 +3,11 @@
 use proc_macro2::{Ident, Span, TokenStream};
 use quote::{ToTokens, quote, quote_spanned};
 use syn::spanned::Spanned;
-use syn::{BinOp, Expr, Index, Macro};
+use syn::{BinOp, Block, Expr, Index, Macro};
 
 use super::body::{Lowering, accumulator_send};
 use super::loops::Locals;
+use super::shapes::Indexing;
 use crate::analyse::{Facts, Role};
 use crate::names::{self, Runtime, list, list_item, local};
 use crate::syntax::{Loop, Send, as_ident, peel};
@@ -50,6 +51,8 @@ struct Rewriter<'a> {
     scopes: Scopes<()>,
     /// By [`Source`].
     reads: [Reads; 4],
+    /// Whether the fields of `self` and of the element are copies too. Only the body's are.
+    copies_fields: bool,
     /// Binds the views that the body uses whole.
     prelude: Vec<(Source, TokenStream)>,
     /// The names that the body's contexts have for the copies.
@@ -57,12 +60,19 @@ struct Rewriter<'a> {
     is_possible: bool,
 }
 
+pub(super) struct Kernel {
+    pub code: TokenStream,
+    /// Whether it reads locals that differ between askers.
+    pub has_locals: bool,
+}
+
 pub(super) fn emit(
     parts: &Loop<'_>,
     facts: &Facts,
+    indexing: &Indexing,
     locals: &Locals,
     lowering: &Lowering<'_>,
-) -> Option<TokenStream> {
+) -> Option<Kernel> {
     let fits = parts
         .accumulators
         .iter()
@@ -82,27 +92,42 @@ pub(super) fn emit(
         element: element_names.iter().map(Name::of).collect(),
         scopes: Scopes::default(),
         reads: Default::default(),
+        copies_fields: true,
         prelude: Vec::new(),
         aliases: Vec::new(),
         is_possible: true,
     };
-    let mut body = parts.body.clone();
-    rewriter.block(&mut body);
+    let body = rewriter.closure_body(parts.body.clone());
+    rewriter.copies_fields = false;
+    let (runtime, option) = (lowering.runtime, quote!(::core::option::Option));
+    let mut copy = |code: &Option<TokenStream>, otherwise| match code {
+        Some(code) => syn::parse2(quote!({ #code }))
+            .ok()
+            .map(|block| rewriter.closure_body(block)),
+        None => Some(otherwise),
+    };
+    let probe = copy(&indexing.probe, quote!(#option::None))?;
+    let comparison = copy(
+        &indexing.comparison,
+        quote!(::core::default::Default::default()),
+    )?;
+    let bar = indexing
+        .bar
+        .clone()
+        .unwrap_or_else(|| quote!(::core::primitive::f64::INFINITY));
     if !rewriter.is_possible {
         return None;
     }
 
-    let (
-        runtime,
-        asker,
-        Locals {
-            empty,
-            totals,
-            rows,
-            row,
-            search,
-        },
-    ) = (lowering.runtime, lowering.asker, locals);
+    let asker = lowering.asker;
+    let Locals {
+        empty,
+        totals,
+        rows,
+        row,
+        other,
+        search,
+    } = locals;
     let [askers, kernel, world] = ["__sgl_askers", "__sgl_kernel", names::WORLD].map(local);
     let [of_asker, of_element, of_locals, of_constants] =
         rewriter.reads.each_ref().map(Reads::exprs);
@@ -122,29 +147,36 @@ pub(super) fn emit(
             .iter()
             .map(|accumulator| &accumulator.name),
     );
-    let (prelude, sends) = (
-        rewriter.prelude.iter().map(|(_, binding)| binding),
+    let (sends, u32) = (
         facts.accumulators.len() as u32,
+        quote!(::core::primitive::u32),
     );
-    let aliases = rewriter.aliases.iter().map(|(source, alias)| {
-        let copies = local(source.name());
-        quote!(let #alias = #copies;)
-    });
-    let (u32, body) = (quote!(::core::primitive::u32), &body.stmts);
-    Some(quote! {
+    let [.., own, shared] = &copies;
+    let enter = quote!(let #asker = #askers.at(#row););
+    let code = quote! {
         let #askers = #world.rows_like(&#asker);
         let #kernel = #runtime::Kernel::new(
             &#empty,
             (
-                move |#row: #u32| { let #asker = #askers.at(#row); (#(#of_asker,)* (),) },
+                move |#row: #u32| { #enter (#(#of_asker,)* (),) },
                 move |#row: #u32| { let #pattern = #rows.at(#row); #(let _ = &#element_names;)* (#(#of_element,)* (),) },
             ),
             (#of_locals, #of_constants),
             #sends,
             #[inline(always)]
-            |#(#copies,)* #totals| { let #names = #totals; #(#aliases)* #(#prelude)* #(#body)* },
+            |#(#copies,)* #totals| { let #names = #totals; #body },
+            (
+                #[inline(always)]
+                move |#row, #own, #shared| { #enter #probe },
+                move |#row, #own, #shared, #other| { #enter #comparison },
+                move |#totals| #bar,
+            ),
         );
         #search.lanes(&#kernel);
+    };
+    Some(Kernel {
+        code,
+        has_locals: !rewriter.reads[Source::Local as usize].0.is_empty(),
     })
 }
 
@@ -178,11 +210,25 @@ fn owner_of_id(expr: &Expr) -> Option<&Expr> {
 }
 
 impl Rewriter<'_> {
+    /// The statements of `block`, reading copies.
+    fn closure_body(&mut self, mut block: Block) -> TokenStream {
+        self.block(&mut block);
+        let aliases = self.aliases.drain(..).map(|(source, alias)| {
+            let copies = local(source.name());
+            quote!(let #alias = #copies;)
+        });
+        let (prelude, body) = (
+            self.prelude.drain(..).map(|(_, binding)| binding),
+            block.stmts,
+        );
+        quote!(#(#aliases)* #(#prelude)* #(#body)*)
+    }
+
     /// `None` for the body's own names, and for items.
     fn source(&mut self, name: &Ident) -> Option<Source> {
         match self.outer.get(name) {
             _ if self.scopes.get(name).is_some() => None,
-            _ if name == names::SELF => Some(Source::Asker),
+            _ if name == names::SELF => self.copies_fields.then_some(Source::Asker),
             _ if self.element.contains(&Name::of(name)) => Some(Source::Element),
             Some(Role::Parameter | Role::Constant) => Some(Source::Constant),
             Some(Role::Varying) => Some(Source::Local),

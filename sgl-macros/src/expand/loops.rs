@@ -23,19 +23,23 @@ pub(super) struct Locals {
     /// The entities of the type at hand, and one of them.
     pub rows: Ident,
     pub row: Ident,
+    /// The row that a key is compared with.
+    pub other: Ident,
     /// The runtime's `Loop`.
     pub search: Ident,
 }
 
 impl Locals {
     fn new() -> Self {
-        let [empty, totals, rows, row, search] =
-            ["empty", "totals", "rows", "row", "loop"].map(|name| local(&format!("__sgl_{name}")));
+        let [empty, totals, rows, row, other, search] =
+            ["empty", "totals", "rows", "row", "other", "loop"]
+                .map(|name| local(&format!("__sgl_{name}")));
         Self {
             empty,
             totals,
             rows,
             row,
+            other,
             search,
         }
     }
@@ -50,8 +54,11 @@ impl Lowering<'_> {
             .extract_if(.., |attribute| attribute.path().is_ident("indexed"))
             .filter_map(|attribute| Requirement::parse(&attribute).ok())
             .collect();
+        let is_certain = std::mem::take(&mut self.is_certain) && parts.attributes.is_empty();
         let run = match parts.entities() {
-            Some(entities) => self.over_types(&mut parts, &entities, &requirements, &locals),
+            Some(entities) => {
+                self.over_types(&mut parts, &entities, &requirements, is_certain, &locals)
+            }
             None => self.over_collection(&mut parts, &locals),
         };
         let Loop {
@@ -160,6 +167,7 @@ impl Lowering<'_> {
         parts: &mut Loop<'_>,
         entities: &[Path],
         requirements: &[Requirement],
+        is_certain: bool,
         locals: &Locals,
     ) -> TokenStream {
         let (runtime, mut facts) = (self.runtime, Facts::of_block(parts.body));
@@ -187,18 +195,31 @@ impl Lowering<'_> {
         let obstacle = analysis.obstacle();
         let indexing = self
             .plans
-            .then(|| shapes::emit(&analysis, parts, requirements, locals, self));
+            .then(|| shapes::emit(&analysis, parts, requirements, locals, self))
+            .unwrap_or_default();
         let kernel = (stands_alone && self.plans)
-            .then(|| kernel::emit(parts, &facts, locals, self))
+            .then(|| kernel::emit(parts, &facts, &indexing, locals, self))
             .flatten();
         let is_replayed = stands_alone && self.searches > 1;
         let is_planned = obstacle.is_none() || kernel.is_some() || is_replayed;
+        let (has_kernel, has_locals) = (
+            kernel.is_some(),
+            kernel.as_ref().is_some_and(|kernel| kernel.has_locals),
+        );
+        let (indexing, kernel) = (indexing.code, kernel.map(|kernel| kernel.code));
         let (has_filters, has_gates) = (!analysis.filters.is_empty(), !analysis.gates.is_empty());
         let (has_own_torus, has_inner_loops) =
             (shapes::has_own_torus(&analysis), facts.has_inner_loops);
         let obstacle = obstacle.map_or_else(|| quote!(None), |reason| quote!(Some(#reason)));
 
         let (first_order, count) = (self.order, entities.len() as u32);
+        if is_certain
+            && is_planned
+            && !(has_gates || has_locals || has_inner_loops)
+            && self.certain_loops == first_order
+        {
+            self.certain_loops += count;
+        }
         self.order += count;
         self.planned_loops = self
             .planned_loops
@@ -222,6 +243,7 @@ impl Lowering<'_> {
             rows,
             row,
             search,
+            ..
         } = locals;
         let [cx, world, draws, element, visit, later] = [
             names::CX,
@@ -236,8 +258,8 @@ impl Lowering<'_> {
         let enter = facts
             .needs_draws
             .then(|| quote!(let #draws = #draws.for_entity(&#element);));
-        let closure = quote! {
-            |#row, #totals, #cx| #label for #row in #row {
+        let each_row = quote! {
+            #label for #row in #row {
                 let #element = #rows.at(#row);
                 #enter
                 #runtime::Accumulators::visit(#totals, #row);
@@ -246,15 +268,17 @@ impl Lowering<'_> {
                 #(#body)*
             }
         };
-        let (define, run) = if is_shared {
+        let (define, borrow, run) = if is_shared {
             (
-                quote!(let #visit = #runtime::shared_body(&#empty, #closure);),
+                quote!(let #visit = #runtime::shared_body),
+                quote!(&),
                 quote!(#search.run_shared(&#visit, #cx)),
             )
         } else {
             (
-                quote!(let mut #visit = #runtime::body(&#empty, #closure);),
-                quote!(#search.run(&mut #visit, #cx)),
+                quote!(let mut #visit = #runtime::body),
+                quote!(&mut),
+                quote!(#search.run(&mut { #visit }, #cx)),
             )
         };
         // With the user's own span, these give the loop's line even inside a `macro_rules!`.
@@ -271,18 +295,27 @@ impl Lowering<'_> {
                     has_outputs: #has_outputs,
                     has_inner_loops: #has_inner_loops,
                     is_replayed: #is_replayed,
+                    has_kernel: #has_kernel,
+                    has_locals: #has_locals,
                     has_filters: #has_filters,
                     has_gates: #has_gates,
                     has_own_torus: #has_own_torus,
                     obstacle: ::core::option::Option::#obstacle,
                 };
                 use #runtime::dispatch::*;
-                let #rows = #world.rows::<#entity>();
-                #define
-                let mut #search = #runtime::Loop::new(&__SGL_SITE, #rows, &#empty);
-                #indexing
-                #kernel
-                let #later = #run;
+                let #rows = || #world.rows::<#entity>();
+                #define(&#empty, |#row, #totals, #cx| { let #rows = #rows(); #each_row });
+                let #later = match #runtime::shortcut(&__SGL_SITE, &#empty, #borrow #visit, #cx) {
+                    ::core::option::Option::Some(#later) => #later,
+                    // A copy, which leaves the original in registers.
+                    ::core::option::Option::None => {
+                        let (#rows, #empty) = (#rows(), ::core::clone::Clone::clone(&#empty));
+                        let mut #search = #runtime::Loop::new(&__SGL_SITE, #rows, &#empty);
+                        #indexing
+                        #kernel
+                        #run
+                    }
+                };
                 #leave
                 #later
             }}

@@ -130,7 +130,7 @@ impl<F: Fold, Rest: Accumulators> Accumulators for (Accumulator<F>, Rest) {
         (self.0.fold.memo(), self.1.memo())
     }
 
-    #[inline]
+    #[inline(always)]
     fn recall(&mut self, memo: Self::Memo, rerun: &mut impl FnMut(u32) -> Self) {
         self.0.fold.recall(memo.0, &mut |rank| rerun(rank).0.fold);
         self.1.recall(memo.1, &mut |rank| rerun(rank).1);
@@ -143,10 +143,9 @@ pub trait LaneAccumulators: Accumulators {
     type Sent;
 
     fn empty_lane() -> Self::Lane;
-    fn nothing_sent() -> Self::Sent;
+    fn nothing_sent(masks: bool) -> Self::Sent;
     fn absorb(lane: Self::Lane, sent: Self::Sent, rank: u32) -> Self::Lane;
-    fn winner(lane: Self::Lane) -> Option<u32>;
-    fn lane_memo(lane: Self::Lane, sends: u64) -> Option<Self::Memo>;
+    fn memo_with(&self, lane: Self::Lane, sends: u64) -> Option<Self::Memo>;
 }
 
 impl LaneAccumulators for () {
@@ -156,15 +155,11 @@ impl LaneAccumulators for () {
     #[inline(always)]
     fn empty_lane() {}
     #[inline(always)]
-    fn nothing_sent() {}
+    fn nothing_sent(_: bool) {}
     #[inline(always)]
     fn absorb((): (), (): (), _: u32) {}
     #[inline(always)]
-    fn winner((): ()) -> Option<u32> {
-        None
-    }
-    #[inline(always)]
-    fn lane_memo((): (), _: u64) -> Option<()> {
+    fn memo_with(&self, (): (), _: u64) -> Option<()> {
         Some(())
     }
 }
@@ -179,8 +174,8 @@ impl<F: LaneFold, Rest: LaneAccumulators> LaneAccumulators for (Accumulator<F>, 
     }
 
     #[inline(always)]
-    fn nothing_sent() -> Self::Sent {
-        (F::Sent::default(), Rest::nothing_sent())
+    fn nothing_sent(masks: bool) -> Self::Sent {
+        (F::nothing_sent(masks), Rest::nothing_sent(masks))
     }
 
     #[inline(always)]
@@ -192,15 +187,10 @@ impl<F: LaneFold, Rest: LaneAccumulators> LaneAccumulators for (Accumulator<F>, 
     }
 
     #[inline(always)]
-    fn winner(lane: Self::Lane) -> Option<u32> {
-        F::winner(lane.0).or(Rest::winner(lane.1))
-    }
-
-    #[inline(always)]
-    fn lane_memo(lane: Self::Lane, sends: u64) -> Option<Self::Memo> {
+    fn memo_with(&self, lane: Self::Lane, sends: u64) -> Option<Self::Memo> {
         Some((
-            F::lane_memo(lane.0, sends)?,
-            Rest::lane_memo(lane.1, sends)?,
+            self.0.fold.memo_with(lane.0, sends)?,
+            self.1.memo_with(lane.1, sends)?,
         ))
     }
 }

@@ -60,17 +60,15 @@ pub trait LaneFold: Fold {
     type Lane: Copy;
     /// What one candidate sends. It is joined to the lane whether or not anything was sent, which
     /// leaves the vectoriser no conditional store.
-    type Sent: Default;
+    type Sent;
 
     fn empty_lane() -> Self::Lane;
+    /// `masks` says whether the processor can leave some lanes out of an addition.
+    fn nothing_sent(masks: bool) -> Self::Sent;
     fn absorb(lane: Self::Lane, sent: Self::Sent, rank: u32) -> Self::Lane;
-    /// The rank of the element whose value it holds.
-    #[inline(always)]
-    fn winner(_: Self::Lane) -> Option<u32> {
-        None
-    }
-    /// `None` if up to `sends` values may have overflowed the lane.
-    fn lane_memo(lane: Self::Lane, sends: u64) -> Option<Self::Memo>;
+    /// The memo of this state and `lane` together. `None` if up to `sends` values may have
+    /// overflowed the lane.
+    fn memo_with(&self, lane: Self::Lane, sends: u64) -> Option<Self::Memo>;
 }
 
 /// The key of a send without `by`.

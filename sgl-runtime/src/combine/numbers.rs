@@ -3,13 +3,17 @@
 /// A type with an operation and its neutral value.
 pub trait Monoid: Copy + Send + Sync + 'static {
     const NEUTRAL: Self;
+    /// Joining this changes no bit of any value, so the compiler may leave the join out. For floats
+    /// it is `-0.0`. Totals start at `+0.0` and so are never `-0.0`: to them the two are the same.
+    const IDENTITY: Self = Self::NEUTRAL;
     fn join(self, other: Self) -> Self;
 }
 
 macro_rules! monoids {
-    ($($ty:ty: $neutral:expr, |$a:ident, $b:ident| $join:expr;)*) => {$(
+    ($($ty:ty: $neutral:expr $(=> $identity:expr)?, |$a:ident, $b:ident| $join:expr;)*) => {$(
         impl Monoid for $ty {
             const NEUTRAL: Self = $neutral;
+            $(const IDENTITY: Self = $identity;)?
             #[inline(always)]
             fn join(self, $b: Self) -> Self {
                 let $a = self;
@@ -20,8 +24,8 @@ macro_rules! monoids {
 }
 
 monoids! {
-    f32: 0.0, |a, b| a + b;
-    f64: 0.0, |a, b| a + b;
+    f32: 0.0 => -0.0, |a, b| a + b;
+    f64: 0.0 => -0.0, |a, b| a + b;
     u32: 0, |a, b| a.wrapping_add(b);
     u64: 0, |a, b| a.wrapping_add(b);
     // These hold sums of values at most half as wide, so billions of sends stay exact.
@@ -40,6 +44,7 @@ pub struct Bits(pub u32);
 
 impl<A: Monoid, B: Monoid> Monoid for (A, B) {
     const NEUTRAL: Self = (A::NEUTRAL, B::NEUTRAL);
+    const IDENTITY: Self = (A::IDENTITY, B::IDENTITY);
     #[inline(always)]
     fn join(self, other: Self) -> Self {
         (self.0.join(other.0), self.1.join(other.1))

@@ -198,13 +198,6 @@ impl<V: Clone + Send + Sync, K: Key> Keeps for Pick<ByKey<false>, V, K> {
 /// kernel may send one that borrows from the kernel's own copies.
 pub struct Bid<P, V, K, O>(Cell<Option<O>>, PhantomData<(P, V, K)>);
 
-impl<P, V, K, O> Default for Bid<P, V, K, O> {
-    #[inline(always)]
-    fn default() -> Self {
-        Self(Cell::new(None), PhantomData)
-    }
-}
-
 impl<P: Policy<V, K, Order = O>, V, K, O: Key> Bid<P, V, K, O> {
     #[inline(always)]
     pub fn send_by(&self, value: V, key: K) {
@@ -237,19 +230,20 @@ impl<P: Policy<V, K>, V: Send, K: Copy + Send> LaneFold for Pick<P, V, K> {
     }
 
     #[inline(always)]
+    fn nothing_sent(_: bool) -> Self::Sent {
+        Bid(Cell::new(None), PhantomData)
+    }
+
+    #[inline(always)]
     fn absorb(lane: Self::Lane, sent: Self::Sent, rank: u32) -> Self::Lane {
         let bid = sent.0.get().map(|order| (order, rank));
         let wins = bid.is_some_and(|bid| lane.is_none_or(|held| beats(P::GREATEST, bid, held)));
         select_unpredictable(wins, bid, lane)
     }
 
-    #[inline(always)]
-    fn winner(lane: Self::Lane) -> Option<u32> {
-        lane.map(|(_, rank)| rank)
-    }
-
     #[inline]
-    fn lane_memo(lane: Self::Lane, _: u64) -> Option<Option<u32>> {
-        Some(Self::winner(lane))
+    fn memo_with(&self, lane: Self::Lane, _: u64) -> Option<Option<u32>> {
+        let winner = lane.filter(|&(order, rank)| self.would_keep(order, rank));
+        Some(winner.map(|(_, rank)| rank).or(self.memo()))
     }
 }

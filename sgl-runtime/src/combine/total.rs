@@ -156,16 +156,6 @@ pub struct Addend<C: Tally<V>, V> {
     is_sent: Cell<bool>,
 }
 
-impl<C: Tally<V>, V> Default for Addend<C, V> {
-    #[inline(always)]
-    fn default() -> Self {
-        Self {
-            lane: Cell::new(Monoid::NEUTRAL),
-            is_sent: Cell::new(false),
-        }
-    }
-}
-
 impl<C: Tally<V>, V> Addend<C, V> {
     #[inline(always)]
     pub fn send(&self, value: V) {
@@ -188,12 +178,24 @@ impl<C: Tally<V>, V: Send> LaneFold for Total<C, V> {
     }
 
     #[inline(always)]
+    fn nothing_sent(masks: bool) -> Addend<C, V> {
+        Addend {
+            lane: Cell::new(if masks {
+                Monoid::IDENTITY
+            } else {
+                Monoid::NEUTRAL
+            }),
+            is_sent: Cell::new(false),
+        }
+    }
+
+    #[inline(always)]
     fn absorb(lane: C::Lane, sent: Addend<C, V>, _: u32) -> C::Lane {
         lane.join(sent.lane.get())
     }
 
     #[inline]
-    fn lane_memo(lane: C::Lane, sends: u64) -> Option<C::Total> {
-        C::widen(lane, sends)
+    fn memo_with(&self, lane: C::Lane, sends: u64) -> Option<C::Total> {
+        C::widen(lane, sends).map(|total| total.join(self.0))
     }
 }

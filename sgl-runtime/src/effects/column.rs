@@ -25,7 +25,7 @@ pub(super) struct Column<M: IsEffect> {
 impl<M: IsEffect> Column<M> {
     /// The states of all entities, about to be sent to. `rows` counts them.
     #[inline(always)]
-    pub fn open(&mut self, rows: impl FnOnce() -> usize) -> &mut [M::Fold] {
+    pub fn open(&mut self, rows: impl FnOnce() -> usize) -> &mut Vec<M::Fold> {
         if !self.pending {
             self.pending = true;
             self.fit(rows());

@@ -2,12 +2,14 @@
 
 mod column;
 mod log;
+mod own;
 mod send;
 
 use std::marker::PhantomData;
 
 pub use column::Effects;
 pub(crate) use log::SendLog;
+pub(crate) use own::OwnSends;
 pub use send::{Lookup, aim, aim_at_self};
 
 use crate::combine::Fold;
@@ -39,6 +41,8 @@ impl<E, F, const N: usize> Effect<E, F, N> {
 pub trait IsEffect: Send + Sync + 'static {
     type Entity: Entity;
     type Fold: Fold<Output: Send + Sync> + 'static;
+    /// Its place among its entity's effects.
+    const NUMBER: usize;
     fn name(&self) -> &'static str;
     fn start(&self) -> Self::Fold;
     fn copy(&self) -> Self;
@@ -49,6 +53,7 @@ impl<E: Entity, F: Fold<Output: Send + Sync> + 'static, const N: usize> IsEffect
 {
     type Entity = E;
     type Fold = F;
+    const NUMBER: usize = N;
 
     fn name(&self) -> &'static str {
         self.name

@@ -154,10 +154,11 @@ impl<M: IsEffect> Aim<M> {
         self.deliver(value, <Judge as Keyed<_, Via>>::take_back(key), cx);
     }
 
-    #[inline]
+    #[inline(always)]
     fn deliver(self, value: ValueOf<M>, key: KeyOf<M>, cx: &mut Cx<'_>) {
         let tables = cx.script.tables;
         let table = || tables.get::<M::Entity>();
+        let is_own = matches!(self.address, Address::Asker);
         let row = match self.address {
             Address::Nobody => None,
             Address::Asker => Some(cx.asker),
@@ -166,6 +167,8 @@ impl<M: IsEffect> Aim<M> {
         };
         let Some(row) = row else { return };
         match &mut cx.sink {
+            Sink::Own(sends, _) if is_own => sends.add(&self.effect, row, value, key, tables),
+            Sink::Logged(log) => log.sends.push(&self.effect, row, value, key),
             Sink::Direct(output) => {
                 let folds = output
                     .effects
@@ -173,7 +176,7 @@ impl<M: IsEffect> Aim<M> {
                     .open(|| table().ids().len());
                 folds[row as usize].add(value, key, 0);
             }
-            Sink::Logged(log) => log.sends.push(&self.effect, row, value, key),
+            Sink::Own(..) => unreachable!("the macro saw no send to another entity"),
             Sink::Surveying(_) | Sink::Planning(_) => {}
         }
     }

@@ -1,10 +1,7 @@
 //! Groups elements by equality of values that cannot be stored, as they may borrow.
 
-use std::sync::atomic::{AtomicBool, Ordering};
-
 use super::Workshop;
 use crate::support::buffer::Buffer;
-use crate::support::threads::Threads;
 
 const VACANT: u32 = u32::MAX;
 
@@ -18,67 +15,120 @@ pub(super) struct Class {
 
 /// Sets of equal values, numbered by first appearance so that no result depends on a hash.
 pub(super) struct Classes {
-    pub classes: Vec<Class>,
+    table: Table,
+    pub of_row: Buffer<u32>,
+}
+
+struct Table {
+    classes: Vec<Class>,
     /// Open addressing, at most half full.
     slots: Vec<u32>,
-    pub of_row: Buffer<u32>,
+}
+
+/// Consecutive rows, which one thread sorts into classes of its own.
+#[repr(align(64))]
+struct Share<'a> {
+    first: u32,
+    of_row: &'a mut [u32],
+    table: Table,
+    /// What its classes are called in the first share's table.
+    renumbered: Vec<u32>,
 }
 
 impl Classes {
     /// Sorts the rows that have a hash into classes. `equals` has the last word.
     pub fn of(
-        hashes: &[Option<u64>],
+        rows: usize,
+        hash_of: impl Fn(u32) -> Option<u64> + Sync,
         equals: impl Fn(u32, u32) -> bool + Sync,
         shop: Workshop<'_>,
     ) -> Self {
-        // Hashes nearly always suffice. Going by them alone leaves the comparisons to all threads.
-        let classes = Self::by(hashes, |_, _| true, shop);
-        let is_wrong = AtomicBool::new(false);
-        shop.threads.ranges(hashes.len(), |rows| {
-            let example = |row: usize| {
-                classes
-                    .classes
-                    .get(classes.of_row[row] as usize)
-                    .map(|class| class.example)
-            };
-            if !rows
-                .into_iter()
-                .all(|row| example(row).is_none_or(|example| equals(row as u32, example)))
-            {
-                is_wrong.store(true, Ordering::Relaxed);
+        let threads = shop.threads;
+        let mut of_row = shop.pool.tabulate(threads, rows, |_| VACANT);
+        // Few shares, since one thread has to merge their classes.
+        let size = rows.div_ceil(threads.count()).max(threads.chunk_for(rows));
+        let mut shares: Vec<Share<'_>> = (of_row.chunks_mut(size).zip((0..).step_by(size)))
+            .map(|(of_row, first)| Share {
+                first,
+                of_row,
+                table: Table::new(),
+                renumbered: Vec::new(),
+            })
+            .collect();
+        threads.each(&mut shares, |_, share| {
+            for (example, class) in (share.first..).zip(&mut *share.of_row) {
+                if let Some(hash) = hash_of(example) {
+                    *class = share.table.add(
+                        Class {
+                            hash,
+                            example,
+                            size: 1,
+                        },
+                        &equals,
+                    );
+                }
             }
         });
-        if is_wrong.into_inner() {
-            Self::by(hashes, equals, shop)
+        let mut table = if shares.is_empty() {
+            Table::new()
         } else {
-            classes
-        }
-    }
-
-    fn by(hashes: &[Option<u64>], equals: impl Fn(u32, u32) -> bool, shop: Workshop<'_>) -> Self {
-        let of_row = shop.pool.tabulate(Threads::ONE, hashes.len(), |_| VACANT);
-        let mut classes = Self {
-            classes: Vec::new(),
-            slots: vec![VACANT; 256],
-            of_row,
+            shares.remove(0).table
         };
-        for (row, hash) in (0..).zip(hashes) {
-            if let Some(hash) = *hash {
-                classes.add(row, hash, |example| equals(row, example));
-            }
+        for share in &mut shares {
+            let classes = share.table.classes.iter();
+            share.renumbered = classes.map(|&class| table.add(class, &equals)).collect();
         }
-        classes
+        threads.each(&mut shares, |_, share| {
+            for class in &mut *share.of_row {
+                *class = share
+                    .renumbered
+                    .get(*class as usize)
+                    .copied()
+                    .unwrap_or(VACANT);
+            }
+        });
+        Self { table, of_row }
     }
 
-    /// The class that `is_it` accepts, or else the vacant slot for it.
     #[inline]
-    pub fn search(&self, hash: u32, mut is_it: impl FnMut(&Class) -> bool) -> Result<u32, usize> {
+    pub fn at(&self, row: usize) -> Option<u32> {
+        Some(self.of_row[row]).filter(|&class| class != VACANT)
+    }
+
+    #[inline]
+    pub fn all(&self) -> &[Class] {
+        &self.table.classes
+    }
+
+    #[inline(always)]
+    pub fn find(&self, hash: u64, equals: impl Fn(u32) -> bool) -> Option<u32> {
+        self.table.search(hash, equals).ok()
+    }
+
+    /// The chance that two elements are in one class.
+    pub fn coincidence(&self) -> f64 {
+        let sizes = || self.all().iter().map(|class| f64::from(class.size));
+        sizes().map(|size| size * size).sum::<f64>() / sizes().sum::<f64>().powi(2).max(1.0)
+    }
+}
+
+impl Table {
+    fn new() -> Self {
+        Self {
+            classes: Vec::with_capacity(16),
+            slots: vec![VACANT; 256],
+        }
+    }
+
+    /// The class whose example `equals` accepts, or else the vacant slot for it.
+    #[inline(always)]
+    fn search(&self, hash: u64, equals: impl Fn(u32) -> bool) -> Result<u32, usize> {
         let mut slot = hash as usize;
         loop {
             slot &= self.slots.len() - 1;
             match self.classes.get(self.slots[slot] as usize) {
                 None => return Err(slot),
-                Some(class) if class.hash as u32 == hash && is_it(class) => {
+                Some(class) if class.hash == hash && equals(class.example) => {
                     return Ok(self.slots[slot]);
                 }
                 Some(_) => slot += 1,
@@ -86,42 +136,30 @@ impl Classes {
         }
     }
 
-    pub fn find(&self, hash: u64, equals: impl Fn(u32) -> bool) -> Option<u32> {
-        self.search(hash as u32, |class| {
-            class.hash == hash && equals(class.example)
-        })
-        .ok()
+    /// Joins `new` to the class that it equals, if there is one, and returns its number.
+    #[inline(always)]
+    fn add(&mut self, new: Class, equals: impl Fn(u32, u32) -> bool) -> u32 {
+        match self.search(new.hash, |example| equals(new.example, example)) {
+            Ok(number) => {
+                self.classes[number as usize].size += new.size;
+                number
+            }
+            Err(slot) => self.insert(slot, new),
+        }
     }
 
-    #[inline(always)]
-    fn add(&mut self, row: u32, hash: u64, equals: impl Fn(u32) -> bool) {
-        let found = self.search(hash as u32, |class| {
-            class.hash == hash && equals(class.example)
-        });
-        let number = found.unwrap_or_else(|slot| {
-            self.slots[slot] = self.classes.len() as u32;
-            self.classes.push(Class {
-                hash,
-                example: row,
-                size: 0,
-            });
-            self.slots[slot]
-        });
-        self.classes[number as usize].size += 1;
-        self.of_row[row as usize] = number;
+    fn insert(&mut self, slot: usize, new: Class) -> u32 {
+        let number = self.classes.len() as u32;
+        self.slots[slot] = number;
+        self.classes.push(new);
         if self.classes.len() * 2 > self.slots.len() {
             self.slots = vec![VACANT; self.slots.len() * 4];
             for number in 0..self.classes.len() {
-                if let Err(slot) = self.search(self.classes[number].hash as u32, |_| false) {
+                if let Err(slot) = self.search(self.classes[number].hash, |_| false) {
                     self.slots[slot] = number as u32;
                 }
             }
         }
-    }
-
-    /// The chance that two elements are in one class.
-    pub fn coincidence(&self) -> f64 {
-        let sizes = || self.classes.iter().map(|class| f64::from(class.size));
-        sizes().map(|size| size * size).sum::<f64>() / sizes().sum::<f64>().powi(2).max(1.0)
+        number
     }
 }

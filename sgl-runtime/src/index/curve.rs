@@ -2,13 +2,13 @@
 //! One counting sort by these numbers does the work of a tree's upper levels.
 
 use super::Points;
+use super::ladder::Ladder;
 use crate::shape::{DIMS, Position, per_axis};
 
 const ELEMENTS_PER_CELL: usize = 3;
 
 pub(super) struct Curve {
-    origin: Position,
-    cells_per_unit: Position,
+    ladders: [Ladder; DIMS],
     /// For each axis, the bits that each cell along it adds to the number.
     bits: [Vec<u32>; DIMS],
     pub cells: usize,
@@ -49,16 +49,14 @@ impl Curve {
                 table[cell] = table[cell / 2] | (cell as u32 & 1) << level;
             }
         }
-        let cells_per_unit = per_axis(|axis| {
-            if bits[axis].len() > 1 {
-                bits[axis].len() as f64 / widths[axis]
-            } else {
-                0.0
-            }
-        });
         Self {
-            origin: points.bounds.low,
-            cells_per_unit,
+            ladders: per_axis(|axis| {
+                Ladder::new(
+                    points.bounds.low[axis],
+                    widths[axis],
+                    bits[axis].len() as u32,
+                )
+            }),
             bits,
             cells: 1 << levels,
         }
@@ -66,10 +64,8 @@ impl Curve {
 
     #[inline(always)]
     pub fn cell(&self, position: &Position) -> u32 {
-        let [x, y, z] = per_axis(|axis| {
-            let cell = ((position[axis] - self.origin[axis]) * self.cells_per_unit[axis]) as u32;
-            self.bits[axis][(cell as usize).min(self.bits[axis].len() - 1)]
-        });
+        let [x, y, z] =
+            per_axis(|axis| self.bits[axis][self.ladders[axis].cell(position[axis]) as usize]);
         x | y | z
     }
 }

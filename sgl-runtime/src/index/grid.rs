@@ -3,8 +3,9 @@
 //! Cells are thin along one axis, so the grid is really rows of elements sorted along that axis,
 //! and a box is one run per row.
 
-use super::points::WILD;
-use super::{Found, Points, SKIPPED, Sorted, Workshop, push_run};
+use super::ladder::Ladder;
+
+use super::{Found, Points, Sorted, Workshop, push_run};
 use crate::shape::{Bounds, DIMS, Position, per_axis};
 use crate::support::buffer::Buffer;
 
@@ -19,19 +20,14 @@ const CROWDED: f64 = 16.0;
 struct Axis {
     /// Which coordinate it is.
     number: usize,
-    origin: f64,
-    cells_per_unit: f64,
+    ladder: Ladder,
     cells: u32,
 }
 
 impl Axis {
-    /// Never decreases as the coordinate grows, whatever the rounding.
     #[inline(always)]
     fn cell(&self, position: &Position) -> u32 {
-        if self.cells == 1 {
-            return 0;
-        }
-        (((position[self.number] - self.origin) * self.cells_per_unit) as u32).min(self.cells - 1)
+        self.ladder.cell(position[self.number])
     }
 }
 
@@ -85,15 +81,14 @@ impl Layout {
         }
         Self(order.map(|number| {
             let cells = counts[number] as u32;
-            let cells_per_unit = if cells > 1 {
-                f64::from(cells) / points.bounds.extent(number)
-            } else {
-                0.0
-            };
+            let ladder = Ladder::new(
+                points.bounds.low[number],
+                points.bounds.extent(number),
+                cells,
+            );
             Axis {
                 number,
-                origin: points.bounds.low[number],
-                cells_per_unit,
+                ladder,
                 cells,
             }
         }))
@@ -108,10 +103,14 @@ impl Layout {
         ((part * self.0[2].cells + layer) * self.0[1].cells + row) * self.0[0].cells
     }
 
-    #[inline(always)]
-    fn cell(&self, part: u32, position: &Position) -> u32 {
-        let [along, row, layer] = &self.0;
-        self.row_start(part, layer.cell(position), row.cell(position)) + along.cell(position)
+    /// Each coordinate's ladder, and what a step along it adds to the number of a cell.
+    fn strides(&self) -> [(Ladder, u32); DIMS] {
+        let (mut strides, mut stride) = ([(self.0[0].ladder, 0); DIMS], 1);
+        for axis in &self.0 {
+            strides[axis.number] = (axis.ladder, stride);
+            stride *= axis.cells;
+        }
+        strides
     }
 }
 
@@ -130,13 +129,13 @@ impl Grid {
         shop: Workshop<'_>,
     ) -> Option<(Self, Buffer<u32>)> {
         let layout = Layout::new(points, extent);
-        let cells = layout.cells() * points.parts;
-        let key = |row: usize| match &points.entries[row] {
-            entry if entry.is_tame() => layout.cell(entry.part, &entry.position),
-            entry if entry.part == WILD => cells as u32,
-            _ => SKIPPED,
-        };
-        let Sorted { rows, starts } = Sorted::by(points.entries.len(), cells + 1, key, shop);
+        let (per_part, strides) = (layout.cells() as u32, layout.strides());
+        let cells = per_part as usize * points.parts;
+        let Sorted { rows, starts } = points.sorted(cells, shop, move |entry| {
+            let [x, y, z] =
+                per_axis(|axis| strides[axis].0.cell(entry.position[axis]) * strides[axis].1);
+            entry.part * per_part + x + y + z
+        });
         let pairs: u64 = starts[..=cells]
             .windows(2)
             .map(|cell| u64::from(cell[1] - cell[0]).pow(2))

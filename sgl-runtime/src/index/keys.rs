@@ -3,12 +3,13 @@
 //! Equal *keys* (`==`) make a group. Each group is split again by *label* (`!=`), so that an asker
 //! can pass over its own label whole. The commonest labels get a bucket each, and the rest share one.
 
+use std::hint::select_unpredictable;
 use std::ops::Range;
 
 use super::classes::{Class, Classes};
-use super::{Points, Workshop};
-use crate::plan::Hashes;
-use crate::shape::{Element, KeyMatch, Probe};
+use super::points::Comparison;
+use super::{Elements, Points, Workshop};
+use crate::shape::{KeyMatch, Probe};
 
 const MOST_BUCKETS: usize = 16;
 
@@ -43,32 +44,29 @@ impl Keys {
     pub fn classify(
         points: &Points,
         probe: &Probe,
-        element: &(dyn Fn(u32) -> Option<Element> + Sync),
+        elements: &dyn Elements,
         compare: &(dyn Fn(u32, u32) -> KeyMatch + Sync),
         shop: Workshop<'_>,
     ) -> Self {
-        let classes = |hash: fn(Element) -> u64, equals: fn(KeyMatch) -> bool| {
-            let hash_of = |row: usize| {
-                points.entries[row]
-                    .is_tame()
-                    .then(|| element(row as u32))
-                    .flatten()
-                    .map(hash)
+        let classes = |of: Comparison| {
+            let equals = |a, b| {
+                let same = compare(a, b);
+                if of == Comparison::Key {
+                    same.key
+                } else {
+                    same.label
+                }
             };
-            let hashes = shop
-                .pool
-                .tabulate(shop.threads, points.entries.len(), hash_of);
-            Classes::of(&hashes, |a, b| equals(compare(a, b)), shop)
+            Classes::of(
+                points.entries.len(),
+                |row| elements.hash(row, of),
+                equals,
+                shop,
+            )
         };
         Self {
-            groups: probe
-                .found
-                .key
-                .then(|| classes(|element| element.key, |same| same.key)),
-            labels: probe
-                .found
-                .label
-                .then(|| classes(|element| element.label, |same| same.label)),
+            groups: probe.found.key.then(|| classes(Comparison::Key)),
+            labels: probe.found.label.then(|| classes(Comparison::Label)),
             ..Self::default()
         }
     }
@@ -90,15 +88,15 @@ impl Keys {
         let groups = self
             .groups
             .as_ref()
-            .map_or(1, |groups| groups.classes.len().max(1));
+            .map_or(1, |groups| groups.all().len().max(1));
         self.buckets = 1;
         if let Some(labels) = &self.labels {
             let room = (points.tame * 2 + 64) / groups;
-            let buckets = labels.classes.len().min(room).clamp(1, MOST_BUCKETS);
-            let mut by_size: Vec<usize> = (0..labels.classes.len()).collect();
+            let buckets = labels.all().len().min(room).clamp(1, MOST_BUCKETS);
+            let mut by_size: Vec<usize> = (0..labels.all().len()).collect();
             // If all fit, they are numbered as keys are, so `==` and `!=` can share an index.
             if by_size.len() > buckets {
-                by_size.sort_by_key(|&label| std::cmp::Reverse(labels.classes[label].size));
+                by_size.sort_by_key(|&label| std::cmp::Reverse(labels.all()[label].size));
             }
             self.bucket_of = vec![buckets as u8 - 1; by_size.len()];
             for (bucket, &label) in by_size.iter().take(buckets).enumerate() {
@@ -109,7 +107,7 @@ impl Keys {
                 .iter()
                 .take(buckets)
                 .filter(|&&label| !self.is_shared(label as u32));
-            self.own_buckets = own.map(|&label| labels.classes[label]).collect();
+            self.own_buckets = own.map(|&label| labels.all()[label]).collect();
         }
         points.parts = groups * self.buckets as usize;
         if points.parts == 1 {
@@ -119,12 +117,15 @@ impl Keys {
         shop.threads
             .chunks(&mut points.entries, size, |first, entries| {
                 for (row, entry) in (first..).zip(entries).filter(|(_, entry)| entry.is_tame()) {
-                    let group = self.groups.as_ref().map_or(0, |groups| groups.of_row[row]);
-                    let bucket = self
-                        .labels
+                    let group = self
+                        .groups
                         .as_ref()
-                        .map_or(0, |labels| self.bucket_of[labels.of_row[row] as usize]);
-                    entry.part = group * self.buckets + u32::from(bucket);
+                        .map_or(Some(0), |groups| groups.at(row));
+                    let bucket = self.labels.as_ref().map_or(Some(0), |labels| {
+                        labels.at(row).map(|label| self.bucket_of[label as usize])
+                    });
+                    // Only an impure filter gives a row a position and then no key.
+                    entry.part = group.unwrap_or(0) * self.buckets + u32::from(bucket.unwrap_or(0));
                 }
             });
     }
@@ -140,7 +141,7 @@ impl Keys {
             .labels
             .as_ref()
             .filter(|_| self.bucket_of.len() > self.buckets as usize)?;
-        Some((labels.classes.len(), &labels.of_row))
+        Some((labels.all().len(), &labels.of_row))
     }
 
     /// `compare` checks the asker against one element.
@@ -169,15 +170,11 @@ impl Keys {
         }
     }
 
-    pub fn is_empty(&self) -> bool {
-        self.groups.is_none() && self.labels.is_none()
-    }
-
     /// Askers of one *class* make the same selection: a group, less one of its buckets or none.
     pub fn classes(&self) -> usize {
         self.groups
             .as_ref()
-            .map_or(1, |groups| groups.classes.len().max(1))
+            .map_or(1, |groups| groups.all().len().max(1))
             * self.choices() as usize
     }
 
@@ -186,31 +183,29 @@ impl Keys {
         self.own_buckets.len() as u32 + 1
     }
 
-    /// A guess at an asker's class, which [`Self::confirms`] must bear out.
+    /// `None` if no element has the asker's key. `compare` checks the asker against one element.
     #[inline(always)]
-    pub fn class_by_hash(&self, hashes: Hashes) -> Option<u32> {
-        let group = self
-            .groups
-            .as_ref()
-            .map_or(Some(0), |groups| groups.search(hashes.key, |_| true).ok())?;
-        let bucket = self
-            .own_buckets
-            .iter()
-            .position(|label| label.hash as u16 == hashes.label);
-        Some(group * self.choices() + bucket.unwrap_or(self.own_buckets.len()) as u32)
-    }
-
-    /// Whether the asker has the group's key, and the label that `class` passes over.
-    #[inline(always)]
-    pub fn confirms(&self, class: u32, compare: impl Fn(u32) -> KeyMatch) -> bool {
-        let (group, bucket) = (class / self.choices(), class % self.choices());
-        self.groups
-            .as_ref()
-            .is_none_or(|groups| compare(groups.classes[group as usize].example).key)
-            && self
+    pub fn class_of(&self, probe: &Probe, compare: impl Fn(u32) -> KeyMatch) -> Option<u32> {
+        let mut class = 0;
+        if probe.found.key
+            && let Some(groups) = &self.groups
+        {
+            class = groups.find(probe.key, |row| compare(row).key)? * self.choices();
+        }
+        if probe.found.label {
+            // Without a branch on the label, which would often be mispredicted.
+            let none = self.own_buckets.len();
+            let buckets = self.own_buckets.iter().enumerate();
+            let bucket = buckets.fold(none, |found, (at, label)| {
+                select_unpredictable(label.hash == probe.label, at, found)
+            });
+            let is_own = self
                 .own_buckets
-                .get(bucket as usize)
-                .is_none_or(|label| compare(label.example).label)
+                .get(bucket)
+                .is_some_and(|label| compare(label.example).label);
+            class += if is_own { bucket } else { none } as u32;
+        }
+        Some(class)
     }
 
     /// The class of an asker with the key and label of the elements in `part`.

@@ -5,6 +5,7 @@ mod classes;
 mod curve;
 mod grid;
 mod keys;
+mod ladder;
 mod nearest;
 mod points;
 
@@ -17,7 +18,7 @@ use std::sync::{Arc, OnceLock};
 
 pub(crate) use aggregate::Exclusions;
 pub(crate) use keys::{Keys, Selection};
-pub(crate) use points::Points;
+pub(crate) use points::{Elements, Entry, Points};
 
 pub(crate) use sort::{SKIPPED, Sorted};
 pub(crate) use tree::Tree;
@@ -48,8 +49,17 @@ pub(crate) struct Found {
     /// Tree nodes, and single places, whose elements surely pass.
     pub nodes: Vec<u32>,
     pub places: Vec<u32>,
+    /// Tree nodes that a nearest search has yet to look at.
+    pub pending: Vec<Pending>,
     /// Nodes read, and elements tested.
     pub visited: u64,
+}
+
+#[derive(Clone, Copy)]
+pub(crate) struct Pending {
+    pub node: usize,
+    /// Its squared distance from those who search.
+    pub gap: f64,
 }
 
 impl Found {

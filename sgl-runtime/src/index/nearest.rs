@@ -3,12 +3,11 @@
 use super::Selection;
 use super::tree::{Node, Tree};
 use crate::combine::Searching;
-use crate::shape::{Origin, Region, Ruler, Scale};
+use crate::shape::{Origin, Region};
 
 struct Search<'a> {
     tree: &'a Tree,
-    ruler: &'a Ruler,
-    scale: Scale,
+    origin: &'a Origin,
     /// `None` if it would rule nothing out.
     region: Option<&'a Region>,
     offer: &'a mut dyn FnMut(u32) -> Searching,
@@ -23,9 +22,7 @@ impl Tree {
     /// `offer` runs the loop's body on a row.
     pub fn nearest(
         &self,
-        &Origin {
-            ref ruler, scale, ..
-        }: &Origin,
+        origin: &Origin,
         region: Option<&Region>,
         selection: &Selection,
         state: Searching,
@@ -33,8 +30,7 @@ impl Tree {
     ) -> u64 {
         let mut search = Search {
             tree: self,
-            ruler,
-            scale,
+            origin,
             region,
             offer,
             state,
@@ -46,7 +42,7 @@ impl Tree {
             .filter_map(|part| self.nodes_of(part).next())
         {
             search.visited += 1;
-            search.descend(root, ruler.nearest(&self.nodes()[root].bounds));
+            search.descend(root, origin.ruler.nearest(&self.nodes()[root].bounds));
         }
         search.visited
     }
@@ -72,8 +68,8 @@ impl Search<'_> {
         self.visited += 2;
         let [left, right] = self.tree.children(at);
         let (left, right) = (
-            (left, self.ruler.nearest(&nodes[left].bounds)),
-            (right, self.ruler.nearest(&nodes[right].bounds)),
+            (left, self.origin.ruler.nearest(&nodes[left].bounds)),
+            (right, self.origin.ruler.nearest(&nodes[right].bounds)),
         );
         let (near, far) = if right.1 < left.1 {
             (right, left)
@@ -92,7 +88,7 @@ impl Search<'_> {
         let gaps = &mut gaps[..points.len()];
         gaps.iter_mut()
             .zip(points)
-            .for_each(|(gap, point)| *gap = self.ruler.to(&point.position));
+            .for_each(|(gap, point)| *gap = self.origin.ruler.to(&point.position));
         loop {
             let (mut best, mut least) = (0, f64::INFINITY);
             for (at, &gap) in gaps.iter().enumerate() {
@@ -128,17 +124,6 @@ impl Search<'_> {
     #[inline]
     fn offer(&mut self, row: u32) {
         self.state = (self.offer)(row);
-        let bar = if self.scale == Scale::Linear {
-            self.state.bar
-        } else {
-            self.state.bar.sqrt()
-        };
-        // A key that overflowed to a negative number says nothing, and gives NaN here.
-        let horizon = self.ruler.widen(bar);
-        self.horizon = if horizon >= 0.0 {
-            horizon * horizon
-        } else {
-            f64::INFINITY
-        };
+        self.horizon = self.origin.horizon(self.state.bar);
     }
 }

@@ -1,13 +1,14 @@
 //! The elements that pass a loop's filters, as coordinates.
 
+use std::ops::Range;
 use std::sync::{Mutex, PoisonError};
 
-use super::{SKIPPED, Workshop};
-use crate::shape::{Bounds, DIMS, Element, Period, Position, Reach};
-use crate::support::buffer::Buffer;
+use super::{SKIPPED, Sorted, Workshop};
+use crate::shape::{Bounds, DIMS, Element, Period, Position};
+use crate::support::buffer::{Buffer, Filler};
 
 /// The part of an element that geometry says nothing about.
-pub(super) const WILD: u32 = SKIPPED - 1;
+const WILD: u32 = SKIPPED - 1;
 
 /// An element, found by its row.
 #[derive(Clone, Copy, PartialEq)]
@@ -45,7 +46,7 @@ pub struct Points {
     pub wild: usize,
     /// Around the tame elements.
     pub bounds: Bounds,
-    pub reach: Reach,
+    has_reach: bool,
     pub period: Period,
     pub parts: usize,
 }
@@ -55,7 +56,13 @@ struct Summary {
     tame: usize,
     wild: usize,
     bounds: Bounds,
-    reach: Reach,
+    has_reach: bool,
+}
+
+#[cold]
+#[inline(never)]
+fn grown(bounds: Bounds, position: Position) -> Bounds {
+    bounds.union(&Bounds::at(position))
 }
 
 impl Summary {
@@ -63,115 +70,170 @@ impl Summary {
         tame: 0,
         wild: 0,
         bounds: Bounds::EMPTY,
-        reach: Reach::NONE,
+        has_reach: false,
     };
+
+    fn of(entries: &[Entry]) -> Self {
+        let mut summary = Self::EMPTY;
+        entries.iter().for_each(|entry| summary.note(entry));
+        summary
+    }
+
+    #[inline(always)]
+    fn note(&mut self, entry: &Entry) {
+        self.wild += usize::from(entry.part == WILD);
+        if entry.is_tame() {
+            self.tame += 1;
+            self.has_reach |= entry.reach != 0.0;
+            // Seldom true, so one entry does not have to wait for the one before.
+            if !self.bounds.contains(&Bounds::at(entry.position)) {
+                self.bounds = grown(self.bounds, entry.position);
+            }
+        }
+    }
 
     #[inline(always)]
     fn add(&mut self, other: &Self) {
         self.tame += other.tame;
         self.wild += other.wild;
         self.bounds = self.bounds.union(&other.bounds);
-        self.reach = self.reach.union(other.reach);
+        self.has_reach |= other.has_reach;
+    }
+}
+
+/// What a loop compares with `==`, and with `!=`.
+#[derive(Clone, Copy, PartialEq, Eq)]
+pub enum Comparison {
+    Key,
+    Label,
+}
+
+/// The element's side of a loop's conditions, by row. It is `None` if the element fails a filter.
+pub trait Elements: Sync {
+    /// `None` also if geometry says nothing about it.
+    fn hash(&self, row: u32, of: Comparison) -> Option<u64>;
+    fn points(&self, rows: usize, period: Period, shop: Workshop<'_>) -> Points;
+}
+
+impl<F: Fn(u32) -> Option<Element> + Sync> Elements for F {
+    fn hash(&self, row: u32, of: Comparison) -> Option<u64> {
+        let element = self(row)?;
+        element.is_tame.then_some(match of {
+            Comparison::Key => element.key,
+            Comparison::Label => element.label,
+        })
+    }
+
+    fn points(&self, rows: usize, period: Period, shop: Workshop<'_>) -> Points {
+        Points::new(rows, period, shop, &|first, mut entries| {
+            let mut summary = Summary::EMPTY;
+            for row in first..first + entries.room() {
+                let entry = match self(row as u32) {
+                    None => Entry::SKIPPED,
+                    Some(element) if !element.is_tame => Entry {
+                        part: WILD,
+                        ..Entry::SKIPPED
+                    },
+                    Some(Element {
+                        position, reach, ..
+                    }) => Entry {
+                        position,
+                        reach,
+                        part: 0,
+                    },
+                };
+                summary.note(&entry);
+                entries.push(entry);
+            }
+            summary
+        })
     }
 }
 
 impl Points {
-    pub fn collect(
-        rows: usize,
-        element: &(dyn Fn(u32) -> Option<Element> + Sync),
-        period: Period,
-        shop: Workshop<'_>,
-    ) -> Self {
-        let wraps = period != Period::NONE;
-        let entry = |row| match element(row as u32) {
-            None => Entry::SKIPPED,
-            Some(element) if !element.is_tame => Entry {
-                part: WILD,
-                ..Entry::SKIPPED
-            },
-            Some(Element {
-                position, reach, ..
-            }) => Entry {
-                position: if wraps {
-                    period.wrap(position)
-                } else {
-                    position
-                },
-                reach,
-                part: 0,
-            },
-        };
-        Self {
-            period,
-            ..Self::new(rows, entry, shop)
-        }
-    }
-
+    /// `place` gives the part and position of those among some consecutive rows that have one.
     pub fn of_askers(
         rows: usize,
         parts: usize,
-        ask: impl Fn(usize) -> Option<(u32, Position)> + Sync,
+        place: impl Fn(Range<usize>, &mut [Entry]) + Sync,
         shop: Workshop<'_>,
     ) -> Self {
-        let entry = |row| {
-            ask(row).map_or(Entry::SKIPPED, |(part, position)| Entry {
-                position,
-                reach: 0.0,
-                part,
-            })
+        let fill = |first, entries: Filler<'_, Entry>| {
+            let entries = entries.fill(Entry::SKIPPED);
+            place(first..first + entries.len(), entries);
+            Summary::of(entries)
         };
         Self {
             parts,
-            ..Self::new(rows, entry, shop)
+            ..Self::new(rows, Period::NONE, shop, &fill)
         }
     }
 
-    fn new(rows: usize, entry: impl Fn(usize) -> Entry + Sync, shop: Workshop<'_>) -> Self {
+    fn new(
+        rows: usize,
+        period: Period,
+        shop: Workshop<'_>,
+        fill: &(dyn Fn(usize, Filler<'_, Entry>) -> Summary + Sync),
+    ) -> Self {
         let total = Mutex::new(Summary::EMPTY);
-        let entries = shop.pool.tabulate_then(
-            shop.threads,
-            rows,
-            shop.threads.chunk_for(rows).min(8192),
-            entry,
-            |_, chunk| {
-                let mut summary = Summary::EMPTY;
-                for entry in &*chunk {
-                    summary.wild += usize::from(entry.part == WILD);
-                    if entry.is_tame() {
-                        summary.add(&Summary {
-                            tame: 1,
-                            wild: 0,
-                            bounds: Bounds::at(entry.position),
-                            reach: Reach::of(entry.reach),
-                        });
-                    }
-                }
-                total
-                    .lock()
-                    .unwrap_or_else(PoisonError::into_inner)
-                    .add(&summary);
-            },
-        );
+        let note = |summary: Summary| {
+            total
+                .lock()
+                .unwrap_or_else(PoisonError::into_inner)
+                .add(&summary)
+        };
+        let size = shop.threads.chunk_for(rows).min(8192);
+        let mut entries = shop.pool.fill(shop.threads, rows, size, |first, entries| {
+            let summary = fill(first, entries);
+            if period == Period::NONE {
+                note(summary);
+            }
+        });
+        if period != Period::NONE {
+            shop.threads.chunks(&mut entries, size, |_, entries| {
+                entries
+                    .iter_mut()
+                    .for_each(|entry| entry.position = period.wrap(entry.position));
+                note(Summary::of(entries));
+            });
+        }
         let Summary {
             tame,
             wild,
             bounds,
-            reach,
+            has_reach,
         } = total.into_inner().unwrap_or_else(PoisonError::into_inner);
         Self {
             entries,
             tame,
             wild,
             bounds,
-            reach,
-            period: Period::NONE,
+            has_reach,
+            period,
             parts: 1,
         }
     }
 
+    /// The rows by their `cell`, which is below `cells`, and then the wild ones.
+    #[inline]
+    pub(super) fn sorted(
+        &self,
+        cells: usize,
+        shop: Workshop<'_>,
+        cell: impl Fn(&Entry) -> u32 + Sync,
+    ) -> Sorted {
+        let entries = &*self.entries;
+        let key = move |row: usize| match &entries[row] {
+            entry if entry.is_tame() => cell(entry),
+            entry if entry.part == WILD => cells as u32,
+            _ => SKIPPED,
+        };
+        Sorted::by(entries.len(), cells + 1, key, shop)
+    }
+
     /// Whether the elements differ in position or have a reach, so that geometry can tell them apart.
     pub fn has_extent(&self) -> bool {
-        self.bounds.low != self.bounds.high || self.reach.greatest != 0.0
+        self.bounds.low != self.bounds.high || self.has_reach
     }
 
     pub(super) fn is_same(&self, other: &Self) -> bool {

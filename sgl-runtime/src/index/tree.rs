@@ -3,9 +3,9 @@
 use std::ops::Range;
 
 use super::curve::Curve;
-use super::points::{Point, WILD};
+use super::points::Point;
 use super::split::Splitter;
-use super::{Found, Points, Run, SKIPPED, Sorted, Workshop, push_run};
+use super::{Found, Points, Run, Sorted, Workshop, push_run};
 use crate::shape::{Bounds, Overlap, Position, Reach, Region, per_axis};
 use crate::support::buffer::Buffer;
 
@@ -46,14 +46,9 @@ impl Tree {
         let per_unit = per_axis(|axis| 1.0 / unit[axis].max(1e-150));
         let curve = Curve::new(source, per_unit);
         let cells = source.parts * curve.cells;
-        let key = |row: usize| match &source.entries[row] {
-            entry if entry.is_tame() => {
-                entry.part * curve.cells as u32 + curve.cell(&entry.position)
-            }
-            entry if entry.part == WILD => cells as u32,
-            _ => SKIPPED,
-        };
-        let Sorted { mut rows, starts } = Sorted::by(source.entries.len(), cells + 1, key, shop);
+        let Sorted { mut rows, starts } = source.sorted(cells, shop, |entry| {
+            entry.part * curve.cells as u32 + curve.cell(&entry.position)
+        });
         let mut points = source.gather(&rows[..source.tame], shop);
         let mut nodes = Vec::with_capacity(source.tame / 5 + 1);
         let splitter = Splitter {

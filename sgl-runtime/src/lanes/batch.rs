@@ -1,179 +1,155 @@
 //! Finds each tile's candidates, by the loop's strategy.
 
-use std::ops::Range;
 use std::sync::atomic::{AtomicU64, Ordering};
-use std::sync::{Mutex, PoisonError};
 
 use super::LANES;
+use super::ask::Asking;
 use super::outward::Outward;
 use super::tiling::{Tile, Tiler, in_blocks, in_row_order};
 use crate::index::{Found, Run, Workshop};
 use crate::loops::with_lists;
-use crate::plan::{Asks, Choice, Search, Strategy};
-use crate::shape::{Probe, Shell};
+use crate::plan::{Askers, Choice, Search, Strategy};
+use crate::shape::Region;
 
-/// The row of the element that each lane holds, if it holds one.
-pub type Winners = [Option<u32>; LANES];
+/// In a nearest search, the key that each lane holds. It is infinite if it holds none.
+pub type Bars = [f64; LANES];
 
 /// Hands a kernel its candidates, as places in the index. A search may ask for several rounds.
 pub trait Rounds {
-    fn next(&mut self, winners: &Winners) -> Option<&[Run]>;
+    fn next(&mut self, bars: &Bars) -> Option<&[Run]>;
 }
 
-type RunTile<'a> = dyn Fn(&[u32], &mut dyn Rounds) + Sync + 'a;
-
-/// For `Aggregate`: the whole tree nodes that the tiles of one block took.
-#[derive(Default)]
-pub struct Covers {
-    pub tiles: Vec<Cover>,
-    pub askers: Vec<u32>,
-    pub nodes: Vec<u32>,
+/// Up to [`LANES`] askers, and what they have to look at.
+pub(super) struct Job<'a> {
+    pub askers: &'a [u32],
+    pub rounds: &'a mut dyn Rounds,
+    /// The tree nodes that all of them take whole.
+    pub nodes: &'a [u32],
 }
 
-pub struct Cover {
-    pub shell: Shell,
-    pub askers: Range<usize>,
-    pub nodes: Range<usize>,
+/// Runs a job, and returns how many of its askers got an answer.
+type RunJob<'a> = dyn Fn(Job<'_>) -> u64 + Sync + 'a;
+
+/// What a batch came to.
+pub struct Work {
+    pub answered: u64,
+    pub visited: u64,
 }
 
 /// All askers of one loop, on their way through its kernel.
 pub struct Batch<'a> {
-    pub(crate) asks: Asks<'a>,
+    pub(crate) askers: Askers<'a>,
     pub(crate) elements: usize,
     pub(crate) choice: &'a Choice,
-    /// Any one asker's, for what they all have in common.
-    pub(crate) probe: Option<Probe>,
     pub(crate) shop: Workshop<'a>,
-    pub(crate) visited: AtomicU64,
-    pub(crate) covers: Mutex<Vec<Covers>>,
 }
 
 impl Batch<'_> {
-    pub(super) fn candidates(&self) -> usize {
-        self.choice
-            .search
-            .as_ref()
-            .map_or(self.elements, |search| search.index.rows().len())
-    }
-
     /// The row at each place. Without an index, places are rows.
     pub(super) fn rows(&self) -> Option<&[u32]> {
         Some(self.choice.search.as_ref()?.index.rows())
     }
 
-    /// Calls `run` with up to [`LANES`] askers at a time. No asker is in two tiles.
-    pub(super) fn for_each_tile(&self, run: &RunTile<'_>) {
-        let (Some(search), Some(probe)) = (&self.choice.search, &self.probe) else {
-            let (askers, all) = (in_row_order(self.asks, self.shop), 0..self.elements as u32);
-            in_blocks(&askers, self.shop, |block| {
-                block
-                    .chunks(LANES)
-                    .for_each(|rows| run(rows, &mut Some(std::slice::from_ref(&all))));
-            });
-            self.visited.store(
-                askers.len() as u64 * self.elements as u64,
-                Ordering::Relaxed,
-            );
-            return;
+    /// Calls `run` for each tile. No asker is in two.
+    pub(super) fn for_each_tile(&self, asking: &Asking<'_>, run: &RunJob<'_>) -> Work {
+        match &self.choice.search {
+            Some(search) => self.search(search, asking, run),
+            None => self.scan(run),
+        }
+    }
+
+    fn scan(&self, run: &RunJob<'_>) -> Work {
+        let (askers, answered) = (in_row_order(self.askers, self.shop), AtomicU64::new(0));
+        let all = 0..self.elements as u32;
+        let tile = |askers| {
+            run(Job {
+                askers,
+                rounds: &mut Some(std::slice::from_ref(&all)),
+                nodes: &[],
+            })
         };
-        let strategy = self.choice.strategy;
-        let tiler = Tiler::new(self.asks, search, strategy == Strategy::Nearest);
+        in_blocks(&askers, self.shop, |block| {
+            answered.fetch_add(block.chunks(LANES).map(tile).sum(), Ordering::Relaxed);
+        });
+        Work {
+            answered: answered.into_inner(),
+            visited: askers.len() as u64 * self.elements as u64,
+        }
+    }
+
+    fn search(&self, search: &Search, asking: &Asking<'_>, run: &RunJob<'_>) -> Work {
+        let tiler = Tiler::new(self.askers, asking, search, self.choice.strategy);
         let order = (!tiler.can_follow_index()).then(|| tiler.order(self.shop));
+        let (all_answered, all_visited) = (AtomicU64::new(0), AtomicU64::new(0));
         in_blocks(
             order.as_deref().unwrap_or(search.index.rows()),
             self.shop,
             |block| {
-                let mut covers = Covers::default();
+                let mut answered = 0;
                 let visited = with_lists(|found| {
                     tiler.for_each_tile(block, |tile| {
-                        match strategy {
-                            Strategy::Nearest => {
-                                return self.nearest(&tile, search, probe, found, run);
-                            }
-                            Strategy::Aggregate => {
-                                self.cover(&tile, search, probe, found, &mut covers)
-                            }
-                            _ => search.index.runs_in(
-                                &tile.bounds,
-                                search.keys.selection_of(tile.class).parts(),
-                                found,
-                            ),
-                        }
-                        found.visited += tile.rows.len() as u64 * found.candidates();
-                        run(tile.rows, &mut Some(&*found.runs));
+                        answered += self.run_tile(&tile, search, found, run)
                     });
                 });
-                self.visited.fetch_add(visited, Ordering::Relaxed);
-                if !covers.tiles.is_empty() {
-                    self.covers
-                        .lock()
-                        .unwrap_or_else(PoisonError::into_inner)
-                        .push(covers);
-                }
+                all_answered.fetch_add(answered, Ordering::Relaxed);
+                all_visited.fetch_add(visited, Ordering::Relaxed);
             },
         );
-    }
-
-    fn cover(
-        &self,
-        tile: &Tile<'_>,
-        search: &Search,
-        probe: &Probe,
-        found: &mut Found,
-        covers: &mut Covers,
-    ) {
-        let shell = Shell::around(
-            tile.asks.iter().map(|ask| self.asks.bounds(ask)),
-            probe.form(),
-        );
-        let own_rows = if probe.own_row.is_some_and(|row| row != u32::MAX) {
-            tile.rows
-        } else {
-            &[]
-        };
-        search.index.cover_tile(
-            shell.region(),
-            &search.keys.selection_of(tile.class),
-            &search.exclusions,
-            own_rows,
-            found,
-        );
-        let (askers, nodes) = (covers.askers.len(), covers.nodes.len());
-        covers.askers.extend_from_slice(tile.rows);
-        covers.nodes.extend_from_slice(&found.nodes);
-        covers.tiles.push(Cover {
-            shell,
-            askers: askers..covers.askers.len(),
-            nodes: nodes..covers.nodes.len(),
-        });
-    }
-
-    fn nearest(
-        &self,
-        tile: &Tile<'_>,
-        search: &Search,
-        probe: &Probe,
-        found: &mut Found,
-        run: &RunTile<'_>,
-    ) {
-        let Some(origin) = &probe.origin else { return };
-        let selection = search.keys.selection_of(tile.class);
-        if let Some(mut rounds) = Outward::new(
-            &search.index,
-            selection,
-            tile,
-            self.asks,
-            &origin.ruler,
-            found,
-        ) {
-            run(tile.rows, &mut rounds);
+        Work {
+            answered: all_answered.into_inner(),
+            visited: all_visited.into_inner(),
         }
+    }
+
+    #[inline]
+    fn run_tile(
+        &self,
+        tile: &Tile<'_>,
+        search: &Search,
+        found: &mut Found,
+        run: &RunJob<'_>,
+    ) -> u64 {
+        let (askers, probe) = (tile.rows, &search.probe);
+        let selection = search.keys.selection_of(tile.class);
+        found.nodes.clear();
+        match self.choice.strategy {
+            Strategy::Nearest => {
+                return Outward::new(search, &selection, tile, found).map_or(0, |mut rounds| {
+                    run(Job {
+                        askers,
+                        rounds: &mut rounds,
+                        nodes: &[],
+                    })
+                });
+            }
+            Strategy::Aggregate => {
+                let region = Region::shared(
+                    tile.bounds,
+                    tile.asks.iter().map(|ask| &ask.core),
+                    probe.ruler(),
+                );
+                let excludes_askers = probe.own_row.is_some_and(|row| row != u32::MAX);
+                let own_rows = if excludes_askers { askers } else { &[] };
+                search
+                    .index
+                    .cover_tile(&region, &selection, &search.exclusions, own_rows, found);
+            }
+            Strategy::Scan | Strategy::Prune => {
+                search.index.runs_in(&tile.bounds, selection.parts(), found)
+            }
+        }
+        found.visited += askers.len() as u64 * found.candidates();
+        run(Job {
+            askers,
+            rounds: &mut Some(&*found.runs),
+            nodes: &found.nodes,
+        })
     }
 }
 
 /// One round.
 impl Rounds for Option<&[Run]> {
-    fn next(&mut self, _: &Winners) -> Option<&[Run]> {
+    fn next(&mut self, _: &Bars) -> Option<&[Run]> {
         self.take()
     }
 }

@@ -1,15 +1,20 @@
-//! The loop over candidates and lanes.
+//! A loop's closures as functions of copies, which any thread can run for any asker.
 
 use std::any::Any;
+use std::hint::black_box;
 
-use super::batch::{Batch, Rounds, Winners};
+use super::ask::{Ask, Purpose};
+use super::batch::{Batch, Job, Work};
 use super::capture::Captured;
+use super::fold::{Candidate, fold_tile};
 use super::spread::Spread;
-use super::{LANES, simd};
 use crate::combine::{Accumulators, LaneAccumulators};
-
+use crate::index::Keys;
+use crate::loops::Summaries;
+use crate::shape::{KeyMatch, Probe};
 use crate::support::buffer::Buffer;
 use crate::support::scatter::Scatter;
+use crate::support::threads::Threads;
 
 /// Lists of `(asker, its locals)`.
 type SavedLocals = Vec<Box<dyn Any + Send>>;
@@ -18,57 +23,69 @@ type SavedLocals = Vec<Box<dyn Any + Send>>;
 pub trait Lanes<A: Accumulators> {
     fn is_usable(&self) -> bool;
     fn save_locals(&self, asker: u32, saved: &mut SavedLocals);
-    /// Each asker's result, by row.
-    fn answer(&self, batch: &Batch<'_>, saved: SavedLocals) -> Buffer<Option<A::Memo>>;
+    /// Each asker's result, by row. An asker without one has to run the loop by itself.
+    fn answer(
+        &self,
+        batch: &Batch<'_>,
+        saved: SavedLocals,
+        empty: &A,
+        summaries: Option<&Summaries<A>>,
+    ) -> (Buffer<Option<A::Memo>>, Work);
 }
 
-/// A loop's body as a function of copies: of the asker's fields, the element's fields, the
-/// asker's locals, and values that all askers share.
-pub struct Kernel<ReadAsker, ReadElement, Locals, Constants, Body> {
-    read_asker: ReadAsker,
-    read_element: ReadElement,
+/// The copies are of the asker's fields, the element's fields, the asker's locals, and values that
+/// all askers share.
+pub struct Kernel<Reads, Locals, Constants, Searches, Body> {
+    /// Copy an asker's fields, and an element's.
+    reads: Reads,
     locals: Locals,
     constants: Constants,
+    /// Give an asker's probe, compare its keys with an element's, and give a lane's [`bar`].
+    searches: Searches,
     /// The most values that one element sends to one accumulator.
     sends: u32,
     body: Body,
 }
 
-impl<ReadAsker, ReadElement, Locals: Captured, Constants: Captured, Body>
-    Kernel<ReadAsker, ReadElement, Locals, Constants, Body>
+impl<ReadAsker, ReadElement, Locals: Captured, Constants: Captured, Probing, Compare, Bar, Body>
+    Kernel<(ReadAsker, ReadElement), Locals, Constants, (Probing, Compare, Bar), Body>
 {
     #[inline(always)]
     pub fn new<A: LaneAccumulators, Asker, Element>(
         _: &A,
-        (read_asker, read_element): (ReadAsker, ReadElement),
+        reads: (ReadAsker, ReadElement),
         (locals, constants): (Locals, Constants),
         sends: u32,
         body: Body,
+        searches: (Probing, Compare, Bar),
     ) -> Self
     where
         ReadAsker: Fn(u32) -> Asker,
         ReadElement: Fn(u32) -> Element,
         Body: Fn(&Asker, &Element, &Locals::Value, &Constants::Value, &A::Sent),
+        Probing: Fn(u32, &Locals::Value, &Constants::Value) -> Option<Probe>,
+        Compare: Fn(u32, &Locals::Value, &Constants::Value, u32) -> KeyMatch,
+        Bar: Fn(A::Lane) -> f64,
     {
         Self {
-            read_asker,
-            read_element,
+            reads,
             locals,
             constants,
+            searches,
             sends,
             body,
         }
     }
 }
 
-#[derive(Clone, Copy)]
-struct Candidate<Element> {
-    element: Element,
-    row: u32,
+/// The key that the lane of an `argmin` holds, as a number.
+#[inline(always)]
+pub fn bar<K>(lane: Option<(K, u32)>, measure: impl FnOnce(&K) -> f64) -> f64 {
+    lane.map_or(f64::INFINITY, |(key, _)| measure(&key))
 }
 
-impl<A, Asker, Element, ReadAsker, ReadElement, Locals, Constants, Body> Lanes<A>
-    for Kernel<ReadAsker, ReadElement, Locals, Constants, Body>
+impl<A, Asker, Element, ReadAsker, ReadElement, Locals, Constants, Probing, Compare, Bar, Body>
+    Lanes<A> for Kernel<(ReadAsker, ReadElement), Locals, Constants, (Probing, Compare, Bar), Body>
 where
     A: LaneAccumulators,
     Asker: Copy,
@@ -78,6 +95,9 @@ where
     Locals: Captured<Stored: 'static>,
     Constants: Captured,
     Body: Fn(&Asker, &Element, &Locals::Value, &Constants::Value, &A::Sent) + Sync,
+    Probing: Fn(u32, &Locals::Value, &Constants::Value) -> Option<Probe> + Sync,
+    Compare: Fn(u32, &Locals::Value, &Constants::Value, u32) -> KeyMatch + Sync,
+    Bar: Fn(A::Lane) -> f64 + Sync,
 {
     fn is_usable(&self) -> bool {
         Locals::FITS && Constants::FITS
@@ -103,141 +123,113 @@ where
         }
     }
 
-    fn answer(&self, batch: &Batch<'_>, saved: SavedLocals) -> Buffer<Option<A::Memo>> {
-        let Self {
-            read_asker,
-            read_element,
-            body,
-            ..
-        } = self;
+    fn answer(
+        &self,
+        batch: &Batch<'_>,
+        saved: SavedLocals,
+        empty: &A,
+        summaries: Option<&Summaries<A>>,
+    ) -> (Buffer<Option<A::Memo>>, Work) {
+        let ((read_asker, read_element), (probe, compare, bar)) = (&self.reads, &self.searches);
+        let (body, constants, sends) = (&self.body, self.constants.store(), u64::from(self.sends));
         let (pool, threads) = (batch.shop.pool, batch.shop.threads);
-        let (any_locals, constants, sends) = (
-            self.locals.store(),
-            self.constants.store(),
-            u64::from(self.sends),
-        );
-        let mut locals = pool.tabulate(threads, batch.asks.rows(), |_| any_locals);
-        for list in saved
-            .iter()
-            .filter_map(|list| list.downcast_ref::<Vec<(u32, Locals::Stored)>>())
-        {
-            list.iter()
-                .for_each(|&(asker, stored)| locals[asker as usize] = stored);
-        }
-        drop(saved);
+        let locals = &*by_row(saved, self.locals.store(), batch);
         let rows = batch.rows();
-        let candidates = pool.tabulate(threads, batch.candidates(), |place| {
+        let candidates = pool.tabulate(threads, rows.map_or(batch.elements, <[_]>::len), |place| {
             let row = rows.map_or(place as u32, |rows| rows[place]);
             Candidate {
                 element: read_element(row),
                 row,
             }
         });
+        let asking = |rows: &[u32], keys: &Keys, purpose: Purpose, asks: &mut [Ask]| {
+            // In a tight loop of their own, the cache misses overlap.
+            rows.iter().for_each(|&row| {
+                black_box((read_asker(row), locals[row as usize]));
+            });
+            for (&row, ask) in rows.iter().zip(asks) {
+                let (locals, constants) = (
+                    &Locals::load(locals[row as usize]),
+                    &Constants::load(constants),
+                );
+                match probe(row, locals, constants) {
+                    Some(probe) => ask.set(&probe, keys, purpose, |other| {
+                        compare(row, locals, constants, other)
+                    }),
+                    None => ask.class = None,
+                }
+            }
+        };
 
-        let mut answers = pool.tabulate(threads, batch.asks.rows(), |_| None);
+        let mut answers = pool.tabulate(threads, batch.askers.rows(), |_| None);
         let places = Scatter::new(&mut answers);
-        batch.for_each_tile(&|askers, rounds| {
-            askers.iter().for_each(|&row| places.prefetch(row as usize));
-            let folded = fold_tile::<A, _, _, _>(
+        let work =
+            batch.for_each_tile(&asking, &|Job {
+                                               askers,
+                                               rounds,
+                                               nodes,
+                                           }| {
+                askers.iter().for_each(|&row| places.prefetch(row as usize));
                 // Spare lanes repeat a real asker, so they cannot panic where it would not.
-                |lane| {
+                let spread = Spread::new(|lane| {
                     let row = askers[lane.min(askers.len() - 1)];
                     (read_asker(row), locals[row as usize])
-                },
-                &constants,
-                &candidates,
-                rounds,
-                #[inline(always)]
-                |&(asker, locals), element, &constants, sent| {
-                    body(
-                        &asker,
-                        element,
-                        &Locals::load(locals),
-                        &Constants::load(constants),
-                        sent,
-                    );
-                },
-            );
-            for (lane, &row) in askers.iter().enumerate() {
-                let memo = A::lane_memo(folded.totals.get(lane), sends * folded.candidates);
-                // SAFETY: no asker is in two tiles.
-                unsafe { places.change(row as usize, |answer| *answer = memo) };
-            }
-        });
-        answers
-    }
-}
-
-struct Folded<A: LaneAccumulators> {
-    totals: Spread<A::Lane>,
-    candidates: u64,
-}
-
-/// Folds the candidates of each round into each lane's total.
-#[inline(always)]
-fn fold_tile<A: LaneAccumulators, Asker: Copy, Element: Copy, Constants>(
-    asker: impl Fn(usize) -> Asker,
-    constants: &Constants,
-    candidates: &[Candidate<Element>],
-    rounds: &mut dyn Rounds,
-    body: impl Fn(&Asker, &Element, &Constants, &A::Sent),
-) -> Folded<A> {
-    let step = {
-        #[inline(always)]
-        |total, asker: &Asker, candidate: &Candidate<Element>, constants: &Constants| {
-            let sent = A::nothing_sent();
-            body(asker, &candidate.element, constants, &sent);
-            A::absorb(total, sent, candidate.row)
-        }
-    };
-    let askers = Spread::new(asker);
-    let mut folded = Folded {
-        totals: Spread::new(|_| A::empty_lane()),
-        candidates: 0,
-    };
-    let mut winners: Winners = [None; LANES];
-    while let Some(runs) = rounds.next(&winners) {
-        folded.candidates += runs.iter().map(|run| run.len() as u64).sum::<u64>();
-        let totals = &mut folded.totals;
-        // Unoptimised, spreading each step is only a cost. The steps and their order are the same.
-        if cfg!(debug_assertions) {
-            for lane in 0..LANES {
-                let (asker, mut total) = (askers.get(lane), totals.get(lane));
-                for run in runs {
-                    for candidate in &candidates[run.start as usize..run.end as usize] {
-                        total = step(total, &asker, candidate, constants);
-                    }
+                });
+                let folded = fold_tile::<A, _, _, _>(
+                    &spread,
+                    &constants,
+                    &candidates,
+                    rounds,
+                    bar,
+                    #[inline(always)]
+                    |&(asker, locals), element, &constants, sent| {
+                        body(
+                            &asker,
+                            element,
+                            &Locals::load(locals),
+                            &Constants::load(constants),
+                            sent,
+                        );
+                    },
+                );
+                let mut core = empty.clone();
+                if let Some(summaries) = summaries {
+                    summaries.add_nodes(&mut core, nodes);
                 }
-                totals.set(lane, total);
-            }
-        } else {
-            simd::widest(
-                constants,
-                &askers,
-                totals,
-                #[inline(always)]
-                |constants, askers, totals| {
-                    for run in runs {
-                        for &candidate in &candidates[run.start as usize..run.end as usize] {
-                            for lane in 0..LANES {
-                                totals.set(
-                                    lane,
-                                    step(
-                                        totals.get(lane),
-                                        &askers.get(lane),
-                                        &candidate,
-                                        constants,
-                                    ),
-                                );
-                            }
-                        }
-                    }
-                },
-            );
-        }
-        for (lane, winner) in winners.iter_mut().enumerate() {
-            *winner = A::winner(folded.totals.get(lane));
-        }
+                let mut answered = 0;
+                for (lane, &row) in askers.iter().enumerate() {
+                    let memo = core.memo_with(folded.totals.get(lane), sends * folded.candidates);
+                    answered += u64::from(memo.is_some());
+                    // SAFETY: no asker is in two tiles.
+                    unsafe { places.change(row as usize, |answer| *answer = memo) };
+                }
+                answered
+            });
+        (answers, work)
     }
-    folded
+}
+
+/// The askers' locals. Rows that do not ask get `filler`.
+fn by_row<T: Copy + Send + Sync + 'static>(
+    saved: SavedLocals,
+    filler: T,
+    batch: &Batch<'_>,
+) -> Buffer<T> {
+    let threads = if size_of::<T>() == 0 {
+        Threads::ONE
+    } else {
+        batch.shop.threads
+    };
+    let mut locals = batch
+        .shop
+        .pool
+        .tabulate(threads, batch.askers.rows(), |_| filler);
+    for list in saved
+        .iter()
+        .filter_map(|list| list.downcast_ref::<Vec<(u32, T)>>())
+    {
+        list.iter()
+            .for_each(|&(asker, stored)| locals[asker as usize] = stored);
+    }
+    locals
 }

@@ -4,18 +4,20 @@
 //! folds its own values in order, so no bit depends on the width of the vectors. The body is the
 //! user's scalar code, which the compiler vectorises inside a function cloned per instruction set.
 
+mod ask;
 mod batch;
 mod capture;
+mod fold;
 mod kernel;
 mod outward;
 mod simd;
 mod spread;
 mod tiling;
 
-pub(crate) use batch::{Batch, Covers};
+pub(crate) use batch::Batch;
 pub(crate) use capture::Plain;
 pub use capture::{Capture, CaptureCopy, CaptureNoCopy, CaptureNoPlain, CapturePlain};
-pub use kernel::{Kernel, Lanes};
+pub use kernel::{Kernel, Lanes, bar};
 pub use simd::simd_level;
 
 /// With fewer, the compiler unrolls the loop over lanes before it can vectorise it.

@@ -1,198 +1,164 @@
-//! A nearest search for a whole tile: the tree's leaves, ring by ring around its askers.
+//! A nearest search for a whole tile: first the leaves under its askers, then those around them.
 
-use super::LANES;
-use super::batch::{Rounds, Winners};
+use super::batch::{Bars, Rounds};
 use super::tiling::Tile;
-use crate::index::{Found, Index, Run, Selection, Tree, push_run};
-use crate::plan::{ASK_ROUNDING, Asks};
-use crate::shape::{Bounds, DIMS, Ruler, per_axis};
+use super::{LANES, simd};
+use crate::index::{Found, Index, Pending, Run, Selection, Tree, push_run};
+use crate::plan::Search;
+use crate::shape::{Bounds, DIMS, Origin, greater, per_axis};
+
+/// After this many candidates, it pays to see how far the askers still have to look.
+const ROUND: u32 = 48;
 
 pub(super) struct Outward<'a> {
-    index: &'a Index,
     tree: &'a Tree,
-    selection: Selection,
     found: &'a mut Found,
-    askers: usize,
-    /// For its weights and errors, which all the askers share.
-    ruler: Ruler,
+    askers: u64,
+    /// Any one asker's, for the way of measuring that they all share.
+    like: &'a Origin,
     origins: [[f64; LANES]; DIMS],
-    /// For each asker, the squared distance beyond which nothing beats or ties what it has.
-    horizons: [f64; LANES],
     /// Around all origins, and around all that the askers' conditions allow.
     around: Bounds,
     allowed: Bounds,
-    /// Squared gaps from `around`: of the leaves handed out so far, and of the nearest one left.
-    reached: Option<f64>,
-    next: f64,
+    /// Whether the first round is still to come.
+    is_starting: bool,
 }
+
+/// For each asker, the squared distance beyond which nothing beats or ties what it has.
+type Horizons = [f64; LANES];
 
 impl<'a> Outward<'a> {
     pub fn new(
-        index: &'a Index,
-        selection: Selection,
+        search: &'a Search,
+        selection: &Selection,
         tile: &Tile<'_>,
-        asks: Asks<'_>,
-        like: &Ruler,
         found: &'a mut Found,
     ) -> Option<Self> {
         let mut origins = [[0.0; LANES]; DIMS];
-        let spare = tile.asks.last().into_iter().cycle();
-        for (lane, ask) in tile.asks.iter().chain(spare).take(LANES).enumerate() {
+        for lane in 0..LANES {
+            let ask = &tile.asks[lane.min(tile.asks.len() - 1)];
             origins
                 .iter_mut()
-                .zip(ask.origin()?)
+                .zip(ask.origin)
                 .for_each(|(axis, part)| axis[lane] = part);
         }
-        let around = tile.bounds;
-        // Origins were rounded to `f32`.
-        let misplaced: f64 = per_axis(|axis| {
-            (around.low[axis].abs() + around.high[axis].abs()) * ASK_ROUNDING + 1e-37
-        })
-        .iter()
-        .sum();
-        Some(Self {
-            index,
-            tree: index.tree()?,
-            selection,
-            found,
-            askers: tile.rows.len(),
-            ruler: Ruler {
-                noise: like.noise + misplaced,
-                ..*like
-            },
-            origins,
-            horizons: [f64::INFINITY; LANES],
-            around,
-            allowed: tile
-                .asks
+        let allowed = if search.probe.found.region {
+            tile.asks
                 .iter()
-                .fold(Bounds::EMPTY, |all, ask| all.union(&asks.bounds(ask))),
-            reached: None,
-            next: 0.0,
-        })
+                .fold(Bounds::EMPTY, |all, ask| all.union(&ask.bounds))
+        } else {
+            Bounds::ALL
+        };
+        let mut this = Self {
+            tree: search.index.tree()?,
+            found,
+            askers: tile.rows.len() as u64,
+            like: search.probe.origin.as_ref()?,
+            origins,
+            around: tile.bounds,
+            allowed,
+            is_starting: true,
+        };
+        this.start(&search.index, selection);
+        Some(this)
     }
 
     #[inline(always)]
-    fn square(&self, way: impl Fn(usize) -> f64) -> f64 {
-        let [x, y, z] = per_axis(|axis| way(axis) * way(axis) * self.ruler.weights[axis]);
+    fn gap(&self, from: &Bounds, to: &Bounds) -> f64 {
+        let [x, y, z] = per_axis(|axis| {
+            let way = from.gap(to, axis);
+            way * way * self.like.ruler.weights[axis]
+        });
         x + y + z
     }
 
-    #[inline(always)]
-    fn gap(&self, bounds: &Bounds) -> f64 {
-        self.square(|axis| self.around.gap(bounds, axis))
-    }
-
-    #[inline(always)]
-    fn lane_gap(&self, lane: usize, bounds: &Bounds) -> f64 {
-        let origin = Bounds::at(per_axis(|axis| self.origins[axis][lane]));
-        self.square(|axis| origin.gap(bounds, axis))
-    }
-
-    fn is_wanted(&self, leaf: &Bounds) -> bool {
-        (0..LANES).fold(false, |is_wanted, lane| {
-            is_wanted | (self.lane_gap(lane, leaf) <= self.horizons[lane])
-        })
-    }
-
-    /// Pulls the horizons in to the winners, and returns the farthest.
-    fn narrow(&mut self, winners: &Winners) -> f64 {
-        let entries = &*self.index.points().entries;
-        // Fetched in one tight loop, so that the cache misses overlap.
-        let mut held = [None; LANES];
-        held.iter_mut()
-            .zip(winners)
-            .for_each(|(held, winner)| *held = winner.map(|row| entries[row as usize]));
-        for (lane, entry) in held.iter().enumerate() {
-            let Some(entry) = entry.filter(|entry| entry.is_tame()) else {
-                continue;
-            };
-            // Once for the error in the winner's key, and once for a rival's.
-            let distance = self.ruler.widen(
-                self.ruler
-                    .widen(self.lane_gap(lane, &Bounds::at(entry.position)).sqrt()),
-            );
-            // Beyond that, keys overflow and all tie.
-            if distance < self.ruler.largest {
-                self.horizons[lane] = self.horizons[lane].min(distance * distance);
-            }
-        }
-        self.horizons.into_iter().fold(0.0, f64::max)
-    }
-
-    /// The gap of the leaf that always taking the nearer child leads to.
-    fn first_gap(&mut self) -> f64 {
-        let (nodes, mut least) = (self.tree.nodes(), f64::INFINITY);
-        for mut at in self
-            .selection
-            .parts()
-            .filter_map(|part| self.tree.nodes_of(part).next())
-        {
-            while !nodes[at].is_leaf() {
-                let [left, right] = self.tree.children(at);
-                self.found.visited += 2;
-                at = if self.gap(&nodes[right].bounds) < self.gap(&nodes[left].bounds) {
-                    right
-                } else {
-                    left
-                };
-            }
-            least = least.min(self.gap(&nodes[at].bounds));
-        }
-        least
-    }
-
-    /// Finds the leaves up to `limit` that have not been handed out and that some asker wants.
-    fn ring(&mut self, limit: f64) {
-        let (mut runs, mut visited, mut next) =
-            (std::mem::take(&mut self.found.runs), 0, f64::INFINITY);
-        runs.clear();
-        for part in self.selection.parts() {
-            self.tree.walk(part, |_, node| {
-                visited += 1;
-                let gap = self.gap(&node.bounds);
-                if !self.allowed.touches(&node.bounds) {
-                    return false;
-                } else if gap > limit {
-                    next = next.min(gap);
+    /// Takes the leaves that touch the box around the askers, and leaves the rest of the tree pending.
+    fn start(&mut self, index: &Index, selection: &Selection) {
+        self.found.runs.clear();
+        self.found.pending.clear();
+        for part in selection.parts() {
+            self.tree.walk(part, |at, node| {
+                self.found.visited += 1;
+                let gap = self.gap(&self.around, &node.bounds);
+                if gap > 0.0 {
+                    self.found.pending.push(Pending { node: at, gap });
                     return false;
                 }
-                if node.is_leaf()
-                    && self
-                        .reached
-                        .is_none_or(|reached| gap > reached && self.is_wanted(&node.bounds))
-                {
-                    push_run(&mut runs, node.places.clone());
+                let is_allowed = self.allowed.touches(&node.bounds);
+                if is_allowed && node.is_leaf() {
+                    push_run(&mut self.found.runs, node.places.clone());
                 }
-                true
+                is_allowed
             });
         }
-        if self.reached.is_none() {
-            push_run(&mut runs, self.index.wild_run());
+        push_run(&mut self.found.runs, index.wild_run());
+    }
+
+    #[inline(always)]
+    fn is_wanted(&self, bounds: &Bounds, horizons: &Horizons) -> bool {
+        let mut wanted = 0;
+        for (lane, &horizon) in horizons.iter().enumerate() {
+            let origin = Bounds::at(per_axis(|axis| self.origins[axis][lane]));
+            wanted |= u64::from(self.gap(&origin, bounds) <= horizon);
         }
-        (self.found.runs, self.reached, self.next) = (runs, Some(limit), next);
-        self.found.visited += visited + self.askers as u64 * self.found.candidates();
+        wanted != 0
+    }
+
+    /// Takes the next leaves that some asker wants, nearer children first.
+    #[inline(always)]
+    fn go_on(&mut self, bars: &Bars) {
+        let mut horizons: Horizons = *bars;
+        for horizon in &mut horizons {
+            *horizon = self.like.horizon(*horizon);
+        }
+        let farthest = horizons.into_iter().fold(0.0, greater);
+        let (nodes, mut taken) = (self.tree.nodes(), 0);
+        let enough = if self.is_starting { 1 } else { ROUND };
+        self.found.runs.clear();
+        while taken < enough
+            && let Some(Pending { node: at, gap }) = self.found.pending.pop()
+        {
+            let node = &nodes[at];
+            if gap > farthest
+                || !self.allowed.touches(&node.bounds)
+                || !self.is_wanted(&node.bounds, &horizons)
+            {
+                continue;
+            }
+            if node.is_leaf() {
+                push_run(&mut self.found.runs, node.places.clone());
+                taken += node.places.len() as u32;
+                continue;
+            }
+            let [left, right] = self.tree.children(at);
+            let pending = |node: usize| Pending {
+                node,
+                gap: self.gap(&self.around, &nodes[node].bounds),
+            };
+            let (left, right) = (pending(left), pending(right));
+            self.found.visited += 2;
+            self.found.pending.extend(if right.gap < left.gap {
+                [left, right]
+            } else {
+                [right, left]
+            });
+        }
     }
 }
 
 impl Rounds for Outward<'_> {
-    fn next(&mut self, winners: &Winners) -> Option<&[Run]> {
-        let Some(reached) = self.reached else {
-            let limit = self.first_gap();
-            self.ring(limit);
-            return Some(&self.found.runs);
-        };
-        let farthest = self
-            .next
-            .is_finite()
-            .then(|| self.narrow(winners))
-            .filter(|&farthest| self.next <= farthest)?;
-        if farthest.is_finite() {
-            self.ring(farthest);
-            self.next = f64::INFINITY;
-        } else {
-            self.ring(self.next.max(reached * 4.0));
+    fn next(&mut self, bars: &Bars) -> Option<&[Run]> {
+        if !self.is_starting || self.found.runs.is_empty() {
+            simd::widest(
+                &(),
+                bars,
+                self,
+                #[inline(always)]
+                |(), bars, this, _| this.go_on(bars),
+            );
         }
-        Some(&self.found.runs)
+        self.is_starting = false;
+        self.found.visited += self.askers * self.found.candidates();
+        Some(&*self.found.runs).filter(|runs| !runs.is_empty())
     }
 }

@@ -4,7 +4,7 @@ use std::env;
 use std::sync::OnceLock;
 
 #[derive(Clone, Copy, PartialEq, Eq, PartialOrd, Ord, Debug)]
-enum Level {
+pub(crate) enum Level {
     Baseline,
     Avx2,
     Avx512,
@@ -57,22 +57,22 @@ pub fn simd_level() -> &'static str {
 /// The data comes as parameters, not captures: only then does the compiler know that it can be
 /// read ahead of a condition and is not written to meanwhile.
 #[inline(always)]
-pub(super) fn widest<A, B, C>(a: &A, b: &B, c: &mut C, work: impl FnOnce(&A, &B, &mut C)) {
+pub(crate) fn widest<A, B, C>(a: &A, b: &B, c: &mut C, work: impl FnOnce(&A, &B, &mut C, Level)) {
     #[inline(never)]
-    fn baseline<A, B, C>(a: &A, b: &B, c: &mut C, work: impl FnOnce(&A, &B, &mut C)) {
-        work(a, b, c);
+    fn baseline<A, B, C>(a: &A, b: &B, c: &mut C, work: impl FnOnce(&A, &B, &mut C, Level)) {
+        work(a, b, c, Level::Baseline);
     }
 
     #[cfg(target_arch = "x86_64")]
     {
         #[target_feature(enable = "avx2")]
-        fn avx2<A, B, C>(a: &A, b: &B, c: &mut C, work: impl FnOnce(&A, &B, &mut C)) {
-            work(a, b, c);
+        fn avx2<A, B, C>(a: &A, b: &B, c: &mut C, work: impl FnOnce(&A, &B, &mut C, Level)) {
+            work(a, b, c, Level::Avx2);
         }
 
         #[target_feature(enable = "avx512f,avx512vl,avx512dq,avx512bw")]
-        fn avx512<A, B, C>(a: &A, b: &B, c: &mut C, work: impl FnOnce(&A, &B, &mut C)) {
-            work(a, b, c);
+        fn avx512<A, B, C>(a: &A, b: &B, c: &mut C, work: impl FnOnce(&A, &B, &mut C, Level)) {
+            work(a, b, c, Level::Avx512);
         }
 
         match level() {

@@ -1,13 +1,31 @@
 //! Groups nearby askers into tiles. Tiles depend on the data alone, never on the threads.
 
+use std::cell::RefCell;
+use std::ops::Range;
+
 use super::LANES;
-use crate::index::{Points, SKIPPED, Sorted, Workshop, in_spatial_order};
-use crate::plan::{Ask, Asks, Search, sample};
+use super::ask::{Ask, Asking, Purpose};
+use crate::index::{Entry, Points, SKIPPED, Sorted, Workshop, in_spatial_order};
+use crate::plan::{Askers, Search, Strategy, sample};
 use crate::shape::{Bounds, DIMS, Position, per_axis};
 use crate::support::buffer::Buffer;
 
 /// The most askers in one task. Tiles do not cross from one into the next.
 const BLOCK: usize = 32 * LANES;
+/// This many are asked at once, so that their cache misses overlap.
+const WINDOW: usize = 4 * LANES;
+
+thread_local! {
+    static SPARE_ASKS: RefCell<Vec<Ask>> = const { RefCell::new(Vec::new()) };
+}
+
+/// Lends room for a window of asks, which is too large to clear each time.
+fn with_asks(work: impl FnOnce(&mut [Ask])) {
+    let mut asks = SPARE_ASKS.take();
+    asks.resize(WINDOW, Ask::NOTHING);
+    work(&mut asks);
+    SPARE_ASKS.set(asks);
+}
 
 /// Up to [`LANES`] askers that select the same parts of an index.
 pub(super) struct Tile<'a> {
@@ -19,9 +37,10 @@ pub(super) struct Tile<'a> {
 }
 
 pub(super) struct Tiler<'a> {
-    asks: Asks<'a>,
+    askers: Askers<'a>,
+    asking: &'a Asking<'a>,
     search: &'a Search,
-    by_origin: bool,
+    purpose: Purpose,
     /// Only what lies in here costs anything.
     room: Bounds,
     /// What a tile costs however small it is, as a margin around its box.
@@ -29,7 +48,11 @@ pub(super) struct Tiler<'a> {
 }
 
 /// Calls `work` with consecutive blocks of `askers`, in parallel.
-pub(super) fn in_blocks(askers: &[u32], shop: Workshop<'_>, work: impl Fn(&[u32]) + Sync) {
+pub(super) fn in_blocks<'a>(
+    askers: &'a [u32],
+    shop: Workshop<'_>,
+    work: impl Fn(&'a [u32]) + Sync,
+) {
     let size = (askers.len() / 32)
         .next_multiple_of(LANES)
         .clamp(4 * LANES, BLOCK);
@@ -39,18 +62,24 @@ pub(super) fn in_blocks(askers: &[u32], shop: Workshop<'_>, work: impl Fn(&[u32]
         });
 }
 
-pub(super) fn in_row_order(asks: Asks<'_>, shop: Workshop<'_>) -> Buffer<u32> {
-    Sorted::by(
-        asks.rows(),
-        1,
-        |row| asks.get(row).map_or(SKIPPED, |_| 0),
-        shop,
-    )
-    .rows
+pub(super) fn in_row_order(askers: Askers<'_>, shop: Workshop<'_>) -> Buffer<u32> {
+    let key = |row| if askers.has(row) { 0 } else { SKIPPED };
+    Sorted::by(askers.rows(), 1, key, shop).rows
 }
 
 impl<'a> Tiler<'a> {
-    pub fn new(asks: Asks<'a>, search: &'a Search, by_origin: bool) -> Self {
+    pub fn new(
+        askers: Askers<'a>,
+        asking: &'a Asking<'a>,
+        search: &'a Search,
+        strategy: Strategy,
+    ) -> Self {
+        let purpose = match strategy {
+            Strategy::Nearest => Purpose::Origin,
+            Strategy::Aggregate => Purpose::Core,
+            Strategy::Scan | Strategy::Prune => Purpose::Bounds,
+        };
+        let by_origin = purpose == Purpose::Origin;
         let points = search.index.points();
         let is_used =
             |axis: usize| points.bounds.extent(axis) > 0.0 && search.extent[axis].is_finite();
@@ -70,9 +99,10 @@ impl<'a> Tiler<'a> {
             }
         });
         Self {
-            asks,
+            askers,
+            asking,
             search,
-            by_origin,
+            purpose,
             room: if by_origin {
                 Bounds::ALL
             } else {
@@ -82,15 +112,34 @@ impl<'a> Tiler<'a> {
         }
     }
 
-    /// What an asker selects and where. `None` leaves it to search by itself.
+    /// Where an asker looks.
     #[inline(always)]
-    fn place(&self, ask: &Ask) -> Option<(u32, Bounds)> {
-        let bounds = if self.by_origin {
-            Bounds::at(ask.origin()?)
+    fn place(&self, ask: &Ask) -> Bounds {
+        if self.purpose == Purpose::Origin {
+            Bounds::at(ask.origin)
         } else {
-            self.asks.bounds(ask)
-        };
-        Some((self.search.keys.class_by_hash(ask.hashes)?, bounds))
+            ask.bounds
+        }
+    }
+
+    /// Takes askers from `pending` until `rows` is full, and asks them. Returns how many there were.
+    #[inline]
+    fn ask(
+        &self,
+        pending: &mut impl Iterator<Item = u32>,
+        purpose: Purpose,
+        rows: &mut [u32],
+        asks: &mut [Ask],
+    ) -> usize {
+        let mut count = 0;
+        while count < rows.len()
+            && let Some(row) = pending.next()
+        {
+            rows[count] = row;
+            count += usize::from(self.askers.has(row as usize));
+        }
+        (self.asking)(&rows[..count], &self.search.keys, purpose, asks);
+        count
     }
 
     /// The middle of a box, whose endless sides stop at the last element.
@@ -114,12 +163,16 @@ impl<'a> Tiler<'a> {
 
     /// Whether the askers are the elements, looking around themselves. The grid's order suits them then.
     pub fn can_follow_index(&self) -> bool {
-        let (index, rows) = (&self.search.index, self.asks.rows());
+        let (index, rows) = (&self.search.index, self.askers.rows());
         let is_at_home = |row: usize| {
-            let (entry, (class, bounds)) = (
-                &index.points().entries[row],
-                self.place(self.asks.get(row)?)?,
+            let (entry, mut asks) = (&index.points().entries[row], [Ask::NOTHING]);
+            self.ask(
+                &mut std::iter::once(row as u32),
+                self.purpose,
+                &mut [0],
+                &mut asks,
             );
+            let (class, bounds) = (asks[0].class?, self.place(&asks[0]));
             let is_centred = |axis: usize| {
                 (self.middle(&bounds)[axis] - entry.position[axis]).abs()
                     <= bounds.extent(axis) * 0.05
@@ -131,18 +184,35 @@ impl<'a> Tiler<'a> {
         let is_same_table = index.points().entries.len() == rows && index.rows().len() == rows;
         index.tree().is_none()
             && is_same_table
-            && sample(rows, 8, is_at_home)
-                .into_iter()
-                .all(|is_at_home| is_at_home)
+            && sample(rows, 8, is_at_home).all(|is_at_home| is_at_home)
     }
 
     /// The askers, with those that want the same elements together.
     pub fn order(&self, shop: Workshop<'_>) -> Buffer<u32> {
-        let place = |row| {
-            self.place(self.asks.get(row)?)
-                .map(|(class, bounds)| (class, self.middle(&bounds)))
+        let purpose = if self.purpose == Purpose::Core {
+            Purpose::Bounds
+        } else {
+            self.purpose
         };
-        let points = Points::of_askers(self.asks.rows(), self.search.keys.classes(), place, shop);
+        let place = |all: Range<usize>, entries: &mut [Entry]| {
+            with_asks(|asks| {
+                let (mut pending, mut rows) = (all.start as u32..all.end as u32, [0; WINDOW]);
+                while !pending.is_empty() {
+                    let count = self.ask(&mut pending, purpose, &mut rows, asks);
+                    for (&row, ask) in rows[..count].iter().zip(&*asks) {
+                        if let Some(part) = ask.class {
+                            let position = self.middle(&self.place(ask));
+                            entries[row as usize - all.start] = Entry {
+                                position,
+                                reach: 0.0,
+                                part,
+                            };
+                        }
+                    }
+                }
+            })
+        };
+        let points = Points::of_askers(self.askers.rows(), self.search.keys.classes(), place, shop);
         in_spatial_order(&points, self.search.extent, shop)
     }
 
@@ -155,58 +225,53 @@ impl<'a> Tiler<'a> {
     }
 
     pub fn for_each_tile(&self, block: &[u32], mut visit: impl FnMut(Tile<'_>)) {
-        // The next askers' questions are fetched while a tile runs.
-        let (mut rows, mut asks, mut count) = ([0; LANES], [Ask::ANYTHING; LANES], 0);
-        let (mut pending, mut ahead) = (block.iter(), block.iter().skip(LANES));
-        loop {
-            while count < LANES
-                && let Some(&row) = pending.next()
-            {
-                ahead
-                    .next()
-                    .inspect(|&&row| self.asks.prefetch(row as usize));
-                if let Some(ask) = self.asks.get(row as usize) {
-                    (rows[count], asks[count]) = (row, *ask);
-                    count += 1;
+        with_asks(|asks| {
+            let (mut pending, mut rows, mut asked) = (block.iter().copied(), [0; WINDOW], 0..0);
+            loop {
+                if asked.len() < LANES && pending.len() > 0 {
+                    let left = asked.len();
+                    rows.copy_within(asked.clone(), 0);
+                    asks.copy_within(asked, 0);
+                    asked = 0..left
+                        + self.ask(
+                            &mut pending,
+                            self.purpose,
+                            &mut rows[left..],
+                            &mut asks[left..],
+                        );
                 }
-            }
-            if count == 0 {
-                return;
-            }
-            let taken = self.place(&asks[0]).map_or(1, |(class, first)| {
-                let (taken, bounds) = self.extend(class, first, &asks[..count]);
-                visit(Tile {
-                    rows: &rows[..taken],
-                    asks: &asks[..taken],
-                    class,
-                    bounds,
+                if asked.is_empty() {
+                    return;
+                }
+                let next = asked.start..asked.end.min(asked.start + LANES);
+                let (rows, asks) = (&rows[next.clone()], &asks[next]);
+                asked.start += asks[0].class.map_or(1, |class| {
+                    let (taken, bounds) = self.extend(asks);
+                    visit(Tile {
+                        rows: &rows[..taken],
+                        asks: &asks[..taken],
+                        class,
+                        bounds,
+                    });
+                    taken
                 });
-                taken
-            });
-            rows.copy_within(taken..count, 0);
-            asks.copy_within(taken..count, 0);
-            count -= taken;
-        }
+            }
+        });
     }
 
-    /// How many of `asks` join the first, whose class and box are given, and the box around them.
+    /// How many of `asks` make a tile with the first, and the box around them.
     #[inline]
-    fn extend(&self, class: u32, first: Bounds, asks: &[Ask]) -> (usize, Bounds) {
+    fn extend(&self, asks: &[Ask]) -> (usize, Bounds) {
+        let first = self.place(&asks[0]);
         let fellows = || {
-            asks[1..].iter().map_while(|ask| {
-                self.place(ask)
-                    .filter(|place| place.0 == class)
-                    .map(|place| place.1)
-            })
+            asks[1..]
+                .iter()
+                .take_while(|ask| ask.class == asks[0].class)
+                .map(|ask| self.place(ask))
         };
-        let (count, all) =
-            if !self.asks.have_origins && asks.iter().all(|ask| ask.hashes == asks[0].hashes) {
-                (asks.len(), self.asks.bounds(&Ask::union(asks)))
-            } else {
-                fellows().fold((1, first), |(count, all), next| {
-                    (count + 1, all.union(&next))
-                })
-            };
+        let (count, all) = fellows().fold((1, first), |(count, all), next| {
+            (count + 1, all.union(&next))
+        });
         if self.cost(&all) <= self.cost(&first) * (count as f64 * 0.5).max(1.0) {
             return (count, all);
         }

@@ -4,6 +4,7 @@ mod collection;
 mod lone;
 mod prepare;
 mod run;
+mod shortcut;
 mod site;
 mod summaries;
 
@@ -11,13 +12,16 @@ use std::ops::Range;
 
 pub use collection::{AnyCollection, Collection, KnownCollection};
 pub(crate) use run::with_lists;
+pub use shortcut::shortcut;
 pub use site::Site;
 pub(crate) use site::{CallPath, SiteKey};
+pub(crate) use summaries::Summaries;
 
 use crate::combine::{Accumulators, Searching};
 use crate::entity::Entity;
+use crate::index::Elements;
 use crate::lanes::Lanes;
-use crate::plan::Ask;
+
 use crate::shape::{Element, KeyMatch, Probe};
 use crate::tick::{Cx, EntityRows};
 
@@ -88,24 +92,6 @@ pub fn shared_body<A, F: Fn(Rows<'_>, &mut A, &mut Cx<'_>) + Sync>(_: &A, body: 
     body
 }
 
-/// The asker's side of a loop's conditions. Both are `None` if its own conditions fail.
-pub trait Probing {
-    fn probe(&self) -> Option<Probe>;
-    /// Apart from `probe`, so that the compiler leaves out what a survey does not need.
-    fn ask(&self) -> Option<Ask>;
-}
-
-impl<F: Fn() -> Option<Probe>> Probing for F {
-    fn probe(&self) -> Option<Probe> {
-        self()
-    }
-
-    #[inline(always)]
-    fn ask(&self) -> Option<Ask> {
-        Some(Ask::of(&self()?))
-    }
-}
-
 #[derive(Clone, Copy)]
 pub(crate) struct KeyComparisons<'a> {
     pub between_elements: &'a (dyn Fn(u32, u32) -> KeyMatch + Sync),
@@ -115,9 +101,9 @@ pub(crate) struct KeyComparisons<'a> {
 /// A loop's conditions, split into the element's side and the asker's.
 #[derive(Clone, Copy)]
 pub(crate) struct Shapes<'a> {
-    /// `None` if the element fails a filter.
-    pub element: &'a (dyn Fn(u32) -> Option<Element> + Sync),
-    pub probe: &'a dyn Probing,
+    pub elements: &'a dyn Elements,
+    /// `None` if the asker's own conditions fail.
+    pub probe: &'a dyn Fn() -> Option<Probe>,
     pub keys: Option<KeyComparisons<'a>>,
 }
 
@@ -132,6 +118,8 @@ pub struct Loop<'a, A> {
     /// The accumulators with nothing sent.
     empty: &'a A,
     shapes: Option<Shapes<'a>>,
+    /// Whether the asker's own conditions hold, if there are any.
+    gate: Option<&'a dyn Fn() -> bool>,
     contribute: Option<&'a Contribute<'a, A>>,
     searching: Option<&'a dyn Fn(&A) -> Searching>,
     lanes: Option<&'a dyn Lanes<A>>,
@@ -147,6 +135,7 @@ impl<'a, A: Accumulators> Loop<'a, A> {
             entity,
             empty,
             shapes: None,
+            gate: None,
             contribute: None,
             searching: None,
             lanes: None,
@@ -160,10 +149,15 @@ impl<'a, A: Accumulators> Loop<'a, A> {
         probe: &'a impl Fn() -> Option<Probe>,
     ) {
         self.shapes = Some(Shapes {
-            element,
+            elements: element,
             probe,
             keys: None,
         });
+    }
+
+    #[inline(always)]
+    pub fn gate(&mut self, gate: &'a impl Fn() -> bool) {
+        self.gate = Some(gate);
     }
 
     #[inline(always)]
@@ -198,13 +192,13 @@ impl<'a, A: Accumulators> Loop<'a, A> {
     }
 
     #[inline(always)]
-    pub fn run(self, body: &mut impl FnMut(Rows<'_>, &mut A, &mut Cx<'_>), cx: &mut Cx<'_>) -> A {
+    pub fn run(&self, body: &mut impl FnMut(Rows<'_>, &mut A, &mut Cx<'_>), cx: &mut Cx<'_>) -> A {
         self.start(&mut Body::Local(body), cx)
     }
 
     #[inline(always)]
     pub fn run_shared(
-        self,
+        &self,
         body: &(impl Fn(Rows<'_>, &mut A, &mut Cx<'_>) + Sync),
         cx: &mut Cx<'_>,
     ) -> A {
@@ -216,6 +210,11 @@ impl<'a, A: Accumulators> Loop<'a, A> {
 #[inline(always)]
 pub fn contribution<A, F: Fn(u32, &mut A)>(_: &A, contribute: F) -> F {
     contribute
+}
+
+#[inline(always)]
+pub fn element<F: Fn(u32) -> Option<Element>>(element: F) -> F {
+    element
 }
 
 #[inline(always)]

@@ -2,7 +2,8 @@
 
 use std::cell::RefCell;
 
-use super::prepare::{Answers, Memos};
+use super::prepare::Memos;
+use super::shortcut::recall;
 use super::summaries::Summaries;
 use super::{Body, Loop, Rows, SiteKey, lone};
 use crate::combine::Accumulators;
@@ -37,12 +38,6 @@ impl<A: Accumulators> Body<'_, A> {
     }
 }
 
-/// The lanes have counted their own work.
-const ANSWERED: Run = Run {
-    visited: 0,
-    looked: true,
-};
-
 /// What one asker wants from an index.
 struct Question<'a, A> {
     search: &'a Search,
@@ -51,80 +46,55 @@ struct Question<'a, A> {
     selection: Selection,
 }
 
-#[inline(always)]
-fn recall<A: Accumulators>(empty: &A, memo: A::Memo, body: &mut Body<'_, A>, cx: &mut Cx<'_>) -> A {
-    let mut accumulators = empty.clone();
-    accumulators.recall(memo, &mut |row| {
-        let mut alone = empty.clone();
-        body.visit(Rows::one(row), &mut alone, cx);
-        alone
-    });
-    accumulators
-}
-
 impl<A: Accumulators> Loop<'_, A> {
-    /// The two ways that most askers take are inlined, and need few of the loop's closures.
-    #[inline(always)]
-    pub(super) fn start(self, body: &mut Body<'_, A>, cx: &mut Cx<'_>) -> A {
+    #[inline(never)]
+    pub(super) fn start(&self, body: &mut Body<'_, A>, cx: &mut Cx<'_>) -> A {
         let key = SiteKey {
             site: self.site,
             path: cx.path,
         };
-        let (plan, empty, entity) = (cx.script.plans.get(key), self.empty, self.entity);
+        let plan = cx.script.plans.get(key);
         if plan.is_none() && self.site.is_planned && cx.outbox().is_none() {
             self.stop(key, cx);
-            return empty.clone();
+            return self.empty.clone();
         }
-        let answer = plan.and_then(|plan| self.answer(plan, cx.asker as usize));
-        let (accumulators, run) = match (plan, answer) {
-            (Some(plan), Some(memo)) if plan.summaries.is_none() => {
-                (recall(empty, *memo, body, cx), ANSWERED)
-            }
-            _ => self.work_out(plan, answer, body, cx),
-        };
+        let (accumulators, run) = self.work_out(plan, body, cx);
         if let Some(outbox) = cx.outbox() {
-            outbox.tallies.count(key, entity, run);
+            outbox.tallies.count(key, self.entity, run);
         }
         accumulators
     }
 
-    /// What the lanes found for `asker`, unless a clash of hashes misled them.
-    #[inline(always)]
-    fn answer<'p>(&self, plan: &'p LoopPlan, asker: usize) -> Option<&'p A::Memo> {
-        let memo = plan.answers.as_ref()?.get::<Answers<A>>()?[asker].as_ref()?;
-        let Some(classes) = &plan.guessed_classes else {
-            return Some(memo);
-        };
-        let (search, keys) = (plan.choice.search.as_ref()?, self.shapes?.keys?);
-        search
-            .keys
-            .confirms(classes[asker], keys.with_asker)
-            .then_some(memo)
+    /// Whether the asker's own conditions say that the loop finds nothing.
+    #[inline]
+    pub(super) fn is_shut(&self, cx: &Cx<'_>) -> bool {
+        cx.script.forced != Some(Strategy::Scan) && self.gate.is_some_and(|gate| !gate())
     }
 
-    #[inline(never)]
+    #[inline]
     fn work_out(
-        self,
+        &self,
         plan: Option<&LoopPlan>,
-        answer: Option<&A::Memo>,
         body: &mut Body<'_, A>,
         cx: &mut Cx<'_>,
     ) -> (A, Run) {
         let kept =
             plan.and_then(|plan| Some(&plan.memos.as_ref()?.get::<Memos<A>>()?[cx.asker as usize]));
         if let Some(&(memo, run)) = kept.and_then(|kept| kept.get()) {
-            return (recall(self.empty, memo, body, cx), run);
+            let visit =
+                &mut |rows: Rows<'_>, alone: &mut A, cx: &mut Cx<'_>| body.visit(rows, alone, cx);
+            return (recall(self.empty, memo, visit, cx), run);
         }
         let mut accumulators = self.empty.clone();
         let matters =
             cx.outbox().is_some() || self.site.has_accumulators || self.site.has_inner_loops;
         let run = match plan {
-            _ if !matters => Run::default(),
+            _ if !matters || self.is_shut(cx) => Run::default(),
             Some(plan) if plan.choice.search.is_some() => {
-                self.ask(plan, answer, body, &mut accumulators, cx)
+                self.ask(plan, body, &mut accumulators, cx)
             }
             // A scan in lanes has counted this asker's pairs, even though its lane overflowed.
-            Some(plan) if plan.answers.is_some() => Run {
+            Some(plan) if plan.in_lanes.is_some() => Run {
                 visited: 0,
                 ..self.scan(body, &mut accumulators, cx)
             },
@@ -136,11 +106,11 @@ impl<A: Accumulators> Loop<'_, A> {
         (accumulators, run)
     }
 
-    /// Goes by the index. For `Aggregate`, the lanes' `answer` lacks what its tile took whole.
+    /// Goes by the index.
     fn ask(
         &self,
         plan: &LoopPlan,
-        answer: Option<&A::Memo>,
+
         body: &mut Body<'_, A>,
         accumulators: &mut A,
         cx: &mut Cx<'_>,
@@ -148,7 +118,7 @@ impl<A: Accumulators> Loop<'_, A> {
         let (Some(search), Some(shapes)) = (&plan.choice.search, self.shapes) else {
             return self.scan(body, accumulators, cx);
         };
-        let Some(probe) = &mut shapes.probe.probe() else {
+        let Some(probe) = &mut (shapes.probe)() else {
             return Run::default();
         };
         if probe.period != search.index.points().period {
@@ -158,14 +128,6 @@ impl<A: Accumulators> Loop<'_, A> {
             .summaries
             .as_ref()
             .and_then(Erased::get::<Summaries<A>>);
-        if let Some(&memo) = answer
-            && let Some(core) =
-                summaries.and_then(|summaries| summaries.core(cx.asker, probe.region()))
-        {
-            *accumulators = recall(self.empty, memo, body, cx);
-            accumulators.merge(core);
-            return ANSWERED;
-        }
         let compare = |row| {
             shapes
                 .keys
@@ -181,14 +143,6 @@ impl<A: Accumulators> Loop<'_, A> {
     }
 
     fn scan(&self, body: &mut Body<'_, A>, accumulators: &mut A, cx: &mut Cx<'_>) -> Run {
-        let may_skip = self.site.has_gates && cx.script.forced != Some(Strategy::Scan);
-        if may_skip
-            && self
-                .shapes
-                .is_some_and(|shapes| shapes.probe.ask().is_none())
-        {
-            return Run::default();
-        }
         self.visit(Rows::all(self.elements), body, accumulators, cx);
         Run {
             visited: self.elements as u64,
@@ -248,7 +202,7 @@ impl<A: Accumulators> Loop<'_, A> {
         let visited = with_lists(|found| {
             if let (Some(tree), Some(summaries)) = (index.tree(), summaries) {
                 tree.cover(probe, selection, &search.exclusions, found);
-                summaries.add_to(accumulators, found);
+                summaries.add_to(accumulators, index, found);
                 found.rows.extend_from_slice(wild);
                 found.visited += wild.len() as u64;
             } else {

@@ -2,6 +2,8 @@
 
 use std::ptr;
 
+use crate::plan::Stop;
+
 /// What the macro saw of one loop over one type.
 pub struct Site {
     pub file: &'static str,
@@ -18,6 +20,9 @@ pub struct Site {
     pub has_inner_loops: bool,
     /// Whether its result is worth keeping: each asker runs it once, and a later loop needs a survey.
     pub is_replayed: bool,
+    /// Whether it may run in lanes, and whether its kernel reads locals that differ between askers.
+    pub has_kernel: bool,
+    pub has_locals: bool,
     /// Whether it has conditions on the element alone, and on the asker alone.
     pub has_filters: bool,
     pub has_gates: bool,
@@ -55,12 +60,12 @@ pub(crate) struct SiteKey {
 impl SiteKey {
     /// Its place in the script: its own, or that of the `do` that leads to it.
     #[inline]
-    pub fn order(&self) -> u16 {
-        if self.path.depth == 0 {
+    pub fn stop(&self) -> Stop {
+        Stop(if self.path.depth == 0 {
             self.site.order as u16
         } else {
             self.path.calls[0]
-        }
+        })
     }
 }
 

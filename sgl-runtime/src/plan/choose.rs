@@ -5,7 +5,7 @@ use std::sync::Arc;
 use super::cost::Load;
 use super::estimate::Estimate;
 use super::{Planning, Strategy};
-use crate::index::{Exclusions, Index, Keys, Points, Use};
+use crate::index::{Exclusions, Index, Keys, Use};
 use crate::loops::{Shapes, Site};
 use crate::shape::{Period, Position, Probe, per_axis};
 
@@ -44,6 +44,8 @@ pub struct Search {
     pub keys: Keys,
     /// The proportions of an asker's search: infinite on an axis that does not count.
     pub extent: Position,
+    /// Any one asker's, for what they all have in common.
+    pub probe: Probe,
     /// Only filled in for `Aggregate`.
     pub exclusions: Exclusions,
 }
@@ -142,8 +144,7 @@ pub fn choose(
     let site = request.key.site;
     let probe = shapes
         .filter(|_| forced != Some(Strategy::Scan))
-        .and_then(|shapes| shapes.probe.probe());
-    request.asks.have_origins = probe.as_ref().is_some_and(|probe| probe.origin.is_some());
+        .and_then(|shapes| (shapes.probe)());
     let applicable = Way::all().filter(|way| way.applies(site, probe.as_ref(), abilities));
     let forced = forced.filter(|&forced| applicable.clone().any(|way| way.strategy == forced));
     let ways = applicable.filter(|way| forced.is_none_or(|forced| way.strategy == forced));
@@ -177,12 +178,18 @@ pub fn choose(
     }
 
     let shop = request.shop;
-    let mut points = Points::collect(elements, shapes.element, probe.period, shop);
+    let mut points = shapes.elements.points(elements, probe.period, shop);
     let mut keys = match shapes.keys.filter(|_| probe.found.key || probe.found.label) {
-        Some(keys) => Keys::classify(&points, &probe, shapes.element, keys.between_elements, shop),
+        Some(keys) => Keys::classify(
+            &points,
+            &probe,
+            shapes.elements,
+            keys.between_elements,
+            shop,
+        ),
         None => Keys::default(),
     };
-    let estimate = Estimate::new(&points, request.asks);
+    let estimate = Estimate::new(&points, &request.boxes);
     let load = Load {
         indexed: points.tame as f64,
         wild: points.wild as f64,
@@ -244,6 +251,7 @@ pub fn choose(
             index,
             keys,
             extent,
+            probe,
             exclusions,
         }),
         indexed: if is_new { count } else { 0 },

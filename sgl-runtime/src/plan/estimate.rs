@@ -1,10 +1,9 @@
 //! Guesses how much of the elements an asker's box holds, from evenly spaced samples.
 
-use super::{Asks, sample};
+use super::sample;
 use crate::index::Points;
 use crate::shape::{Bounds, DIMS, Position, per_axis};
 
-const SAMPLED_ASKERS: usize = 16;
 const SAMPLED_ELEMENTS: usize = 64;
 
 pub struct Estimate {
@@ -17,31 +16,27 @@ pub struct Estimate {
 }
 
 impl Estimate {
-    pub fn new(points: &Points, asks: Asks<'_>) -> Self {
+    /// `boxes` are those of a sample of the askers.
+    pub fn new(points: &Points, boxes: &[Bounds]) -> Self {
         let widths: Position = std::array::from_fn(|axis| points.bounds.extent(axis));
         // From the far end, so that askers seldom meet themselves.
         let entries = &*points.entries;
-        let elements = sample(
+        let mut elements = Vec::with_capacity(SAMPLED_ELEMENTS);
+        elements.extend(sample(
             entries.len(),
             SAMPLED_ELEMENTS.min(entries.len() / 8 + 4),
             |at| Some(entries[entries.len() - 1 - at]).filter(|entry| entry.is_tame()),
-        );
+        ));
         let mut reaches: Vec<f32> = elements.iter().map(|entry| entry.reach).collect();
         reaches.sort_by(f32::total_cmp);
         let reach = reaches
             .get(reaches.len() / 2)
             .map_or(0.0, |&reach| f64::from(reach));
-        let boxes = sample(
-            asks.rows(),
-            SAMPLED_ASKERS.min(asks.rows() / 16 + 4),
-            |row| {
-                let Bounds { low, high } = asks.bounds(asks.get(row)?);
-                Some(Bounds {
-                    low: low.map(|face| face - reach),
-                    high: high.map(|face| face + reach),
-                })
-            },
-        );
+        let with_reach = |bounds: &Bounds| Bounds {
+            low: bounds.low.map(|face| face - reach),
+            high: bounds.high.map(|face| face + reach),
+        };
+        let boxes: Vec<Bounds> = boxes.iter().map(with_reach).collect();
 
         let extent: Position = std::array::from_fn(|axis| {
             // Boxes that miss the elements say nothing about how finely to divide them.

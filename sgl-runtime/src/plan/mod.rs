@@ -1,36 +1,34 @@
 //! Chooses how each loop runs, from this tick's data alone.
 //!
 //! Scripts are pure, so they can be replayed. A *survey* runs every asker up to the first loop that
-//! has no plan, and notes what it asks. One asker is then run to that loop again, where the loop's
+//! has no plan, and notes who gets there. A few of those are run to that loop again, where its
 //! closures are at hand, to choose a strategy and build its index. That repeats until every loop
 //! that is reached has a plan, and only then does the script run for real.
 
-mod ask;
+mod askers;
 mod choose;
 mod cost;
 mod estimate;
+mod planner;
 mod report;
 mod survey;
 mod tally;
 
-pub(crate) use ask::{ASK_ROUNDING, Ask, Asks, Hashes, sample};
+pub(crate) use askers::{Askers, Stop, sample};
 pub(crate) use choose::{Abilities, Choice, Search, choose};
+pub(crate) use planner::{Planner, Planning};
 pub use report::{LoopReport, Plan, Strategy};
-pub(crate) use survey::{Planner, Planning, Survey};
-pub(crate) use tally::{Run, Tallies};
+pub(crate) use survey::Survey;
+pub(crate) use tally::{Run, Tallies, Tally};
 
-use crate::loops::SiteKey;
-use crate::support::buffer::Buffer;
+use crate::loops::{Site, SiteKey};
 use crate::support::erased::Erased;
 
 /// How one loop runs in this tick.
 pub(crate) struct LoopPlan {
     pub choice: Choice,
-    /// What the lanes worked out for each asker, and the work that took.
-    pub answers: Option<Erased>,
-    pub lane_visits: u64,
-    /// With keys: the class that the lanes took each asker for, which it has to confirm.
-    pub guessed_classes: Option<Buffer<u32>>,
+    /// What the lanes did, if they ran: the askers that they answered, and the work that took.
+    pub in_lanes: Option<Tally>,
     /// Room for each asker's result, so that surveying a later loop does not run this one again.
     pub memos: Option<Erased>,
     /// For `Aggregate`.
@@ -41,9 +39,7 @@ impl LoopPlan {
     pub fn new(choice: Choice) -> Self {
         Self {
             choice,
-            answers: None,
-            lane_visits: 0,
-            guessed_classes: None,
+            in_lanes: None,
             memos: None,
             summaries: None,
         }
@@ -52,23 +48,43 @@ impl LoopPlan {
 
 /// The plans of one script's loops.
 #[derive(Default)]
-pub(crate) struct Plans(Vec<(SiteKey, LoopPlan)>);
+pub(crate) struct Plans {
+    loops: Vec<(SiteKey, LoopPlan)>,
+    /// What the lanes worked out for each asker, by the loop's place in the script.
+    answers: Vec<Option<Erased>>,
+}
 
 impl Plans {
+    fn add(&mut self, key: SiteKey, plan: LoopPlan, answers: Option<Erased>) {
+        self.loops.push((key, plan));
+        if answers.is_some() {
+            let at = key.site.order as usize;
+            self.answers
+                .resize_with(self.answers.len().max(at + 1), || None);
+            self.answers[at] = answers;
+        }
+    }
+
     /// About how many nanoseconds the planned loops will take each time the script runs.
     pub fn remaining_cost(&self) -> f64 {
-        self.0
+        self.loops
             .iter()
-            .filter(|(_, plan)| plan.answers.is_none())
+            .filter(|(_, plan)| plan.in_lanes.is_none())
             .map(|(_, plan)| plan.choice.cost)
             .sum()
     }
 
     #[inline]
     pub fn get(&self, key: SiteKey) -> Option<&LoopPlan> {
-        self.0
+        self.loops
             .iter()
             .find(|(planned, _)| *planned == key)
             .map(|(_, plan)| plan)
+    }
+
+    /// `site` has a kernel, so it is in the script itself, where no other loop has its place.
+    #[inline(always)]
+    pub fn answers(&self, site: &Site) -> Option<&Erased> {
+        self.answers.get(site.order as usize)?.as_ref()
     }
 }

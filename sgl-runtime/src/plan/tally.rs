@@ -15,11 +15,11 @@ pub struct Run {
 /// Aligned, so that threads never count in one cache line.
 #[derive(Clone, Copy)]
 #[repr(align(64))]
-struct Tally {
-    key: SiteKey,
-    entity: fn() -> &'static str,
-    runs: u64,
-    total: Run,
+pub struct Tally {
+    pub key: SiteKey,
+    pub entity: fn() -> &'static str,
+    pub runs: u64,
+    pub total: Run,
 }
 
 #[derive(Default)]
@@ -62,8 +62,13 @@ impl Tallies {
         forced: Option<Strategy>,
         plan: &mut Plan,
     ) {
+        plans
+            .loops
+            .iter()
+            .filter_map(|(_, plan)| plan.in_lanes.as_ref())
+            .for_each(|tally| self.add(tally));
         self.0
-            .sort_by_key(|tally| (tally.key.order(), tally.key.site.order));
+            .sort_by_key(|tally| (tally.key.stop(), tally.key.site.order));
         for Tally {
             key,
             entity,
@@ -88,8 +93,7 @@ impl Tallies {
                     (report.strategy, report.reason) =
                         (planned.choice.strategy, planned.choice.reason);
                     report.indexed = planned.choice.indexed;
-                    report.vectorised = planned.answers.is_some();
-                    report.visited += planned.lane_visits;
+                    report.vectorised = planned.in_lanes.is_some();
                 }
                 None if !total.looked => report.strategy = Strategy::Prune,
                 None => report.reason = Some(reasons::without_plan(key.site, forced)),

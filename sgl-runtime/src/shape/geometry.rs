@@ -16,7 +16,7 @@ pub(super) fn lesser(a: f64, b: f64) -> f64 {
 }
 
 #[inline(always)]
-pub(super) fn greater(a: f64, b: f64) -> f64 {
+pub fn greater(a: f64, b: f64) -> f64 {
     if a > b { a } else { b }
 }
 

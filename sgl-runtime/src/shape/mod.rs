@@ -18,15 +18,15 @@ mod value;
 pub(crate) use distance::Period;
 pub use distance::{Distance, Limit, Scale, Spelling};
 pub use element::{Element, KeyMatch};
-pub(crate) use geometry::{Bounds, DIMS, Position, Reach, per_axis};
+pub(crate) use geometry::{Bounds, DIMS, Position, Reach, greater, per_axis};
 pub use operand::{
     ConfirmKey, ConfirmMeasure, ConfirmNoKey, ConfirmNoMeasure, Operand, Tie, TieNothing, TieSame,
     TieScalar, TieUnsigned,
 };
 pub(crate) use probe::Origin;
 pub use probe::{Probe, Side};
-pub(crate) use region::{Overlap, Region, Ruler};
+pub(crate) use region::{Overlap, Region};
 pub use required::{Both, Either, Needs, Never, require};
-pub(crate) use shell::Shell;
+pub(crate) use shell::Core;
 pub use value::Kind;
 pub(crate) use value::{Form, Measurable, Scalar, Value};

@@ -4,6 +4,7 @@ use super::distance::{Distance, Limit, Period, Scale};
 use super::element::{first_axis, join_keys};
 use super::geometry::{Bounds, DIMS};
 use super::region::{Ball, Region, Ruler};
+use super::shell::Core;
 use super::value::{Form, Kind, Number, Value};
 
 #[derive(Clone, Copy, PartialEq, Eq)]
@@ -21,6 +22,25 @@ pub struct Origin {
     pub ruler: Ruler,
     pub is_tame: bool,
     pub scale: Scale,
+}
+
+impl Origin {
+    /// The squared distance beyond which no element can beat or tie `key`.
+    #[inline(always)]
+    pub fn horizon(&self, key: f64) -> f64 {
+        let distance = if self.scale == Scale::Linear {
+            key
+        } else {
+            key.sqrt()
+        };
+        // A key that overflowed to a negative number says nothing, and gives NaN here.
+        let horizon = self.ruler.widen(distance);
+        if horizon >= 0.0 {
+            horizon * horizon
+        } else {
+            f64::INFINITY
+        }
+    }
 }
 
 /// Which shapes the types have confirmed. It is the same for all askers of a loop.
@@ -75,9 +95,28 @@ impl Probe {
         }
     }
 
-    /// The region as it was built, whose form all askers share even if its numbers are wild.
-    pub(crate) fn form(&self) -> &Region {
-        &self.region
+    /// The same as those of [`Self::region`], but they keep an inlined probe out of memory.
+    #[inline(always)]
+    pub(crate) fn bounds(&self) -> Bounds {
+        if self.is_wild {
+            Bounds::ALL
+        } else {
+            self.region.bounds()
+        }
+    }
+
+    #[inline(always)]
+    pub(crate) fn core(&self) -> Core {
+        if self.is_wild {
+            Core::NONE
+        } else {
+            Core::of(&self.region)
+        }
+    }
+
+    /// How its ball measures, which all askers of a loop agree on, apart from the centre.
+    pub(crate) fn ruler(&self) -> Option<Ruler> {
+        self.region.ball.map(|ball| ball.ruler)
     }
 
     /// Gives up on geometry, for an index that was wrapped round another torus.

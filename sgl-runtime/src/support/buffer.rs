@@ -80,28 +80,69 @@ impl Pool {
         len: usize,
         item: impl Fn(usize) -> T + Sync,
     ) -> Buffer<T> {
-        self.tabulate_then(threads, len, threads.chunk_for(len), item, |_, _| {})
+        self.fill(threads, len, threads.chunk_for(len), |first, mut chunk| {
+            for at in first..first + chunk.room() {
+                chunk.push(item(at));
+            }
+        })
     }
 
-    /// Also hands each chunk of `size` items to `then`, while it is in the cache.
-    pub fn tabulate_then<T: Copy + Send>(
+    /// A buffer that `fill` writes in chunks of `size`. It is given the position of each.
+    pub fn fill<T: Copy + Send>(
         &self,
         threads: Threads,
         len: usize,
         size: usize,
-        item: impl Fn(usize) -> T + Sync,
-        then: impl Fn(usize, &mut [T]) + Sync,
+        fill: impl Fn(usize, Filler<'_, T>) + Sync,
     ) -> Buffer<T> {
         let mut buffer = self.uninit(len);
-        threads.chunks(&mut buffer, size, |first, chunk| {
-            for (at, place) in chunk.iter_mut().enumerate() {
-                place.write(item(first + at));
-            }
-            // SAFETY: each of the chunk's places was just written.
-            then(first, unsafe { &mut *(&raw mut *chunk as *mut [T]) });
+        threads.chunks(&mut buffer, size, |first, places| {
+            let mut is_full = false;
+            fill(
+                first,
+                Filler {
+                    places,
+                    is_full: &mut is_full,
+                },
+            );
+            assert!(is_full, "a chunk was not filled");
         });
-        // SAFETY: the chunks cover the buffer.
+        // SAFETY: the chunks cover the buffer, and each is full.
         unsafe { buffer.assume_init() }
+    }
+}
+
+/// The places of a chunk that are still to be written.
+pub struct Filler<'a, T> {
+    places: &'a mut [MaybeUninit<T>],
+    is_full: &'a mut bool,
+}
+
+impl<'a, T: Copy> Filler<'a, T> {
+    #[inline(always)]
+    pub fn room(&self) -> usize {
+        self.places.len()
+    }
+
+    #[inline(always)]
+    pub fn push(&mut self, item: T) {
+        let place = self.places.split_off_first_mut().expect("there is room");
+        place.write(item);
+    }
+
+    /// Writes `item` to all the places that are left, and lends them.
+    pub fn fill(mut self, item: T) -> &'a mut [T] {
+        let places = mem::take(&mut self.places);
+        places.fill(MaybeUninit::new(item));
+        // SAFETY: each was just written.
+        unsafe { &mut *(&raw mut *places as *mut [T]) }
+    }
+}
+
+impl<T> Drop for Filler<'_, T> {
+    #[inline(always)]
+    fn drop(&mut self) {
+        *self.is_full = self.places.is_empty();
     }
 }
 

@@ -27,12 +27,22 @@ pub const fn of_name(name: &str) -> u64 {
 
 #[inline]
 pub fn of_key<K: Hash + ?Sized>(key: &K) -> u64 {
-    let mut hasher = KeyHasher(0);
+    let mut hasher = KeyHasher(0x243F_6A88_85A3_08D3);
     key.hash(&mut hasher);
     hasher.finish()
 }
 
+/// One multiplication a word. A poor hash would only cost time, as keys are always compared too.
 struct KeyHasher(u64);
+
+macro_rules! words {
+    ($($method:ident: $ty:ty),*) => {$(
+        #[inline]
+        fn $method(&mut self, word: $ty) {
+            self.write_u64(word as u64);
+        }
+    )*};
+}
 
 impl Hasher for KeyHasher {
     #[inline]
@@ -40,9 +50,17 @@ impl Hasher for KeyHasher {
         for chunk in bytes.chunks(8) {
             let mut word = [0; 8];
             word[..chunk.len()].copy_from_slice(chunk);
-            self.0 = mix(self.0, u64::from_le_bytes(word));
+            self.write_u64(u64::from_le_bytes(word));
         }
     }
+
+    #[inline]
+    fn write_u64(&mut self, word: u64) {
+        let product = u128::from(self.0 ^ word) * 0x9E37_79B9_7F4A_7C15;
+        self.0 = product as u64 ^ (product >> 64) as u64;
+    }
+
+    words!(write_u8: u8, write_u16: u16, write_u32: u32, write_usize: usize);
 
     #[inline]
     fn finish(&self) -> u64 {

@@ -1,7 +1,5 @@
 //! The only door to rayon. How work is split must never show in a result.
 
-use std::ops::Range;
-
 /// How many threads a piece of work may use.
 #[derive(Clone, Copy, Debug)]
 pub struct Threads(usize);
@@ -85,16 +83,16 @@ impl Threads {
         self.split(0, items, size, &work);
     }
 
-    /// Calls `work` with ranges that cover `0..len`, for items that cost a few nanoseconds each.
-    pub fn ranges(self, len: usize, work: impl Fn(Range<usize>) + Sync) {
-        self.chunks(&mut vec![(); len], self.chunk_for(len), |first, chunk| {
-            work(first..first + chunk.len())
-        });
-    }
-
     /// Calls `work` with each item, as a task of its own.
     pub fn each<T: Send>(self, items: &mut [T], work: impl Fn(usize, &mut T) + Sync) {
         self.chunks(items, 1, |at, item| work(at, &mut item[0]));
+    }
+
+    /// Calls `work` with each item, for items that cost a few nanoseconds each.
+    pub fn each_cheap<T: Send>(self, items: &mut [T], work: impl Fn(usize, &mut T) + Sync) {
+        self.chunks(items, self.chunk_for(items.len()), |first, chunk| {
+            (first..).zip(chunk).for_each(|(at, item)| work(at, item));
+        });
     }
 
     /// Calls `work` with matching chunks of two slices of one length.

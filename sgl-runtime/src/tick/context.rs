@@ -4,7 +4,7 @@ use std::any::TypeId;
 
 use super::queues::Queues;
 use super::waves::{Log, Outbox, Output};
-use crate::effects::Lookup;
+use crate::effects::{Lookup, OwnSends};
 use crate::entity::Entity;
 use crate::loops::CallPath;
 use crate::plan::{Planning, Plans, Strategy, Survey};
@@ -23,11 +23,14 @@ pub(crate) struct Running<'c> {
 }
 
 /// Why the script is running, which decides where its outputs go.
+#[repr(u8)]
 pub(crate) enum Sink<'c> {
     /// For real, with nothing before it left to do.
     Direct(&'c mut Output),
     /// For real, ahead of its turn.
     Logged(&'c mut Log),
+    /// For real, in a script that only sends to `self`.
+    Own(OwnSends<'c>, &'c mut Outbox),
     /// Up to the first loop that has no plan, to see who asks what.
     Surveying(Survey<'c>),
     /// Up to one loop, whose closures the planner needs.
@@ -42,7 +45,8 @@ pub struct Cx<'c> {
     pub(crate) asker: u32,
     pub(crate) path: CallPath,
     /// Once a loop without a plan has stopped the run: about how often it would have been reached.
-    pub(crate) waiting: Option<u64>,
+    /// Zero until then.
+    pub(crate) waiting: u64,
 }
 
 impl<'c> Cx<'c> {
@@ -52,7 +56,7 @@ impl<'c> Cx<'c> {
             sink,
             asker: 0,
             path: CallPath::default(),
-            waiting: None,
+            waiting: 0,
         }
     }
 
@@ -66,25 +70,25 @@ impl<'c> Cx<'c> {
         }
         self.asker = row as u32;
         body(self);
-        if let (Some(runs), Sink::Surveying(survey)) = (self.waiting, &mut self.sink) {
-            survey.count(runs);
-            self.waiting = None;
+        if self.is_waiting() {
+            if let Sink::Surveying(survey) = &mut self.sink {
+                survey.count(self.waiting);
+            }
+            self.waiting = 0;
         }
     }
 
     /// Whether the script has to return, to be run again once the loop it met has a plan.
     #[inline(always)]
     pub fn is_waiting(&self) -> bool {
-        self.waiting.is_some()
+        self.waiting != 0
     }
 
     /// Runs a loop of `count` turns that has loops over types inside it.
     #[inline(always)]
     pub fn repeating(&mut self, count: usize, run: impl FnOnce(&mut Self)) {
         run(self);
-        if let Some(runs) = &mut self.waiting {
-            *runs = runs.saturating_mul(count.max(1) as u64);
-        }
+        self.waiting = self.waiting.saturating_mul(count.max(1) as u64);
     }
 
     #[inline]
@@ -92,6 +96,7 @@ impl<'c> Cx<'c> {
         match &mut self.sink {
             Sink::Direct(output) => Some(&mut output.outbox),
             Sink::Logged(log) => Some(&mut log.outbox),
+            Sink::Own(_, outbox) => Some(outbox),
             Sink::Surveying(_) | Sink::Planning(_) => None,
         }
     }

@@ -2,6 +2,7 @@
 
 mod context;
 mod outcome;
+mod outline;
 mod queues;
 mod script;
 mod step;
@@ -13,10 +14,11 @@ use std::mem;
 pub use context::{Action, Cx, EntityRows, action};
 pub(crate) use context::{Running, Sink};
 pub use outcome::Outcome;
-pub use script::{Outline, lone_script, script};
+pub use outline::Outline;
+pub use script::{lone_script, script};
 pub use step::{Step, step};
 pub use update::{EffectsAreReadOnlyInUpdates, Place, update};
-pub(crate) use waves::{Log, in_order};
+pub(crate) use waves::{Items, Log, in_order};
 
 use self::script::QueryPhase;
 use self::step::Listed;

@@ -1,39 +1,20 @@
 //! Runs one script: first as often as its loops need to be planned, then for real.
 
 use std::marker::PhantomData;
-use std::ops::Range;
 
 use super::Scratch;
 use super::context::{Cx, Reader, Running};
+use super::outline::{Outline, Workload};
 use super::step::Stage;
-use super::waves::in_order;
+use super::waves::{Items, apart, in_order};
 use crate::entity::Entity;
 use crate::index::Indexes;
 use crate::plan::{Plan, Planner, Plans};
 use crate::random::Draws;
 use crate::storage::Tables;
-use crate::support::threads::Threads;
+
 use crate::view::Ref;
 use crate::world::Settings;
-
-/// From this many askers a script uses threads.
-const PARALLEL_ASKERS: usize = 2048;
-/// From this many elements, which may have to be indexed or shared out, a script with loops does.
-const PARALLEL_ELEMENTS: usize = 4096;
-/// With this few askers, no index repays its building.
-const FEW_ASKERS: usize = 3;
-
-/// What the macro saw of a script's loops over types.
-#[derive(Clone, Copy)]
-pub struct Outline {
-    pub loops: u32,
-    /// How many of them wait for a plan.
-    pub planned_loops: u32,
-    /// Whether one stands inside another loop.
-    pub nests: bool,
-    /// Whether there is a `do`, which may bring any number more.
-    pub calls_actions: bool,
-}
 
 pub struct QueryPhase<'w> {
     tables: &'w Tables,
@@ -65,68 +46,54 @@ impl<'w> QueryPhase<'w> {
         }
     }
 
-    fn run(
-        &mut self,
-        name: &'static str,
-        outline: Outline,
-        askers: usize,
-        body: &(dyn Fn(Range<usize>, &mut Cx<'_>) + Sync),
-    ) {
+    fn run(&mut self, name: &'static str, outline: Outline, askers: usize, body: &Items<'_>) {
         if askers == 0 {
             return;
         }
         let (tables, forced) = (self.tables, self.settings.forced);
-        let has_loops = outline.loops > 0 || outline.calls_actions;
-        let elements = if has_loops { tables.most_rows() } else { 0 };
-        let pairs = askers
-            .saturating_mul(elements)
-            .saturating_mul(if outline.nests { elements } else { 1 });
-        let threads = Threads::when(askers >= PARALLEL_ASKERS || elements >= PARALLEL_ELEMENTS);
-        let may_repeat = askers > FEW_ASKERS || outline.nests || forced.is_some();
+        let workload = Workload {
+            outline,
+            askers,
+            most_rows: tables.most_rows(),
+            forced,
+        };
+        let threads = workload.threads();
         threads.enter(|| {
-            let none = Plans::default();
+            let (Scratch { output, pool }, indexes) = (&mut *self.scratch, &mut self.indexes);
             let script = Running {
                 tables,
-                plans: &none,
+                plans: &Plans::default(),
                 forced,
                 threads,
             };
-            let plans = if outline.calls_actions || (outline.planned_loops > 0 && may_repeat) {
-                let loops = (!outline.calls_actions).then_some(outline.planned_loops as usize);
+            let plans = &if workload.needs_plans() {
                 Planner {
                     script,
                     askers,
                     body,
-                    pool: &self.scratch.pool,
-                    indexes: &mut self.indexes,
+                    pool,
+                    indexes,
                 }
-                .plan(loops)
+                .plan(outline.certain_loops as usize, workload.planned_loops())
             } else {
                 Plans::default()
             };
-            // A loop without a plan scans.
-            let all_planned =
-                !outline.calls_actions && outline.planned_loops >= outline.loops && may_repeat;
-            let threads = threads
-                .or_for(plans.remaining_cost() + if all_planned { 0.0 } else { pairs as f64 });
-            // One item of a script with loops may send to every entity.
-            let first_chunk = if has_loops { 4 } else { 4096 };
-            let output = &mut self.scratch.output;
-            in_order(
-                Running {
-                    plans: &plans,
-                    threads,
-                    ..script
-                },
-                output,
-                askers,
-                first_chunk,
-                body,
-            );
+            let threads = threads.or_for(plans.remaining_cost() + workload.unplanned_pairs());
+            let script = Running {
+                plans,
+                threads,
+                ..script
+            };
+            // A lone asker may share out its loops, which takes the whole output.
+            if outline.sends_to_others || askers == 1 {
+                in_order(script, output, askers, workload.first_chunk(), body);
+            } else {
+                apart(script, output, askers, body);
+            }
             output
                 .outbox
                 .tallies
-                .report(name, &plans, forced, &mut self.plan);
+                .report(name, plans, forced, &mut self.plan);
         });
     }
 }

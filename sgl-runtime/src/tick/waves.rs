@@ -6,11 +6,13 @@
 
 use std::mem;
 use std::ops::Range;
+use std::sync::{Mutex, PoisonError};
 
 use super::context::{Cx, Running, Sink};
 use super::queues::Queues;
-use crate::effects::{Effects, SendLog};
+use crate::effects::{Effects, OwnSends, SendLog};
 use crate::plan::Tallies;
+use crate::support::threads::Threads;
 
 /// Chunks are sized for logs of about this length, which stay in cache.
 const SENDS_PER_CHUNK: usize = 1 << 14;
@@ -37,6 +39,54 @@ pub(crate) struct Log {
     pub outbox: Outbox,
 }
 
+impl Outbox {
+    fn append(&mut self, later: &mut Self) {
+        self.queues.append(&mut later.queues);
+        self.tallies.merge(&later.tallies);
+        later.tallies.clear();
+    }
+}
+
+impl Output {
+    fn take_logs(&mut self, threads: Threads) -> Vec<Log> {
+        let mut logs = mem::take(&mut self.logs);
+        logs.retain(|log| log.sends.suits(threads));
+        logs.resize_with(threads.tasks(), || Log {
+            sends: SendLog::new(threads),
+            outbox: Outbox::default(),
+        });
+        logs
+    }
+}
+
+/// Runs script code for some consecutive items.
+pub(crate) type Items<'a> = dyn Fn(Range<usize>, &mut Cx<'_>) + Sync + 'a;
+
+/// Has `run` cover `0..askers`, each of which only sends to itself.
+pub(super) fn apart(script: Running<'_>, output: &mut Output, askers: usize, run: &Items<'_>) {
+    let effects = Mutex::new(mem::take(&mut output.effects));
+    let run_rows = |rows: Range<usize>, outbox: &mut Outbox| {
+        // SAFETY: each task has rows of its own.
+        let sends = unsafe { OwnSends::new(&effects, rows.clone()) };
+        run(rows, &mut Cx::new(script, Sink::Own(sends, outbox)));
+    };
+    if script.threads.is_one() {
+        run_rows(0..askers, &mut output.outbox);
+    } else {
+        let mut logs = output.take_logs(script.threads);
+        let size = askers.div_ceil(logs.len());
+        script
+            .threads
+            .each(&mut logs[..askers.div_ceil(size)], |at, log| {
+                run_rows(at * size..askers.min((at + 1) * size), &mut log.outbox)
+            });
+        logs.iter_mut()
+            .for_each(|log| output.outbox.append(&mut log.outbox));
+        output.logs = logs;
+    }
+    output.effects = effects.into_inner().unwrap_or_else(PoisonError::into_inner);
+}
+
 /// Has `run` cover `0..items`. It may see an item twice, but only one run's outputs count.
 /// Chunks start at `first_chunk` items, and grow while they send little.
 pub(crate) fn in_order(
@@ -44,18 +94,13 @@ pub(crate) fn in_order(
     output: &mut Output,
     items: usize,
     first_chunk: usize,
-    run: &(dyn Fn(Range<usize>, &mut Cx<'_>) + Sync),
+    run: &Items<'_>,
 ) {
     let threads = script.threads;
     if threads.is_one() || items < 2 {
         return run(0..items, &mut Cx::new(script, Sink::Direct(output)));
     }
-    let mut logs = mem::take(&mut output.logs);
-    logs.retain(|log| log.sends.suits(threads));
-    logs.resize_with(threads.tasks(), || Log {
-        sends: SendLog::new(threads),
-        outbox: Outbox::default(),
-    });
+    let mut logs = output.take_logs(threads);
 
     let (mut done, mut chunk) = (0, first_chunk);
     while done < items {
@@ -96,7 +141,6 @@ pub(crate) fn in_order(
 fn apply(logs: &mut [Log], script: Running<'_>, output: &mut Output) {
     SendLog::fold(logs, &mut output.effects, script.tables, script.threads);
     for log in logs {
-        output.outbox.queues.append(&mut log.outbox.queues);
-        output.outbox.tallies.merge(&log.outbox.tallies);
+        output.outbox.append(&mut log.outbox);
     }
 }

@@ -1,0 +1,180 @@
+//! Wraps the replayed parts of a loop's body in the closures that the runtime takes.
+
+use proc_macro2::{Ident, TokenStream};
+use quote::quote;
+
+use super::{Emitter, KeyPair};
+use crate::analyse::{Contribution, Located};
+use crate::expand::body::accumulator_send;
+use crate::expand::loops::Locals;
+use crate::expand::replay::Replay;
+use crate::names::{list, local};
+use crate::syntax::Loop;
+use crate::walk::bound_by;
+
+/// Which side of a key is held while it is compared with the element in `Locals::other`.
+type Held<'a> = for<'k> fn(&'k KeyPair<'a>) -> (&'k Located, &'k Ident);
+
+impl<'a> Emitter<'a> {
+    /// Binds the loop's pattern to the element in `row`.
+    fn enter(&self, parts: &Loop<'_>, row: &Ident) -> TokenStream {
+        let (rows, pattern) = (&self.locals.rows, &*parts.pattern);
+        let names = bound_by(pattern).into_iter().map(|bound| bound.ident);
+        quote!(let #pattern = #rows.at(#row); #(let _ = &#names;)*)
+    }
+
+    /// The body of a closure that gives the asker's `Probe`.
+    pub(super) fn probe_body(&self) -> TokenStream {
+        let (runtime, calls, option) = (
+            self.runtime,
+            &self.probe_calls,
+            quote!(::core::option::Option),
+        );
+        let [probe, slots] = ["__sgl_probe", "__sgl_slots"].map(local);
+        let tokens = self.slots.iter().map(|slot| &slot.operand.token);
+        let ask = self.probe.emit(
+            self.analysis.path,
+            quote! {
+                let #slots: &[#runtime::Kind] = &[#(#tokens.kind()),*];
+                let mut #probe = #runtime::Probe::NEW;
+                #calls
+                return #option::Some(#probe);
+            },
+        );
+        // Under an `if`, so that the compiler never calls the `None` unreachable.
+        quote!(if true { #ask } #option::None)
+    }
+
+    pub(super) fn sides(&self, parts: &Loop<'_>, probe_body: &TokenStream) -> TokenStream {
+        let (runtime, calls, option) = (
+            self.runtime,
+            &self.element_calls,
+            quote!(::core::option::Option),
+        );
+        let Locals { row, search, .. } = self.locals;
+        let [element, probe, gate] = ["__sgl_element", "__sgl_probe", "__sgl_gate"].map(local);
+        let values = self.slots.iter().map(|slot| &slot.operand.value);
+        let describe = self.element.emit(
+            self.analysis.path,
+            quote!(return #option::Some(#runtime::Element::new([#(#values),*]) #calls);),
+        );
+        let enter = self.enter(parts, row);
+        let gate = (!self.analysis.gates.is_empty())
+            .then(|| quote!(let #gate = || #probe().is_some(); #search.gate(&#gate);));
+        quote! {
+            let #element = #runtime::element(#[inline(always)] |#row| { #enter if true { #describe } #option::None });
+            let #probe = #runtime::probe(#[inline(always)] || { #probe_body });
+            #search.shapes(&#element, &#probe);
+            #gate
+        }
+    }
+
+    /// The body of a closure that holds one side's keys, and compares the other element's with them.
+    fn comparison(&self, parts: &Loop<'_>, held_side: Held<'a>) -> TokenStream {
+        let (flow, path, runtime) = (&self.analysis.flow, self.analysis.path, self.runtime);
+        let result = local("__sgl_match");
+        let (mut holding, mut comparing) = (Replay::new(flow), Replay::new(flow));
+        for (number, key) in self.keys.iter().enumerate() {
+            let KeyPair {
+                pair,
+                element,
+                field,
+                ..
+            } = key;
+            let ((located, token), held) = (held_side(key), local(&format!("__sgl_held{number}")));
+            let (held_expr, expr) = (located.expr.clone(), &pair.element.expr);
+            comparing.add(
+                &pair.element,
+                quote!(#result.#field &= #element.equals(&(#expr), #token, #held);),
+            );
+            holding.around(
+                located,
+                move |rest| quote!(match &(#held_expr) { #held => { #rest } }),
+            );
+        }
+        let (enter, comparing) = (
+            self.enter(parts, &self.locals.other),
+            comparing.emit(path, TokenStream::new()),
+        );
+        let both = holding.emit(path, quote!(#enter #comparing));
+        quote!(let mut #result = #runtime::KeyMatch { key: true, label: true }; { #both } #result)
+    }
+
+    /// `None` without keys.
+    pub(super) fn comparison_with_asker(&self, parts: &Loop<'_>) -> Option<TokenStream> {
+        (!self.keys.is_empty()).then(|| self.comparison(parts, |key| (&key.pair.asker, &key.asker)))
+    }
+
+    pub(super) fn key_comparisons(
+        &self,
+        parts: &Loop<'_>,
+        asker_body: &TokenStream,
+    ) -> TokenStream {
+        let Locals {
+            row, other, search, ..
+        } = self.locals;
+        let [between, with_asker] = ["__sgl_between", "__sgl_with_asker"].map(local);
+        let elements = self.comparison(parts, |key| (&key.pair.element, &key.element));
+        let enter = self.enter(parts, row);
+        quote! {
+            let #between = |#row, #other| { #enter #elements };
+            let #with_asker = |#other| { #asker_body };
+            #search.keys(&#between, &#with_asker);
+        }
+    }
+
+    pub(super) fn contributions(&self, parts: &Loop<'_>) -> TokenStream {
+        let Some(contributions) = &self.analysis.contributions else {
+            return TokenStream::new();
+        };
+        let (
+            runtime,
+            Locals {
+                empty,
+                totals,
+                row,
+                search,
+                ..
+            },
+        ) = (self.runtime, self.locals);
+        let sends = contributions.iter().map(
+            |Contribution {
+                 send,
+                 at,
+                 conditions,
+             }| {
+                let mut replay = Replay::testing(&self.analysis.flow, conditions);
+                send.clone().operands().for_each(|operand| {
+                    replay.add(
+                        &Located {
+                            expr: operand.clone(),
+                            at: *at,
+                        },
+                        TokenStream::new(),
+                    )
+                });
+                let send = accumulator_send(send, runtime);
+                replay.emit(*at, quote!(#send;))
+            },
+        );
+        let names: Vec<_> = parts
+            .accumulators
+            .iter()
+            .map(|accumulator| &accumulator.name)
+            .collect();
+        let (enter, pattern, closure) = (
+            self.enter(parts, row),
+            list(&names),
+            local("__sgl_contribute"),
+        );
+        quote! {
+            let #closure = #runtime::contribution(&#empty, |#row, #totals| {
+                let #pattern = #totals;
+                #(let _ = &#names;)*
+                #enter
+                #({ #sends })*
+            });
+            #search.contributions(&#closure);
+        }
+    }
+}

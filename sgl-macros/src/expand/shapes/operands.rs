@@ -1,0 +1,82 @@
+//! Reads expressions through runtime operands, whose types then confirm a shape or refuse it.
+
+use proc_macro2::Ident;
+use quote::{format_ident, quote};
+
+use super::{Emitter, Operand, Slot};
+use crate::analyse::Located;
+use crate::expand::replay::Replay;
+use crate::names::local;
+
+impl<'a> Emitter<'a> {
+    pub(super) fn token(&mut self) -> Operand {
+        let number = self.tokens.len();
+        let [token, value] =
+            ["operand", "value"].map(|name| local(&format!("__sgl_{name}{number}")));
+        self.tokens.push(token.clone());
+        Operand { token, value }
+    }
+
+    pub(super) fn measured_token(&mut self) -> Operand {
+        let operand = self.token();
+        let token = &operand.token;
+        self.confirmations
+            .extend(quote!(#token.confirm((&&#token).__sgl_measurable());));
+        operand
+    }
+
+    pub(super) fn measure(
+        &mut self,
+        located: &Located,
+        side: fn(&mut Self) -> &mut Replay<'a>,
+    ) -> Operand {
+        let operand = self.measured_token();
+        let (Operand { token, value }, expr) = (&operand, &located.expr);
+        side(self).add(located, quote!(let #value = #token.measure(&(#expr));));
+        operand
+    }
+
+    pub(super) fn of_asker(&mut self, located: &Located) -> Operand {
+        self.measure(located, |this| &mut this.probe)
+    }
+
+    /// A distance in a `let` may serve several shapes. Like the body, the probe works it out once,
+    /// since that may move a value.
+    pub(super) fn center(&mut self, located: &Located) -> Operand {
+        let fingerprint = self.analysis.flow.fingerprint(located);
+        if let Some((_, known)) = self.centers.iter().find(|(known, _)| *known == fingerprint) {
+            return known.clone();
+        }
+        let operand = self.of_asker(located);
+        self.centers.push((fingerprint, operand.clone()));
+        operand
+    }
+
+    pub(super) fn tie(&mut self, method: &str, a: &Ident, b: &Ident) {
+        let (runtime, method) = (self.runtime, format_ident!("__sgl_{method}"));
+        self.ties
+            .extend(quote!((&&#runtime::Tie(#a, #b)).#method();));
+    }
+
+    /// The slot's number and token.
+    pub(super) fn slot(&mut self, coordinate: &Located, torus: Option<&Located>) -> (usize, Ident) {
+        let flow = &self.analysis.flow;
+        let fingerprint = (
+            flow.fingerprint(coordinate),
+            torus.map(|torus| flow.fingerprint(torus)),
+        );
+        let slot = self
+            .slots
+            .iter()
+            .position(|slot| slot.fingerprint == fingerprint)
+            .unwrap_or_else(|| {
+                let operand = self.measure(coordinate, |this| &mut this.element);
+                self.slots.push(Slot {
+                    operand,
+                    fingerprint,
+                });
+                self.slots.len() - 1
+            });
+        (slot, self.slots[slot].operand.token.clone())
+    }
+}

@@ -1,0 +1,80 @@
+//! The loop over candidates and lanes.
+
+use super::LANES;
+use super::batch::{Bars, Rounds};
+use super::simd::{self, Level};
+use super::spread::Spread;
+use crate::combine::LaneAccumulators;
+
+#[derive(Clone, Copy)]
+pub(super) struct Candidate<Element> {
+    pub element: Element,
+    pub row: u32,
+}
+
+pub(super) struct Folded<A: LaneAccumulators> {
+    pub totals: Spread<A::Lane>,
+    pub candidates: u64,
+}
+
+/// Folds the candidates of each round into each lane's total.
+#[inline(always)]
+pub(super) fn fold_tile<A: LaneAccumulators, Asker: Copy, Element: Copy, Constants>(
+    askers: &Spread<Asker>,
+    constants: &Constants,
+    candidates: &[Candidate<Element>],
+    rounds: &mut dyn Rounds,
+    bar: impl Fn(A::Lane) -> f64,
+    body: impl Fn(&Asker, &Element, &Constants, &A::Sent),
+) -> Folded<A> {
+    let step = {
+        #[inline(always)]
+        |total, asker: &Asker, candidate: &Candidate<Element>, constants: &Constants, level| {
+            let sent = A::nothing_sent(level == Level::Avx512);
+            body(asker, &candidate.element, constants, &sent);
+            A::absorb(total, sent, candidate.row)
+        }
+    };
+    let mut folded = Folded {
+        totals: Spread::new(|_| A::empty_lane()),
+        candidates: 0,
+    };
+    let mut bars: Bars = [f64::INFINITY; LANES];
+    while let Some(runs) = rounds.next(&bars) {
+        folded.candidates += runs.iter().map(|run| run.len() as u64).sum::<u64>();
+        let totals = &mut folded.totals;
+        // Unoptimised, spreading each step is only a cost. The steps and their order are the same.
+        if cfg!(debug_assertions) {
+            for lane in 0..LANES {
+                let (asker, mut total) = (askers.get(lane), totals.get(lane));
+                for run in runs {
+                    for candidate in &candidates[run.start as usize..run.end as usize] {
+                        total = step(total, &asker, candidate, constants, Level::Baseline);
+                    }
+                }
+                totals.set(lane, total);
+            }
+        } else {
+            simd::widest(
+                constants,
+                askers,
+                totals,
+                #[inline(always)]
+                |constants, askers, totals, level| {
+                    for run in runs {
+                        for &candidate in &candidates[run.start as usize..run.end as usize] {
+                            for lane in 0..LANES {
+                                let (total, asker) = (totals.get(lane), askers.get(lane));
+                                totals.set(lane, step(total, &asker, &candidate, constants, level));
+                            }
+                        }
+                    }
+                },
+            );
+        }
+        for (lane, key) in bars.iter_mut().enumerate() {
+            *key = bar(folded.totals.get(lane));
+        }
+    }
+    folded
+}

@@ -1,0 +1,55 @@
+//! The two ways that most askers take through a loop. They are inlined into the script, ahead of
+//! the closures that every other way needs.
+
+use super::prepare::Answers;
+use super::{Rows, Site, SiteKey};
+use crate::combine::Accumulators;
+use crate::tick::{Cx, Sink};
+
+/// The loop's result if the lanes have worked it out, or `empty` if a survey stops here.
+#[inline(always)]
+pub fn shortcut<A: Accumulators>(
+    site: &'static Site,
+    empty: &A,
+    mut body: impl FnMut(Rows<'_>, &mut A, &mut Cx<'_>),
+    cx: &mut Cx<'_>,
+) -> Option<A> {
+    if site.has_kernel
+        && let Some(answers) = cx.script.plans.answers(site)
+    {
+        let memo = answers.get::<Answers<A>>()?[cx.asker as usize]?;
+        return Some(recall(empty, memo, &mut body, cx));
+    }
+    if site.is_planned
+        && !(site.has_gates || site.has_locals)
+        && let Sink::Surveying(survey) = &mut cx.sink
+        && survey.follow(
+            SiteKey {
+                site,
+                path: cx.path,
+            },
+            cx.asker,
+        )
+    {
+        cx.waiting = 1;
+        return Some(empty.clone());
+    }
+    None
+}
+
+/// Rebuilds a loop's result, by running `body` on the elements whose values it keeps.
+#[inline(always)]
+pub(super) fn recall<A: Accumulators>(
+    empty: &A,
+    memo: A::Memo,
+    body: &mut impl FnMut(Rows<'_>, &mut A, &mut Cx<'_>),
+    cx: &mut Cx<'_>,
+) -> A {
+    let mut accumulators = empty.clone();
+    accumulators.recall(memo, &mut |row| {
+        let mut alone = empty.clone();
+        body(Rows::one(row), &mut alone, cx);
+        alone
+    });
+    accumulators
+}

@@ -1,0 +1,42 @@
+//! Who waits at a loop.
+
+/// Where an asker waits: the place of a loop in its script, or one of the two ends.
+#[derive(Clone, Copy, PartialEq, Eq, PartialOrd, Ord)]
+pub struct Stop(pub u16);
+
+impl Stop {
+    pub(super) const START: Self = Self(u16::MAX - 1);
+    pub(super) const END: Self = Self(u16::MAX);
+}
+
+/// The askers that wait at one loop.
+#[derive(Clone, Copy)]
+pub struct Askers<'a> {
+    pub(super) rows: usize,
+    /// Where each waits, and which of those places this is. Without it, all wait here.
+    pub(super) stops: Option<(&'a [Stop], Stop)>,
+}
+
+impl Askers<'_> {
+    /// The rows of the script's type, whether they wait here or not.
+    pub fn rows(self) -> usize {
+        self.rows
+    }
+
+    #[inline(always)]
+    pub fn has(self, row: usize) -> bool {
+        self.stops.is_none_or(|(stops, here)| stops[row] == here)
+    }
+}
+
+/// The first item that `get` gives in each of up to `most` equal stretches of `0..len`.
+pub fn sample<T>(
+    len: usize,
+    most: usize,
+    get: impl Fn(usize) -> Option<T>,
+) -> impl Iterator<Item = T> {
+    let stretch = len.div_ceil(most).max(1);
+    (0..len)
+        .step_by(stretch)
+        .filter_map(move |first| (first..len.min(first + stretch)).find_map(&get))
+}

@@ -61,7 +61,7 @@ pub mod __private {
         Priority, Product, Reduce, SaturatingSum, Smallest, Sum, Top, Union, accumulator,
     };
     pub use crate::effects::{Effect, Effects, aim, aim_at_self};
-    pub use crate::lanes::{Capture, Kernel, bar, simd_level};
+    pub use crate::lanes::{Capture, Kernel, bar};
     pub use crate::loops::{
         Collection, Loop, Site, body, contribution, element, probe, searching, shared_body,
         shortcut,
@@ -71,6 +71,7 @@ pub mod __private {
         Scale, Side, Spelling, Tie, require,
     };
     pub use crate::storage::{AnyColumns, Columns, Table, take_rows};
+    pub use crate::support::simd::simd_level;
     pub use crate::tick::{
         Action, EffectsAreReadOnlyInUpdates, Outline, Place, action, lone_script, script, step,
         update,

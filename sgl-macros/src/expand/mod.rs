@@ -148,7 +148,7 @@ fn with_body(item: &mut Item, body: Body, runtime: &Runtime) -> TokenStream {
         mentioned.sort();
         mentioned.dedup();
         let id = local(names::ID);
-        let stage = |entity: TokenStream| quote!(#runtime::update::<#entity, _>(move |#asker, #id, #cx, #world, #draws| #block, &[#(#mentioned),*]));
+        let stage = |entity: TokenStream| quote!(#runtime::update::<#entity, _>(#[inline(always)] move |#asker, #id, #cx, #world, #draws| #block, &[#(#mentioned),*]));
         return per_entity(&stage).unwrap_or_default();
     }
     let views = is_build.then(|| Views::of(item, &block));

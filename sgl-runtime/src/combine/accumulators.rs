@@ -4,12 +4,44 @@ use super::{Combinator, Fold, Keeps, LaneFold, NoKey, overflow};
 
 /// What an accumulator's name stands for in the loop's first block.
 #[derive(Clone)]
-pub struct Accumulator<F> {
+pub struct Accumulator<F: Fold> {
     fold: F,
+    progress: F::Progress,
+}
+
+/// How far a loop has got.
+#[derive(Clone, Copy, Default)]
+pub struct Progress {
     /// The rank of the element being visited.
     rank: u32,
     /// How many keyed values were offered, modulo 2³².
     offers: u32,
+}
+
+/// Holds a [`Progress`], or forgets it.
+pub trait Tracks: Copy + Default + Send + Sync {
+    fn get(self) -> Progress;
+    fn set(&mut self, progress: Progress);
+}
+
+impl Tracks for Progress {
+    #[inline(always)]
+    fn get(self) -> Self {
+        self
+    }
+    #[inline(always)]
+    fn set(&mut self, progress: Self) {
+        *self = progress;
+    }
+}
+
+impl Tracks for () {
+    #[inline(always)]
+    fn get(self) -> Progress {
+        Progress::default()
+    }
+    #[inline(always)]
+    fn set(&mut self, _: Progress) {}
 }
 
 /// Starts an accumulator whose result is a `Declared`.
@@ -17,8 +49,7 @@ pub struct Accumulator<F> {
 pub fn accumulator<Declared, C: Combinator<Declared>>(combinator: C) -> Accumulator<C::Fold> {
     Accumulator {
         fold: combinator.start(),
-        rank: 0,
-        offers: 0,
+        progress: Default::default(),
     }
 }
 
@@ -28,13 +59,17 @@ impl<F: Fold> Accumulator<F> {
     where
         F: Fold<Key = NoKey>,
     {
-        self.fold.add(value, NoKey, self.rank);
+        self.fold.add(value, NoKey, self.progress.get().rank);
     }
 
     #[inline(always)]
     pub fn send_by(&mut self, value: F::Value, key: F::Key) {
-        self.offers = self.offers.wrapping_add(1);
-        self.fold.add(value, key, self.rank);
+        let Progress { rank, offers } = self.progress.get();
+        self.progress.set(Progress {
+            rank,
+            offers: offers.wrapping_add(1),
+        });
+        self.fold.add(value, key, rank);
     }
 
     #[inline]
@@ -55,7 +90,7 @@ impl<F: Fold> Accumulator<F> {
         let bar = self.fold.bar().map_or(f64::INFINITY, |key| measure(&key));
         Searching {
             bar,
-            offers: self.offers,
+            offers: self.progress.get().offers,
             room: F::ROOM,
         }
     }
@@ -110,7 +145,11 @@ impl<F: Fold, Rest: Accumulators> Accumulators for (Accumulator<F>, Rest) {
 
     #[inline(always)]
     fn visit(&mut self, rank: u32) {
-        self.0.rank = rank;
+        let progress = &mut self.0.progress;
+        progress.set(Progress {
+            rank,
+            ..progress.get()
+        });
         self.1.visit(rank);
     }
 

@@ -25,6 +25,7 @@ macro_rules! gathers {
             type Value = T;
             type Key = NoKey;
             type Output = $collection<T>;
+            type Progress = super::Progress;
             type Memo = ();
 
             // Also for a set: of two values that compare equal, it keeps the first.
@@ -89,6 +90,7 @@ impl<T: Clone + Send + Sync> Fold for Reduced<T> {
     type Value = T;
     type Key = NoKey;
     type Output = Option<T>;
+    type Progress = super::Progress;
     type Memo = ();
 
     #[inline]

@@ -8,6 +8,7 @@ mod ranking;
 mod total;
 
 pub use accumulators::{Accumulators, LaneAccumulators, Searching, accumulator};
+use accumulators::{Progress, Tracks};
 pub use gather::{Collect, Reduce, Union};
 pub(crate) use numbers::{Averages, Parts, Saturates, Summable};
 pub use pick::{ArgMax, ArgMin, First, Max, Min, Priority};
@@ -36,6 +37,9 @@ pub trait Fold: Clone + Send + Sync {
     type Output;
     /// What is enough to rebuild the state without running the whole loop again, and borrows nothing.
     type Memo: Copy + Send + Sync + 'static;
+
+    /// [`Progress`] if ranks matter to it, and `()` if not, which keeps tables of totals small.
+    type Progress: Tracks;
 
     /// Whether values have to arrive in the reference order.
     const NEEDS_ORDER: bool = false;

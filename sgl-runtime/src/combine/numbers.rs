@@ -1,5 +1,7 @@
 //! The arithmetic of sums: exact for integers, and narrow in lanes.
 
+use crate::support::hint::seldom;
+
 /// A type with an operation and its neutral value.
 pub trait Monoid: Copy + Send + Sync + 'static {
     const NEUTRAL: Self;
@@ -29,11 +31,22 @@ monoids! {
     u32: 0, |a, b| a.wrapping_add(b);
     u64: 0, |a, b| a.wrapping_add(b);
     // These hold sums of values at most half as wide, so billions of sends stay exact.
-    i64: 0, |a, b| a.saturating_add(b);
+    i64: 0, |a, b| add_or_saturate(a, b);
     i128: 0, |a, b| a.wrapping_add(b);
     Factor<f32>: Factor(1.0), |a, b| Factor(a.0 * b.0);
     Factor<f64>: Factor(1.0), |a, b| Factor(a.0 * b.0);
     Bits: Bits(0), |a, b| Bits(a.0 | b.0);
+}
+
+/// `saturating_add`, which spends several instructions on every addition.
+#[inline(always)]
+fn add_or_saturate(a: i64, b: i64) -> i64 {
+    let (sum, overflows) = a.overflowing_add(b);
+    if overflows {
+        seldom();
+        return if b < 0 { i64::MIN } else { i64::MAX };
+    }
+    sum
 }
 
 #[derive(Clone, Copy)]
@@ -120,7 +133,8 @@ macro_rules! integers {
         #[diagnostic::do_not_recommend]
         impl Summable for $ty {
             type Wide = $wide;
-            /// The low 32 bits of the sum, and the union of the magnitudes, which bounds each value.
+            /// The low 32 bits of the sum, and the union of the magnitudes, which bounds each value. It
+            /// leaves out their low byte, so that counting needs no union at all.
             type Lane = (u32, Bits);
             #[inline(always)]
             fn widen(self) -> $wide {
@@ -132,11 +146,11 @@ macro_rules! integers {
             }
             #[inline(always)]
             fn to_lane(self) -> Self::Lane {
-                (self as u32, Bits(u32::try_from(self.abs_diff(0) as u64).unwrap_or(u32::MAX)))
+                (self as u32, Bits(u32::try_from(self.abs_diff(0) as u64).unwrap_or(u32::MAX) >> 8))
             }
             #[inline]
             fn from_lane((low, magnitude): Self::Lane, sends: u64) -> Option<$wide> {
-                let most = u64::from(magnitude.0).saturating_mul(sends);
+                let most = (u64::from(magnitude.0) << 8 | 0xFF).saturating_mul(sends);
                 (most <= i32::MAX as u64).then(|| (low as i32).into())
             }
         }

@@ -138,6 +138,7 @@ impl<P: Policy<V, K>, V: Send, K: Copy + Send> Fold for Pick<P, V, K> {
     type Value = V;
     type Key = K;
     type Output = Option<V>;
+    type Progress = super::Progress;
     /// The winner's rank: running that one element again gives its value, whatever it borrows.
     type Memo = Option<u32>;
 

@@ -52,6 +52,7 @@ impl<V: Clone + Send + Sync, K: Key, const ROOM: usize, const GREATEST: bool> Fo
     type Value = V;
     type Key = K;
     type Output = Vec<V>;
+    type Progress = super::Progress;
     type Memo = ();
 
     #[inline]

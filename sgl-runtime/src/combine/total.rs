@@ -120,6 +120,7 @@ impl<C: Tally<V>, V: Send> Fold for Total<C, V> {
     type Key = NoKey;
     type Output = C::Output;
     type Memo = C::Total;
+    type Progress = ();
 
     const HAS_MEMO: bool = true;
 

@@ -15,9 +15,15 @@ pub struct Exclusions {
 }
 
 impl Exclusions {
+    /// The place of the element that `u != self` rules out for the asker in `row`, if there is one.
+    #[inline]
+    pub fn own_place(&self, row: u32) -> Option<u32> {
+        Some(*self.place_of.as_ref()?.get(row as usize)?).filter(|&place| place != SKIPPED)
+    }
+
     pub fn new(index: &Index, keys: &Keys, probe: &Probe, shop: Workshop<'_>) -> Self {
         let rows = &index.rows[..index.source.tame];
-        let place_of = probe.own_row.map(|_| {
+        let place_of = probe.own_row.filter(|&row| row != u32::MAX).map(|_| {
             let mut place_of = shop
                 .pool
                 .tabulate(shop.threads, index.source.entries.len(), |_| SKIPPED);
@@ -43,25 +49,22 @@ impl Exclusions {
 
 impl Index {
     /// Sets `found.nodes` to the selected nodes that lie within `region` and hold none of
-    /// `own_rows`, and `found.runs` to the other leaves that touch it.
+    /// the excluded `askers`, and `found.runs` to the other leaves that touch it.
     pub fn cover_tile(
         &self,
         region: &Region,
         selection: &Selection,
         exclusions: &Exclusions,
-        own_rows: &[u32],
+        askers: &[u32],
         found: &mut Found,
     ) {
         let Some(tree) = self.tree() else { return };
         found.runs.clear();
         found.nodes.clear();
         found.places.clear();
-        found.places.extend(
-            exclusions
-                .place_of
-                .iter()
-                .flat_map(|place_of| own_rows.iter().map(|&row| place_of[row as usize])),
-        );
+        found
+            .places
+            .extend(askers.iter().filter_map(|&row| exclusions.own_place(row)));
         for part in selection.parts() {
             tree.walk(part, |at, node| {
                 found.visited += 1;
@@ -93,9 +96,8 @@ impl Tree {
         let region = probe.region();
         let own = probe
             .own_row
-            .zip(exclusions.place_of.as_ref())
-            .and_then(|(row, place_of)| place_of.get(row as usize));
-        let own = own.copied().unwrap_or(SKIPPED);
+            .and_then(|row| exclusions.own_place(row))
+            .unwrap_or(SKIPPED);
         let strays = selection
             .stray_label
             .zip(exclusions.places_by_label.as_ref());

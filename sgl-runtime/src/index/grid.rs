@@ -5,7 +5,7 @@
 
 use super::ladder::Ladder;
 
-use super::{Found, Points, Sorted, Workshop, push_run};
+use super::{Found, Points, Run, Sorted, Workshop, push_run};
 use crate::shape::{Bounds, DIMS, Position, per_axis};
 use crate::support::buffer::Buffer;
 
@@ -148,6 +148,11 @@ impl Grid {
             widths: std::array::from_fn(|axis| points.bounds.extent(axis)),
         };
         grid.suits(extent).then_some((grid, rows))
+    }
+
+    pub fn places_of(&self, part: u32) -> Run {
+        let start = |part: u32| self.starts[part as usize * self.layout.cells()];
+        start(part)..start(part + 1)
     }
 
     /// Whether boxes of this size would find few elements beyond their own.

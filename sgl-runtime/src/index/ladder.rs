@@ -4,7 +4,7 @@
 const ROUNDER: f64 = (1_u64 << 52) as f64;
 
 #[derive(Clone, Copy)]
-pub(super) struct Ladder {
+pub struct Ladder {
     origin: f64,
     cells_per_unit: f64,
     last: f64,

@@ -8,7 +8,7 @@ mod keys;
 mod ladder;
 mod nearest;
 mod points;
-
+mod ranks;
 mod sort;
 mod split;
 mod tree;
@@ -18,8 +18,10 @@ use std::sync::{Arc, OnceLock};
 
 pub(crate) use aggregate::Exclusions;
 pub(crate) use keys::{Keys, Selection};
+pub(crate) use ladder::Ladder;
 pub(crate) use points::{Elements, Entry, Points};
 
+pub(crate) use ranks::Ranks;
 pub(crate) use sort::{SKIPPED, Sorted};
 pub(crate) use tree::Tree;
 
@@ -103,6 +105,15 @@ pub(crate) struct Use {
     pub one_by_one: bool,
 }
 
+impl Use {
+    /// Only to keep each part together.
+    pub const PARTS: Self = Self {
+        extent: [f64::INFINITY; DIMS],
+        needs_tree: false,
+        one_by_one: false,
+    };
+}
+
 impl Index {
     fn build(source: Points, usage: Use, shop: Workshop<'_>) -> Self {
         span!("index", elements = source.tame + source.wild);
@@ -135,6 +146,13 @@ impl Index {
         match &self.structure {
             Structure::Tree(tree) => Some(tree),
             Structure::Grid(..) => None,
+        }
+    }
+
+    pub fn places_of(&self, part: u32) -> Run {
+        match &self.structure {
+            Structure::Grid(grid, _) => grid.places_of(part),
+            Structure::Tree(tree) => tree.places_of(part),
         }
     }
 

@@ -6,6 +6,7 @@ use std::sync::{Mutex, PoisonError};
 use super::{SKIPPED, Sorted, Workshop};
 use crate::shape::{Bounds, DIMS, Element, Period, Position};
 use crate::support::buffer::{Buffer, Filler};
+use crate::support::hint::seldom;
 
 /// The part of an element that geometry says nothing about.
 const WILD: u32 = SKIPPED - 1;
@@ -59,12 +60,6 @@ struct Summary {
     has_reach: bool,
 }
 
-#[cold]
-#[inline(never)]
-fn grown(bounds: Bounds, position: Position) -> Bounds {
-    bounds.union(&Bounds::at(position))
-}
-
 impl Summary {
     const EMPTY: Self = Self {
         tame: 0,
@@ -87,7 +82,8 @@ impl Summary {
             self.has_reach |= entry.reach != 0.0;
             // Seldom true, so one entry does not have to wait for the one before.
             if !self.bounds.contains(&Bounds::at(entry.position)) {
-                self.bounds = grown(self.bounds, entry.position);
+                seldom();
+                self.bounds = self.bounds.union(&Bounds::at(entry.position));
             }
         }
     }
@@ -182,7 +178,7 @@ impl Points {
                 .unwrap_or_else(PoisonError::into_inner)
                 .add(&summary)
         };
-        let size = shop.threads.chunk_for(rows).min(8192);
+        let size = shop.threads.chunk_for(rows);
         let mut entries = shop.pool.fill(shop.threads, rows, size, |first, entries| {
             let summary = fill(first, entries);
             if period == Period::NONE {

@@ -1,16 +1,22 @@
 //! A stable, parallel counting sort of rows by small keys.
 
 use std::mem::MaybeUninit;
+use std::ops::Range;
 
 use super::Workshop;
+use crate::storage::take_rows;
 use crate::support::buffer::Buffer;
 use crate::support::scatter::Scatter;
+use crate::support::threads::Threads;
 
 /// The key of a row that is left out.
 pub const SKIPPED: u32 = u32::MAX;
 
-/// Rows are first dealt into at most this many bins, each of which is then sorted within the cache.
-const MOST_BINS: usize = 128;
+/// Many rows are first dealt into at most this many bins, each of which is then sorted by itself.
+const MOST_BINS: usize = 64;
+/// Dealing pays from this many rows if threads share the bins, and else once they outgrow the cache.
+const SHARED_ROWS: usize = 1 << 13;
+const CACHED_ROWS: usize = 1 << 17;
 
 pub struct Sorted {
     pub rows: Buffer<u32>,
@@ -24,11 +30,9 @@ struct Keyed {
     row: u32,
 }
 
-/// One bin's input and its share of the output.
+/// A range of keys, and its share of the output.
 struct Bin<'a> {
-    first_key: u32,
     first_place: u32,
-    input: &'a [Keyed],
     rows: &'a mut [u32],
     starts: &'a mut [u32],
 }
@@ -44,49 +48,100 @@ impl Sorted {
         Self::new(&shop.pool.tabulate(shop.threads, len, key), keys, shop)
     }
 
-    pub fn of(&self, key: usize) -> &[u32] {
-        &self.rows[self.starts[key] as usize..self.starts[key + 1] as usize]
-    }
-
-    fn new(key_of: &[u32], keys: usize, shop: Workshop<'_>) -> Self {
-        let wanted_bins = (key_of.len() / 2048).clamp(1, MOST_BINS);
+    /// The same, with the keys at hand.
+    pub fn new(key_of: &[u32], keys: usize, shop: Workshop<'_>) -> Self {
+        if key_of.len()
+            < if shop.threads.is_one() {
+                CACHED_ROWS
+            } else {
+                SHARED_ROWS
+            }
+        {
+            let len = key_of.iter().filter(|&&key| key != SKIPPED).count();
+            let mut sorted = Self::blank(
+                len,
+                keys,
+                Workshop {
+                    threads: Threads::ONE,
+                    ..shop
+                },
+            );
+            let bin = Bin {
+                first_place: 0,
+                rows: &mut sorted.rows,
+                starts: &mut sorted.starts[..keys],
+            };
+            bin.sort(keyed(key_of, 0));
+            return sorted;
+        }
+        let wanted_bins = (key_of.len() / 1024).clamp(1, MOST_BINS);
         let shift = keys.div_ceil(wanted_bins).next_power_of_two().ilog2();
         let (dealt, ends) = deal(key_of, shift, shop);
 
-        let mut rows = shop.pool.tabulate(shop.threads, dealt.len(), |_| 0);
-        let mut starts = shop.pool.tabulate(shop.threads, keys + 1, |_| 0);
-        starts[keys] = dealt.len() as u32;
-        let (mut rest, mut first_place) = (&mut *rows, 0);
+        let mut sorted = Self::blank(dealt.len(), keys, shop);
+        let (mut rest, mut first_place) = (&mut *sorted.rows, 0);
         let mut bins = Vec::with_capacity(wanted_bins);
-        for (at, (starts, end)) in starts[..keys].chunks_mut(1 << shift).zip(ends).enumerate() {
-            let input = &dealt[first_place as usize..end as usize];
-            let rows = crate::storage::take_rows(&mut rest, input.len());
-            bins.push(Bin {
-                first_key: (at as u32) << shift,
+        for (starts, end) in sorted.starts[..keys].chunks_mut(1 << shift).zip(ends) {
+            let rows = take_rows(&mut rest, (end - first_place) as usize);
+            bins.push(Some(Bin {
                 first_place,
-                input,
                 rows,
                 starts,
-            });
+            }));
             first_place = end;
         }
-        shop.threads.each(&mut bins, |_, bin| bin.sort());
-        Self { rows, starts }
+        shop.threads.each(&mut bins, |_, bin| {
+            if let Some(bin) = bin.take() {
+                let input = &dealt[bin.first_place as usize..][..bin.rows.len()];
+                bin.sort(input.iter().copied());
+            }
+        });
+        sorted
+    }
+
+    fn blank(len: usize, keys: usize, shop: Workshop<'_>) -> Self {
+        let mut starts = shop.pool.tabulate(shop.threads, keys + 1, |_| 0);
+        starts[keys] = len as u32;
+        Self {
+            rows: shop.pool.tabulate(shop.threads, len, |_| 0),
+            starts,
+        }
+    }
+
+    pub fn of(&self, key: usize) -> &[u32] {
+        self.among(key..key + 1)
+    }
+
+    pub fn among(&self, keys: Range<usize>) -> &[u32] {
+        &self.rows[self.starts[keys.start] as usize..self.starts[keys.end] as usize]
     }
 }
 
-/// Deals the rows into bins by the high bits of their keys. Also returns where each bin ends.
+#[inline(always)]
+fn keyed(keys: &[u32], first_row: usize) -> impl DoubleEndedIterator<Item = Keyed> + Clone {
+    let entries = keys.iter().enumerate().filter(|&(_, &key)| key != SKIPPED);
+    entries.map(move |(at, &key)| Keyed {
+        key,
+        row: (first_row + at) as u32,
+    })
+}
+
+/// Deals the rows into bins by the high bits of their keys, which it then drops. Also returns where
+/// each bin ends.
 fn deal(key_of: &[u32], shift: u32, shop: Workshop<'_>) -> (Buffer<Keyed>, [u32; MOST_BINS]) {
     let size = shop.threads.chunk_for(key_of.len());
     let entries = |chunk: usize| {
-        let keys = key_of[chunk * size..].iter().take(size);
-        keys.zip((chunk * size) as u32..)
-            .filter(|&(&key, _)| key != SKIPPED)
-            .map(|(&key, row)| Keyed { key, row })
+        keyed(
+            &key_of[chunk * size..key_of.len().min((chunk + 1) * size)],
+            chunk * size,
+        )
     };
     let mut cursors = vec![[0_u32; MOST_BINS]; key_of.len().div_ceil(size)];
-    shop.threads.each(&mut cursors, |chunk, counts| {
-        entries(chunk).for_each(|entry| counts[(entry.key >> shift) as usize] += 1)
+    // Each task counts in a copy, which no other thread shares a cache line of.
+    shop.threads.each(&mut cursors, |chunk, result| {
+        let (mut counts, shift) = (*result, shift);
+        entries(chunk).for_each(|entry| counts[(entry.key >> shift) as usize] += 1);
+        *result = counts;
     });
 
     let mut total = 0;
@@ -100,32 +155,43 @@ fn deal(key_of: &[u32], shift: u32, shop: Workshop<'_>) -> (Buffer<Keyed>, [u32;
     let mut dealt = shop.pool.uninit(total as usize);
     let places = Scatter::new(&mut dealt);
     shop.threads.each(&mut cursors, |chunk, cursor| {
-        for entry in entries(chunk) {
-            let next = &mut cursor[(entry.key >> shift) as usize];
+        let (mut cursor, places, shift) = (*cursor, places, shift);
+        entries(chunk).for_each(|Keyed { key, row }| {
+            let next = &mut cursor[(key >> shift) as usize];
+            let entry = MaybeUninit::new(Keyed {
+                key: key & !(u32::MAX << shift),
+                row,
+            });
             // SAFETY: the counts gave each chunk a range of its own in each bin.
-            unsafe { places.change(*next as usize, |place| *place = MaybeUninit::new(entry)) };
+            unsafe { places.change(*next as usize, |place| *place = entry) };
             *next += 1;
-        }
+        });
     });
     // SAFETY: those ranges cover the buffer, and each was filled by the entries that were counted.
     (unsafe { dealt.assume_init() }, ends)
 }
 
 impl Bin<'_> {
-    fn sort(&mut self) {
-        for entry in self.input {
-            self.starts[(entry.key - self.first_key) as usize] += 1;
-        }
-        let mut end = self.first_place;
-        for count in &mut *self.starts {
+    #[inline(always)]
+    fn sort(self, input: impl DoubleEndedIterator<Item = Keyed> + Clone) {
+        let Self {
+            first_place,
+            rows,
+            starts,
+        } = self;
+        input
+            .clone()
+            .for_each(|entry| starts[entry.key as usize] += 1);
+        let mut end = first_place;
+        for count in &mut *starts {
             end += *count;
             *count = end;
         }
         // Backwards, which turns each end into a start and keeps equal keys in order.
-        for entry in self.input.iter().rev() {
-            let next = &mut self.starts[(entry.key - self.first_key) as usize];
+        input.rev().for_each(|entry| {
+            let next = &mut starts[entry.key as usize];
             *next -= 1;
-            self.rows[(*next - self.first_place) as usize] = entry.row;
-        }
+            rows[(*next - first_place) as usize] = entry.row;
+        });
     }
 }

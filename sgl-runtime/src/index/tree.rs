@@ -126,6 +126,12 @@ impl Tree {
         self.roots[part as usize] as usize..self.roots[part as usize + 1] as usize
     }
 
+    pub(super) fn places_of(&self, part: u32) -> Run {
+        self.nodes_of(part)
+            .next()
+            .map_or(0..0, |root| self.nodes[root].places.clone())
+    }
+
     /// Visits the nodes of `part` from the top. `enter` says whether to look inside one.
     #[inline(always)]
     pub fn walk(&self, part: u32, mut enter: impl FnMut(usize, &Node) -> bool) {

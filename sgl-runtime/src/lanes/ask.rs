@@ -1,6 +1,11 @@
 //! What a tile needs to know of each of its askers.
 
+use std::cell::RefCell;
+use std::ops::Range;
+
+use super::LANES;
 use crate::index::Keys;
+use crate::plan::Askers;
 use crate::shape::{Bounds, Core, DIMS, KeyMatch, Position, Probe};
 
 #[derive(Clone, Copy)]
@@ -51,5 +56,81 @@ impl Ask {
             (Purpose::Core, None) => self.core = probe.core(),
             _ => {}
         }
+    }
+}
+
+/// This many are asked at once, so that their cache misses overlap.
+pub(super) const WINDOW: usize = 4 * LANES;
+
+thread_local! {
+    static SPARE_ASKS: RefCell<Vec<Ask>> = const { RefCell::new(Vec::new()) };
+}
+
+/// Lends room for a window of asks, which is too large to clear each time.
+pub(super) fn with_asks(work: impl FnOnce(&mut [Ask])) {
+    let mut asks = SPARE_ASKS.take();
+    asks.resize(WINDOW, Ask::NOTHING);
+    work(&mut asks);
+    SPARE_ASKS.set(asks);
+}
+
+/// The askers of one loop, and the way to learn what they want.
+#[derive(Clone, Copy)]
+pub(super) struct Crowd<'a> {
+    pub askers: Askers<'a>,
+    pub asking: &'a Asking<'a>,
+    pub keys: &'a Keys,
+}
+
+impl Crowd<'_> {
+    /// Takes askers from `pending` until `rows` is full, and asks them. Returns how many there were.
+    #[inline]
+    pub fn ask(
+        &self,
+        pending: &mut impl Iterator<Item = u32>,
+        purpose: Purpose,
+        rows: &mut [u32],
+        asks: &mut [Ask],
+    ) -> usize {
+        let mut count = 0;
+        while count < rows.len()
+            && let Some(row) = pending.next()
+        {
+            rows[count] = row;
+            count += usize::from(self.askers.has(row as usize));
+        }
+        (self.asking)(&rows[..count], self.keys, purpose, asks);
+        count
+    }
+
+    #[inline]
+    pub fn for_each(
+        &self,
+        rows: Range<usize>,
+        purpose: Purpose,
+        mut visit: impl FnMut(usize, &Ask),
+    ) {
+        self.in_windows(rows.start as u32..rows.end as u32, purpose, |rows, asks| {
+            rows.iter()
+                .zip(asks)
+                .for_each(|(&row, ask)| visit(row as usize, ask));
+        });
+    }
+
+    /// Asks the askers among `pending`, a window at a time.
+    #[inline]
+    pub fn in_windows(
+        &self,
+        mut pending: impl ExactSizeIterator<Item = u32>,
+        purpose: Purpose,
+        mut visit: impl FnMut(&[u32], &[Ask]),
+    ) {
+        with_asks(|asks| {
+            let mut rows = [0; WINDOW];
+            while pending.len() > 0 {
+                let count = self.ask(&mut pending, purpose, &mut rows, asks);
+                visit(&rows[..count], &asks[..count]);
+            }
+        });
     }
 }

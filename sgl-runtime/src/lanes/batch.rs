@@ -3,8 +3,9 @@
 use std::sync::atomic::{AtomicU64, Ordering};
 
 use super::LANES;
-use super::ask::Asking;
+use super::ask::{Asking, Crowd};
 use super::outward::Outward;
+use super::sweep::{self, Field};
 use super::tiling::{Tile, Tiler, in_blocks, in_row_order};
 use crate::index::{Found, Run, Workshop};
 use crate::loops::with_lists;
@@ -31,9 +32,17 @@ pub(super) struct Job<'a> {
 type RunJob<'a> = dyn Fn(Job<'_>) -> u64 + Sync + 'a;
 
 /// What a batch came to.
+#[derive(Clone, Copy, Default)]
 pub struct Work {
     pub answered: u64,
     pub visited: u64,
+}
+
+impl Work {
+    pub(crate) fn add(&mut self, more: Self) {
+        self.answered += more.answered;
+        self.visited += more.visited;
+    }
 }
 
 /// All askers of one loop, on their way through its kernel.
@@ -50,11 +59,24 @@ impl Batch<'_> {
         Some(self.choice.search.as_ref()?.index.rows())
     }
 
-    /// Calls `run` for each tile. No asker is in two.
-    pub(super) fn for_each_tile(&self, asking: &Asking<'_>, run: &RunJob<'_>) -> Work {
-        match &self.choice.search {
-            Some(search) => self.search(search, asking, run),
-            None => self.scan(run),
+    /// Hands the askers to `sweep`, or in tiles to `run`. None is handed out twice.
+    pub(super) fn run(
+        &self,
+        asking: &Asking<'_>,
+        sweep: &(dyn Fn(&Field<'_>) -> Work + Sync),
+        run: &RunJob<'_>,
+    ) -> Work {
+        let Some(search) = &self.choice.search else {
+            return self.scan(run);
+        };
+        let crowd = Crowd {
+            askers: self.askers,
+            asking,
+            keys: &search.keys,
+        };
+        match search.sweep_axes {
+            Some(axes) => sweep::by_class(crowd, search, axes, self.shop, sweep),
+            None => self.search(search, crowd, run),
         }
     }
 
@@ -77,8 +99,8 @@ impl Batch<'_> {
         }
     }
 
-    fn search(&self, search: &Search, asking: &Asking<'_>, run: &RunJob<'_>) -> Work {
-        let tiler = Tiler::new(self.askers, asking, search, self.choice.strategy);
+    fn search(&self, search: &Search, crowd: Crowd<'_>, run: &RunJob<'_>) -> Work {
+        let tiler = Tiler::new(crowd, search, self.choice.strategy);
         let order = (!tiler.can_follow_index()).then(|| tiler.order(self.shop));
         let (all_answered, all_visited) = (AtomicU64::new(0), AtomicU64::new(0));
         in_blocks(
@@ -128,11 +150,9 @@ impl Batch<'_> {
                     tile.asks.iter().map(|ask| &ask.core),
                     probe.ruler(),
                 );
-                let excludes_askers = probe.own_row.is_some_and(|row| row != u32::MAX);
-                let own_rows = if excludes_askers { askers } else { &[] };
                 search
                     .index
-                    .cover_tile(&region, &selection, &search.exclusions, own_rows, found);
+                    .cover_tile(&region, &selection, &search.exclusions, askers, found);
             }
             Strategy::Scan | Strategy::Prune => {
                 search.index.runs_in(&tile.bounds, selection.parts(), found)

@@ -2,9 +2,10 @@
 
 use super::LANES;
 use super::batch::{Bars, Rounds};
-use super::simd::{self, Level};
+
 use super::spread::Spread;
 use crate::combine::LaneAccumulators;
+use crate::support::simd::{self, Level};
 
 #[derive(Clone, Copy)]
 pub(super) struct Candidate<Element> {

@@ -4,13 +4,13 @@ use std::any::Any;
 use std::hint::black_box;
 
 use super::ask::{Ask, Purpose};
-use super::batch::{Batch, Job, Work};
+use super::batch::{Batch, Job, Rounds, Work};
 use super::capture::Captured;
 use super::fold::{Candidate, fold_tile};
 use super::spread::Spread;
 use crate::combine::{Accumulators, LaneAccumulators};
-use crate::index::Keys;
-use crate::loops::Summaries;
+use crate::index::{Keys, Run};
+use crate::loops::Whole;
 use crate::shape::{KeyMatch, Probe};
 use crate::support::buffer::Buffer;
 use crate::support::scatter::Scatter;
@@ -23,14 +23,15 @@ type SavedLocals = Vec<Box<dyn Any + Send>>;
 pub trait Lanes<A: Accumulators> {
     fn is_usable(&self) -> bool;
     fn save_locals(&self, asker: u32, saved: &mut SavedLocals);
-    /// Each asker's result, by row. An asker without one has to run the loop by itself.
+    /// Sets the results of the batch's askers, by row. Some may get none.
     fn answer(
         &self,
         batch: &Batch<'_>,
-        saved: SavedLocals,
+        saved: &SavedLocals,
         empty: &A,
-        summaries: Option<&Summaries<A>>,
-    ) -> (Buffer<Option<A::Memo>>, Work);
+        whole: Whole<'_, A>,
+        answers: &mut [Option<A::Memo>],
+    ) -> Work;
 }
 
 /// The copies are of the asker's fields, the element's fields, the asker's locals, and values that
@@ -126,10 +127,11 @@ where
     fn answer(
         &self,
         batch: &Batch<'_>,
-        saved: SavedLocals,
+        saved: &SavedLocals,
         empty: &A,
-        summaries: Option<&Summaries<A>>,
-    ) -> (Buffer<Option<A::Memo>>, Work) {
+        whole: Whole<'_, A>,
+        answers: &mut [Option<A::Memo>],
+    ) -> Work {
         let ((read_asker, read_element), (probe, compare, bar)) = (&self.reads, &self.searches);
         let (body, constants, sends) = (&self.body, self.constants.store(), u64::from(self.sends));
         let (pool, threads) = (batch.shop.pool, batch.shop.threads);
@@ -161,14 +163,14 @@ where
             }
         };
 
-        let mut answers = pool.tabulate(threads, batch.askers.rows(), |_| None);
-        let places = Scatter::new(&mut answers);
-        let work =
-            batch.for_each_tile(&asking, &|Job {
-                                               askers,
-                                               rounds,
-                                               nodes,
-                                           }| {
+        let places = Scatter::new(answers);
+        let give = |row: u32, memo: Option<A::Memo>| {
+            // SAFETY: the batch hands each asker out once.
+            unsafe { places.change(row as usize, |answer| *answer = memo) };
+            memo.is_some()
+        };
+        let run_tile: &(dyn Fn(&[u32], &mut dyn Rounds, &A) -> u64 + Sync) =
+            &|askers, rounds, core| {
                 askers.iter().for_each(|&row| places.prefetch(row as usize));
                 // Spare lanes repeat a real asker, so they cannot panic where it would not.
                 let spread = Spread::new(|lane| {
@@ -192,26 +194,41 @@ where
                         );
                     },
                 );
+                let memo =
+                    |lane| core.memo_with(folded.totals.get(lane), sends * folded.candidates);
+                (askers.iter().enumerate())
+                    .map(|(lane, &row)| u64::from(give(row, memo(lane))))
+                    .sum()
+            };
+        let settle = |row, total: &A, fringe: &[Run]| match fringe {
+            [] => give(row, Some(total.memo())),
+            _ => run_tile(&[row], &mut Some(fringe), total) == 1,
+        };
+        batch.run(
+            &asking,
+            &|field| {
+                whole.contribute.map_or_else(Work::default, |contribute| {
+                    contribute.sweep(field, empty, &settle)
+                })
+            },
+            &|Job {
+                  askers,
+                  rounds,
+                  nodes,
+              }| {
                 let mut core = empty.clone();
-                if let Some(summaries) = summaries {
+                if let Some(summaries) = whole.summaries {
                     summaries.add_nodes(&mut core, nodes);
                 }
-                let mut answered = 0;
-                for (lane, &row) in askers.iter().enumerate() {
-                    let memo = core.memo_with(folded.totals.get(lane), sends * folded.candidates);
-                    answered += u64::from(memo.is_some());
-                    // SAFETY: no asker is in two tiles.
-                    unsafe { places.change(row as usize, |answer| *answer = memo) };
-                }
-                answered
-            });
-        (answers, work)
+                run_tile(askers, rounds, &core)
+            },
+        )
     }
 }
 
 /// The askers' locals. Rows that do not ask get `filler`.
 fn by_row<T: Copy + Send + Sync + 'static>(
-    saved: SavedLocals,
+    saved: &SavedLocals,
     filler: T,
     batch: &Batch<'_>,
 ) -> Buffer<T> {

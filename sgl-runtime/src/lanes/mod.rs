@@ -10,15 +10,17 @@ mod capture;
 mod fold;
 mod kernel;
 mod outward;
-mod simd;
+
 mod spread;
+mod sweep;
 mod tiling;
 
-pub(crate) use batch::Batch;
+pub(crate) use batch::{Batch, Work};
 pub(crate) use capture::Plain;
 pub use capture::{Capture, CaptureCopy, CaptureNoCopy, CaptureNoPlain, CapturePlain};
 pub use kernel::{Kernel, Lanes, bar};
-pub use simd::simd_level;
+
+pub(crate) use sweep::{Field, Settle, sweep};
 
 /// With fewer, the compiler unrolls the loop over lanes before it can vectorise it.
 pub(crate) const LANES: usize = 16;

@@ -1,11 +1,12 @@
 //! A nearest search for a whole tile: first the leaves under its askers, then those around them.
 
+use super::LANES;
 use super::batch::{Bars, Rounds};
 use super::tiling::Tile;
-use super::{LANES, simd};
 use crate::index::{Found, Index, Pending, Run, Selection, Tree, push_run};
 use crate::plan::Search;
 use crate::shape::{Bounds, DIMS, Origin, greater, per_axis};
+use crate::support::simd;
 
 /// After this many candidates, it pays to see how far the askers still have to look.
 const ROUND: u32 = 48;

@@ -1,10 +1,9 @@
 //! Groups nearby askers into tiles. Tiles depend on the data alone, never on the threads.
 
-use std::cell::RefCell;
 use std::ops::Range;
 
 use super::LANES;
-use super::ask::{Ask, Asking, Purpose};
+use super::ask::{Ask, Crowd, Purpose, WINDOW, with_asks};
 use crate::index::{Entry, Points, SKIPPED, Sorted, Workshop, in_spatial_order};
 use crate::plan::{Askers, Search, Strategy, sample};
 use crate::shape::{Bounds, DIMS, Position, per_axis};
@@ -12,20 +11,6 @@ use crate::support::buffer::Buffer;
 
 /// The most askers in one task. Tiles do not cross from one into the next.
 const BLOCK: usize = 32 * LANES;
-/// This many are asked at once, so that their cache misses overlap.
-const WINDOW: usize = 4 * LANES;
-
-thread_local! {
-    static SPARE_ASKS: RefCell<Vec<Ask>> = const { RefCell::new(Vec::new()) };
-}
-
-/// Lends room for a window of asks, which is too large to clear each time.
-fn with_asks(work: impl FnOnce(&mut [Ask])) {
-    let mut asks = SPARE_ASKS.take();
-    asks.resize(WINDOW, Ask::NOTHING);
-    work(&mut asks);
-    SPARE_ASKS.set(asks);
-}
 
 /// Up to [`LANES`] askers that select the same parts of an index.
 pub(super) struct Tile<'a> {
@@ -37,8 +22,7 @@ pub(super) struct Tile<'a> {
 }
 
 pub(super) struct Tiler<'a> {
-    askers: Askers<'a>,
-    asking: &'a Asking<'a>,
+    crowd: Crowd<'a>,
     search: &'a Search,
     purpose: Purpose,
     /// Only what lies in here costs anything.
@@ -68,12 +52,7 @@ pub(super) fn in_row_order(askers: Askers<'_>, shop: Workshop<'_>) -> Buffer<u32
 }
 
 impl<'a> Tiler<'a> {
-    pub fn new(
-        askers: Askers<'a>,
-        asking: &'a Asking<'a>,
-        search: &'a Search,
-        strategy: Strategy,
-    ) -> Self {
+    pub fn new(crowd: Crowd<'a>, search: &'a Search, strategy: Strategy) -> Self {
         let purpose = match strategy {
             Strategy::Nearest => Purpose::Origin,
             Strategy::Aggregate => Purpose::Core,
@@ -99,8 +78,7 @@ impl<'a> Tiler<'a> {
             }
         });
         Self {
-            askers,
-            asking,
+            crowd,
             search,
             purpose,
             room: if by_origin {
@@ -120,26 +98,6 @@ impl<'a> Tiler<'a> {
         } else {
             ask.bounds
         }
-    }
-
-    /// Takes askers from `pending` until `rows` is full, and asks them. Returns how many there were.
-    #[inline]
-    fn ask(
-        &self,
-        pending: &mut impl Iterator<Item = u32>,
-        purpose: Purpose,
-        rows: &mut [u32],
-        asks: &mut [Ask],
-    ) -> usize {
-        let mut count = 0;
-        while count < rows.len()
-            && let Some(row) = pending.next()
-        {
-            rows[count] = row;
-            count += usize::from(self.askers.has(row as usize));
-        }
-        (self.asking)(&rows[..count], &self.search.keys, purpose, asks);
-        count
     }
 
     /// The middle of a box, whose endless sides stop at the last element.
@@ -163,10 +121,10 @@ impl<'a> Tiler<'a> {
 
     /// Whether the askers are the elements, looking around themselves. The grid's order suits them then.
     pub fn can_follow_index(&self) -> bool {
-        let (index, rows) = (&self.search.index, self.askers.rows());
+        let (index, rows) = (&self.search.index, self.crowd.askers.rows());
         let is_at_home = |row: usize| {
             let (entry, mut asks) = (&index.points().entries[row], [Ask::NOTHING]);
-            self.ask(
+            self.crowd.ask(
                 &mut std::iter::once(row as u32),
                 self.purpose,
                 &mut [0],
@@ -194,25 +152,24 @@ impl<'a> Tiler<'a> {
         } else {
             self.purpose
         };
-        let place = |all: Range<usize>, entries: &mut [Entry]| {
-            with_asks(|asks| {
-                let (mut pending, mut rows) = (all.start as u32..all.end as u32, [0; WINDOW]);
-                while !pending.is_empty() {
-                    let count = self.ask(&mut pending, purpose, &mut rows, asks);
-                    for (&row, ask) in rows[..count].iter().zip(&*asks) {
-                        if let Some(part) = ask.class {
-                            let position = self.middle(&self.place(ask));
-                            entries[row as usize - all.start] = Entry {
-                                position,
-                                reach: 0.0,
-                                part,
-                            };
-                        }
-                    }
+        let place = |rows: Range<usize>, entries: &mut [Entry]| {
+            self.crowd.for_each(rows.clone(), purpose, |row, ask| {
+                if let Some(part) = ask.class {
+                    let position = self.middle(&self.place(ask));
+                    entries[row - rows.start] = Entry {
+                        position,
+                        reach: 0.0,
+                        part,
+                    };
                 }
-            })
+            });
         };
-        let points = Points::of_askers(self.askers.rows(), self.search.keys.classes(), place, shop);
+        let points = Points::of_askers(
+            self.crowd.askers.rows(),
+            self.search.keys.classes(),
+            place,
+            shop,
+        );
         in_spatial_order(&points, self.search.extent, shop)
     }
 
@@ -233,7 +190,7 @@ impl<'a> Tiler<'a> {
                     rows.copy_within(asked.clone(), 0);
                     asks.copy_within(asked, 0);
                     asked = 0..left
-                        + self.ask(
+                        + self.crowd.ask(
                             &mut pending,
                             self.purpose,
                             &mut rows[left..],

@@ -15,7 +15,9 @@ pub(crate) use run::with_lists;
 pub use shortcut::shortcut;
 pub use site::Site;
 pub(crate) use site::{CallPath, SiteKey};
-pub(crate) use summaries::Summaries;
+pub(crate) use summaries::Whole;
+
+use self::summaries::Contribute;
 
 use crate::combine::{Accumulators, Searching};
 use crate::entity::Entity;
@@ -107,9 +109,6 @@ pub(crate) struct Shapes<'a> {
     pub keys: Option<KeyComparisons<'a>>,
 }
 
-/// Sends what one element sends, if it passes.
-type Contribute<'a, A> = dyn Fn(u32, &mut A) + Sync + 'a;
-
 /// One loop over one type, with whichever closures the macro could derive from it.
 pub struct Loop<'a, A> {
     site: &'static Site,
@@ -120,7 +119,7 @@ pub struct Loop<'a, A> {
     shapes: Option<Shapes<'a>>,
     /// Whether the asker's own conditions hold, if there are any.
     gate: Option<&'a dyn Fn() -> bool>,
-    contribute: Option<&'a Contribute<'a, A>>,
+    contribute: Option<&'a dyn Contribute<A>>,
     searching: Option<&'a dyn Fn(&A) -> Searching>,
     lanes: Option<&'a dyn Lanes<A>>,
 }

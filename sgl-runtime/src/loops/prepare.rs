@@ -1,14 +1,13 @@
 //! What happens at a loop that has no plan yet.
 
-use std::mem;
 use std::sync::OnceLock;
 
-use super::summaries::Summaries;
+use super::summaries::Whole;
 use super::{Loop, SiteKey};
 use crate::combine::Accumulators;
 use crate::index::Workshop;
-use crate::lanes::{Batch, Lanes};
-use crate::plan::{Abilities, Choice, LoopPlan, Planning, Run, Strategy, Tally, choose};
+use crate::lanes::Batch;
+use crate::plan::{Abilities, Askers, Demand, LoopPlan, Planning, Run, Strategy, Tally, choose};
 use crate::support::buffer::Buffer;
 use crate::support::erased::Erased;
 use crate::tick::{Cx, Sink};
@@ -47,62 +46,91 @@ impl<A: Accumulators> Loop<'_, A> {
 
     #[cold]
     fn plan(&self, request: &mut Planning<'_>, forced: Option<Strategy>) -> LoopPlan {
+        let mut answers = None;
+        let (askers, runs) = (request.askers, request.arrivals.runs);
+        let mut plan = self.attempt(
+            Demand {
+                askers,
+                runs,
+                forced,
+                may_sweep: true,
+            },
+            request,
+            &mut answers,
+        );
+        if let (Some(swept), Some(given)) =
+            (plan.in_lanes.filter(|_| plan.choice.sweeps()), &answers)
+            && swept.runs < runs
+        {
+            // Those that the sweep left get a plan of their own.
+            let marks = askers.mark(|row| given[row].is_none(), request.shop);
+            let left = Demand {
+                askers: Askers::marked(&marks),
+                runs: runs - swept.runs,
+                forced,
+                may_sweep: false,
+            };
+            plan = plan.followed_by(self.attempt(left, request, &mut answers));
+        }
+        if A::HAS_MEMO && answers.is_none() && self.site.is_replayed && !request.is_last {
+            let memos: Memos<A> = (0..askers.rows()).map(|_| OnceLock::new()).collect();
+            plan.memos = Some(Erased::owned(memos));
+        }
+        request.answers = answers.map(Erased::owned);
+        plan
+    }
+
+    /// Chooses a strategy, and does the work that its askers share.
+    fn attempt(
+        &self,
+        demand: Demand<'_>,
+        request: &mut Planning<'_>,
+        answers: &mut Option<Answers<A>>,
+    ) -> LoopPlan {
         let lanes = self.lanes.filter(|lanes| lanes.is_usable());
         let abilities = Abilities {
             lanes: lanes.is_some(),
             summaries: self.contribute.is_some(),
         };
-        let choice = choose(request, forced, self.elements, self.shapes, abilities);
-        let summaries = self.contribute.and_then(|contribute| {
-            Summaries::new(&choice, self.empty, contribute, request.shop.threads)
-        });
-        let in_lanes = lanes
-            .filter(|_| choice.in_lanes)
-            .map(|lanes| self.run_lanes(lanes, &choice, summaries.as_ref(), request));
-        let needs_memos =
-            A::HAS_MEMO && in_lanes.is_none() && self.site.is_replayed && !request.is_last;
-        let memos = || -> Memos<A> {
-            (0..request.askers.rows())
-                .map(|_| OnceLock::new())
-                .collect()
+        let (askers, elements, contribute) = (demand.askers, self.elements, self.contribute);
+        let choice = choose(request, demand, elements, self.shapes, abilities);
+        let shop = Workshop {
+            threads: request.shop.threads.or_for(choice.cost),
+            ..request.shop
         };
+        let summaries = contribute
+            .and_then(|contribute| contribute.summaries(&choice, self.empty, shop.threads));
+        let in_lanes = lanes.filter(|_| choice.in_lanes).map(|lanes| {
+            let answers = answers
+                .get_or_insert_with(|| shop.pool.tabulate(shop.threads, askers.rows(), |_| None));
+            let batch = Batch {
+                askers,
+                elements,
+                choice: &choice,
+                shop,
+            };
+            let whole = Whole {
+                summaries: summaries.as_ref(),
+                contribute,
+            };
+            let work = lanes.answer(&batch, &request.arrivals.locals, self.empty, whole, answers);
+            Tally {
+                key: request.key,
+                entity: self.entity,
+                runs: work.answered,
+                total: Run {
+                    visited: work.visited,
+                    looked: true,
+                },
+            }
+        });
         LoopPlan {
             choice,
             in_lanes,
-            memos: needs_memos.then(|| Erased::owned(memos())),
+            memos: None,
             // SAFETY: contributions borrow only from the world and the step (see
             // `Loop::contributions`), and a plan is dropped when its script has run.
             summaries: summaries.map(|summaries| unsafe { Erased::new(summaries) }),
-        }
-    }
-
-    fn run_lanes(
-        &self,
-        lanes: &dyn Lanes<A>,
-        choice: &Choice,
-        summaries: Option<&Summaries<A>>,
-        request: &mut Planning<'_>,
-    ) -> Tally {
-        let batch = Batch {
-            askers: request.askers,
-            elements: self.elements,
-            choice,
-            shop: Workshop {
-                threads: request.shop.threads.or_for(choice.cost),
-                ..request.shop
-            },
-        };
-        let locals = mem::take(&mut request.arrivals.locals);
-        let (answers, work): (Answers<A>, _) = lanes.answer(&batch, locals, self.empty, summaries);
-        request.answers = Some(Erased::owned(answers));
-        Tally {
-            key: request.key,
-            entity: self.entity,
-            runs: work.answered,
-            total: Run {
-                visited: work.visited,
-                looked: true,
-            },
         }
     }
 }

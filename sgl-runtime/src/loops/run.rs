@@ -94,7 +94,7 @@ impl<A: Accumulators> Loop<'_, A> {
                 self.ask(plan, body, &mut accumulators, cx)
             }
             // A scan in lanes has counted this asker's pairs, even though its lane overflowed.
-            Some(plan) if plan.in_lanes.is_some() => Run {
+            Some(plan) if plan.choice.in_lanes => Run {
                 visited: 0,
                 ..self.scan(body, &mut accumulators, cx)
             },

@@ -1,10 +1,43 @@
 //! Precombined results for `Aggregate`.
 
-use super::Contribute;
 use crate::combine::Accumulators;
 use crate::index::{Found, Index};
+use crate::lanes::{Field, Settle, Work, sweep};
 use crate::plan::{Choice, Strategy};
 use crate::support::threads::Threads;
+
+/// The ways to precombine what a closure sends for one element, if that passes. As a trait, they
+/// are only compiled for loops that have such a closure.
+pub trait Contribute<A>: Sync {
+    /// `None` unless the choice is to aggregate over a tree.
+    fn summaries(&self, choice: &Choice, empty: &A, threads: Threads) -> Option<Summaries<A>>;
+    fn sweep(&self, field: &Field<'_>, empty: &A, settle: &Settle<'_, A>) -> Work;
+}
+
+impl<A: Accumulators, F: Fn(u32, &mut A) + Sync> Contribute<A> for F {
+    fn summaries(&self, choice: &Choice, empty: &A, threads: Threads) -> Option<Summaries<A>> {
+        Summaries::new(choice, empty, ranked(self), threads)
+    }
+
+    fn sweep(&self, field: &Field<'_>, empty: &A, settle: &Settle<'_, A>) -> Work {
+        sweep(field, empty, ranked(self), settle)
+    }
+}
+
+fn ranked<A: Accumulators>(
+    contribute: &(impl Fn(u32, &mut A) + Sync),
+) -> impl Fn(u32, &mut A) + Sync {
+    |row, total| {
+        total.visit(row);
+        contribute(row, total);
+    }
+}
+
+/// What lanes need in order to take elements whole.
+pub struct Whole<'a, A> {
+    pub(crate) summaries: Option<&'a Summaries<A>>,
+    pub(crate) contribute: Option<&'a dyn Contribute<A>>,
+}
 
 /// What all elements under each tree node send.
 pub struct Summaries<A> {
@@ -14,23 +47,18 @@ pub struct Summaries<A> {
 }
 
 impl<A: Accumulators> Summaries<A> {
-    /// `None` unless the strategy is `Aggregate`.
-    pub(super) fn new(
+    fn new(
         choice: &Choice,
         empty: &A,
-        contribute: &Contribute<'_, A>,
+        contribute: impl Fn(u32, &mut A) + Sync,
         threads: Threads,
     ) -> Option<Self> {
         let search = choice
             .search
             .as_ref()
-            .filter(|_| choice.strategy == Strategy::Aggregate)?;
+            .filter(|_| choice.strategy == Strategy::Aggregate && !choice.sweeps())?;
         let (index, tree) = (&search.index, search.index.tree()?);
-        let add = |place: usize, total: &mut A| {
-            let row = index.rows()[place];
-            total.visit(row);
-            contribute(row, total);
-        };
+        let add = |place: usize, total: &mut A| contribute(index.rows()[place], total);
         let mut places = vec![
             empty.clone();
             if choice.in_lanes {

@@ -1,5 +1,8 @@
 //! Who waits at a loop.
 
+use crate::index::Workshop;
+use crate::support::buffer::Buffer;
+
 /// Where an asker waits: the place of a loop in its script, or one of the two ends.
 #[derive(Clone, Copy, PartialEq, Eq, PartialOrd, Ord)]
 pub struct Stop(pub u16);
@@ -21,6 +24,25 @@ impl Askers<'_> {
     /// The rows of the script's type, whether they wait here or not.
     pub fn rows(self) -> usize {
         self.rows
+    }
+
+    /// Marks those of them that `is_left`, for [`Self::marked`].
+    pub fn mark(self, is_left: impl Fn(usize) -> bool + Sync, shop: Workshop<'_>) -> Buffer<Stop> {
+        let stop = |row| {
+            if self.has(row) && is_left(row) {
+                Stop::START
+            } else {
+                Stop::END
+            }
+        };
+        shop.pool.tabulate(shop.threads, self.rows, stop)
+    }
+
+    pub fn marked(marks: &[Stop]) -> Askers<'_> {
+        Askers {
+            rows: marks.len(),
+            stops: Some((marks, Stop::START)),
+        }
     }
 
     #[inline(always)]

@@ -4,10 +4,11 @@ use std::sync::Arc;
 
 use super::cost::Load;
 use super::estimate::Estimate;
-use super::{Planning, Strategy};
-use crate::index::{Exclusions, Index, Keys, Use};
+use super::way::{Abilities, Way, cheapest};
+use super::{Askers, Planning, Strategy};
+use crate::index::{Exclusions, Index, Keys, Points, Use};
 use crate::loops::{Shapes, Site};
-use crate::shape::{Period, Position, Probe, per_axis};
+use crate::shape::{DIMS, Position, Probe, per_axis};
 
 /// Why a loop scans, where only the tick can know. The macro words the other reasons.
 pub mod reasons {
@@ -32,11 +33,14 @@ pub mod reasons {
 /// In a larger stack of equal points, only a search by one asker can stop at the first tie.
 const LARGEST_STACK: usize = 64;
 
-/// What the macro could generate for a loop, besides its shapes.
+/// Who a choice is for.
 #[derive(Clone, Copy)]
-pub struct Abilities {
-    pub lanes: bool,
-    pub summaries: bool,
+pub struct Demand<'a> {
+    pub askers: Askers<'a>,
+    /// About how often they will run the loop between them.
+    pub runs: u64,
+    pub forced: Option<Strategy>,
+    pub may_sweep: bool,
 }
 
 pub struct Search {
@@ -48,6 +52,8 @@ pub struct Search {
     pub probe: Probe,
     /// Only filled in for `Aggregate`.
     pub exclusions: Exclusions,
+    /// The two axes of the askers' boxes, if `Aggregate` is to sweep.
+    pub sweep_axes: Option<[usize; 2]>,
 }
 
 pub struct Choice {
@@ -61,6 +67,12 @@ pub struct Choice {
 }
 
 impl Choice {
+    pub fn sweeps(&self) -> bool {
+        self.search
+            .as_ref()
+            .is_some_and(|search| search.sweep_axes.is_some())
+    }
+
     pub fn scan(reason: &'static str) -> Self {
         Self {
             strategy: Strategy::Scan,
@@ -73,70 +85,14 @@ impl Choice {
     }
 }
 
-#[derive(Clone, Copy)]
-struct Way {
-    strategy: Strategy,
-    in_lanes: bool,
-}
-
-impl Way {
-    fn all() -> impl Iterator<Item = Self> + Clone {
-        let strategies = [
-            Strategy::Scan,
-            Strategy::Prune,
-            Strategy::Aggregate,
-            Strategy::Nearest,
-        ];
-        strategies
-            .into_iter()
-            .flat_map(|strategy| [false, true].map(|in_lanes| Self { strategy, in_lanes }))
-    }
-
-    fn cost(self, load: &Load) -> f64 {
-        match (self.strategy, self.in_lanes) {
-            (Strategy::Scan, false) => load.scan(),
-            (Strategy::Scan, true) => load.scan_in_lanes(),
-            (Strategy::Prune, false) => load.prune(),
-            (Strategy::Prune, true) => load.prune_in_lanes(),
-            (Strategy::Aggregate, false) => load.aggregate(),
-            (Strategy::Aggregate, true) => load.aggregate_in_lanes(),
-            (Strategy::Nearest, false) => load.nearest(),
-            (Strategy::Nearest, true) => load.nearest_in_lanes(),
-        }
-    }
-
-    fn applies(self, site: &Site, probe: Option<&Probe>, abilities: Abilities) -> bool {
-        let Some(probe) = probe.filter(|_| self.strategy != Strategy::Scan) else {
-            return self.strategy == Strategy::Scan && (abilities.lanes || !self.in_lanes);
-        };
-        let found = probe.found;
-        let can_tile = abilities.lanes && !found.reach && !site.has_own_torus;
-        let is_flat = probe.period == Period::NONE;
-        match self.strategy {
-            Strategy::Aggregate => {
-                abilities.summaries
-                    && !found.impostor
-                    && (!self.in_lanes
-                        || (can_tile && is_flat && found.region && probe.origin.is_none()))
-            }
-            Strategy::Nearest => {
-                probe.origin.is_some() && (!self.in_lanes || (can_tile && is_flat))
-            }
-            _ => {
-                (site.has_filters || found.region || found.key || found.label)
-                    && (!self.in_lanes || can_tile)
-            }
-        }
-    }
-}
-
-fn cheapest(ways: impl Iterator<Item = Way>, load: &Load) -> Option<Way> {
-    ways.min_by(|a, b| a.cost(load).total_cmp(&b.cost(load)))
-}
-
 pub fn choose(
     request: &mut Planning<'_>,
-    forced: Option<Strategy>,
+    Demand {
+        runs,
+        forced,
+        may_sweep,
+        ..
+    }: Demand<'_>,
     elements: usize,
     shapes: Option<Shapes<'_>>,
     abilities: Abilities,
@@ -149,7 +105,7 @@ pub fn choose(
     let forced = forced.filter(|&forced| applicable.clone().any(|way| way.strategy == forced));
     let ways = applicable.filter(|way| forced.is_none_or(|forced| way.strategy == forced));
     let scans = ways.clone().filter(|way| way.strategy == Strategy::Scan);
-    let load = Load::unmeasured(request.arrivals.runs, elements, site.has_filters);
+    let load = Load::unmeasured(runs, elements, site.has_filters);
     let scan = |way: Option<Way>, reason| Choice {
         in_lanes: way.is_some_and(|way| way.in_lanes),
         cost: way.map_or(0.0, |way| way.cost(&load)),
@@ -197,6 +153,7 @@ pub fn choose(
         key_share: keys.key_share(),
         label_share: keys.label_share(),
         dims: estimate.dims,
+        may_sweep: may_sweep && probe.is_box(),
         ..load
     };
     let way = cheapest(ways, &load).unwrap_or(best_index);
@@ -213,48 +170,85 @@ pub fn choose(
     }
 
     keys.split(&mut points, shop);
-    let extent = match probe.origin.filter(|_| way.strategy == Strategy::Nearest) {
-        Some(origin) => per_axis(|axis| {
-            if origin.ruler.weights[axis] > 0.0 {
-                1.0
-            } else {
-                f64::INFINITY
-            }
-        }),
-        None => estimate.extent,
+    let measured = Measured {
+        points,
+        keys,
+        probe,
+        extent: estimate.extent,
     };
-    let usage = Use {
-        extent,
-        needs_tree: way.strategy != Strategy::Prune || probe.found.reach,
-        one_by_one: !way.in_lanes,
-    };
-    let count = (points.tame + points.wild) as u64;
-    let (index, is_new) = request.indexes.over(points, usage, shop);
-    let (exclusions, needs_single_askers) = match way.strategy {
-        Strategy::Aggregate => (
-            Exclusions::new(&index, &keys, &probe, shop),
-            keys.stray_labels().is_some(),
-        ),
-        Strategy::Nearest => (
-            Exclusions::default(),
-            index
+    measured.into_choice(way, &load, request)
+}
+
+/// What choosing has found out, and building starts from.
+struct Measured {
+    points: Points,
+    keys: Keys,
+    probe: Probe,
+    extent: Position,
+}
+
+impl Measured {
+    fn into_choice(self, way: Way, load: &Load, request: &mut Planning<'_>) -> Choice {
+        let (
+            Self {
+                points,
+                keys,
+                probe,
+                extent,
+            },
+            shop,
+        ) = (self, request.shop);
+        let extent = match probe.origin.filter(|_| way.strategy == Strategy::Nearest) {
+            Some(origin) => per_axis(|axis| {
+                if origin.ruler.weights[axis] > 0.0 {
+                    1.0
+                } else {
+                    f64::INFINITY
+                }
+            }),
+            None => extent,
+        };
+        let is_aggregate = way.strategy == Strategy::Aggregate;
+        // A tile cannot leave out a label that shares its part with others.
+        let mut in_lanes = way.in_lanes && !(is_aggregate && keys.stray_labels().is_some());
+        let mut cut_axes = (0..DIMS).filter(|&axis| extent[axis].is_finite());
+        let sweep_axes = (cut_axes.next().zip(cut_axes.next()))
+            .filter(|_| is_aggregate && in_lanes && load.sweeps())
+            .map(Into::into);
+        let usage = match sweep_axes {
+            Some(_) => Use::PARTS,
+            None => Use {
+                extent,
+                needs_tree: way.strategy != Strategy::Prune || probe.found.reach,
+                one_by_one: !in_lanes,
+            },
+        };
+        let count = (points.tame + points.wild) as u64;
+        let (index, is_new) = request.indexes.over(points, usage, shop);
+        if way.strategy == Strategy::Nearest {
+            in_lanes &= index
                 .tree()
-                .is_some_and(|tree| tree.largest_stack() > LARGEST_STACK),
-        ),
-        Strategy::Scan | Strategy::Prune => (Exclusions::default(), false),
-    };
-    Choice {
-        strategy: way.strategy,
-        in_lanes: way.in_lanes && !needs_single_askers,
-        reason: None,
-        search: Some(Search {
-            index,
-            keys,
-            extent,
-            probe,
-            exclusions,
-        }),
-        indexed: if is_new { count } else { 0 },
-        cost: way.cost(&load),
+                .is_none_or(|tree| tree.largest_stack() <= LARGEST_STACK);
+        }
+        let exclusions = if is_aggregate {
+            Exclusions::new(&index, &keys, &probe, shop)
+        } else {
+            Exclusions::default()
+        };
+        Choice {
+            strategy: way.strategy,
+            in_lanes,
+            reason: None,
+            search: Some(Search {
+                index,
+                keys,
+                extent,
+                probe,
+                exclusions,
+                sweep_axes,
+            }),
+            indexed: if is_new { count } else { 0 },
+            cost: way.cost(load),
+        }
     }
 }

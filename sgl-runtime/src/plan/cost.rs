@@ -24,7 +24,7 @@ const TILED_ASKER: f64 = 25.0;
 const PRUNE_ASKER: f64 = 120.0;
 const PRUNE_TILE: f64 = 300.0;
 const SORTED_ASKER: f64 = 35.0;
-const CONFIRMING_ASKER: f64 = 25.0;
+const KEYED_ASKER: f64 = 10.0;
 const NEAREST_ASKER: f64 = 600.0;
 const NEAREST_TILE: f64 = 2000.0;
 const AGGREGATE_ASKER: f64 = 140.0;
@@ -33,6 +33,10 @@ const LEAF_ELEMENTS: f64 = 11.0;
 const TREE_NODE: f64 = 10.0;
 const SUMMARY_ELEMENT: f64 = 20.0;
 const EDGE_ELEMENT: f64 = 6.0;
+const SWEPT_ELEMENT: f64 = 130.0;
+const SWEPT_ASKER: f64 = 200.0;
+/// The kernel for one asker alone, which it takes if there are wild elements.
+const LONE_LANE: f64 = 60.0;
 
 /// One loop's work in numbers.
 #[derive(Clone, Copy)]
@@ -47,6 +51,8 @@ pub struct Load {
     pub key_share: f64,
     pub label_share: f64,
     pub dims: usize,
+    /// Only if the askers' regions are their boxes.
+    pub may_sweep: bool,
 }
 
 impl Load {
@@ -61,6 +67,7 @@ impl Load {
             key_share: 1.0,
             label_share: 1.0,
             dims: 0,
+            may_sweep: false,
         }
     }
 
@@ -118,9 +125,9 @@ impl Load {
     }
 
     fn tiling(&self) -> f64 {
-        let has_guesses = self.key_share * self.label_share < 1.0;
+        let has_keys = self.key_share * self.label_share < 1.0;
         self.indexed * GATHER_ELEMENT
-            + self.runs * (TILED_ASKER + if has_guesses { CONFIRMING_ASKER } else { 0.0 })
+            + self.runs * (TILED_ASKER + if has_keys { KEYED_ASKER } else { 0.0 })
     }
 
     /// The leaves that the edge of an asker's box cuts.
@@ -148,14 +155,37 @@ impl Load {
     }
 
     pub fn aggregate_in_lanes(&self) -> f64 {
+        self.cover_tiles().min(self.sweep())
+    }
+
+    pub fn sweeps(&self) -> bool {
+        self.sweep() < self.cover_tiles()
+    }
+
+    fn cover_tiles(&self) -> f64 {
         // The edge is as many leaves thick as the tile is wide, and part of one more.
         let leaves_in_tile = LANES as f64 / self.fellows() * self.selected() / LEAF_ELEMENTS;
         let leaves = self.edge_leaves() * (0.6 + root(leaves_in_tile, self.dims));
         let tile = self.walk(leaves) + (leaves * LEAF_ELEMENTS + self.wild) * TILE_STEP;
-        let askers = self.tiling() + self.runs * (SORTED_ASKER + CONFIRMING_ASKER);
         self.indexed * (TREE_ELEMENT + SUMMARY_ELEMENT)
-            + askers
+            + self.tiling()
+            + self.runs * SORTED_ASKER
             + self.runs / self.fellows().min(LANES as f64) * tile
+    }
+
+    fn sweep(&self) -> f64 {
+        if !self.may_sweep || self.dims != 2 {
+            return f64::INFINITY;
+        }
+        // Each seam looks over all the elements.
+        let (classes, seams) = (self.runs / self.fellows(), 2.0 / self.box_share.sqrt());
+        let fringe = if self.wild > 0.0 {
+            LONE_LANE + self.wild * TILE_STEP
+        } else {
+            0.0
+        };
+        classes * (ANY_INDEX + self.selected() * (SWEPT_ELEMENT + seams))
+            + self.runs * (SWEPT_ASKER + fringe)
     }
 
     pub fn nearest_in_lanes(&self) -> f64 {

@@ -13,13 +13,15 @@ mod planner;
 mod report;
 mod survey;
 mod tally;
+mod way;
 
 pub(crate) use askers::{Askers, Stop, sample};
-pub(crate) use choose::{Abilities, Choice, Search, choose};
+pub(crate) use choose::{Choice, Demand, Search, choose};
 pub(crate) use planner::{Planner, Planning};
 pub use report::{LoopReport, Plan, Strategy};
 pub(crate) use survey::Survey;
 pub(crate) use tally::{Run, Tallies, Tally};
+pub(crate) use way::Abilities;
 
 use crate::loops::{Site, SiteKey};
 use crate::support::erased::Erased;
@@ -43,6 +45,21 @@ impl LoopPlan {
             memos: None,
             summaries: None,
         }
+    }
+
+    /// This plan's account, with `rest` for the askers that it left.
+    pub fn followed_by(self, mut rest: Self) -> Self {
+        (rest.choice.strategy, rest.choice.reason) = (self.choice.strategy, None);
+        rest.choice.indexed = rest.choice.indexed.max(self.choice.indexed);
+        rest.in_lanes = self
+            .in_lanes
+            .into_iter()
+            .chain(rest.in_lanes)
+            .reduce(|mut all, more| {
+                all.add(&more);
+                all
+            });
+        rest
     }
 }
 
@@ -69,7 +86,7 @@ impl Plans {
     pub fn remaining_cost(&self) -> f64 {
         self.loops
             .iter()
-            .filter(|(_, plan)| plan.in_lanes.is_none())
+            .filter(|(_, plan)| !plan.choice.in_lanes)
             .map(|(_, plan)| plan.choice.cost)
             .sum()
     }

@@ -22,6 +22,15 @@ pub struct Tally {
     pub total: Run,
 }
 
+impl Tally {
+    #[inline]
+    pub(super) fn add(&mut self, more: &Self) {
+        self.runs += more.runs;
+        self.total.visited += more.total.visited;
+        self.total.looked |= more.total.looked;
+    }
+}
+
 #[derive(Default)]
 pub struct Tallies(Vec<Tally>);
 
@@ -41,9 +50,7 @@ impl Tallies {
         let Some(tally) = self.0.iter_mut().find(|tally| tally.key == new.key) else {
             return self.0.push(*new);
         };
-        tally.runs += new.runs;
-        tally.total.visited += new.total.visited;
-        tally.total.looked |= new.total.looked;
+        tally.add(new);
     }
 
     pub fn merge(&mut self, other: &Self) {

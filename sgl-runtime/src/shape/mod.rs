@@ -12,7 +12,7 @@ mod operand;
 mod probe;
 mod region;
 mod required;
-mod shell;
+mod shared;
 mod value;
 
 pub(crate) use distance::Period;
@@ -27,6 +27,6 @@ pub(crate) use probe::Origin;
 pub use probe::{Probe, Side};
 pub(crate) use region::{Overlap, Region};
 pub use required::{Both, Either, Needs, Never, require};
-pub(crate) use shell::Core;
+pub(crate) use shared::Core;
 pub use value::Kind;
 pub(crate) use value::{Form, Measurable, Scalar, Value};

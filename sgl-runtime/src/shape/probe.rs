@@ -4,7 +4,7 @@ use super::distance::{Distance, Limit, Period, Scale};
 use super::element::{first_axis, join_keys};
 use super::geometry::{Bounds, DIMS};
 use super::region::{Ball, Region, Ruler};
-use super::shell::Core;
+use super::shared::Core;
 use super::value::{Form, Kind, Number, Value};
 
 #[derive(Clone, Copy, PartialEq, Eq)]
@@ -114,6 +114,11 @@ impl Probe {
         }
     }
 
+    /// Whether its region is a box, inside which everything passes.
+    pub(crate) fn is_box(&self) -> bool {
+        self.region.ball.is_none() && self.region.inner != Bounds::EMPTY
+    }
+
     /// How its ball measures, which all askers of a loop agree on, apart from the centre.
     pub(crate) fn ruler(&self) -> Option<Ruler> {
         self.region.ball.map(|ball| ball.ruler)
@@ -210,9 +215,11 @@ impl Probe {
             if outer == inner && distance.number == Number::Integer {
                 self.region.inner.narrow(axis, low, high);
             } else {
+                // At least the next number inward, in fewer instructions than `next_up`.
+                let step = |face: f64| face.abs() * f64::EPSILON + f64::MIN_POSITIVE;
                 self.region
                     .inner
-                    .narrow(axis, low.next_up(), high.next_down());
+                    .narrow(axis, low + step(low), high - step(high));
             }
         }
     }

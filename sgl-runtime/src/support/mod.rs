@@ -3,7 +3,9 @@
 pub mod buffer;
 pub mod erased;
 pub mod hash;
+pub mod hint;
 pub mod scatter;
+pub mod simd;
 pub mod threads;
 pub mod trace;
 pub mod type_map;

@@ -8,6 +8,14 @@ pub struct Scatter<'a, T> {
     borrow: PhantomData<&'a mut [T]>,
 }
 
+impl<T> Clone for Scatter<'_, T> {
+    fn clone(&self) -> Self {
+        *self
+    }
+}
+
+impl<T> Copy for Scatter<'_, T> {}
+
 // SAFETY: each item is reached by one thread at a time, which amounts to sending it there.
 unsafe impl<T: Send> Sync for Scatter<'_, T> {}
 

@@ -5,7 +5,7 @@
 pub struct Threads(usize);
 
 /// The fewest cheap items that repay a task of their own.
-const LEAST_CHUNK: usize = 4096;
+const LEAST_CHUNK: usize = 2048;
 const MOST_TASKS: usize = 64;
 
 impl Threads {
@@ -48,16 +48,23 @@ impl Threads {
 
     /// The size of chunk for `len` items that cost a few nanoseconds each.
     pub fn chunk_for(self, len: usize) -> usize {
-        len.div_ceil(self.tasks()).max(LEAST_CHUNK)
+        let chunks = (len / LEAST_CHUNK).clamp(1, self.tasks());
+        // The same number for each thread.
+        len.div_ceil(chunks - if chunks > self.0 { chunks % self.0 } else { 0 })
+            .max(1)
     }
 
     /// Moves to a worker once, so that each parallel step inside need not wake one.
-    pub fn enter(self, work: impl FnOnce() + Send) {
+    pub fn enter<T: Send>(self, work: impl FnOnce() -> T + Send) -> T {
         if self.is_one() {
-            work();
-        } else {
-            self.join(super::trace::in_current_span(work), || ());
+            return work();
         }
+        let mut result = None;
+        self.join(
+            super::trace::in_current_span(|| result = Some(work())),
+            || (),
+        );
+        result.expect("a join runs both sides")
     }
 
     pub fn join(self, left: impl FnOnce() + Send, right: impl FnOnce() + Send) {

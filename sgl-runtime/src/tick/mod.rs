@@ -20,6 +20,7 @@ pub use step::{Step, step};
 pub use update::{EffectsAreReadOnlyInUpdates, Place, update};
 pub(crate) use waves::{Items, Log, in_order};
 
+use self::outline::PARALLEL_ELEMENTS;
 use self::script::QueryPhase;
 use self::step::Listed;
 use self::update::UpdatePhase;
@@ -27,6 +28,7 @@ use self::waves::Output;
 use crate::plan::Plan;
 use crate::storage::Tables;
 use crate::support::buffer::Pool;
+use crate::support::threads::Threads;
 use crate::support::trace::span;
 use crate::world::{Settings, World};
 
@@ -45,11 +47,17 @@ pub(crate) fn tick(world: &mut World, steps: &dyn Step) -> Outcome {
     );
     span!("tick", number = world.settings.ticks);
     let steps = step::list(steps, world.settings);
+    let has_scripts = steps.iter().any(|step| !step.stage.is_update());
+    let threads = Threads::when(has_scripts && world.tables.most_rows() >= PARALLEL_ELEMENTS);
+    threads.enter(|| advance(world, &steps))
+}
+
+fn advance(world: &mut World, steps: &[Listed<'_>]) -> Outcome {
     // Taken, so that a panic drops whatever was sent.
     let mut scratch = mem::take(&mut world.scratch);
     let mut plan = Plan::default();
     world.tables.settle_for(|tables| {
-        plan = run_scripts(&steps, tables, world.settings, &mut scratch);
+        plan = run_scripts(steps, tables, world.settings, &mut scratch);
         let effects = &mut scratch.output.effects;
         steps.iter().for_each(|step| step.stage.finish_effects(tables, effects));
         if let Some(lost) = effects.pending() {

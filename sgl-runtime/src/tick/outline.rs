@@ -6,7 +6,7 @@ use crate::support::threads::Threads;
 /// From this many askers a script uses threads.
 const PARALLEL_ASKERS: usize = 2048;
 /// From this many elements, which may have to be indexed or shared out, a script with loops does.
-const PARALLEL_ELEMENTS: usize = 4096;
+pub(super) const PARALLEL_ELEMENTS: usize = 4096;
 /// With this few askers, no index repays its building.
 const FEW_ASKERS: usize = 3;
 

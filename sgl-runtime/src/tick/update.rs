@@ -11,6 +11,7 @@ use crate::entity::Entity;
 use crate::id::Id;
 use crate::random::{Draw, Draws};
 use crate::storage::Tables;
+use crate::support::simd;
 use crate::support::threads::Threads;
 use crate::view::Ref;
 
@@ -157,7 +158,7 @@ impl<E: Entity, F> Update<E, F>
 where
     F: Fn(E::Updating<'_>, Identity<E>, &mut Queues, Clock, &mut DrawSequence),
 {
-    #[inline(never)]
+    #[inline(always)]
     fn run(&self, share: &mut Share<'_, E>, results: E::Results<'_>, clock: Clock, draws: Draws) {
         // Taken again here, so that the compiler knows the lengths and drops the bounds checks.
         let mut columns = E::__take(&mut share.columns, share.ids.len());
@@ -204,7 +205,13 @@ where
             })
             .collect();
         threads.each(&mut shares, |_, share| {
-            self.run(share, results, clock, draws)
+            simd::widest(
+                self,
+                &results,
+                share,
+                #[inline(always)]
+                |this, &results, share, _| this.run(share, results, clock, draws),
+            );
         });
         for share in &mut shares {
             phase.queues.append(&mut share.queues);

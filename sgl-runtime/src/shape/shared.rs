@@ -6,7 +6,8 @@ use super::region::{Ball, Region, Ruler};
 /// What one asker's region adds to the box around it.
 #[derive(Clone, Copy)]
 pub struct Core {
-    inner: Bounds,
+    /// Within this, and its ball, everything passes.
+    pub inner: Bounds,
     /// Its ball, which is endless if it has none.
     center: Position,
     outer_radius: f64,

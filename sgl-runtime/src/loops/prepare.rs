@@ -125,6 +125,7 @@ impl<A: Accumulators> Loop<'_, A> {
             }
         });
         LoopPlan {
+            is_swept: choice.sweeps() && in_lanes.is_some_and(|tally| tally.runs > 0),
             choice,
             in_lanes,
             memos: None,

@@ -33,8 +33,8 @@ const LEAF_ELEMENTS: f64 = 11.0;
 const TREE_NODE: f64 = 10.0;
 const SUMMARY_ELEMENT: f64 = 20.0;
 const EDGE_ELEMENT: f64 = 6.0;
-const SWEPT_ELEMENT: f64 = 130.0;
-const SWEPT_ASKER: f64 = 200.0;
+const SWEPT_ELEMENT: f64 = 190.0;
+const SWEPT_ASKER: f64 = 300.0;
 /// The kernel for one asker alone, which it takes if there are wild elements.
 const LONE_LANE: f64 = 60.0;
 

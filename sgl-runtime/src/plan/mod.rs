@@ -31,6 +31,8 @@ pub(crate) struct LoopPlan {
     pub choice: Choice,
     /// What the lanes did, if they ran: the askers that they answered, and the work that took.
     pub in_lanes: Option<Tally>,
+    /// Whether a sweep answered some of them.
+    pub is_swept: bool,
     /// Room for each asker's result, so that surveying a later loop does not run this one again.
     pub memos: Option<Erased>,
     /// For `Aggregate`.
@@ -42,6 +44,7 @@ impl LoopPlan {
         Self {
             choice,
             in_lanes: None,
+            is_swept: false,
             memos: None,
             summaries: None,
         }
@@ -50,6 +53,7 @@ impl LoopPlan {
     /// This plan's account, with `rest` for the askers that it left.
     pub fn followed_by(self, mut rest: Self) -> Self {
         (rest.choice.strategy, rest.choice.reason) = (self.choice.strategy, None);
+        rest.is_swept = self.is_swept;
         rest.choice.indexed = rest.choice.indexed.max(self.choice.indexed);
         rest.in_lanes = self
             .in_lanes

@@ -56,6 +56,7 @@ pub struct LoopReport {
     pub vectorised: bool,
     /// For a scan: why, and what to change.
     pub reason: Option<&'static str>,
+    pub(super) is_swept: bool,
 }
 
 /// How a tick's loops ran. It prints as a table.
@@ -87,11 +88,11 @@ impl fmt::Display for Plan {
                 report.script.to_owned(),
                 format!("{}:{}", report.file, report.line),
                 report.entity.to_owned(),
-                format!(
-                    "{}{}",
-                    report.strategy,
-                    if report.vectorised { " in lanes" } else { "" }
-                ),
+                match (report.is_swept, report.vectorised) {
+                    (true, _) => format!("{} by a sweep", report.strategy),
+                    (false, true) => format!("{} in lanes", report.strategy),
+                    (false, false) => report.strategy.to_string(),
+                },
                 report.runs.to_string(),
                 report.visited.to_string(),
                 report.indexed.to_string(),

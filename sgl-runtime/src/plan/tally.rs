@@ -94,6 +94,7 @@ impl Tallies {
                 indexed: 0,
                 vectorised: false,
                 reason: None,
+                is_swept: false,
             };
             match plans.get(key) {
                 Some(planned) => {
@@ -101,6 +102,7 @@ impl Tallies {
                         (planned.choice.strategy, planned.choice.reason);
                     report.indexed = planned.choice.indexed;
                     report.vectorised = planned.in_lanes.is_some();
+                    report.is_swept = planned.is_swept;
                 }
                 None if !total.looked => report.strategy = Strategy::Prune,
                 None => report.reason = Some(reasons::without_plan(key.site, forced)),

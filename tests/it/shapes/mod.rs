@@ -140,6 +140,7 @@ mod placement;
 mod ranges;
 mod scenes;
 mod spaces;
+mod sweeps;
 mod tiles;
 mod wrapped;
 

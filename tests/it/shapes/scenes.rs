@@ -4,6 +4,8 @@ use crate::support::Rng;
 
 /// The scene in which an index has to save work.
 pub const SPREAD: &str = "spread";
+/// The scene in which large boxes have to be swept.
+pub const FINE_LATTICE: &str = "fine lattice";
 
 pub trait Coordinate: Copy + 'static {
     /// Values that no index likes. Integers have none, since a script's own arithmetic on them would overflow.
@@ -107,6 +109,20 @@ fn on_lattice<C: Coordinate>(rng: &mut Rng, origin: C, scale: f64) -> Spot<C> {
     }
 }
 
+/// Large boxes of two sizes and a few tiny ones, whose sides each have an element or two on them.
+fn on_fine_lattice<C: Coordinate>(rng: &mut Rng) -> Spot<C> {
+    let radius = if rng.one_in(20) {
+        1.0
+    } else {
+        rng.pick(&[900.0, 1100.0])
+    };
+    Spot {
+        at: [(); 3].map(|()| C::of(f64::from(rng.int(-1000, 1000))).nudged(rng)),
+        radius: C::of(radius),
+        reach: C::of(3.0),
+    }
+}
+
 /// Half of the spots share a centre, and the others lie on its rim, to within rounding.
 fn around_rim<C: Coordinate>(rng: &mut Rng) -> Spot<C> {
     let centre = [100.7, -3.1, 0.9].map(C::of);
@@ -158,6 +174,7 @@ pub fn scenes<C: Coordinate>(seed: u64, size: usize) -> Vec<Scene<C>> {
     add("lattice", size, &mut |rng| {
         on_lattice(rng, C::of(-4.0), 1.0)
     });
+    add(FINE_LATTICE, size, &mut on_fine_lattice);
     add("rim", size, &mut around_rim);
     add("piles", size, &mut |rng| {
         let at = rng
@@ -186,6 +203,10 @@ pub fn scenes<C: Coordinate>(seed: u64, size: usize) -> Vec<Scene<C>> {
         add("far clusters", size, &mut |rng| {
             let origin = C::of(rng.pick(&[0.0, 1e9]));
             on_lattice(rng, origin, 32.0)
+        });
+        add("fine lattice with a few wild values", size, &mut |rng| {
+            let spot = on_fine_lattice(rng);
+            with_wild_values(rng, spot, 400)
         });
         for one_in in [2, 12] {
             add(

@@ -18,7 +18,7 @@ pub(super) struct Column<M: IsEffect> {
     folds: Vec<M::Fold>,
     results: Vec<OutputOf<M>>,
     /// Whether a value reached a live entity and has not been handed to an update.
-    pending: bool,
+    pub is_pending: bool,
     finished: bool,
 }
 
@@ -26,16 +26,17 @@ impl<M: IsEffect> Column<M> {
     /// The states of all entities, about to be sent to. `rows` counts them.
     #[inline(always)]
     pub fn open(&mut self, rows: impl FnOnce() -> usize) -> &mut Vec<M::Fold> {
-        if !self.pending {
-            self.pending = true;
+        if !self.is_pending {
+            self.is_pending = true;
             self.fit(rows());
         }
         &mut self.folds
     }
 
     #[cold]
-    fn fit(&mut self, rows: usize) {
+    pub fn fit(&mut self, rows: usize) -> &mut [M::Fold] {
         self.folds.resize_with(rows, || self.effect.start());
+        &mut self.folds
     }
 
     fn finish(&mut self, rows: usize) {
@@ -43,7 +44,7 @@ impl<M: IsEffect> Column<M> {
             return;
         }
         self.fit(rows);
-        self.pending = false;
+        self.is_pending = false;
         let (effect, empty) = (&self.effect, self.effect.start());
         let finish = |fold: M::Fold| match fold.finish() {
             Some(output) => output,
@@ -77,7 +78,7 @@ pub(crate) struct EffectName {
 
 impl<M: IsEffect> AnyColumn for Column<M> {
     fn pending(&self) -> Option<EffectName> {
-        self.pending.then(|| EffectName {
+        self.is_pending.then(|| EffectName {
             entity: short_type_name::<M::Entity>(),
             field: self.effect.name(),
         })
@@ -104,7 +105,7 @@ impl Effects {
                 effect: effect.copy(),
                 folds: Vec::new(),
                 results: Vec::new(),
-                pending: false,
+                is_pending: false,
                 finished: false,
             })
         })

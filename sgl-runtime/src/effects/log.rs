@@ -2,24 +2,33 @@
 //!
 //! Each entity's values are folded in the reference order, as one thread would, so the bits do not
 //! depend on how the work was split. Logs are sorted into buckets by target, so that threads can
-//! fold different targets at once.
+//! fold different targets at once. They hold ids, since finding rows is quicker in the tight loop of
+//! the fold than in the middle of a script.
 
 use std::any::Any;
+use std::sync::atomic::{AtomicBool, Ordering};
 use std::sync::{Mutex, MutexGuard, PoisonError};
 
 use super::{Effects, IsEffect, KeyOf, ValueOf};
 use crate::combine::Fold;
-use crate::storage::Tables;
+use crate::id::Id;
+use crate::storage::{Table, Tables};
 use crate::support::scatter::Scatter;
 use crate::support::threads::Threads;
 use crate::support::type_map::TypeMap;
 use crate::tick::Log;
 
-/// Neighbouring rows share a bucket, so that threads rarely share a cache line.
-const ROWS_PER_STRIPE: usize = 256;
+/// Neighbouring ids share a bucket, so that threads rarely share a cache line.
+const IDS_PER_STRIPE: u64 = 1024;
+/// Even two threads gain from many: a send seldom has to wait for the last one's bucket.
+const BUCKETS: usize = 16;
+/// Fewer sends are folded on one thread.
+const PARALLEL_SENDS: usize = 2048;
 
+/// Packed, since moving logs between cores is much of a send's cost.
+#[repr(Rust, packed(4))]
 struct Entry<M: IsEffect> {
-    row: u32,
+    target: Id<M::Entity>,
     value: ValueOf<M>,
     key: KeyOf<M>,
 }
@@ -36,7 +45,7 @@ impl<M: IsEffect> Bucket<M> {
 
 struct EffectLog<M: IsEffect> {
     effect: M,
-    buckets: Vec<Bucket<M>>,
+    buckets: [Bucket<M>; BUCKETS],
 }
 
 trait AnyLog: Any + Send + Sync {
@@ -54,20 +63,24 @@ impl<M: IsEffect> AnyLog for EffectLog<M> {
         {
             return;
         }
-        let rows = || tables.get::<M::Entity>().ids().len();
-        let folds = Scatter::new(effects.column(&self.effect).open(rows));
-        threads.each(&mut vec![(); self.buckets.len()], |bucket, ()| {
+        let table = tables.get::<M::Entity>();
+        let column = effects.column(&self.effect);
+        let (folds, has_arrived) = (
+            Scatter::new(column.fit(table.ids().len())),
+            AtomicBool::new(false),
+        );
+        threads.each(&mut [(); BUCKETS], |bucket, ()| {
             for log in logs
                 .iter()
                 .filter_map(|log| log.sends.effects.get::<Self>())
             {
-                assert_eq!(log.buckets.len(), self.buckets.len());
-                for Entry { row, value, key } in log.buckets[bucket].entries().drain(..) {
-                    // SAFETY: a row belongs to one bucket, and a bucket to one task.
-                    unsafe { folds.change(row as usize, |fold| fold.add(value, key, 0)) };
+                // SAFETY: an id belongs to one bucket, and a bucket to one task.
+                if unsafe { fold_entries(&mut log.buckets[bucket].entries(), table, folds) } {
+                    has_arrived.store(true, Ordering::Relaxed);
                 }
             }
         });
+        column.is_pending |= has_arrived.into_inner();
     }
 
     fn clear(&self) {
@@ -77,32 +90,37 @@ impl<M: IsEffect> AnyLog for EffectLog<M> {
     }
 }
 
+/// Empties `entries` into `folds`, and returns whether one was for a live entity.
+///
+/// # Safety
+/// No other thread may use the states of these entries' targets meanwhile.
+#[inline(never)]
+unsafe fn fold_entries<M: IsEffect>(
+    entries: &mut Vec<Entry<M>>,
+    table: &Table<M::Entity>,
+    folds: Scatter<'_, M::Fold>,
+) -> bool {
+    let mut has_arrived = false;
+    for Entry { target, value, key } in entries.drain(..) {
+        if let Some(row) = table.row_of(target) {
+            has_arrived = true;
+            // SAFETY: the caller's promise.
+            unsafe { folds.change(row as usize, |fold| fold.add(value, key, 0)) };
+        }
+    }
+    has_arrived
+}
+
+#[derive(Default)]
 pub(crate) struct SendLog {
     effects: TypeMap<dyn AnyLog>,
-    /// A power of two.
-    buckets: usize,
+
     sends: usize,
 }
 
 impl SendLog {
     /// Sends past this many are counted but not kept, which bounds memory.
     pub const CAPACITY: usize = 1 << 18;
-
-    pub fn new(threads: Threads) -> Self {
-        Self {
-            effects: TypeMap::default(),
-            buckets: Self::buckets_for(threads),
-            sends: 0,
-        }
-    }
-
-    fn buckets_for(threads: Threads) -> usize {
-        threads.count().next_power_of_two().min(32)
-    }
-
-    pub fn suits(&self, threads: Threads) -> bool {
-        self.buckets == Self::buckets_for(threads)
-    }
 
     pub fn sends(&self) -> usize {
         self.sends
@@ -112,7 +130,7 @@ impl SendLog {
     pub(super) fn push<M: IsEffect>(
         &mut self,
         effect: &M,
-        row: u32,
+        target: Id<M::Entity>,
         value: ValueOf<M>,
         key: KeyOf<M>,
     ) {
@@ -120,24 +138,31 @@ impl SendLog {
         if self.sends > Self::CAPACITY {
             return;
         }
-        let buckets = self.buckets;
+
         let log: &mut EffectLog<M> = self.effects.get_or_insert(|| {
-            let buckets = (0..buckets).map(|_| Bucket(Mutex::default())).collect();
+            let buckets = std::array::from_fn(|_| Bucket(Mutex::default()));
             Box::new(EffectLog {
                 effect: effect.copy(),
                 buckets,
             })
         });
-        let bucket = &mut log.buckets[(row as usize / ROWS_PER_STRIPE) & (buckets - 1)];
+
+        let bucket = &mut log.buckets[(target.to_bits() / IDS_PER_STRIPE) as usize % BUCKETS];
         bucket
             .0
             .get_mut()
             .unwrap_or_else(PoisonError::into_inner)
-            .push(Entry { row, value, key });
+            .push(Entry { target, value, key });
     }
 
     /// Folds `logs`, first to last, into `effects`.
     pub fn fold(logs: &[Log], effects: &mut Effects, tables: &Tables, threads: Threads) {
+        let sends: usize = logs.iter().map(|log| log.sends.sends).sum();
+        let threads = if sends < PARALLEL_SENDS {
+            Threads::ONE
+        } else {
+            threads
+        };
         for (at, log) in logs
             .iter()
             .enumerate()

@@ -17,7 +17,7 @@ pub enum Address<E> {
         id: Id<E>,
         row: u32,
     },
-    Asker,
+    Asker(Id<E>),
 }
 
 #[diagnostic::on_unimplemented(
@@ -124,12 +124,12 @@ pub fn aim<T: Target, M: IsEffect<Entity = T::Entity>>(
 
 #[inline(always)]
 pub fn aim_at_self<E: Entity, M: IsEffect<Entity = E>>(
-    _: &Ref<'_, E>,
+    asker: &Ref<'_, E>,
     field: impl FnOnce(E::Fields) -> M,
 ) -> Aim<M> {
     Aim {
         effect: field(E::FIELDS),
-        address: Address::Asker,
+        address: Address::Asker(Ref::id(asker)),
     }
 }
 
@@ -156,28 +156,34 @@ impl<M: IsEffect> Aim<M> {
 
     #[inline(always)]
     fn deliver(self, value: ValueOf<M>, key: KeyOf<M>, cx: &mut Cx<'_>) {
-        let tables = cx.script.tables;
-        let table = || tables.get::<M::Entity>();
-        let is_own = matches!(self.address, Address::Asker);
-        let row = match self.address {
-            Address::Nobody => None,
-            Address::Asker => Some(cx.asker),
-            Address::View { id, row } if table().ids().get(row as usize) == Some(&id) => Some(row),
-            Address::View { id, .. } | Address::Id(id) => table().row_of(id),
+        let (tables, address) = (cx.script.tables, self.address);
+        let (Address::Id(id) | Address::View { id, .. } | Address::Asker(id)) = address else {
+            return;
         };
-        let Some(row) = row else { return };
-        match &mut cx.sink {
-            Sink::Own(sends, _) if is_own => sends.add(&self.effect, row, value, key, tables),
-            Sink::Logged(log) => log.sends.push(&self.effect, row, value, key),
-            Sink::Direct(output) => {
-                let folds = output
-                    .effects
-                    .column(&self.effect)
-                    .open(|| table().ids().len());
-                folds[row as usize].add(value, key, 0);
+        match (&mut cx.sink, &address) {
+            (Sink::Own(sends, _), Address::Asker(_)) => {
+                sends.add(&self.effect, cx.asker, value, key, tables)
             }
-            Sink::Own(..) => unreachable!("the macro saw no send to another entity"),
-            Sink::Surveying(_) | Sink::Planning(_) => {}
+            (Sink::Logged(log), _) => log.sends.push(&self.effect, id, value, key),
+            (Sink::Direct(output), _) => {
+                let table = tables.get::<M::Entity>();
+                let row = match address {
+                    Address::Asker(_) => Some(cx.asker),
+                    Address::View { row, .. } if table.ids().get(row as usize) == Some(&id) => {
+                        Some(row)
+                    }
+                    _ => table.row_of(id),
+                };
+                if let Some(row) = row {
+                    let folds = output
+                        .effects
+                        .column(&self.effect)
+                        .open(|| table.ids().len());
+                    folds[row as usize].add(value, key, 0);
+                }
+            }
+            // The macro only asks for `Own` if it saw no send to another entity.
+            (Sink::Own(..) | Sink::Surveying(_) | Sink::Planning(_), _) => {}
         }
     }
 }

@@ -296,7 +296,7 @@ impl Indexes {
                 Structure::Grid(grid, _) => !usage.needs_tree && grid.suits(usage.extent),
                 Structure::Tree(_) => true,
             };
-            fits && index.source.is_same(&points)
+            fits && index.source.is_same(&points, shop.threads)
         };
         let shared = self.0.iter().find(suits).cloned();
         let is_new = shared.is_none();

@@ -7,6 +7,7 @@ use super::{SKIPPED, Sorted, Workshop};
 use crate::shape::{Bounds, DIMS, Element, Period, Position};
 use crate::support::buffer::{Buffer, Filler};
 use crate::support::hint::seldom;
+use crate::support::threads::Threads;
 
 /// The part of an element that geometry says nothing about.
 const WILD: u32 = SKIPPED - 1;
@@ -232,10 +233,13 @@ impl Points {
         self.bounds.low != self.bounds.high || self.has_reach
     }
 
-    pub(super) fn is_same(&self, other: &Self) -> bool {
+    pub(super) fn is_same(&self, other: &Self, threads: Threads) -> bool {
         (self.parts, self.tame, self.bounds, self.period)
             == (other.parts, other.tame, other.bounds, other.period)
-            && *self.entries == *other.entries
+            && self.entries.len() == other.entries.len()
+            && threads.all(self.entries.len(), |rows| {
+                self.entries[rows.clone()] == other.entries[rows]
+            })
     }
 
     pub(super) fn gather(&self, rows: &[u32], shop: Workshop<'_>) -> Buffer<Point> {

@@ -1,5 +1,8 @@
 //! The only door to rayon. How work is split must never show in a result.
 
+use std::ops::Range;
+use std::sync::atomic::{AtomicBool, Ordering};
+
 /// How many threads a piece of work may use.
 #[derive(Clone, Copy, Debug)]
 pub struct Threads(usize);
@@ -100,6 +103,17 @@ impl Threads {
         self.chunks(items, self.chunk_for(items.len()), |first, chunk| {
             (first..).zip(chunk).for_each(|(at, item)| work(at, item));
         });
+    }
+
+    /// Whether `holds` for ranges that cover `0..len`, of items that cost a few nanoseconds each.
+    pub fn all(self, len: usize, holds: impl Fn(Range<usize>) -> bool + Sync) -> bool {
+        let all = AtomicBool::new(true);
+        self.chunks(&mut vec![(); len], self.chunk_for(len), |first, chunk| {
+            if all.load(Ordering::Relaxed) && !holds(first..first + chunk.len()) {
+                all.store(false, Ordering::Relaxed);
+            }
+        });
+        all.into_inner()
     }
 
     /// Calls `work` with matching chunks of two slices of one length.

@@ -15,7 +15,7 @@ use crate::plan::Tallies;
 use crate::support::threads::Threads;
 
 /// Chunks are sized for logs of about this length, which stay in cache.
-const SENDS_PER_CHUNK: usize = 1 << 14;
+const SENDS_PER_CHUNK: usize = 1 << 13;
 /// How many items run without a log after one of them has overflowed a log by itself.
 const DIRECT_ITEMS: usize = 64;
 
@@ -33,6 +33,7 @@ pub(crate) struct Output {
     logs: Vec<Log>,
 }
 
+#[derive(Default)]
 #[repr(align(128))]
 pub(crate) struct Log {
     pub sends: SendLog,
@@ -50,11 +51,8 @@ impl Outbox {
 impl Output {
     fn take_logs(&mut self, threads: Threads) -> Vec<Log> {
         let mut logs = mem::take(&mut self.logs);
-        logs.retain(|log| log.sends.suits(threads));
-        logs.resize_with(threads.tasks(), || Log {
-            sends: SendLog::new(threads),
-            outbox: Outbox::default(),
-        });
+
+        logs.resize_with(threads.tasks(), Log::default);
         logs
     }
 }

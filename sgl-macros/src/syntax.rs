@@ -10,7 +10,7 @@
 
 use proc_macro2::{Ident, Span, TokenStream};
 use syn::parse::{ParseStream, Parser};
-use syn::{Block, Expr, ExprForLoop, Path, Stmt, Token, Type};
+use syn::{BinOp, Block, Expr, ExprForLoop, Path, Stmt, Token, Type};
 
 use crate::combinator::Combinator;
 use crate::errors::closest;
@@ -36,6 +36,11 @@ pub fn as_ident(expr: &Expr) -> Option<&Ident> {
 
 pub fn is_named(expr: &Expr, name: &str) -> bool {
     as_ident(expr).is_some_and(|ident| ident == name)
+}
+
+pub fn is_comparison(operator: BinOp) -> bool {
+    use BinOp::{Eq, Ge, Gt, Le, Lt, Ne};
+    matches!(operator, Eq(_) | Ne(_) | Lt(_) | Le(_) | Gt(_) | Ge(_))
 }
 
 /// The marker and what follows it in `marker = rest`.

@@ -3,7 +3,7 @@
 use crate::options::Options;
 use crate::workloads::boids::{
     self,
-    spellings::{INDEXABLE, OPAQUE, ORIGINAL, Spelling},
+    spellings::{INDEXABLE, OPAQUE, ORIGINAL, SENDING, Spelling},
 };
 use harness::Result;
 use harness::race::Entrant;
@@ -16,12 +16,13 @@ pub fn run(options: &Options) -> Result {
     options.check_contenders(
         INDEXABLE
             .iter()
-            .chain([&OPAQUE])
+            .chain([&SENDING, &OPAQUE])
             .map(|spelling| spelling.name),
     )?;
     let size = options.size.unwrap_or(boids::large().size);
     compare(options, &INDEXABLE, size)?;
-    // It is quadratic, so the full size would take minutes.
+    compare(options, &[SENDING], size)?;
+// It is quadratic, so the full size would take minutes.
     compare(options, &[OPAQUE], size.min(10_000))
 }
 

@@ -5,10 +5,10 @@ use std::hash::{DefaultHasher, Hash, Hasher};
 
 use proc_macro2::Ident;
 use quote::ToTokens;
-use syn::{BinOp, Block, Expr, Pat, UnOp};
+use syn::{Block, Expr, Pat, UnOp};
 
 use super::facts::{Depends, Facts, Role};
-use crate::syntax::{Send, as_ident, peel};
+use crate::syntax::{Send, as_ident, is_comparison, peel};
 use crate::walk::{Name, Scopes, bound_by};
 
 /// The last step taken, or `None` at the top of the body.
@@ -326,16 +326,7 @@ fn cannot_panic(expr: &Expr) -> bool {
         Expr::Reference(reference) => cannot_panic(&reference.expr),
         Expr::Unary(unary) => !matches!(unary.op, UnOp::Neg(_)) && cannot_panic(&unary.expr),
         Expr::Binary(binary) => {
-            matches!(
-                binary.op,
-                BinOp::Eq(_)
-                    | BinOp::Ne(_)
-                    | BinOp::Lt(_)
-                    | BinOp::Le(_)
-                    | BinOp::Gt(_)
-                    | BinOp::Ge(_)
-            ) && cannot_panic(&binary.left)
-                && cannot_panic(&binary.right)
+            is_comparison(binary.op) && cannot_panic(&binary.left) && cannot_panic(&binary.right)
         }
         _ => false,
     }

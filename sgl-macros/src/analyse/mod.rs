@@ -12,6 +12,8 @@ mod shapes;
 
 use std::collections::HashSet;
 
+use syn::Expr;
+
 pub use facts::{Depends, Facts, Role};
 pub use flow::{Flow, Located, Position, StepKind};
 pub use measure::{Measure, Metric, Pair, Spelling};
@@ -105,6 +107,33 @@ impl<'a> Analysis<'a> {
             contributions,
             has_conditions,
         }
+    }
+
+    /// Whether a torus may differ between askers.
+    pub fn has_own_torus(&self) -> bool {
+        let balls = self.shapes.iter().filter_map(|shape| match shape {
+            Shape::Near { measure, .. } => Some(measure),
+            _ => None,
+        });
+        (self
+            .nearest
+            .iter()
+            .map(|nearest| &nearest.measure)
+            .chain(balls))
+        .filter_map(|measure| measure.torus.as_ref())
+        .any(|torus| self.flow.depends(&torus.expr, torus.at).asker)
+    }
+
+    /// Whether each output goes to an accumulator or to the element, which no other turn sends to.
+    pub fn only_affects_the_element(&self) -> bool {
+        let is_local = |Output { send, at }: &Output| match send.as_ref().map(|send| &send.place) {
+            Some(Expr::Field(field)) => self.flow.is_element(&Located {
+                expr: (*field.base).clone(),
+                at: *at,
+            }),
+            place => place.is_some(),
+        };
+        !self.flow.outputs.is_empty() && self.flow.outputs.iter().all(is_local)
     }
 
     /// Why only `Scan` can apply, if that is so.

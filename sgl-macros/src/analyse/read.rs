@@ -8,7 +8,7 @@ use syn::{BinOp, Block, Expr, ExprIf, Item, Pat, Stmt, UnOp};
 
 use super::facts::{Depends, Facts};
 use super::flow::{Flow, Located, Output, Position, Step, StepKind};
-use crate::syntax::{Send, accumulators_of, peel};
+use crate::syntax::{Send, accumulators_of, is_comparison, peel};
 use crate::walk::{Name, bound_by, is_familiar, is_ours, words_in};
 
 impl Flow<'_> {
@@ -147,17 +147,9 @@ impl Flow<'_> {
     /// Whether what follows a `!` is surely a `bool`, and not a type of the user's.
     fn is_boolean(&self, located: &Located) -> bool {
         match self.see(located).expr {
-            Expr::Binary(binary) => matches!(
-                binary.op,
-                BinOp::And(_)
-                    | BinOp::Or(_)
-                    | BinOp::Eq(_)
-                    | BinOp::Ne(_)
-                    | BinOp::Lt(_)
-                    | BinOp::Le(_)
-                    | BinOp::Gt(_)
-                    | BinOp::Ge(_)
-            ),
+            Expr::Binary(binary) => {
+                is_comparison(binary.op) || matches!(binary.op, BinOp::And(_) | BinOp::Or(_))
+            }
             Expr::Unary(unary) => matches!(unary.op, UnOp::Not(_)),
             Expr::MethodCall(call) => call.method == "contains",
             _ => false,

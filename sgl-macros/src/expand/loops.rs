@@ -2,18 +2,18 @@
 
 use proc_macro2::{Ident, TokenStream};
 use quote::{quote, quote_spanned};
-use syn::Path;
+
 use syn::ext::IdentExt;
 use syn::spanned::Spanned;
 
 use super::body::{Lowering, leave_if_waiting};
 use super::indexed::Requirement;
-use super::{kernel, shapes};
-use crate::analyse::{Analysis, Facts, Flow, Role};
+
+use crate::analyse::{Facts, Role};
 use crate::names::{self, generated_at, list, list_item, local};
-use crate::parse::Kind;
+
 use crate::syntax::Loop;
-use crate::walk::{Name, Walk};
+use crate::walk::Walk;
 
 /// The locals of a loop's generated code.
 pub(super) struct Locals {
@@ -105,7 +105,7 @@ impl Lowering<'_> {
     }
 
     /// Lowers the body, of which there will be `copies`.
-    fn lower_body(&mut self, parts: &mut Loop<'_>, copies: u32) {
+    pub(super) fn lower_body(&mut self, parts: &mut Loop<'_>, copies: u32) {
         let outer_copies = self.copies;
         (self.depth, self.copies) = (self.depth + 1, outer_copies.saturating_mul(copies));
         self.scoped(|this| {
@@ -159,171 +159,6 @@ impl Lowering<'_> {
                     #run
                 }
             }
-        }
-    }
-
-    fn over_types(
-        &mut self,
-        parts: &mut Loop<'_>,
-        entities: &[Path],
-        requirements: &[Requirement],
-        is_certain: bool,
-        locals: &Locals,
-    ) -> TokenStream {
-        let (runtime, mut facts) = (self.runtime, Facts::of_block(parts.body));
-        facts.defies_copying |= self.defines_macros;
-        let is_own = |name: &Ident| {
-            parts
-                .accumulators
-                .iter()
-                .any(|accumulator| Name::of(&accumulator.name) == Name::of(name))
-        };
-        let has_outputs = facts.has_effects || !facts.accumulators.iter().all(is_own);
-        let has_accumulators = !(parts.accumulators.is_empty() && facts.accumulators.is_empty());
-        // Such a loop's result belongs to one asker, and can be worked out ahead of it.
-        let stands_alone = self.kind == Kind::Script
-            && self.depth == 0
-            && has_accumulators
-            && !has_outputs
-            && !facts.has_inner_loops;
-
-        let analysis = Analysis::of(
-            Flow::of(parts.pattern, parts.body, &facts, &self.scopes),
-            &parts.accumulators,
-            &facts,
-        );
-        let obstacle = analysis.obstacle();
-        let indexing = self
-            .plans
-            .then(|| shapes::emit(&analysis, parts, requirements, locals, self))
-            .unwrap_or_default();
-        let kernel = (stands_alone && self.plans)
-            .then(|| kernel::emit(parts, &facts, &indexing, locals, self))
-            .flatten();
-        let is_replayed = stands_alone && self.searches > 1;
-        let is_planned = obstacle.is_none() || kernel.is_some() || is_replayed;
-        let (has_kernel, has_locals) = (
-            kernel.is_some(),
-            kernel.as_ref().is_some_and(|kernel| kernel.has_locals),
-        );
-        let (indexing, kernel) = (indexing.code, kernel.map(|kernel| kernel.code));
-        let (has_filters, has_gates) = (!analysis.filters.is_empty(), !analysis.gates.is_empty());
-        let (has_own_torus, has_inner_loops) =
-            (shapes::has_own_torus(&analysis), facts.has_inner_loops);
-        let obstacle = obstacle.map_or_else(|| quote!(None), |reason| quote!(Some(#reason)));
-
-        let (first_order, count) = (self.order, entities.len() as u32);
-        if is_certain
-            && is_planned
-            && !(has_gates || has_locals || has_inner_loops)
-            && self.certain_loops == first_order
-        {
-            self.certain_loops += count;
-        }
-        self.order += count;
-        self.planned_loops = self
-            .planned_loops
-            .saturating_add(self.copies.saturating_mul(count * u32::from(is_planned)));
-        self.nests |= self.depth > 0;
-        let is_shared = self.kind == Kind::LoneScript && self.depth == 0 && !self.has_unshareable;
-        self.lower_body(parts, count);
-
-        let Loop {
-            keyword,
-            label,
-            pattern,
-            body,
-            accumulators,
-            ..
-        } = parts;
-        let body = &body.stmts;
-        let Locals {
-            empty,
-            totals,
-            rows,
-            row,
-            search,
-            ..
-        } = locals;
-        let [cx, world, draws, element, visit, later] = [
-            names::CX,
-            names::WORLD,
-            names::DRAWS,
-            "__sgl_element",
-            "__sgl_body",
-            "__sgl_later",
-        ]
-        .map(local);
-        let names = list(accumulators.iter().map(|accumulator| &accumulator.name));
-        let enter = facts
-            .needs_draws
-            .then(|| quote!(let #draws = #draws.for_entity(&#element);));
-        let each_row = quote! {
-            #label for #row in #row {
-                let #element = #rows.at(#row);
-                #enter
-                #runtime::Accumulators::visit(#totals, #row);
-                let #names = #totals;
-                let #pattern = #element;
-                #(#body)*
-            }
-        };
-        let (define, borrow, run) = if is_shared {
-            (
-                quote!(let #visit = #runtime::shared_body),
-                quote!(&),
-                quote!(#search.run_shared(&#visit, #cx)),
-            )
-        } else {
-            (
-                quote!(let mut #visit = #runtime::body),
-                quote!(&mut),
-                quote!(#search.run(&mut { #visit }, #cx)),
-            )
-        };
-        // With the user's own span, these give the loop's line even inside a `macro_rules!`.
-        let place = quote_spanned!(*keyword=> file: ::core::file!(), line: ::core::line!());
-        let mut runs = entities.iter().zip(first_order..).map(|(entity, order)| {
-            let leave = leave_if_waiting();
-            let entity = runtime.checked_by(entity, "is_entity");
-            quote! {{
-                static __SGL_SITE: #runtime::Site = #runtime::Site {
-                    #place,
-                    order: #order,
-                    is_planned: #is_planned,
-                    has_accumulators: #has_accumulators,
-                    has_outputs: #has_outputs,
-                    has_inner_loops: #has_inner_loops,
-                    is_replayed: #is_replayed,
-                    has_kernel: #has_kernel,
-                    has_locals: #has_locals,
-                    has_filters: #has_filters,
-                    has_gates: #has_gates,
-                    has_own_torus: #has_own_torus,
-                    obstacle: ::core::option::Option::#obstacle,
-                };
-                use #runtime::dispatch::*;
-                let #rows = || #world.rows::<#entity>();
-                #define(&#empty, |#row, #totals, #cx| { let #rows = #rows(); #each_row });
-                let #later = match #runtime::shortcut(&__SGL_SITE, &#empty, #borrow #visit, #cx) {
-                    ::core::option::Option::Some(#later) => #later,
-                    // A copy, which leaves the original in registers.
-                    ::core::option::Option::None => {
-                        let (#rows, #empty) = (#rows(), ::core::clone::Clone::clone(&#empty));
-                        let mut #search = #runtime::Loop::new(&__SGL_SITE, #rows, &#empty);
-                        #indexing
-                        #kernel
-                        #run
-                    }
-                };
-                #leave
-                #later
-            }}
-        });
-        let first = runs.next();
-        quote! {
-            let mut #totals = #first;
-            #(let #later = #runs; #runtime::Accumulators::then(&mut #totals, &#later);)*
         }
     }
 }

@@ -5,8 +5,10 @@ mod guards;
 pub mod indexed;
 mod kernel;
 mod loops;
+mod over_types;
 mod replay;
 mod shapes;
+mod site;
 
 use proc_macro2::{Group, TokenStream, TokenTree};
 use quote::{quote, quote_spanned};

@@ -8,6 +8,7 @@ mod keys;
 mod ladder;
 mod nearest;
 mod points;
+mod prune;
 mod ranks;
 mod sort;
 mod split;
@@ -27,7 +28,7 @@ pub(crate) use tree::Tree;
 
 use self::grid::Grid;
 use self::points::Point;
-use crate::shape::{Bounds, DIMS, Period, Position, Region};
+use crate::shape::{DIMS, Position};
 use crate::support::buffer::{Buffer, Pool};
 use crate::support::threads::Threads;
 use crate::support::trace::span;
@@ -163,104 +164,6 @@ impl Index {
     /// Elements that no search can rule out.
     pub fn wild_rows(&self) -> &[u32] {
         &self.rows[self.source.tame..]
-    }
-
-    /// Sets `found.runs` to places, each once, that include every element of `parts` in `bounds`.
-    pub fn runs_in(&self, bounds: &Bounds, parts: impl Iterator<Item = u32>, found: &mut Found) {
-        found.runs.clear();
-        let mut images = 0;
-        for part in parts {
-            if self.source.period == Period::NONE {
-                self.add_runs(bounds, part, found);
-                continue;
-            }
-            images = 0;
-            self.for_each_image(*bounds, 0, &mut |image| {
-                images += 1;
-                self.add_runs(image, part, found);
-            });
-        }
-        if images > 1 {
-            found.runs.sort_unstable_by_key(|run| run.start);
-            found.runs.dedup_by(|run, earlier| {
-                let overlaps = run.start <= earlier.end;
-                if overlaps {
-                    earlier.end = earlier.end.max(run.end);
-                }
-                overlaps
-            });
-        }
-        push_run(&mut found.runs, self.wild_run());
-    }
-
-    #[inline]
-    fn add_runs(&self, bounds: &Bounds, part: u32, found: &mut Found) {
-        match &self.structure {
-            _ if bounds.intersection(&self.source.bounds).is_empty() => {}
-            Structure::Grid(grid, _) => grid.runs_in(bounds, part, found),
-            Structure::Tree(tree) => tree.runs_in(bounds, part, found),
-        }
-    }
-
-    /// Visits the pieces that `bounds` falls into on a torus.
-    #[inline]
-    fn for_each_image(&self, bounds: Bounds, from_axis: usize, visit: &mut impl FnMut(&Bounds)) {
-        let sizes = &self.source.period.sizes;
-        let sticks_out = |&axis: &usize| {
-            sizes[axis].is_finite() && (bounds.low[axis] < 0.0 || bounds.high[axis] >= sizes[axis])
-        };
-        let Some(axis) = (from_axis..DIMS).find(sticks_out) else {
-            return visit(&bounds);
-        };
-        // Centres are inside the torus, so one turn either way reaches everything.
-        for shift in [0.0, sizes[axis], -sizes[axis]] {
-            let mut image = bounds;
-            image.low[axis] += shift;
-            image.high[axis] += shift;
-            self.for_each_image(image, axis + 1, visit);
-        }
-    }
-
-    /// Sets `found.rows` to the selected elements that may be in `region`.
-    pub fn prune(&self, region: &Region, selection: &Selection, found: &mut Found) {
-        let points = match &self.structure {
-            Structure::Grid(_, points) => {
-                self.runs_in(&region.bounds(), selection.parts(), found);
-                points.get().map(|points| &**points)
-            }
-            Structure::Tree(tree) => {
-                found.runs.clear();
-                selection
-                    .parts()
-                    .for_each(|part| tree.runs_near(region, part, found));
-                push_run(&mut found.runs, self.wild_run());
-                Some(tree.points())
-            }
-        };
-        let count = found.candidates() as usize;
-        found.visited += count as u64;
-        found.rows.clear();
-        found.rows.resize(count, 0);
-        let (tame, mut kept) = (self.source.tame, 0);
-        for run in &found.runs {
-            let (start, end) = (run.start as usize, run.end as usize);
-            let tested = if points.is_some() {
-                end.min(tame).max(start)
-            } else {
-                start
-            };
-            // Without a branch, which would often be mispredicted.
-            for point in points
-                .and_then(|points| points.get(start..tested))
-                .unwrap_or(&[])
-            {
-                found.rows[kept] = point.row;
-                kept += usize::from(region.may_hold(&point.position, point.reach));
-            }
-            found.rows[kept..][..end - tested].copy_from_slice(&self.rows[tested..end]);
-            kept += end - tested;
-        }
-        found.rows.truncate(kept);
     }
 }
 

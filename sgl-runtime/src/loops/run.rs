@@ -208,7 +208,7 @@ impl<A: Accumulators> Loop<'_, A> {
             } else {
                 index.prune(probe.region(), selection, found);
             }
-            if A::NEEDS_ORDER || self.site.has_outputs {
+            if A::NEEDS_ORDER || self.site.shows_order {
                 found.rows.sort_unstable();
             }
             if !found.rows.is_empty() {

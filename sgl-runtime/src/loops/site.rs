@@ -14,8 +14,8 @@ pub struct Site {
     pub is_planned: bool,
     /// Its own or an outer loop's. Without any, the rest of the script does not depend on it.
     pub has_accumulators: bool,
-    /// Whether it has outputs besides its own accumulators, whose order shows.
-    pub has_outputs: bool,
+    /// Whether the order of its elements shows in outputs besides its own accumulators.
+    pub shows_order: bool,
     /// Whether it has loops over types or `do`s inside it.
     pub has_inner_loops: bool,
     /// Whether its result is worth keeping: each asker runs it once, and a later loop needs a survey.

@@ -1,6 +1,6 @@
 //! Where the elements that pass an asker's ranges and balls are, allowing for rounding.
 
-use super::geometry::{Bounds, DIMS, Position, Reach, greater, lesser};
+use super::geometry::{Bounds, DIMS, Position, Reach, greater, lesser, per_axis};
 
 /// Measures squared distances from one point.
 #[derive(Clone, Copy)]
@@ -141,6 +141,25 @@ impl Region {
                 .ball
                 .as_ref()
                 .is_none_or(|ball| ball.ruler.to(position) <= ball.outer_square(reach))
+    }
+
+    /// A quicker [`Self::may_hold`], if the region is just a ball that neither wraps nor has a reach.
+    #[inline(always)]
+    pub fn plain_ball(&self) -> Option<impl Fn(&Position) -> bool> {
+        let ball = self.ball.as_ref()?;
+        let Ruler {
+            center,
+            weights,
+            period,
+            ..
+        } = ball.ruler;
+        let is_plain =
+            ball.reach_weight == 0.0 && period == Bounds::ALL.high && self.outer == Bounds::ALL;
+        let square = ball.outer_square(0.0);
+        is_plain.then_some(move |position: &Position| {
+            let [x, y, z] = per_axis(|axis| (position[axis] - center[axis]) * weights[axis]);
+            x * x + y * y + z * z <= square
+        })
     }
 
     #[inline(always)]

@@ -12,7 +12,7 @@ use super::body::Lowering;
 use super::indexed::{Evidence, Requirement};
 use super::loops::Locals;
 use super::replay::Replay;
-use crate::analyse::{Analysis, Limit, Measure, Metric, Pair, Shape};
+use crate::analyse::{Analysis, Limit, Metric, Pair, Shape};
 use crate::names::{Runtime, list_item, local};
 use crate::syntax::Loop;
 
@@ -68,24 +68,6 @@ struct Emitter<'a> {
     ties: TokenStream,
     confirmations: TokenStream,
     evidence: Vec<Evidence>,
-}
-
-fn measures<'a>(analysis: &'a Analysis<'_>) -> impl Iterator<Item = &'a Measure> {
-    let balls = analysis.shapes.iter().filter_map(|shape| match shape {
-        Shape::Near { measure, .. } => Some(measure),
-        _ => None,
-    });
-    analysis
-        .nearest
-        .iter()
-        .map(|nearest| &nearest.measure)
-        .chain(balls)
-}
-
-pub(super) fn has_own_torus(analysis: &Analysis<'_>) -> bool {
-    measures(analysis)
-        .filter_map(|measure| measure.torus.as_ref())
-        .any(|torus| analysis.flow.depends(&torus.expr, torus.at).asker)
 }
 
 pub(super) fn emit(

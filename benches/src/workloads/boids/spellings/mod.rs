@@ -1,0 +1,71 @@
+//! The same flock, as other designers might write it.
+
+mod entities;
+mod scripts;
+
+use super::{fly, observe, world};
+use crate::scripted::Scripted;
+use entities::{in_space, laden, telling};
+use peers::boids::side;
+use scripts::{by_continue, by_distance, by_helper, by_hidden_condition, by_length_squared, by_three_loops};
+use sgl::Step;
+
+pub struct Spelling {
+    pub name: &'static str,
+    pub start: fn(usize) -> Scripted,
+}
+
+pub const ORIGINAL: Spelling = Spelling {
+    name: "distance_squared",
+    start: super::start,
+};
+
+pub const INDEXABLE: [Spelling; 7] = [
+    Spelling {
+        name: "distance",
+        start: |size| respelt(size, by_distance),
+    },
+    Spelling {
+        name: "length_squared",
+        start: |size| respelt(size, by_length_squared),
+    },
+    Spelling {
+        name: "early continue",
+        start: |size| respelt(size, by_continue),
+    },
+    Spelling {
+        name: "helper function in the body",
+        start: |size| respelt(size, by_helper),
+    },
+    Spelling {
+        name: "three separate loops",
+        start: |size| respelt(size, by_three_loops),
+    },
+    Spelling {
+        name: "Vec3",
+        start: in_space,
+    },
+    Spelling {
+        name: "30 more fields",
+        start: laden,
+    },
+];
+
+/// A loop that sends to its elements is indexed, but has no lanes.
+pub const SENDING: Spelling = Spelling { name: "a for-each that sends to the neighbours", start: telling };
+
+/// The planner cannot see into a function, so this one tests every pair.
+pub const OPAQUE: Spelling = Spelling {
+    name: "helper function in the condition",
+    start: |size| respelt(size, by_hidden_condition),
+};
+
+fn respelt<S: Step + 'static>(size: usize, flock: fn() -> S) -> Scripted {
+    let side = side(size);
+    Scripted::new(
+        world(size),
+        move |world| world.tick((flock(), fly(side))),
+        observe,
+    )
+}
+

@@ -1,0 +1,103 @@
+//! What the runtime is told about a loop over a type. Its `Site` explains the fields.
+
+use proc_macro2::{Ident, Span, TokenStream};
+use quote::{quote, quote_spanned};
+
+use crate::analyse::{Analysis, Facts};
+use crate::names::Runtime;
+use crate::syntax::Loop;
+use crate::walk::Name;
+
+pub(super) struct Site {
+    pub needs_draws: bool,
+    has_accumulators: bool,
+    /// Besides its own accumulators.
+    has_outputs: bool,
+    shows_order: bool,
+    has_inner_loops: bool,
+    pub is_replayed: bool,
+    pub has_kernel: bool,
+    pub has_locals: bool,
+    has_filters: bool,
+    has_gates: bool,
+    has_own_torus: bool,
+    obstacle: Option<&'static str>,
+}
+
+impl Site {
+    pub fn new(parts: &Loop<'_>, facts: &Facts, analysis: &Analysis<'_>) -> Self {
+        let is_own = |name: &Ident| {
+            parts
+                .accumulators
+                .iter()
+                .any(|accumulator| Name::of(&accumulator.name) == Name::of(name))
+        };
+        let sends_outward = !facts.accumulators.iter().all(is_own);
+        Self {
+            needs_draws: facts.needs_draws,
+            has_accumulators: !(parts.accumulators.is_empty() && facts.accumulators.is_empty()),
+            has_outputs: facts.has_effects || sends_outward,
+            shows_order: sends_outward
+                || (facts.has_effects && !analysis.only_affects_the_element()),
+            has_inner_loops: facts.has_inner_loops,
+            is_replayed: false,
+            has_kernel: false,
+            has_locals: false,
+            has_filters: !analysis.filters.is_empty(),
+            has_gates: !analysis.gates.is_empty(),
+            has_own_torus: analysis.has_own_torus(),
+            obstacle: analysis.obstacle(),
+        }
+    }
+
+    pub fn only_accumulates(&self) -> bool {
+        self.has_accumulators && !self.has_outputs && !self.has_inner_loops
+    }
+
+    pub fn is_planned(&self) -> bool {
+        self.obstacle.is_none() || self.has_kernel || self.is_replayed
+    }
+
+    /// Whether to plan it, it is enough to know that every asker gets there.
+    pub fn needs_no_survey(&self) -> bool {
+        self.is_planned() && !(self.has_gates || self.has_locals || self.has_inner_loops)
+    }
+
+    pub fn emit(&self, keyword: Span, order: u32, runtime: &Runtime) -> TokenStream {
+        let Self {
+            has_accumulators,
+            shows_order,
+            has_inner_loops,
+            is_replayed,
+            has_kernel,
+            has_locals,
+            has_filters,
+            has_gates,
+            has_own_torus,
+            ..
+        } = *self;
+        let is_planned = self.is_planned();
+        let obstacle = self
+            .obstacle
+            .map_or_else(|| quote!(None), |reason| quote!(Some(#reason)));
+        // With the user's own span, these give the loop's line even inside a `macro_rules!`.
+        let place = quote_spanned!(keyword=> file: ::core::file!(), line: ::core::line!());
+        quote! {
+            #runtime::Site {
+                #place,
+                order: #order,
+                is_planned: #is_planned,
+                has_accumulators: #has_accumulators,
+                shows_order: #shows_order,
+                has_inner_loops: #has_inner_loops,
+                is_replayed: #is_replayed,
+                has_kernel: #has_kernel,
+                has_locals: #has_locals,
+                has_filters: #has_filters,
+                has_gates: #has_gates,
+                has_own_torus: #has_own_torus,
+                obstacle: ::core::option::Option::#obstacle,
+            }
+        }
+    }
+}

@@ -50,13 +50,17 @@ impl<'a> Outward<'a> {
         } else {
             Bounds::ALL
         };
+        let (like, mut around) = (search.probe.origin.as_ref()?, tile.bounds);
+        for axis in (0..DIMS).filter(|&axis| like.ruler.weights[axis] == 0.0) {
+            (around.low[axis], around.high[axis]) = (f64::NEG_INFINITY, f64::INFINITY);
+        }
         let mut this = Self {
             tree: search.index.tree()?,
             found,
             askers: tile.rows.len() as u64,
-            like: search.probe.origin.as_ref()?,
+            like,
             origins,
-            around: tile.bounds,
+            around,
             allowed,
             is_starting: true,
         };
@@ -80,8 +84,8 @@ impl<'a> Outward<'a> {
         for part in selection.parts() {
             self.tree.walk(part, |at, node| {
                 self.found.visited += 1;
-                let gap = self.gap(&self.around, &node.bounds);
-                if gap > 0.0 {
+                if !self.around.touches(&node.bounds) {
+                    let gap = self.gap(&self.around, &node.bounds);
                     self.found.pending.push(Pending { node: at, gap });
                     return false;
                 }

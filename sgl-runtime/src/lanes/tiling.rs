@@ -119,7 +119,8 @@ impl<'a> Tiler<'a> {
         })
     }
 
-    /// Whether the askers are the elements, looking around themselves. The grid's order suits them then.
+    /// Whether the askers are the elements, looking around themselves. The index's order suits
+    /// them then, unless it is a tree and they have boxes, whose tiles have to be square.
     pub fn can_follow_index(&self) -> bool {
         let (index, rows) = (&self.search.index, self.crowd.askers.rows());
         let is_at_home = |row: usize| {
@@ -140,7 +141,7 @@ impl<'a> Tiler<'a> {
             })
         };
         let is_same_table = index.points().entries.len() == rows && index.rows().len() == rows;
-        index.tree().is_none()
+        (index.tree().is_none() || self.purpose == Purpose::Origin)
             && is_same_table
             && sample(rows, 8, is_at_home).all(|is_at_home| is_at_home)
     }

@@ -106,3 +106,9 @@ pub fn list_item(at: usize, span: Span) -> TokenStream {
         .map(|index| syn::Index { index, span });
     quote::quote_spanned!(span=> #(.#hops)*)
 }
+
+/// For a closure that has to become part of the runtime's loop around it. Not in a debug build,
+/// where editing one script would then recompile that loop for all of them.
+pub fn inline() -> TokenStream {
+    quote!(#[cfg_attr(not(debug_assertions), inline(always))])
+}

@@ -22,7 +22,7 @@ pub fn run(options: &Options) -> Result {
     let size = options.size.unwrap_or(boids::large().size);
     compare(options, &INDEXABLE, size)?;
     compare(options, &[SENDING], size)?;
-// It is quadratic, so the full size would take minutes.
+    // It is quadratic, so the full size would take minutes.
     compare(options, &[OPAQUE], size.min(10_000))
 }
 

@@ -151,7 +151,7 @@ pub(super) fn emit(
         facts.accumulators.len() as u32,
         quote!(::core::primitive::u32),
     );
-    let [.., own, shared] = &copies;
+    let ([.., own, shared], inline) = (&copies, names::inline());
     let enter = quote!(let #asker = #askers.at(#row););
     let code = quote! {
         let #askers = #world.rows_like(&#asker);
@@ -163,10 +163,10 @@ pub(super) fn emit(
             ),
             (#of_locals, #of_constants),
             #sends,
-            #[inline(always)]
+            #inline
             |#(#copies,)* #totals| { let #names = #totals; #body },
             (
-                #[inline(always)]
+                #inline
                 move |#row, #own, #shared| { #enter #probe },
                 move |#row, #own, #shared, #other| { #enter #comparison },
                 move |#totals| #bar,

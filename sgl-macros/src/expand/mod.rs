@@ -149,8 +149,8 @@ fn with_body(item: &mut Item, body: Body, runtime: &Runtime) -> TokenStream {
         }
         mentioned.sort();
         mentioned.dedup();
-        let id = local(names::ID);
-        let stage = |entity: TokenStream| quote!(#runtime::update::<#entity, _>(#[inline(always)] move |#asker, #id, #cx, #world, #draws| #block, &[#(#mentioned),*]));
+        let (id, inline) = (local(names::ID), names::inline());
+        let stage = |entity: TokenStream| quote!(#runtime::update::<#entity, _>(#inline move |#asker, #id, #cx, #world, #draws| #block, &[#(#mentioned),*]));
         return per_entity(&stage).unwrap_or_default();
     }
     let views = is_build.then(|| Views::of(item, &block));

@@ -12,20 +12,36 @@ use crate::support::type_map::TypeMap;
 /// From this many entities, turning states into results is shared between threads.
 const PARALLEL_ROWS: usize = 1 << 16;
 
-pub(super) struct Column<M: IsEffect> {
-    effect: M,
+/// Generic over the fold alone, which many effects have in common.
+pub(super) struct Column<F: Fold> {
+    name: EffectName,
+    empty: F,
     /// All empty between ticks.
-    folds: Vec<M::Fold>,
-    results: Vec<OutputOf<M>>,
+    folds: Vec<F>,
+    results: Vec<F::Output>,
     /// Whether a value reached a live entity and has not been handed to an update.
     pub is_pending: bool,
     finished: bool,
 }
 
-impl<M: IsEffect> Column<M> {
+/// A column, under its effect's type.
+struct Filed<M: IsEffect>(Column<M::Fold>);
+
+impl<F: Fold<Output: Send>> Column<F> {
+    fn new(name: EffectName, empty: F) -> Self {
+        Self {
+            name,
+            empty,
+            folds: Vec::new(),
+            results: Vec::new(),
+            is_pending: false,
+            finished: false,
+        }
+    }
+
     /// The states of all entities, about to be sent to. `rows` counts them.
     #[inline(always)]
-    pub fn open(&mut self, rows: impl FnOnce() -> usize) -> &mut Vec<M::Fold> {
+    pub fn open(&mut self, rows: impl FnOnce() -> usize) -> &mut Vec<F> {
         if !self.is_pending {
             self.is_pending = true;
             self.fit(rows());
@@ -34,8 +50,8 @@ impl<M: IsEffect> Column<M> {
     }
 
     #[cold]
-    pub fn fit(&mut self, rows: usize) -> &mut [M::Fold] {
-        self.folds.resize_with(rows, || self.effect.start());
+    pub fn fit(&mut self, rows: usize) -> &mut [F] {
+        self.folds.resize_with(rows, || self.empty.clone());
         &mut self.folds
     }
 
@@ -45,14 +61,10 @@ impl<M: IsEffect> Column<M> {
         }
         self.fit(rows);
         self.is_pending = false;
-        let (effect, empty) = (&self.effect, self.effect.start());
-        let finish = |fold: M::Fold| match fold.finish() {
+        let (EffectName { entity, field }, empty) = (self.name, &self.empty);
+        let finish = |fold: F| match fold.finish() {
             Some(output) => output,
-            None => overflow(format_args!(
-                "the effect `{}` of a `{}`",
-                effect.name(),
-                short_type_name::<M::Entity>()
-            )),
+            None => overflow(format_args!("the effect `{field}` of a `{entity}`")),
         };
         self.results.resize_with(rows, || finish(empty.clone()));
         let threads = Threads::when(rows >= PARALLEL_ROWS);
@@ -70,25 +82,22 @@ trait AnyColumn: Any + Send + Sync {
 }
 
 /// For messages.
-#[derive(PartialEq, Eq, PartialOrd, Ord)]
+#[derive(Clone, Copy, PartialEq, Eq, PartialOrd, Ord)]
 pub(crate) struct EffectName {
     pub entity: &'static str,
     pub field: &'static str,
 }
 
-impl<M: IsEffect> AnyColumn for Column<M> {
+impl<M: IsEffect> AnyColumn for Filed<M> {
     fn pending(&self) -> Option<EffectName> {
-        self.is_pending.then(|| EffectName {
-            entity: short_type_name::<M::Entity>(),
-            field: self.effect.name(),
-        })
+        self.0.is_pending.then_some(self.0.name)
     }
 
     fn end_tick(&mut self) {
-        self.finished = false;
+        self.0.finished = false;
         // Plain results stay, to be overwritten in place.
         if mem::needs_drop::<OutputOf<M>>() {
-            self.results.clear();
+            self.0.results.clear();
         }
     }
 }
@@ -99,16 +108,15 @@ pub struct Effects(TypeMap<dyn AnyColumn>);
 
 impl Effects {
     #[inline(always)]
-    pub(super) fn column<M: IsEffect>(&mut self, effect: &M) -> &mut Column<M> {
-        self.0.get_or_insert(|| {
-            Box::new(Column {
-                effect: effect.copy(),
-                folds: Vec::new(),
-                results: Vec::new(),
-                is_pending: false,
-                finished: false,
-            })
-        })
+    pub(super) fn column<M: IsEffect>(&mut self, effect: &M) -> &mut Column<M::Fold> {
+        let filed: &mut Filed<M> = self.0.get_or_insert(|| {
+            let name = EffectName {
+                entity: short_type_name::<M::Entity>(),
+                field: effect.name(),
+            };
+            Box::new(Filed::<M>(Column::new(name, effect.start())))
+        });
+        &mut filed.0
     }
 
     /// Works out the results of `effect`, if it is among the fields that an update mentions.
@@ -121,8 +129,8 @@ impl Effects {
     /// Only meaningful after [`Self::finish`].
     pub fn results<M: IsEffect>(&self, _: &M) -> &[OutputOf<M>] {
         self.0
-            .get::<Column<M>>()
-            .map_or(&[], |column| &column.results)
+            .get::<Filed<M>>()
+            .map_or(&[], |filed| &filed.0.results)
     }
 
     /// An effect that was sent and that no update has asked for.

@@ -6,13 +6,13 @@
 //! the fold than in the middle of a script.
 
 use std::any::Any;
-use std::sync::atomic::{AtomicBool, Ordering};
+
 use std::sync::{Mutex, MutexGuard, PoisonError};
 
 use super::{Effects, IsEffect, KeyOf, ValueOf};
 use crate::combine::Fold;
 use crate::id::Id;
-use crate::storage::{Table, Tables};
+use crate::storage::{IdIndex, Tables};
 use crate::support::scatter::Scatter;
 use crate::support::threads::Threads;
 use crate::support::type_map::TypeMap;
@@ -27,25 +27,87 @@ const PARALLEL_SENDS: usize = 2048;
 
 /// Packed, since moving logs between cores is much of a send's cost.
 #[repr(Rust, packed(4))]
-struct Entry<M: IsEffect> {
-    target: Id<M::Entity>,
-    value: ValueOf<M>,
-    key: KeyOf<M>,
+struct Entry<F: Fold> {
+    serial: u64,
+    value: F::Value,
+    key: F::Key,
 }
 
 /// The lock is never contended: it only lets one thread empty the same bucket of many logs.
 #[repr(align(64))]
-struct Bucket<M: IsEffect>(Mutex<Vec<Entry<M>>>);
+struct Bucket<F: Fold>(Mutex<Vec<Entry<F>>>);
 
-impl<M: IsEffect> Bucket<M> {
-    fn entries(&self) -> MutexGuard<'_, Vec<Entry<M>>> {
+/// Generic over the fold alone, which many effects have in common.
+struct Buckets<F: Fold>([Bucket<F>; BUCKETS]);
+
+impl<F: Fold> Bucket<F> {
+    fn entries(&self) -> MutexGuard<'_, Vec<Entry<F>>> {
         self.0.lock().unwrap_or_else(PoisonError::into_inner)
+    }
+
+    /// Empties it into `folds`, and returns whether an entry was for a live entity.
+    ///
+    /// # Safety
+    /// No other thread may use the states of its entries' targets meanwhile.
+    #[inline(never)]
+    unsafe fn fold(&self, index: &IdIndex, folds: Scatter<'_, F>) -> bool {
+        let mut has_arrived = false;
+        for Entry { serial, value, key } in self.entries().drain(..) {
+            if let Some(row) = index.row(serial) {
+                has_arrived = true;
+                // SAFETY: the caller's promise.
+                unsafe { folds.change(row as usize, |fold| fold.add(value, key, 0)) };
+            }
+        }
+        has_arrived
+    }
+}
+
+impl<F: Fold> Buckets<F> {
+    fn new() -> Self {
+        Self(std::array::from_fn(|_| Bucket(Mutex::default())))
+    }
+
+    fn is_empty(&self) -> bool {
+        self.0.iter().all(|bucket| bucket.entries().is_empty())
+    }
+
+    fn clear(&self) {
+        self.0.iter().for_each(|bucket| bucket.entries().clear());
+    }
+
+    #[inline(always)]
+    fn push(&mut self, entry: Entry<F>) {
+        let Bucket(entries) = &mut self.0[(entry.serial / IDS_PER_STRIPE) as usize % BUCKETS];
+        entries
+            .get_mut()
+            .unwrap_or_else(PoisonError::into_inner)
+            .push(entry);
+    }
+
+    /// Empties the buckets that `of` finds in `logs`, first to last, into `folds`. Returns whether an
+    /// entry was for a live entity.
+    fn fold(
+        logs: &[Log],
+        of: fn(&Log) -> Option<&Self>,
+        index: &IdIndex,
+        folds: &mut [F],
+        threads: Threads,
+    ) -> bool {
+        let (folds, mut has_arrived) = (Scatter::new(folds), [false; BUCKETS]);
+        threads.each(&mut has_arrived, |bucket, has_arrived| {
+            for buckets in logs.iter().filter_map(of) {
+                // SAFETY: an id belongs to one bucket, and a bucket to one task.
+                *has_arrived |= unsafe { buckets.0[bucket].fold(index, folds) };
+            }
+        });
+        has_arrived.contains(&true)
     }
 }
 
 struct EffectLog<M: IsEffect> {
     effect: M,
-    buckets: [Bucket<M>; BUCKETS],
+    buckets: Buckets<M::Fold>,
 }
 
 trait AnyLog: Any + Send + Sync {
@@ -54,61 +116,25 @@ trait AnyLog: Any + Send + Sync {
     fn clear(&self);
 }
 
-impl<M: IsEffect> AnyLog for EffectLog<M> {
-    fn fold(&self, logs: &[Log], effects: &mut Effects, tables: &Tables, threads: Threads) {
-        if self
-            .buckets
-            .iter()
-            .all(|bucket| bucket.entries().is_empty())
-        {
-            return;
-        }
-        let table = tables.get::<M::Entity>();
-        let column = effects.column(&self.effect);
-        let (folds, has_arrived) = (
-            Scatter::new(column.fit(table.ids().len())),
-            AtomicBool::new(false),
-        );
-        threads.each(&mut [(); BUCKETS], |bucket, ()| {
-            for log in logs
-                .iter()
-                .filter_map(|log| log.sends.effects.get::<Self>())
-            {
-                // SAFETY: an id belongs to one bucket, and a bucket to one task.
-                if unsafe { fold_entries(&mut log.buckets[bucket].entries(), table, folds) } {
-                    has_arrived.store(true, Ordering::Relaxed);
-                }
-            }
-        });
-        column.is_pending |= has_arrived.into_inner();
-    }
-
-    fn clear(&self) {
-        self.buckets
-            .iter()
-            .for_each(|bucket| bucket.entries().clear());
+impl<M: IsEffect> EffectLog<M> {
+    fn buckets_in(log: &Log) -> Option<&Buckets<M::Fold>> {
+        Some(&log.sends.effects.get::<Self>()?.buckets)
     }
 }
 
-/// Empties `entries` into `folds`, and returns whether one was for a live entity.
-///
-/// # Safety
-/// No other thread may use the states of these entries' targets meanwhile.
-#[inline(never)]
-unsafe fn fold_entries<M: IsEffect>(
-    entries: &mut Vec<Entry<M>>,
-    table: &Table<M::Entity>,
-    folds: Scatter<'_, M::Fold>,
-) -> bool {
-    let mut has_arrived = false;
-    for Entry { target, value, key } in entries.drain(..) {
-        if let Some(row) = table.row_of(target) {
-            has_arrived = true;
-            // SAFETY: the caller's promise.
-            unsafe { folds.change(row as usize, |fold| fold.add(value, key, 0)) };
+impl<M: IsEffect> AnyLog for EffectLog<M> {
+    fn fold(&self, logs: &[Log], effects: &mut Effects, tables: &Tables, threads: Threads) {
+        if !self.buckets.is_empty() {
+            let (table, column) = (tables.get::<M::Entity>(), effects.column(&self.effect));
+            let folds = column.fit(table.ids().len());
+            column.is_pending |=
+                Buckets::fold(logs, Self::buckets_in, table.index(), folds, threads);
         }
     }
-    has_arrived
+
+    fn clear(&self) {
+        self.buckets.clear();
+    }
 }
 
 #[derive(Default)]
@@ -140,19 +166,16 @@ impl SendLog {
         }
 
         let log: &mut EffectLog<M> = self.effects.get_or_insert(|| {
-            let buckets = std::array::from_fn(|_| Bucket(Mutex::default()));
             Box::new(EffectLog {
                 effect: effect.copy(),
-                buckets,
+                buckets: Buckets::new(),
             })
         });
-
-        let bucket = &mut log.buckets[(target.to_bits() / IDS_PER_STRIPE) as usize % BUCKETS];
-        bucket
-            .0
-            .get_mut()
-            .unwrap_or_else(PoisonError::into_inner)
-            .push(Entry { target, value, key });
+        log.buckets.push(Entry {
+            serial: target.to_bits(),
+            value,
+            key,
+        });
     }
 
     /// Folds `logs`, first to last, into `effects`.

@@ -68,8 +68,13 @@ pub(crate) struct Pending {
 impl Found {
     #[inline]
     pub fn candidates(&self) -> u64 {
-        self.runs.iter().map(|run| run.len() as u64).sum()
+        places_in(&self.runs)
     }
+}
+
+#[inline]
+pub(crate) fn places_in(runs: &[Run]) -> u64 {
+    runs.iter().map(|run| run.len() as u64).sum()
 }
 
 /// Adds `run`, joined to the last one if it follows it.

@@ -54,7 +54,7 @@ pub struct Points {
 }
 
 /// What is known of some entries.
-struct Summary {
+pub struct Summary {
     tame: usize,
     wild: usize,
     bounds: Bounds,
@@ -109,7 +109,8 @@ pub enum Comparison {
 pub trait Elements: Sync {
     /// `None` also if geometry says nothing about it.
     fn hash(&self, row: u32, of: Comparison) -> Option<u64>;
-    fn points(&self, rows: usize, period: Period, shop: Workshop<'_>) -> Points;
+    /// Fills `entries` with the rows from `first` on.
+    fn describe(&self, first: usize, entries: Filler<'_, Entry>) -> Summary;
 }
 
 impl<F: Fn(u32) -> Option<Element> + Sync> Elements for F {
@@ -121,33 +122,42 @@ impl<F: Fn(u32) -> Option<Element> + Sync> Elements for F {
         })
     }
 
-    fn points(&self, rows: usize, period: Period, shop: Workshop<'_>) -> Points {
-        Points::new(rows, period, shop, &|first, mut entries| {
-            let mut summary = Summary::EMPTY;
-            for row in first..first + entries.room() {
-                let entry = match self(row as u32) {
-                    None => Entry::SKIPPED,
-                    Some(element) if !element.is_tame => Entry {
-                        part: WILD,
-                        ..Entry::SKIPPED
-                    },
-                    Some(Element {
-                        position, reach, ..
-                    }) => Entry {
-                        position,
-                        reach,
-                        part: 0,
-                    },
-                };
-                summary.note(&entry);
-                entries.push(entry);
-            }
-            summary
-        })
+    fn describe(&self, first: usize, mut entries: Filler<'_, Entry>) -> Summary {
+        let mut summary = Summary::EMPTY;
+        for row in first..first + entries.room() {
+            let entry = match self(row as u32) {
+                None => Entry::SKIPPED,
+                Some(element) if !element.is_tame => Entry {
+                    part: WILD,
+                    ..Entry::SKIPPED
+                },
+                Some(Element {
+                    position, reach, ..
+                }) => Entry {
+                    position,
+                    reach,
+                    part: 0,
+                },
+            };
+            summary.note(&entry);
+            entries.push(entry);
+        }
+        summary
     }
 }
 
 impl Points {
+    pub fn of_elements(
+        elements: &dyn Elements,
+        rows: usize,
+        period: Period,
+        shop: Workshop<'_>,
+    ) -> Self {
+        Self::new(rows, period, shop, &|first, entries| {
+            elements.describe(first, entries)
+        })
+    }
+
     /// `place` gives the part and position of those among some consecutive rows that have one.
     pub fn of_askers(
         rows: usize,

@@ -46,7 +46,7 @@ impl Ask {
         probe: &Probe,
         keys: &Keys,
         purpose: Purpose,
-        compare: impl Fn(u32) -> KeyMatch,
+        compare: &dyn Fn(u32) -> KeyMatch,
     ) {
         self.class = keys.class_of(probe, compare);
         self.bounds = probe.bounds();

@@ -8,7 +8,7 @@ use super::outward::Outward;
 use super::sweep::{self, Field};
 use super::tiling::{Tile, Tiler, in_blocks, in_row_order};
 use crate::index::{Found, Run, Workshop};
-use crate::loops::with_lists;
+use crate::loops::{Rows, with_lists};
 use crate::plan::{Askers, Choice, Search, Strategy};
 use crate::shape::Region;
 
@@ -55,8 +55,13 @@ pub struct Batch<'a> {
 
 impl Batch<'_> {
     /// The row at each place. Without an index, places are rows.
-    pub(super) fn rows(&self) -> Option<&[u32]> {
-        Some(self.choice.search.as_ref()?.index.rows())
+    pub(super) fn rows(&self) -> Rows<'_> {
+        self.choice
+            .search
+            .as_ref()
+            .map_or(Rows::all(self.elements), |search| {
+                Rows::listed(search.index.rows())
+            })
     }
 
     /// Hands the askers to `sweep`, or in tiles to `run`. None is handed out twice.

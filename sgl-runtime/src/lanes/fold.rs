@@ -5,6 +5,7 @@ use super::batch::{Bars, Rounds};
 
 use super::spread::Spread;
 use crate::combine::LaneAccumulators;
+use crate::index::places_in;
 use crate::support::simd::{self, Level};
 
 #[derive(Clone, Copy)]
@@ -42,7 +43,7 @@ pub(super) fn fold_tile<A: LaneAccumulators, Asker: Copy, Element: Copy, Constan
     };
     let mut bars: Bars = [f64::INFINITY; LANES];
     while let Some(runs) = rounds.next(&bars) {
-        folded.candidates += runs.iter().map(|run| run.len() as u64).sum::<u64>();
+        folded.candidates += places_in(runs);
         let totals = &mut folded.totals;
         // Unoptimised, spreading each step is only a cost. The steps and their order are the same.
         if cfg!(debug_assertions) {

@@ -1,23 +1,20 @@
 //! A loop's closures as functions of copies, which any thread can run for any asker.
 
-use std::any::Any;
 use std::hint::black_box;
+use std::marker::PhantomData;
 
+use super::answer::{Program, answer};
 use super::ask::{Ask, Purpose};
-use super::batch::{Batch, Job, Rounds, Work};
+use super::batch::{Batch, Rounds, Work};
 use super::capture::Captured;
-use super::fold::{Candidate, fold_tile};
+use super::fold::{Candidate, Folded, fold_tile};
+use super::locals::{SavedLocals, by_row, save};
 use super::spread::Spread;
 use crate::combine::{Accumulators, LaneAccumulators};
-use crate::index::{Keys, Run};
-use crate::loops::Whole;
+use crate::index::Keys;
+use crate::loops::{Rows, Whole};
 use crate::shape::{KeyMatch, Probe};
-use crate::support::buffer::Buffer;
-use crate::support::scatter::Scatter;
-use crate::support::threads::Threads;
-
-/// Lists of `(asker, its locals)`.
-type SavedLocals = Vec<Box<dyn Any + Send>>;
+use crate::support::buffer::Filler;
 
 /// A [`Kernel`] without its types.
 pub trait Lanes<A: Accumulators> {
@@ -28,7 +25,6 @@ pub trait Lanes<A: Accumulators> {
         &self,
         batch: &Batch<'_>,
         saved: &SavedLocals,
-        empty: &A,
         whole: Whole<'_, A>,
         answers: &mut [Option<A::Memo>],
     ) -> Work;
@@ -106,21 +102,8 @@ where
 
     #[inline]
     fn save_locals(&self, asker: u32, saved: &mut SavedLocals) {
-        if size_of::<Locals::Stored>() == 0 || !Locals::FITS {
-            return;
-        }
-        let entry = (asker, self.locals.store());
-        match saved
-            .last_mut()
-            .and_then(|list| list.downcast_mut::<Vec<_>>())
-        {
-            Some(list) => list.push(entry),
-            None => {
-                // Large at once, so that allocations do not grow with every doubling.
-                let mut list = Vec::with_capacity(1024);
-                list.push(entry);
-                saved.push(Box::new(list));
-            }
+        if size_of::<Locals::Stored>() > 0 && Locals::FITS {
+            save(saved, asker, self.locals.store());
         }
     }
 
@@ -128,125 +111,110 @@ where
         &self,
         batch: &Batch<'_>,
         saved: &SavedLocals,
-        empty: &A,
         whole: Whole<'_, A>,
         answers: &mut [Option<A::Memo>],
     ) -> Work {
-        let ((read_asker, read_element), (probe, compare, bar)) = (&self.reads, &self.searches);
-        let (body, constants, sends) = (&self.body, self.constants.store(), u64::from(self.sends));
-        let (pool, threads) = (batch.shop.pool, batch.shop.threads);
-        let locals = &*by_row(saved, self.locals.store(), batch);
-        let rows = batch.rows();
-        let candidates = pool.tabulate(threads, rows.map_or(batch.elements, <[_]>::len), |place| {
-            let row = rows.map_or(place as u32, |rows| rows[place]);
-            Candidate {
-                element: read_element(row),
-                row,
-            }
-        });
-        let asking = |rows: &[u32], keys: &Keys, purpose: Purpose, asks: &mut [Ask]| {
-            // In a tight loop of their own, the cache misses overlap.
-            rows.iter().for_each(|&row| {
-                black_box((read_asker(row), locals[row as usize]));
-            });
-            for (&row, ask) in rows.iter().zip(asks) {
-                let (locals, constants) = (
-                    &Locals::load(locals[row as usize]),
-                    &Constants::load(constants),
-                );
-                match probe(row, locals, constants) {
-                    Some(probe) => ask.set(&probe, keys, purpose, |other| {
-                        compare(row, locals, constants, other)
-                    }),
-                    None => ask.class = None,
-                }
-            }
+        let program = Compiled {
+            reads: &self.reads,
+            searches: &self.searches,
+            body: &self.body,
+            constants: self.constants.store(),
+            captures: PhantomData::<fn() -> (Locals, Constants)>,
         };
-
-        let places = Scatter::new(answers);
-        let give = |row: u32, memo: Option<A::Memo>| {
-            // SAFETY: the batch hands each asker out once.
-            unsafe { places.change(row as usize, |answer| *answer = memo) };
-            memo.is_some()
-        };
-        let run_tile: &(dyn Fn(&[u32], &mut dyn Rounds, &A) -> u64 + Sync) =
-            &|askers, rounds, core| {
-                askers.iter().for_each(|&row| places.prefetch(row as usize));
-                // Spare lanes repeat a real asker, so they cannot panic where it would not.
-                let spread = Spread::new(|lane| {
-                    let row = askers[lane.min(askers.len() - 1)];
-                    (read_asker(row), locals[row as usize])
-                });
-                let folded = fold_tile::<A, _, _, _>(
-                    &spread,
-                    &constants,
-                    &candidates,
-                    rounds,
-                    bar,
-                    #[inline(always)]
-                    |&(asker, locals), element, &constants, sent| {
-                        body(
-                            &asker,
-                            element,
-                            &Locals::load(locals),
-                            &Constants::load(constants),
-                            sent,
-                        );
-                    },
-                );
-                let memo =
-                    |lane| core.memo_with(folded.totals.get(lane), sends * folded.candidates);
-                (askers.iter().enumerate())
-                    .map(|(lane, &row)| u64::from(give(row, memo(lane))))
-                    .sum()
-            };
-        let settle = |row, total: &A, fringe: &[Run]| match fringe {
-            [] => give(row, Some(total.memo())),
-            _ => run_tile(&[row], &mut Some(fringe), total) == 1,
-        };
-        batch.run(
-            &asking,
-            &|field| {
-                whole.contribute.map_or_else(Work::default, |contribute| {
-                    contribute.sweep(field, empty, &settle)
-                })
-            },
-            &|Job {
-                  askers,
-                  rounds,
-                  nodes,
-              }| {
-                let mut core = empty.clone();
-                if let Some(summaries) = whole.summaries {
-                    summaries.add_nodes(&mut core, nodes);
-                }
-                run_tile(askers, rounds, &core)
-            },
-        )
+        let locals = by_row(saved, self.locals.store(), batch);
+        answer(&program, batch, &locals, self.sends, whole, answers)
     }
 }
 
-/// The askers' locals. Rows that do not ask get `filler`.
-fn by_row<T: Copy + Send + Sync + 'static>(
-    saved: &SavedLocals,
-    filler: T,
-    batch: &Batch<'_>,
-) -> Buffer<T> {
-    let threads = if size_of::<T>() == 0 {
-        Threads::ONE
-    } else {
-        batch.shop.threads
-    };
-    let mut locals = batch
-        .shop
-        .pool
-        .tabulate(threads, batch.askers.rows(), |_| filler);
-    for list in saved
-        .iter()
-        .filter_map(|list| list.downcast_ref::<Vec<(u32, T)>>())
-    {
-        list.iter()
-            .for_each(|&(asker, stored)| locals[asker as usize] = stored);
+/// The parts of a [`Kernel`] that threads share.
+struct Compiled<'a, Reads, Locals, Constants: Captured, Searches, Body> {
+    reads: &'a Reads,
+    searches: &'a Searches,
+    body: &'a Body,
+    constants: Constants::Stored,
+    captures: PhantomData<fn() -> (Locals, Constants)>,
+}
+
+// These keep to plain loops. Each closure or adapter in them would be compiled for every loop of
+// a game, with a very long name.
+impl<A, Asker, Element, ReadAsker, ReadElement, Locals, Constants, Probing, Compare, Bar, Body>
+    Program<A, Element, Locals::Stored>
+    for Compiled<'_, (ReadAsker, ReadElement), Locals, Constants, (Probing, Compare, Bar), Body>
+where
+    A: LaneAccumulators,
+    Asker: Copy,
+    Element: Copy,
+    ReadAsker: Fn(u32) -> Asker + Sync,
+    ReadElement: Fn(u32) -> Element + Sync,
+    Locals: Captured,
+    Constants: Captured,
+    Body: Fn(&Asker, &Element, &Locals::Value, &Constants::Value, &A::Sent) + Sync,
+    Probing: Fn(u32, &Locals::Value, &Constants::Value) -> Option<Probe> + Sync,
+    Compare: Fn(u32, &Locals::Value, &Constants::Value, u32) -> KeyMatch + Sync,
+    Bar: Fn(A::Lane) -> f64 + Sync,
+{
+    fn gather(&self, rows: Rows<'_>, mut candidates: Filler<'_, Candidate<Element>>) {
+        for row in rows {
+            candidates.push(Candidate {
+                element: (self.reads.1)(row),
+                row,
+            });
+        }
     }
-    locals
+
+    fn ask(
+        &self,
+        rows: &[u32],
+        locals: &[Locals::Stored],
+        keys: &Keys,
+        purpose: Purpose,
+        asks: &mut [Ask],
+    ) {
+        // In a tight loop of their own, the cache misses overlap.
+        for &row in rows {
+            black_box(((self.reads.0)(row), locals[row as usize]));
+        }
+        let ((probe, compare, _), constants) = (self.searches, &Constants::load(self.constants));
+        for (&row, ask) in rows.iter().zip(asks) {
+            let locals = &Locals::load(locals[row as usize]);
+            match probe(row, locals, constants) {
+                Some(probe) => ask.set(&probe, keys, purpose, &|other| {
+                    compare(row, locals, constants, other)
+                }),
+                None => ask.class = None,
+            }
+        }
+    }
+
+    fn fold(
+        &self,
+        askers: &[u32],
+        locals: &[Locals::Stored],
+        candidates: &[Candidate<Element>],
+        rounds: &mut dyn Rounds,
+    ) -> Folded<A> {
+        let body = self.body;
+        // Spare lanes repeat a real asker, so they cannot panic where it would not.
+        let spread = Spread::new(|lane| {
+            let row = askers[lane.min(askers.len() - 1)];
+            ((self.reads.0)(row), locals[row as usize])
+        });
+        fold_tile(
+            &spread,
+            &self.constants,
+            candidates,
+            rounds,
+            &self.searches.2,
+            #[inline(always)]
+            |&(asker, locals), element, &constants, sent| {
+                body(
+                    &asker,
+                    element,
+                    &Locals::load(locals),
+                    &Constants::load(constants),
+                    sent,
+                );
+            },
+        )
+    }
 }

@@ -4,11 +4,13 @@
 //! folds its own values in order, so no bit depends on the width of the vectors. The body is the
 //! user's scalar code, which the compiler vectorises inside a function cloned per instruction set.
 
+mod answer;
 mod ask;
 mod batch;
 mod capture;
 mod fold;
 mod kernel;
+mod locals;
 mod outward;
 
 mod spread;
@@ -20,6 +22,7 @@ pub(crate) use capture::Plain;
 pub use capture::{Capture, CaptureCopy, CaptureNoCopy, CaptureNoPlain, CapturePlain};
 pub use kernel::{Kernel, Lanes, bar};
 
+pub(crate) use locals::SavedLocals;
 pub(crate) use sweep::{Field, Settle, sweep};
 
 /// With fewer, the compiler unrolls the loop over lanes before it can vectorise it.

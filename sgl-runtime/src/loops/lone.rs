@@ -19,21 +19,13 @@ pub(super) fn visit<A: Accumulators>(
     accumulators: &mut A,
     cx: &mut Cx<'_>,
 ) {
-    let (size, len) = (block_size(site), rows.places.len());
+    let (size, len) = (block_size(site), rows.len());
     if len <= size {
         return body(rows, accumulators, cx);
     }
     let run_block = |block: usize, cx: &mut Cx<'_>| {
-        let first = rows.places.start + block * size;
         let mut part = empty.clone();
-        body(
-            Rows {
-                places: first..rows.places.end.min(first + size),
-                list: rows.list,
-            },
-            &mut part,
-            cx,
-        );
+        body(rows.part(block * size, size), &mut part, cx);
         part
     };
     let (blocks, script) = (len.div_ceil(size), cx.script);

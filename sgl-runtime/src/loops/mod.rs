@@ -3,14 +3,14 @@
 mod collection;
 mod lone;
 mod prepare;
+mod rows;
 mod run;
 mod shortcut;
 mod site;
 mod summaries;
 
-use std::ops::Range;
-
 pub use collection::{AnyCollection, Collection, KnownCollection};
+pub use rows::Rows;
 pub(crate) use run::with_lists;
 pub use shortcut::shortcut;
 pub use site::Site;
@@ -26,53 +26,6 @@ use crate::lanes::Lanes;
 
 use crate::shape::{Element, KeyMatch, Probe};
 use crate::tick::{Cx, EntityRows};
-
-/// The rows that a loop's body is to visit.
-#[derive(Clone)]
-pub struct Rows<'a> {
-    places: Range<usize>,
-    /// Without it, the places are the rows.
-    list: Option<&'a [u32]>,
-}
-
-impl<'a> Rows<'a> {
-    #[inline]
-    fn all(count: usize) -> Self {
-        Self {
-            places: 0..count,
-            list: None,
-        }
-    }
-
-    #[inline]
-    fn one(row: u32) -> Self {
-        Self {
-            places: row as usize..row as usize + 1,
-            list: None,
-        }
-    }
-
-    #[inline]
-    fn listed(rows: &'a [u32]) -> Self {
-        Self {
-            places: 0..rows.len(),
-            list: Some(rows),
-        }
-    }
-}
-
-impl Iterator for Rows<'_> {
-    type Item = u32;
-
-    #[inline(always)]
-    fn next(&mut self) -> Option<u32> {
-        let place = self.places.next()?;
-        Some(match self.list {
-            Some(list) => list[place],
-            None => place as u32,
-        })
-    }
-}
 
 /// The user's loop, untouched: it runs over some rows, into some accumulators.
 enum Body<'a, A> {

@@ -110,10 +110,11 @@ impl<A: Accumulators> Loop<'_, A> {
                 shop,
             };
             let whole = Whole {
+                empty: self.empty,
                 summaries: summaries.as_ref(),
                 contribute,
             };
-            let work = lanes.answer(&batch, &request.arrivals.locals, self.empty, whole, answers);
+            let work = lanes.answer(&batch, &request.arrivals.locals, whole, answers);
             Tally {
                 key: request.key,
                 entity: self.entity,

@@ -151,7 +151,7 @@ impl<A: Accumulators> Loop<'_, A> {
     }
 
     fn visit(&self, rows: Rows<'_>, body: &mut Body<'_, A>, accumulators: &mut A, cx: &mut Cx<'_>) {
-        cx.repeating(rows.places.len(), |cx| match body {
+        cx.repeating(rows.len(), |cx| match body {
             Body::Local(body) => body(rows, accumulators, cx),
             Body::Shared(body) => lone::visit(self.site, rows, self.empty, *body, accumulators, cx),
         });

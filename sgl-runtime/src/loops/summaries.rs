@@ -16,27 +16,36 @@ pub trait Contribute<A>: Sync {
 
 impl<A: Accumulators, F: Fn(u32, &mut A) + Sync> Contribute<A> for F {
     fn summaries(&self, choice: &Choice, empty: &A, threads: Threads) -> Option<Summaries<A>> {
-        Summaries::new(choice, empty, ranked(self), threads)
+        Summaries::new(choice, empty, self, threads)
     }
 
     fn sweep(&self, field: &Field<'_>, empty: &A, settle: &Settle<'_, A>) -> Work {
-        sweep(field, empty, ranked(self), settle)
-    }
-}
-
-fn ranked<A: Accumulators>(
-    contribute: &(impl Fn(u32, &mut A) + Sync),
-) -> impl Fn(u32, &mut A) + Sync {
-    |row, total| {
-        total.visit(row);
-        contribute(row, total);
+        sweep(field, empty, self, settle)
     }
 }
 
 /// What lanes need in order to take elements whole.
 pub struct Whole<'a, A> {
-    pub(crate) summaries: Option<&'a Summaries<A>>,
-    pub(crate) contribute: Option<&'a dyn Contribute<A>>,
+    pub(super) empty: &'a A,
+    pub(super) summaries: Option<&'a Summaries<A>>,
+    pub(super) contribute: Option<&'a dyn Contribute<A>>,
+}
+
+impl<A: Accumulators> Whole<'_, A> {
+    #[inline]
+    pub(crate) fn total_of(&self, nodes: &[u32]) -> A {
+        let mut total = self.empty.clone();
+        if let Some(summaries) = self.summaries {
+            summaries.add_nodes(&mut total, nodes);
+        }
+        total
+    }
+
+    pub(crate) fn sweep(&self, field: &Field<'_>, settle: &Settle<'_, A>) -> Work {
+        self.contribute.map_or_else(Work::default, |contribute| {
+            contribute.sweep(field, self.empty, settle)
+        })
+    }
 }
 
 /// What all elements under each tree node send.
@@ -50,7 +59,7 @@ impl<A: Accumulators> Summaries<A> {
     fn new(
         choice: &Choice,
         empty: &A,
-        contribute: impl Fn(u32, &mut A) + Sync,
+        contribute: &(dyn Fn(u32, &mut A) + Sync),
         threads: Threads,
     ) -> Option<Self> {
         let search = choice
@@ -58,7 +67,11 @@ impl<A: Accumulators> Summaries<A> {
             .as_ref()
             .filter(|_| choice.strategy == Strategy::Aggregate && !choice.sweeps())?;
         let (index, tree) = (&search.index, search.index.tree()?);
-        let add = |place: usize, total: &mut A| contribute(index.rows()[place], total);
+        let add = |place: usize, total: &mut A| {
+            let row = index.rows()[place];
+            total.visit(row);
+            contribute(row, total);
+        };
         let mut places = vec![
             empty.clone();
             if choice.in_lanes {
@@ -93,7 +106,7 @@ impl<A: Accumulators> Summaries<A> {
     }
 
     #[inline]
-    pub(crate) fn add_nodes(&self, accumulators: &mut A, nodes: &[u32]) {
+    fn add_nodes(&self, accumulators: &mut A, nodes: &[u32]) {
         for &node in nodes {
             accumulators.merge(&self.nodes[node as usize]);
         }

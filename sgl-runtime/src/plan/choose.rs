@@ -134,7 +134,7 @@ pub fn choose(
     }
 
     let shop = request.shop;
-    let mut points = shapes.elements.points(elements, probe.period, shop);
+    let mut points = Points::of_elements(shapes.elements, elements, probe.period, shop);
     let mut keys = match shapes.keys.filter(|_| probe.found.key || probe.found.label) {
         Some(keys) => Keys::classify(
             &points,

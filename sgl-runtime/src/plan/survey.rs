@@ -1,8 +1,7 @@
 //! Notes which loop without a plan each asker gets to.
 
-use std::any::Any;
-
 use super::Stop;
+use crate::lanes::SavedLocals;
 use crate::loops::SiteKey;
 
 /// The askers that stopped at one loop.
@@ -12,7 +11,7 @@ pub struct Arrivals {
     /// About how often they will run the loop between them.
     pub runs: u64,
     /// What a kernel needs of their locals: a list per task.
-    pub locals: Vec<Box<dyn Any + Send>>,
+    pub locals: SavedLocals,
 }
 
 /// One task's share of a survey.

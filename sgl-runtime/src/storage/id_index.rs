@@ -12,7 +12,7 @@ struct Word {
     rank: u32,
 }
 
-pub(super) struct IdIndex {
+pub(crate) struct IdIndex {
     /// Survivors from so long ago that a bitmap reaching back to them would be mostly empty.
     old: Vec<u64>,
     words: Vec<Word>,

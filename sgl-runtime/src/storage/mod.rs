@@ -9,5 +9,6 @@ mod table;
 mod tables;
 
 pub use columns::{AnyColumns, Columns, take_rows};
+pub(crate) use id_index::IdIndex;
 pub use table::Table;
 pub(crate) use tables::Tables;

@@ -64,6 +64,10 @@ impl<E: Entity> Table<E> {
         &self.ids
     }
 
+    pub(crate) fn index(&self) -> &IdIndex {
+        &self.index
+    }
+
     #[inline]
     pub(crate) fn row_of(&self, id: Id<E>) -> Option<u32> {
         self.index.row(id.to_bits())

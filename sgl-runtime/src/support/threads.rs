@@ -95,6 +95,10 @@ impl Threads {
 
     /// Calls `work` with each item, as a task of its own.
     pub fn each<T: Send>(self, items: &mut [T], work: impl Fn(usize, &mut T) + Sync) {
+        self.each_erased(items, &work);
+    }
+
+    fn each_erased<T: Send>(self, items: &mut [T], work: &(dyn Fn(usize, &mut T) + Sync)) {
         self.chunks(items, 1, |at, item| work(at, &mut item[0]));
     }
 

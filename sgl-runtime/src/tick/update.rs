@@ -193,18 +193,7 @@ where
 
     fn update(&self, phase: &mut UpdatePhase<'_>, draws: Draws) {
         let (results, clock) = (E::__results(phase.effects), Clock(phase.ticks));
-        let (ids, mut columns) = phase.tables.get_mut::<E>().columns_mut();
-        let threads = Threads::when(ids.len() >= PARALLEL_ROWS);
-        let size = threads.chunk_for(ids.len());
-        let mut shares: Vec<Share<'_, E>> = (ids.chunks(size).enumerate())
-            .map(|(at, ids)| Share {
-                first: at * size,
-                ids,
-                columns: E::__take(&mut columns, ids.len()),
-                queues: Queues::default(),
-            })
-            .collect();
-        threads.each(&mut shares, |_, share| {
+        in_shares::<E>(phase.tables, phase.queues, &|share| {
             simd::widest(
                 self,
                 &results,
@@ -213,8 +202,29 @@ where
                 |this, &results, share, _| this.run(share, results, clock, draws),
             );
         });
-        for share in &mut shares {
-            phase.queues.append(&mut share.queues);
-        }
+    }
+}
+
+/// Has `run` cover all entities of a type, and adds what they ask for to `queues`, in order.
+fn in_shares<E: Entity>(
+    tables: &mut Tables,
+    queues: &mut Queues,
+    run: &(dyn Fn(&mut Share<'_, E>) + Sync),
+) {
+    let (ids, mut columns) = tables.get_mut::<E>().columns_mut();
+    let threads = Threads::when(ids.len() >= PARALLEL_ROWS);
+    let size = threads.chunk_for(ids.len());
+    let mut shares = Vec::with_capacity(ids.len().div_ceil(size));
+    for (at, ids) in ids.chunks(size).enumerate() {
+        shares.push(Share {
+            first: at * size,
+            ids,
+            columns: E::__take(&mut columns, ids.len()),
+            queues: Queues::default(),
+        });
+    }
+    threads.each(&mut shares, |_, share| run(share));
+    for share in &mut shares {
+        queues.append(&mut share.queues);
     }
 }

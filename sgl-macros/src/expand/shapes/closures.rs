@@ -8,7 +8,7 @@ use crate::analyse::{Contribution, Located};
 use crate::expand::body::accumulator_send;
 use crate::expand::loops::Locals;
 use crate::expand::replay::Replay;
-use crate::names::{list, local};
+use crate::names::{inline, list, local};
 use crate::syntax::Loop;
 use crate::walk::bound_by;
 
@@ -58,12 +58,12 @@ impl<'a> Emitter<'a> {
             self.analysis.path,
             quote!(return #option::Some(#runtime::Element::new([#(#values),*]) #calls);),
         );
-        let enter = self.enter(parts, row);
+        let (enter, inline) = (self.enter(parts, row), inline());
         let gate = (!self.analysis.gates.is_empty())
             .then(|| quote!(let #gate = || #probe().is_some(); #search.gate(&#gate);));
         quote! {
-            let #element = #runtime::element(#[inline(always)] |#row| { #enter if true { #describe } #option::None });
-            let #probe = #runtime::probe(#[inline(always)] || { #probe_body });
+            let #element = #runtime::element(#inline |#row| { #enter if true { #describe } #option::None });
+            let #probe = #runtime::probe(#inline || { #probe_body });
             #search.shapes(&#element, &#probe);
             #gate
         }

@@ -1,6 +1,6 @@
 //! One class of askers and the elements that it selects, with ranks in place of coordinates.
 
-use crate::index::{Index, Ranks, Run, SKIPPED, Sorted, Workshop, push_run};
+use crate::index::{Index, Ranks, Run, SKIPPED, Sorted, Workshop, places_in, push_run};
 use crate::lanes::ask::{Ask, Crowd, Purpose};
 use crate::plan::Search;
 use crate::shape::DIMS;
@@ -105,7 +105,7 @@ impl<'a> Field<'a> {
             &*index.points().entries,
             &index.points().bounds,
         );
-        let count = selected.iter().map(|run| run.len()).sum();
+        let count = places_in(selected) as usize;
         let places = pool.fill(threads, count, count, |_, mut places| {
             selected
                 .iter()
@@ -278,7 +278,7 @@ fn roundest(first: u32, last: u32) -> Option<u32> {
 #[inline]
 fn member_at(runs: &[Run], place: u32) -> Option<usize> {
     let at = runs.iter().position(|run| run.contains(&place))?;
-    Some(runs[..at].iter().map(|run| run.len()).sum::<usize>() + (place - runs[at].start) as usize)
+    Some(places_in(&runs[..at]) as usize + (place - runs[at].start) as usize)
 }
 
 fn inverse(len: usize, permutation: impl Fn(usize) -> u32, shop: Workshop<'_>) -> Buffer<u32> {

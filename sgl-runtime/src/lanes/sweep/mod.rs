@@ -13,7 +13,7 @@ pub use self::field::Field;
 pub(crate) use self::totals::{Settle, sweep};
 use super::ask::{Crowd, Purpose};
 use super::batch::Work;
-use crate::index::{Ladder, Run, SKIPPED, Sorted, Workshop};
+use crate::index::{Ladder, Run, SKIPPED, Sorted, Workshop, places_in};
 use crate::plan::Search;
 
 /// Fewer askers, or a smaller share of their elements, do not repay sorting the elements.
@@ -63,7 +63,7 @@ pub(super) fn by_class(
             .parts()
             .map(|part| search.index.places_of(part))
             .collect();
-        let elements: usize = places.iter().map(|run| run.len()).sum();
+        let elements = places_in(&places) as usize;
         if (1..=askers.len() * ELEMENTS_PER_ASKER).contains(&elements) {
             let work = run(&Field::new(crowd, askers, search, &places, axes, shop));
             all.lock().unwrap_or_else(PoisonError::into_inner).add(work);

@@ -5,7 +5,7 @@ use std::sync::{Mutex, PoisonError};
 
 use super::field::{Field, Query, Span};
 use crate::combine::Accumulators;
-use crate::index::{Run, Sorted, Workshop};
+use crate::index::{Run, Sorted, Workshop, places_in};
 use crate::lanes::batch::Work;
 use crate::support::scatter::prefetch;
 use crate::support::threads::Threads;
@@ -195,12 +195,16 @@ impl<A: Accumulators> Seam<'_, A> {
 pub fn sweep<A: Accumulators>(
     field: &Field<'_>,
     empty: &A,
-    contribute: impl Fn(u32, &mut A) + Sync,
+    contribute: &(dyn Fn(u32, &mut A) + Sync),
     settle: &Settle<'_, A>,
 ) -> Work {
     let threads = field.shop.threads;
     let mut sent = vec![empty.clone(); field.elements()];
-    threads.each_cheap(&mut sent, |rank, sent| contribute(field.row(rank), sent));
+    threads.each_cheap(&mut sent, |rank, sent| {
+        let row = field.row(rank);
+        sent.visit(row);
+        contribute(row, sent);
+    });
     let all = Mutex::new(Work::default());
     threads.each(&mut field.seams().collect::<Vec<_>>(), |_, &mut seam| {
         let (rank, queries) = field.at_seam(seam);
@@ -230,7 +234,7 @@ pub fn sweep<A: Accumulators>(
         );
         for (query, result) in queries.iter().zip(&results) {
             field.fringe(query, &mut fringe);
-            work.visited += fringe.iter().map(|run| run.len() as u64).sum::<u64>();
+            work.visited += places_in(&fringe);
             work.answered += u64::from(settle(query.row, result, &fringe));
         }
         all.lock().unwrap_or_else(PoisonError::into_inner).add(work);

@@ -1,7 +1,9 @@
 //! The flock as other entities.
 
 use crate::scripted::Scripted;
-use peers::boids::{ALIGNMENT, Bird, COHESION, CROWDED, DT, SEPARATION, SIGHT, birds, side, steering};
+use peers::boids::{
+    ALIGNMENT, Bird, COHESION, CROWDED, DT, SEPARATION, SIGHT, birds, side, steering,
+};
 use peers::observe_motion;
 use sgl::glam::{Vec2, Vec3};
 use sgl::{World, sgl};
@@ -162,6 +164,11 @@ pub fn telling(size: usize) -> Scripted {
     Scripted::new(
         world,
         move |world| world.tick((tell(), fly_as_told(side))),
-        |world| world.iter::<TellingBoid>().map(|boid| observe_motion(boid.pos, boid.vel)).collect(),
+        |world| {
+            world
+                .iter::<TellingBoid>()
+                .map(|boid| observe_motion(boid.pos, boid.vel))
+                .collect()
+        },
     )
 }

@@ -7,7 +7,9 @@ use super::{fly, observe, world};
 use crate::scripted::Scripted;
 use entities::{in_space, laden, telling};
 use peers::boids::side;
-use scripts::{by_continue, by_distance, by_helper, by_hidden_condition, by_length_squared, by_three_loops};
+use scripts::{
+    by_continue, by_distance, by_helper, by_hidden_condition, by_length_squared, by_three_loops,
+};
 use sgl::Step;
 
 pub struct Spelling {
@@ -52,7 +54,10 @@ pub const INDEXABLE: [Spelling; 7] = [
 ];
 
 /// A loop that sends to its elements is indexed, but has no lanes.
-pub const SENDING: Spelling = Spelling { name: "a for-each that sends to the neighbours", start: telling };
+pub const SENDING: Spelling = Spelling {
+    name: "a for-each that sends to the neighbours",
+    start: telling,
+};
 
 /// The planner cannot see into a function, so this one tests every pair.
 pub const OPAQUE: Spelling = Spelling {
@@ -68,4 +73,3 @@ fn respelt<S: Step + 'static>(size: usize, flock: fn() -> S) -> Scripted {
         observe,
     )
 }
-

@@ -115,4 +115,3 @@ sgl! {
         self.steering <- steering(1, offset.unwrap_or_default(), velocity.unwrap_or_default(), repulsion);
     }
 }
-

@@ -1,4 +1,4 @@
-# Sourced by engines, web and package. Leaves the shell in the repository's root.
+# Sourced by the checks of the other packages. Leaves the shell in the repository's root.
 
 root=$(cd "$(dirname "${BASH_SOURCE[0]}")/.." && pwd)
 mkdir -p "${CARGO_TARGET_DIR:=$root/target}"

@@ -82,7 +82,7 @@ fn run(
     match measurement.unwrap_or_default() {
         Measurement::Compare => measure::compare::run(&options),
         Measurement::Agree => measure::compare::agree(&options),
-        Measurement::Plan => measure::planner::print_plans(&options),
+        Measurement::Plan => measure::plan::run(&options),
         Measurement::Scaling => measure::scaling::run(&options),
         Measurement::Memory => measure::memory::run(&options),
         Measurement::Threads => measure::threads::run(&options),

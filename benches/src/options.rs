@@ -6,8 +6,11 @@ use clap::Args;
 use clap::builder::RangedU64ValueParser;
 use harness::Result;
 use harness::race::Race;
+use std::env;
 use std::num::NonZeroUsize;
 use std::path::{Path, PathBuf};
+
+const ROUNDS: NonZeroUsize = NonZeroUsize::new(5).unwrap();
 
 #[derive(Args)]
 pub struct Options {
@@ -24,7 +27,7 @@ pub struct Options {
     #[arg(short, long, global = true)]
     pub threads: Option<NonZeroUsize>,
     /// How many times each contender starts afresh
-    #[arg(short, long, global = true, default_value = "5")]
+    #[arg(short, long, global = true, default_value_t = ROUNDS)]
     rounds: NonZeroUsize,
     /// The steps timed from each start
     #[arg(short, long, global = true)]
@@ -98,7 +101,9 @@ impl Options {
             && self.contender.is_empty()
             && self.size.is_none()
             && self.threads.is_none()
-            && self.steps.is_none();
+            && self.steps.is_none()
+            && self.rounds >= ROUNDS
+            && env::var_os("SGL_SIMD").is_none();
         let images = Path::new(env!("CARGO_MANIFEST_DIR"))
             .with_file_name("docs")
             .join("images");

@@ -208,7 +208,7 @@ impl Combinator {
 
     /// An accumulator's declared type. One that does not fit would be reported at each use.
     pub fn checked_result(&self, declared: &Type, runtime: &Runtime) -> TokenStream {
-        let words = crate::walk::words_in(declared.to_token_stream());
+        let words = crate::scopes::words_in(declared.to_token_stream());
         if self.family == Family::Reduce || words.iter().any(|word| word == "_") {
             return declared.to_token_stream();
         }

@@ -1,9 +1,11 @@
 //! The procedural macros of [sgl](https://docs.rs/sgl-lang). Depend on `sgl-lang`, not on this crate.
 //!
-//! `sgl!` goes through [`parse`], [`check`], [`analyse`] and [`expand`]. Only the first two can fail.
+//! `sgl!` goes through [`parse`], [`check`], [`analyse`] and [`expand`]. Errors come from the first
+//! two, apart from an `#[indexed]` that is not met.
 
 #![allow(rustdoc::private_intra_doc_links)]
 
+mod accumulator;
 mod analyse;
 mod check;
 mod combinator;
@@ -14,6 +16,7 @@ mod expand;
 mod manifest;
 mod names;
 mod parse;
+mod scopes;
 mod syntax;
 #[cfg(test)]
 mod tests;

@@ -9,11 +9,10 @@
 //! | `accum HEADER over p in s { A } in { B }` | `for p in s { __sgl_accum! { HEADER } { A } { B } }` |
 
 use proc_macro2::{Ident, Span, TokenStream};
-use syn::parse::{ParseStream, Parser};
-use syn::{BinOp, Block, Expr, ExprForLoop, Path, Stmt, Token, Type};
 
-use crate::combinator::Combinator;
-use crate::errors::closest;
+use syn::{BinOp, Block, Expr, ExprForLoop, Path, Stmt};
+
+use crate::accumulator::Accumulator;
 use crate::names;
 
 /// `expr` without the brackets around it.
@@ -36,6 +35,16 @@ pub fn as_ident(expr: &Expr) -> Option<&Ident> {
 
 pub fn is_named(expr: &Expr, name: &str) -> bool {
     as_ident(expr).is_some_and(|ident| ident == name)
+}
+
+/// The `view` in `view.id()`.
+pub fn owner_of_id(expr: &Expr) -> Option<&Expr> {
+    match peel(expr) {
+        Expr::MethodCall(call) if call.method == "id" && call.args.is_empty() => {
+            Some(&call.receiver)
+        }
+        _ => None,
+    }
 }
 
 pub fn is_comparison(operator: BinOp) -> bool {
@@ -164,77 +173,6 @@ impl Do {
     }
 }
 
-#[derive(Clone)]
-pub struct Accumulator {
-    pub name: Ident,
-    pub ty: Option<Type>,
-    pub combinator: Combinator,
-}
-
-/// What stands between `accum` and `over`.
-pub struct Header;
-
-impl Header {
-    /// `last` is where to report that something is missing at the end.
-    pub fn parse(tokens: TokenStream, last: Span) -> syn::Result<Vec<Accumulator>> {
-        let one = |input: ParseStream<'_>| {
-            let name: Ident = input.parse()?;
-            let ty = input
-                .parse::<Option<Token![:]>>()?
-                .map(|_| input.parse())
-                .transpose()?;
-            if input
-                .cursor()
-                .ident()
-                .is_none_or(|(word, _)| word != "with")
-            {
-                let message = format!(
-                    "`{name}` needs a combinator, which says how its values become one; write `{name} with sum`, say"
-                );
-                return Err(slip(input, "with").unwrap_or(syn::Error::new(name.span(), message)));
-            }
-            input.parse::<Ident>()?;
-            if input.is_empty() {
-                return Err(syn::Error::new(
-                    last,
-                    "expected a combinator after `with`, such as `sum`, `avg` or `argmin`",
-                ));
-            }
-            let combinator: Combinator = input.parse()?;
-            if let Some(ty) = &ty {
-                combinator.check_declared(&name, ty)?;
-            }
-            Ok(Accumulator {
-                name,
-                ty,
-                combinator,
-            })
-        };
-        let all = |input: ParseStream<'_>| {
-            let mut accumulators = vec![one(input)?];
-            while !input.is_empty() {
-                input.parse::<Token![,]>().map_err(|error| {
-                    let message = "expected `over`, or a comma and another accumulator";
-                    slip(input, "over").unwrap_or(syn::Error::new(error.span(), message))
-                })?;
-                if !input.is_empty() {
-                    accumulators.push(one(input)?);
-                }
-            }
-            Ok(accumulators)
-        };
-        all.parse2(tokens)
-    }
-}
-
-/// The error for a next word that is a misspelt `keyword`.
-fn slip(input: ParseStream<'_>, keyword: &str) -> Option<syn::Error> {
-    let (word, _) = input.cursor().ident()?;
-    closest(&word.to_string(), &[keyword])?;
-    let message = format!("there is no keyword `{word}`; did you mean `{keyword}`?");
-    Some(syn::Error::new(word.span(), message))
-}
-
 /// A for-each or an accum-loop, borrowed part by part.
 pub struct Loop<'a> {
     pub keyword: Span,
@@ -309,7 +247,7 @@ pub fn accumulators_of(body: &Block) -> Vec<Accumulator> {
         [Stmt::Macro(header), Stmt::Expr(Expr::Block(_), _), ..]
             if header.mac.path.is_ident(names::ACCUM) =>
         {
-            Header::parse(header.mac.tokens.clone(), Span::call_site()).unwrap_or_default()
+            Accumulator::parse_all(header.mac.tokens.clone(), Span::call_site()).unwrap_or_default()
         }
         _ => Vec::new(),
     }

@@ -1,56 +1,11 @@
 //! Walks a body in order while keeping track of which names are in scope.
 
-use proc_macro2::{Ident, Span, TokenStream, TokenTree};
-use syn::ext::IdentExt;
 use syn::visit_mut::{self, VisitMut};
 use syn::{Attribute, Block, Expr, Item, Macro, Pat, Stmt, Type};
 
-use crate::syntax::{Accumulator, Loop};
-
-/// A variable's name. Those that a `macro_rules!` made differ from the caller's, however spelt.
-#[derive(Clone, PartialEq, Eq, Hash)]
-pub struct Name {
-    pub text: String,
-    hygiene: String,
-}
-
-impl Name {
-    pub fn of(ident: &Ident) -> Self {
-        // Stable Rust shows a span's hygiene only in its `Debug` form.
-        Self {
-            text: ident.unraw().to_string(),
-            hygiene: format!("{:?}", Span::call_site().resolved_at(ident.span())),
-        }
-    }
-}
-
-pub struct Scopes<Role>(Vec<(Name, Role)>);
-
-impl<Role> Default for Scopes<Role> {
-    fn default() -> Self {
-        Self(Vec::new())
-    }
-}
-
-impl<Role> Scopes<Role> {
-    pub fn bind(&mut self, ident: &Ident, role: Role) {
-        self.0.push((Name::of(ident), role));
-    }
-
-    pub fn get(&self, ident: &Ident) -> Option<&Role> {
-        let name = Name::of(ident);
-        self.0
-            .iter()
-            .rev()
-            .find(|(bound, _)| *bound == name)
-            .map(|(_, role)| role)
-    }
-
-    /// Whether any variable is spelt like `ident`, whatever its hygiene.
-    pub fn has_lookalike(&self, ident: &Ident) -> bool {
-        self.0.iter().any(|(bound, _)| ident.unraw() == bound.text)
-    }
-}
+use crate::accumulator::Accumulator;
+use crate::scopes::{Bound, Scopes, bound_by, is_cfg, is_familiar, is_ours, words_in};
+use crate::syntax::Loop;
 
 /// How a name comes into scope.
 pub enum Origin<'a> {
@@ -62,92 +17,6 @@ pub enum Origin<'a> {
     Doubtful,
     Accumulator(&'a Accumulator),
     Result,
-}
-
-/// A name that a pattern binds.
-pub struct Bound {
-    pub ident: Ident,
-    pub is_doubtful: bool,
-}
-
-pub fn bound_by(pattern: &Pat) -> Vec<Bound> {
-    struct Finder(Vec<Bound>);
-    impl VisitMut for Finder {
-        fn visit_pat_ident_mut(&mut self, pattern: &mut syn::PatIdent) {
-            if pattern.ident != "None" {
-                let is_doubtful = pattern
-                    .ident
-                    .unraw()
-                    .to_string()
-                    .starts_with(char::is_uppercase);
-                self.0.push(Bound {
-                    ident: pattern.ident.clone(),
-                    is_doubtful,
-                });
-            }
-            visit_mut::visit_pat_ident_mut(self, pattern);
-        }
-        fn visit_macro_mut(&mut self, call: &mut Macro) {
-            self.0.extend(
-                words_in(call.tokens.clone())
-                    .into_iter()
-                    .map(|ident| Bound {
-                        ident,
-                        is_doubtful: true,
-                    }),
-            );
-        }
-        fn visit_expr_mut(&mut self, _: &mut Expr) {}
-        fn visit_type_mut(&mut self, _: &mut Type) {}
-    }
-    let mut finder = Finder(Vec::new());
-    finder.visit_pat_mut(&mut pattern.clone());
-    finder.0
-}
-
-/// Everything in a macro's arguments that could be a variable, also inside format strings.
-pub fn words_in(tokens: TokenStream) -> Vec<Ident> {
-    let (mut words, mut dots) = (Vec::new(), 0);
-    for token in tokens {
-        match &token {
-            TokenTree::Ident(word) if dots != 1 => words.push(word.clone()),
-            TokenTree::Group(group) => words.extend(words_in(group.stream())),
-            TokenTree::Literal(literal) => {
-                let text = literal.to_string();
-                let holes = text
-                    .split('{')
-                    .skip(1)
-                    .filter_map(|rest| rest.split('}').next());
-                let names = holes.flat_map(|hole| {
-                    hole.split(|letter: char| !letter.is_alphanumeric() && letter != '_')
-                });
-                words.extend(
-                    names
-                        .filter_map(|name| syn::parse_str::<Ident>(name).ok())
-                        .map(|mut word| {
-                            word.set_span(literal.span());
-                            word
-                        }),
-                );
-            }
-            _ => {}
-        }
-        dots = if matches!(&token, TokenTree::Punct(punct) if punct.as_char() == '.') {
-            dots + 1
-        } else {
-            0
-        };
-    }
-    words
-}
-
-/// Whether a macro is one of the standard library's, which neither bind names nor jump.
-pub fn is_familiar(call: &Macro) -> bool {
-    const FAMILIAR: &str = "assert assert_eq assert_ne cfg dbg debug_assert debug_assert_eq debug_assert_ne eprint eprintln format matches panic print println todo unimplemented unreachable vec";
-    call.path
-        .segments
-        .last()
-        .is_some_and(|last| FAMILIAR.split(' ').any(|name| last.ident == name))
 }
 
 /// Override a method to act on that kind of node, and call its `walk_` twin to go on inside it.
@@ -175,7 +44,7 @@ pub trait Walk: Sized {
         self.role(Origin::Elsewhere)
     }
 
-    fn loop_body(&mut self, _: &[Accumulator], body: &mut Block) {
+    fn loop_body(&mut self, body: &mut Block) {
         self.block(body);
     }
 
@@ -185,9 +54,9 @@ pub trait Walk: Sized {
     fn attribute(&mut self, _: &Attribute) {}
 
     fn scoped<R>(&mut self, inside: impl FnOnce(&mut Self) -> R) -> R {
-        let outer = self.scopes().0.len();
+        let outer = self.scopes().depth();
         let result = inside(self);
-        self.scopes().0.truncate(outer);
+        self.scopes().leave_to(outer);
         result
     }
 
@@ -276,7 +145,7 @@ pub trait Walk: Sized {
             this.bind_accumulators(&parts.accumulators);
             let role = this.element_role(&parts);
             this.bind_pattern(parts.pattern, &role);
-            this.loop_body(&parts.accumulators, parts.body);
+            this.loop_body(parts.body);
         });
         match parts.second {
             Some(second) => self.scoped(|this| {
@@ -344,15 +213,6 @@ pub trait Walk: Sized {
             _ => visit_mut::visit_expr_mut(&mut Inside(self), expr),
         }
     }
-}
-
-pub fn is_cfg(attribute: &Attribute) -> bool {
-    attribute.path().is_ident("cfg")
-}
-
-/// Whether `word` stands for `self` or `world`.
-pub fn is_ours(word: &Ident) -> bool {
-    word.to_string().starts_with("__sgl_")
 }
 
 /// Hands the children of any other node back to the walker.

@@ -58,7 +58,7 @@ pub mod __private {
     pub use crate::checks::{Allowed, Checked, Declared, Passed, fits, is_entity, is_state};
     pub use crate::combine::{
         Accumulators, All, Any, ArgMax, ArgMin, Avg, Collect, Combinator, First, Largest, Max, Min,
-        Priority, Product, Reduce, SaturatingSum, Smallest, Sum, Top, Union, accumulator,
+        Priority, Product, Reduce, SaturatingSum, Smallest, Sum, Union, accumulator,
     };
     pub use crate::effects::{Effect, Effects, aim, aim_at_self};
     pub use crate::lanes::{Capture, Kernel, bar};
@@ -67,8 +67,8 @@ pub mod __private {
         shortcut,
     };
     pub use crate::shape::{
-        Both, Distance, Either, Element, KeyMatch, Kind, Limit, Needs, Never, Operand, Probe,
-        Scale, Side, Spelling, Tie, require,
+        Both, Distance, Either, Element, KeyMatch, Kind, Limit, Never, Operand, Probe, Scale, Side,
+        Spelling, Tie, require,
     };
     pub use crate::storage::{AnyColumns, Columns, Table, take_rows};
     pub use crate::support::simd::simd_level;

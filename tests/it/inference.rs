@@ -4,7 +4,7 @@
 use sgl::glam::{IVec2, Vec2};
 use sgl::{Id, World, sgl};
 
-use crate::support::{EVERY_STRATEGY, Rng, assert_same, by_id, forced_then_free};
+use crate::support::{EVERY_STRATEGY, Rng, assert_same, forced_then_free};
 
 #[derive(Clone, Copy, PartialEq, Eq, Hash, Default)]
 enum Kind {
@@ -121,27 +121,9 @@ macro_rules! conditions {
                     world.emit((total, oldest));
                 }
             }
-            trait Model: Sized {
-                fn passing(self, all: &[Self], rules: &Rules) -> Vec<u32>;
-            }
-            impl Model for sgl::Ref<'_, Tree> {
-                fn passing($me, all: &[Self], $rules: &Rules) -> Vec<u32> {
-                    let _ = $rules;
-                    $($($outside)*)?
-                    let mut tags = Vec::new();
-                    for &$u in all {
-                        $($($inside)*)?
-                        if $condition {
-                            tags.push($u.tag);
-                        }
-                    }
-                    tags
-                }
-            }
             check(&add_up(&rules()), &|world| {
-                let all = by_id::<Tree>(world);
-                let lists = all.iter().map(|me| me.passing(&all, &rules()));
-                lists.map(|tags| (tags.iter().sum(), tags.first().copied())).collect()
+                let lists = crate::support::model::passing_tags!(world, Tree, |$me, $u| [let $rules = &rules(); let _ = $rules; $($($outside)*)?] { $($($inside)*)? } => $condition);
+                lists.iter().map(|tags| (tags.iter().sum(), tags.first().copied())).collect()
             });
         }
     )*};

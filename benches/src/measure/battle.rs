@@ -1,6 +1,6 @@
 //! The battle, planned and scanned, by army size.
 
-use super::planner;
+use super::strategies;
 use crate::options::Options;
 use crate::workloads::battle;
 use harness::Result;
@@ -29,7 +29,7 @@ pub fn run(options: &Options) -> Result {
             .is_none_or(|largest| size <= largest.max(SIZES[1]))
     }) {
         let start = || (battle.script)(size);
-        let entrants = planner::entrants(
+        let entrants = strategies::entrants(
             if size <= LARGEST_SCAN {
                 &[Strategy::Scan]
             } else {
@@ -38,7 +38,7 @@ pub fn run(options: &Options) -> Result {
             &start,
         );
         battle.tolerance.check(battle.name, &entrants)?;
-        let times = options.race(planner::steps_at(size)).run(&entrants);
+        let times = options.race(strategies::steps_at(size)).run(&entrants);
         let gain = times.get(1).map(|scanned| scanned / times[0]);
         table.row(
             [count(size)]

@@ -1,6 +1,6 @@
 //! Each strategy through a run in which the best one changes.
 
-use super::planner;
+use super::strategies;
 use crate::options::Options;
 use crate::scripted::Scripted;
 use crate::workloads::healers::{setup, steps, wounded};
@@ -16,11 +16,14 @@ const LAST_TICK: usize = 300;
 pub fn run(options: &Options) -> Result {
     let size = options.size.unwrap_or(20_000);
     let mut world = setup(size as u32, 1);
-    let forced = planner::applicable(options, || resume(&world))?;
-    let mut table = planner::table("Tick (wounded), ms", &forced);
+    let forced = strategies::applicable(options, || resume(&world))?;
+    if forced.is_empty() {
+        return Err("no strategy of that name applies to the healers".into());
+    }
+    let mut table = strategies::table("Tick (wounded), ms", &forced);
     let names = ["The planner's choice".into()]
         .into_iter()
-        .chain(forced.iter().copied().map(planner::name));
+        .chain(forced.iter().copied().map(strategies::name));
     let mut lines: Vec<_> = names
         .map(|name| Line {
             name,
@@ -30,14 +33,10 @@ pub fn run(options: &Options) -> Result {
     // Every strategy is timed from the same world in each phase.
     for tick in (0..=LAST_TICK).step_by(TICKS_PER_PHASE) {
         let start = || resume(&world);
-        let times = options.race(2).run(&planner::entrants(&forced, &start));
-        let timed: Vec<_> = forced
-            .iter()
-            .copied()
-            .zip(times[1..].iter().copied())
-            .collect();
+        let times = options.race(2).run(&strategies::entrants(&forced, &start));
+        let timed = strategies::timed(&forced, &times);
         let label = format!("{tick} ({})", count(wounded(&world)));
-        table.row(planner::row(
+        table.row(strategies::row(
             label,
             &start().tick(),
             times[0],

@@ -1,4 +1,4 @@
-//! One module for each subcommand.
+//! The subcommands.
 
 #[cfg(feature = "examples")]
 pub mod battle;
@@ -6,9 +6,11 @@ pub mod compare;
 #[cfg(feature = "examples")]
 pub mod healers;
 pub mod memory;
+pub mod plan;
 pub mod planner;
 pub mod scaling;
 pub mod snapshot;
 #[cfg(feature = "spellings")]
 pub mod spellings;
+mod strategies;
 pub mod threads;

@@ -1,37 +1,17 @@
 //! The planner's choice against each strategy that could have been forced.
 
+use super::strategies::{applicable, entrants, row, steps_at, table, timed};
 use crate::options::Options;
-use crate::scripted::Scripted;
 use crate::workload::Workload;
 use harness::Result;
-use harness::race::Entrant;
-use harness::table::{Table, count, number};
-use harness::target::Target;
-use sgl::{Outcome, Strategy};
+use harness::table::count;
+use sgl::Strategy;
 
-const REGRET: Target = Target::AtMost(1.3);
-const STRATEGIES: [Strategy; 4] = [
-    Strategy::Scan,
-    Strategy::Prune,
-    Strategy::Aggregate,
-    Strategy::Nearest,
-];
 const SIZES: [usize; 7] = [50, 200, 1000, 3000, 10_000, 30_000, 100_000];
 
 /// A strategy that is this slow, and this many times slower than the best, sits out the larger sizes.
 const HOPELESS_MS: f64 = 3.0;
 const HOPELESS_RATIO: f64 = 3.0;
-
-pub fn print_plans(options: &Options) -> Result {
-    for workload in options.workloads(|_| true)? {
-        let size = options.size.unwrap_or(workload.size);
-        let outcome = (workload.script)(size).tick();
-        if !outcome.plan().loops().is_empty() {
-            println!("{}, {}\n{}", workload.name, count(size), outcome.plan());
-        }
-    }
-    Ok(())
-}
 
 pub fn run(options: &Options) -> Result {
     for workload in options.workloads(|workload| workload.name != "small")? {
@@ -52,11 +32,7 @@ fn by_size(workload: &Workload, forced: &[Strategy], options: &Options) {
         let start = || (workload.script)(size);
         let entrants = entrants(&running, &start);
         let times = options.race(steps_at(size)).run(&entrants);
-        let timed: Vec<_> = running
-            .iter()
-            .copied()
-            .zip(times[1..].iter().copied())
-            .collect();
+        let timed = timed(&running, &times);
         table.row(row(count(size), &start().tick(), times[0], forced, &timed));
         let best = times.iter().copied().fold(f64::MAX, f64::min);
         let hopeless = |strategy, ms: f64| match strategy {
@@ -75,85 +51,4 @@ fn by_size(workload: &Workload, forced: &[Strategy], options: &Options) {
         }
     }
     table.print();
-}
-
-/// Short steps need more samples.
-pub fn steps_at(size: usize) -> usize {
-    (10_000 / size).clamp(1, 30)
-}
-
-/// The strategies, of those asked for, that some loop follows when they are forced.
-pub fn applicable(options: &Options, start: impl Fn() -> Scripted) -> Result<Vec<Strategy>> {
-    options.check_contenders(STRATEGIES.map(name).iter().map(String::as_str))?;
-    let applies = |&strategy: &Strategy| {
-        let outcome = start().forcing(Some(strategy)).tick();
-        outcome
-            .plan()
-            .loops()
-            .iter()
-            .any(|report| report.strategy == strategy)
-    };
-    Ok(STRATEGIES
-        .into_iter()
-        .filter(|&strategy| options.wants(&name(strategy)))
-        .filter(applies)
-        .collect())
-}
-
-/// The planner's own choice, then each of `forced`.
-pub fn entrants<'a>(forced: &[Strategy], start: &'a impl Fn() -> Scripted) -> Vec<Entrant<'a>> {
-    let choices = [None].into_iter().chain(forced.iter().copied().map(Some));
-    choices
-        .map(|choice| {
-            Entrant::new(&choice.map_or("planned".into(), name), move || {
-                start().forcing(choice)
-            })
-        })
-        .collect()
-}
-
-pub fn table(corner: &str, forced: &[Strategy]) -> Table {
-    let header = [corner.into(), "Planned".into()]
-        .into_iter()
-        .chain(forced.iter().copied().map(name));
-    Table::new(header.chain([
-        "Over the best".into(),
-        format!("Target: {REGRET}"),
-        "Chosen".into(),
-    ]))
-}
-
-/// A row of [`table`]. A strategy that is missing from `timed` sat out.
-pub fn row(
-    label: String,
-    planned: &Outcome,
-    planned_ms: f64,
-    forced: &[Strategy],
-    timed: &[(Strategy, f64)],
-) -> Vec<String> {
-    let cell = |strategy: &Strategy| {
-        timed
-            .iter()
-            .find(|(ran, _)| ran == strategy)
-            .map_or("too slow".into(), |&(_, ms)| number(ms))
-    };
-    let regret = planned_ms / timed.iter().map(|&(_, ms)| ms).fold(f64::MAX, f64::min);
-    let chosen: Vec<_> = planned
-        .plan()
-        .loops()
-        .iter()
-        .map(|report| name(report.strategy))
-        .collect();
-    let mut row = vec![label, number(planned_ms)];
-    row.extend(forced.iter().map(cell));
-    row.extend([
-        number(regret),
-        REGRET.verdict(regret).into(),
-        chosen.join(" "),
-    ]);
-    row
-}
-
-pub fn name(strategy: Strategy) -> String {
-    format!("{strategy:?}")
 }

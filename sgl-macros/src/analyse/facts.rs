@@ -2,12 +2,14 @@
 
 use std::ops::BitOr;
 
-use proc_macro2::Ident;
+use proc_macro2::{Ident, TokenStream, TokenTree};
 use syn::{Attribute, Block, Expr, Item, Macro};
 
 use crate::names;
-use crate::syntax::{Accumulator, Do, Loop, Send, as_ident};
-use crate::walk::{Origin, Scopes, Walk, is_cfg, is_familiar, words_in};
+use crate::parse::tokens::macro_before;
+use crate::scopes::{Scopes, is_cfg, is_familiar, words_in};
+use crate::syntax::{Do, Loop, Send, as_ident};
+use crate::walk::{Origin, Walk};
 
 /// What a name from outside a loop is to that loop.
 #[derive(Clone, Copy, PartialEq, Eq)]
@@ -210,7 +212,7 @@ impl Walk for Facts {
         self.walk_expr(expr);
     }
 
-    fn loop_body(&mut self, _: &[Accumulator], body: &mut Block) {
+    fn loop_body(&mut self, body: &mut Block) {
         self.depth += 1;
         self.block(body);
         self.depth -= 1;
@@ -234,12 +236,14 @@ impl Walk for Facts {
     }
 }
 
-fn has_macro_call(tokens: proc_macro2::TokenStream) -> bool {
-    use proc_macro2::TokenTree::{Group, Ident, Punct};
+/// Apart from `matches!`.
+fn has_macro_call(tokens: TokenStream) -> bool {
     let tokens: Vec<_> = tokens.into_iter().collect();
-    let is_call = |three: &[_]| matches!(three, [Ident(name), Punct(bang), Group(_)] if bang.as_char() == '!' && name != "matches" && name != "if");
-    tokens.windows(3).any(is_call)
-        || tokens
-            .iter()
-            .any(|token| matches!(token, Group(group) if has_macro_call(group.stream())))
+    tokens.iter().enumerate().any(|(at, token)| match token {
+        TokenTree::Group(group) => {
+            macro_before(&tokens[..at]).is_some_and(|name| name != "matches")
+                || has_macro_call(group.stream())
+        }
+        _ => false,
+    })
 }

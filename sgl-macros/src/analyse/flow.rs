@@ -8,8 +8,8 @@ use quote::ToTokens;
 use syn::{Block, Expr, Pat, UnOp};
 
 use super::facts::{Depends, Facts, Role};
+use crate::scopes::{Name, Scopes, bound_by};
 use crate::syntax::{Send, as_ident, is_comparison, peel};
-use crate::walk::{Name, Scopes, bound_by};
 
 /// The last step taken, or `None` at the top of the body.
 pub type Position = Option<usize>;
@@ -254,7 +254,7 @@ impl<'a> Flow<'a> {
         step.value().is_some_and(|value| self.is_safe(&value, side))
     }
 
-    /// Whether replaying `located` would hide a name from outside the loop that it also reads.
+    /// Whether replaying `all` would hide a name from outside the loop that one of them reads.
     pub fn shadows_outer_names(&self, all: &[&Located]) -> bool {
         let mut needed = BTreeSet::new();
         all.iter()

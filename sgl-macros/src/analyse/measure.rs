@@ -231,7 +231,7 @@ fn recognise_within(flow: &Flow<'_>, located: &Located, depth: usize) -> Option<
     } else {
         Metric::Length
     };
-    let wrapped = |torus: &Located, a, b| {
+    let wrapped = |torus: &Located, a: &Located, b: &Located| {
         Some(Measure::between(
             pair(flow, a, b)?.0,
             metric,
@@ -245,11 +245,7 @@ fn recognise_within(flow: &Flow<'_>, located: &Located, depth: usize) -> Option<
         ("distance" | "distance_squared", [torus, a, b]) => wrapped(torus, a, b),
         ("length" | "length_squared", [way]) => match method(&flow.see(way)) {
             Some((name, operands)) if name == "offset" && operands.len() == 3 => {
-                Some(Measure::between(
-                    pair(flow, &operands[1], &operands[2])?.0,
-                    metric,
-                    Some(operand(flow, &operands[0], Depends::ASKER)?),
-                ))
+                wrapped(&operands[0], &operands[1], &operands[2])
             }
             _ => Difference::of(flow, way)?.into_vector(metric),
         },

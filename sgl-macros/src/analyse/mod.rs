@@ -20,9 +20,10 @@ pub use measure::{Measure, Metric, Pair, Spelling};
 pub use shapes::{Limit, ReachForm, Shape};
 
 use self::flow::Output;
+use crate::accumulator::Accumulator;
 use crate::combinator::Family;
-use crate::syntax::{Accumulator, Send};
-use crate::walk::Name;
+use crate::scopes::Name;
+use crate::syntax::Send;
 
 pub struct Analysis<'a> {
     pub flow: Flow<'a>,

@@ -8,8 +8,8 @@ use syn::{BinOp, Block, Expr, ExprIf, Item, Pat, Stmt, UnOp};
 
 use super::facts::{Depends, Facts};
 use super::flow::{Flow, Located, Output, Position, Step, StepKind};
+use crate::scopes::{Name, bound_by, is_familiar, is_ours, names_bound_by, words_in};
 use crate::syntax::{Send, accumulators_of, is_comparison, peel};
-use crate::walk::{Name, bound_by, is_familiar, is_ours, words_in};
 
 impl Flow<'_> {
     fn push(
@@ -185,15 +185,7 @@ impl Flow<'_> {
                 Stmt::Expr(expr, _) => self.statement(expr, at),
                 Stmt::Local(local) => {
                     let Some(init) = &local.init else {
-                        at = self.opaque(
-                            at,
-                            false,
-                            bound_by(&local.pat)
-                                .into_iter()
-                                .map(|bound| bound.ident)
-                                .collect(),
-                            Depends::UNKNOWN,
-                        );
+                        at = self.opaque(at, false, names_bound_by(&local.pat), Depends::UNKNOWN);
                         continue;
                     };
                     if [&init.expr]
@@ -269,15 +261,7 @@ impl Flow<'_> {
             {
                 let depends = self.depends(&choice.expr, at);
                 for arm in &choice.arms {
-                    let at = self.opaque(
-                        at,
-                        true,
-                        bound_by(&arm.pat)
-                            .into_iter()
-                            .map(|bound| bound.ident)
-                            .collect(),
-                        depends,
-                    );
+                    let at = self.opaque(at, true, names_bound_by(&arm.pat), depends);
                     self.statement(&arm.body, at);
                 }
             }

@@ -6,7 +6,7 @@ use super::facts::Depends;
 use super::flow::{Flow, Located, Step, StepKind};
 use super::measure::{self, Measure, Metric, Pair, operand, pair, root_of_square};
 use crate::names;
-use crate::syntax::is_named;
+use crate::syntax::{is_named, owner_of_id};
 
 /// Where the left operand is from the right. The runtime has the same enum.
 #[derive(Clone, Copy, PartialEq, Eq, Debug)]
@@ -116,14 +116,9 @@ pub fn recognise(flow: &Flow<'_>, step: &Step) -> Option<Shape> {
 
 fn equality(flow: &Flow<'_>, left: &Located, right: &Located, are_equal: bool) -> Option<Shape> {
     let (pair, _) = pair(flow, left, right)?;
-    let owner_of_id = |located: &Located| match &located.expr {
-        Expr::MethodCall(call) if call.method == "id" && call.args.is_empty() => {
-            Some(located.part(&call.receiver))
-        }
-        _ => None,
-    };
-    let (element, asker) = owner_of_id(&pair.element)
-        .zip(owner_of_id(&pair.asker))
+    let owner = |located: &Located| Some(located.part(owner_of_id(&located.expr)?));
+    let (element, asker) = owner(&pair.element)
+        .zip(owner(&pair.asker))
         .unwrap_or_else(|| (pair.element.clone(), pair.asker.clone()));
     if !are_equal && flow.is_element(&element) && is_named(&asker.expr, names::SELF) {
         return Some(Shape::NotSelf);

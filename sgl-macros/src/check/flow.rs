@@ -7,8 +7,9 @@ use syn::Expr;
 use super::{Checker, Surroundings, token_at};
 use crate::errors::Hole;
 use crate::expand::indexed::Requirement;
+use crate::scopes::Name;
 use crate::syntax::{Loop, peel};
-use crate::walk::{Name, Walk};
+use crate::walk::Walk;
 
 impl Checker<'_> {
     /// Returns whether it has dealt with all of `expr`.

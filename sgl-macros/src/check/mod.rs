@@ -11,11 +11,13 @@ use quote::{ToTokens, quote};
 use syn::{Block, Expr, Lifetime, Macro, Member, Pat};
 
 pub use self::mutation::is_compound_assignment;
+use crate::accumulator::Accumulator;
 use crate::errors::{Errors, Hole};
 use crate::names;
 use crate::parse::{Item, Kind};
-use crate::syntax::{Accumulator, Do, Loop, Send, as_ident, is_named};
-use crate::walk::{Name, Origin, Scopes, Walk, is_familiar, is_ours, words_in};
+use crate::scopes::{Name, Scopes, is_familiar, is_ours, words_in};
+use crate::syntax::{Do, Loop, Send, as_ident, is_named};
+use crate::walk::{Origin, Walk};
 
 pub const NO_MEMBER: &str = "expected a field or a method after `.`";
 
@@ -204,7 +206,7 @@ impl Walk for Checker<'_> {
         }
     }
 
-    fn loop_body(&mut self, _: &[Accumulator], body: &mut Block) {
+    fn loop_body(&mut self, body: &mut Block) {
         let around = Surroundings {
             in_loop: true,
             loop_label: self.next_label.take(),

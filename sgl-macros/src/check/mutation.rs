@@ -6,8 +6,9 @@ use syn::{BinOp, Expr, Pat};
 
 use super::{Checker, Role, hole_after};
 use crate::errors::{Hole, quoted};
+use crate::scopes::Name;
 use crate::syntax::{as_ident, peel};
-use crate::walk::{Name, Walk};
+use crate::walk::Walk;
 
 impl Checker<'_> {
     /// Returns whether it has dealt with all of `expr`.

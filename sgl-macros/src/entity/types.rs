@@ -11,7 +11,7 @@ use syn::spanned::Spanned;
 use super::refusals::Refusals;
 use super::{Entity, Member};
 use crate::names::{Runtime, generated_at};
-use crate::walk::words_in;
+use crate::scopes::words_in;
 
 /// Errors show the generated names, so they are plain unless that would hide one that a field uses.
 pub(super) struct Namer {

@@ -9,8 +9,9 @@ use syn::{Block, Expr, PatType, Stmt, Token};
 use crate::analyse::{Depends, Facts, Role};
 use crate::names::{self, Runtime, generated_at, local};
 use crate::parse::Kind;
+use crate::scopes::{Scopes, words_in};
 use crate::syntax::{Do, Loop, Send, is_named, peel};
-use crate::walk::{Origin, Scopes, Walk, words_in};
+use crate::walk::{Origin, Walk};
 
 pub struct Lowering<'a> {
     pub(super) kind: Kind,

@@ -3,7 +3,7 @@
 
 use std::collections::HashSet;
 
-use proc_macro2::{Group, Ident, TokenStream, TokenTree};
+use proc_macro2::{Ident, TokenStream, TokenTree};
 use quote::{ToTokens, quote, quote_spanned};
 use syn::visit_mut::{self, VisitMut};
 use syn::{Block, Expr, Pat, Type};
@@ -11,8 +11,10 @@ use syn::{Block, Expr, Pat, Type};
 use crate::check::is_compound_assignment;
 use crate::names::{self, generated_at};
 use crate::parse::Item;
+use crate::parse::tokens::{self, continues_a_name, is_punct, macro_before, starts_a_call};
+use crate::scopes::{Name, Scopes, words_in};
 use crate::syntax::{Loop, as_ident, is_named, peel};
-use crate::walk::{Name, Origin, Scopes, Walk, words_in};
+use crate::walk::{Origin, Walk};
 
 /// The variables that are plainly a `Ref` wherever a field is read from them.
 #[derive(Default)]
@@ -45,35 +47,28 @@ impl Views {
     fn guard_where(&self, code: TokenStream, is_view: &dyn Fn(&Ident) -> bool) -> TokenStream {
         const FORMATS: [&str; 6] = ["eprint", "eprintln", "format", "panic", "print", "println"];
         let tokens: Vec<_> = code.into_iter().collect();
-        let is_punct =
-            |token: &TokenTree, c| matches!(token, TokenTree::Punct(p) if p.as_char() == c);
         let mut output = Vec::with_capacity(tokens.len());
         for (at, token) in tokens.iter().enumerate() {
             let (before, after) = (&tokens[..at], &tokens[at + 1..]);
             if let TokenTree::Group(group) = token {
                 // Other macros may quote their arguments, and any may bind names in them.
-                let inside = match before {
-                    [.., TokenTree::Ident(name), bang] if is_punct(bang, '!') && name != "if" => {
-                        if FORMATS.iter().any(|known| name == known) {
-                            self.guard_where(group.stream(), &|_| false)
-                        } else {
-                            group.stream()
-                        }
+                let inside = match macro_before(before) {
+                    Some(name) if FORMATS.iter().any(|known| name == known) => {
+                        self.guard_where(group.stream(), &|_| false)
                     }
-                    _ => self.guard_where(group.stream(), is_view),
+                    Some(_) => group.stream(),
+                    None => self.guard_where(group.stream(), is_view),
                 };
-                let mut guarded = Group::new(group.delimiter(), inside);
-                guarded.set_span(group.span());
-                output.push(guarded.into());
+                output.push(tokens::group(group.delimiter(), inside, group.span()));
                 continue;
             }
             output.push(token.clone());
             if let TokenTree::Ident(view) = token
                 && let [dot, TokenTree::Ident(field), after @ ..] = after
-                && is_punct(dot, '.')
+                && is_punct(Some(dot), '.')
                 && field != "await"
-                && !crate::parse::continues_a_name(before)
-                && !crate::parse::starts_a_call(after)
+                && !continues_a_name(before)
+                && !starts_a_call(after)
                 && (view == names::SELF || is_view(view))
             {
                 output.extend(question(view, field));

@@ -10,8 +10,9 @@ use super::loops::Locals;
 use super::shapes::Indexing;
 use crate::analyse::{Facts, Role};
 use crate::names::{self, Runtime, list, list_item, local};
-use crate::syntax::{Loop, Send, as_ident, peel};
-use crate::walk::{Name, Origin, Scopes, Walk, bound_by, words_in};
+use crate::scopes::{Name, Scopes, names_bound_by, words_in};
+use crate::syntax::{Loop, Send, as_ident, owner_of_id, peel};
+use crate::walk::{Origin, Walk};
 
 /// Where a name from outside the body gets its value.
 #[derive(Clone, Copy, PartialEq, Eq)]
@@ -80,16 +81,11 @@ pub(super) fn emit(
     if !fits || facts.has_loops || facts.needs_draws || facts.defies_copying {
         return None;
     }
-    let pattern = &*parts.pattern;
-    let element_names: Vec<Ident> = bound_by(pattern)
-        .into_iter()
-        .map(|bound| bound.ident)
-        .collect();
     let mut rewriter = Rewriter {
         runtime: lowering.runtime,
         outer: &lowering.scopes,
         locals,
-        element: element_names.iter().map(Name::of).collect(),
+        element: names_bound_by(parts.pattern).iter().map(Name::of).collect(),
         scopes: Scopes::default(),
         reads: Default::default(),
         copies_fields: true,
@@ -123,10 +119,10 @@ pub(super) fn emit(
     let Locals {
         empty,
         totals,
-        rows,
         row,
         other,
         search,
+        ..
     } = locals;
     let [askers, kernel, world] = ["__sgl_askers", "__sgl_kernel", names::WORLD].map(local);
     let [of_asker, of_element, of_locals, of_constants] =
@@ -152,6 +148,7 @@ pub(super) fn emit(
         quote!(::core::primitive::u32),
     );
     let ([.., own, shared], inline) = (&copies, names::inline());
+    let enter_element = locals.enter(parts, row);
     let enter = quote!(let #asker = #askers.at(#row););
     let code = quote! {
         let #askers = #world.rows_like(&#asker);
@@ -159,7 +156,7 @@ pub(super) fn emit(
             &#empty,
             (
                 move |#row: #u32| { #enter (#(#of_asker,)* (),) },
-                move |#row: #u32| { let #pattern = #rows.at(#row); #(let _ = &#element_names;)* (#(#of_element,)* (),) },
+                move |#row: #u32| { #enter_element (#(#of_element,)* (),) },
             ),
             (#of_locals, #of_constants),
             #sends,
@@ -196,16 +193,6 @@ fn root_of(expr: &Expr) -> Option<&Ident> {
     match peel(expr) {
         Expr::Field(field) => root_of(&field.base),
         other => as_ident(other),
-    }
-}
-
-/// The `view` in `view.id()`.
-fn owner_of_id(expr: &Expr) -> Option<&Expr> {
-    match peel(expr) {
-        Expr::MethodCall(call) if call.method == "id" && call.args.is_empty() => {
-            Some(&call.receiver)
-        }
-        _ => None,
     }
 }
 

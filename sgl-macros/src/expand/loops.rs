@@ -12,6 +12,7 @@ use super::indexed::Requirement;
 use crate::analyse::{Facts, Role};
 use crate::names::{self, generated_at, list, list_item, local};
 
+use crate::scopes::names_bound_by;
 use crate::syntax::Loop;
 use crate::walk::Walk;
 
@@ -42,6 +43,12 @@ impl Locals {
             other,
             search,
         }
+    }
+
+    /// Binds the loop's pattern to the element in `row`.
+    pub fn enter(&self, parts: &Loop<'_>, row: &Ident) -> TokenStream {
+        let (rows, pattern, names) = (&self.rows, &*parts.pattern, names_bound_by(parts.pattern));
+        quote!(let #pattern = #rows.at(#row); #(let _ = &#names;)*)
     }
 }
 

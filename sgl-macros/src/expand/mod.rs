@@ -1,4 +1,4 @@
-//! Emits an item as a function. The user's tokens keep their spans, and nothing here can fail.
+//! Emits an item as a function. The user's tokens keep their spans.
 
 mod body;
 mod guards;
@@ -10,7 +10,7 @@ mod replay;
 mod shapes;
 mod site;
 
-use proc_macro2::{Group, TokenStream, TokenTree};
+use proc_macro2::{TokenStream, TokenTree};
 use quote::{quote, quote_spanned};
 use syn::ext::IdentExt;
 use syn::visit_mut::VisitMut;
@@ -18,7 +18,7 @@ use syn::visit_mut::VisitMut;
 use self::body::Lowering;
 use self::guards::{Views, Writes};
 use crate::names::{self, Runtime, generated_at, local};
-use crate::parse::{Body, Item, Kind};
+use crate::parse::{Body, Item, Kind, tokens};
 
 pub fn item(mut item: Item, runtime: &Runtime) -> TokenStream {
     let value = match item.body.take() {
@@ -70,7 +70,7 @@ fn parameter_checks(item: &Item, runtime: &Runtime) -> TokenStream {
             return None;
         };
         let (attributes, span) = (
-            param.attrs.iter().filter(|a| crate::walk::is_cfg(a)),
+            param.attrs.iter().filter(|a| crate::scopes::is_cfg(a)),
             generated_at(ident.span()),
         );
         let (runtime, mutability) = (
@@ -97,9 +97,11 @@ fn with_unparsed(code: TokenStream) -> TokenStream {
                 }
             }
             TokenTree::Group(group) => {
-                let mut restored = Group::new(group.delimiter(), with_unparsed(group.stream()));
-                restored.set_span(group.span());
-                output.extend([TokenTree::Group(restored)]);
+                output.extend([tokens::group(
+                    group.delimiter(),
+                    with_unparsed(group.stream()),
+                    group.span(),
+                )]);
             }
             other => output.extend([other]),
         }
@@ -112,8 +114,7 @@ fn stub(item: &Item, runtime: &Runtime) -> TokenStream {
     let params = item
         .params
         .iter()
-        .flat_map(|param| crate::walk::bound_by(&param.pat))
-        .map(|bound| bound.ident);
+        .flat_map(|param| crate::scopes::names_bound_by(&param.pat));
     let value = if item.kind == Kind::Action {
         quote!(#runtime::action(|_, _, _| {}))
     } else {

@@ -5,8 +5,8 @@ use quote::{quote, quote_spanned};
 
 use crate::analyse::{Analysis, Facts};
 use crate::names::Runtime;
+use crate::scopes::Name;
 use crate::syntax::Loop;
-use crate::walk::Name;
 
 pub(super) struct Site {
     pub needs_draws: bool,

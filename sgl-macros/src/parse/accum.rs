@@ -4,9 +4,9 @@ use proc_macro2::{Delimiter, Ident, TokenStream, TokenTree};
 use quote::{quote, quote_spanned};
 
 use super::tokens::{body_of, expects_operand, is_group, is_punct, is_word};
+use crate::accumulator::Accumulator;
 use crate::errors::{Errors, Hole, closest};
 use crate::names;
-use crate::syntax::Header;
 
 const FORM: &str =
     "an accum-loop looks like `accum total with sum over u in Unit { total <- u.gold; }`";
@@ -102,7 +102,7 @@ fn find_parts(keyword: &TokenTree, rest: &[TokenTree]) -> syn::Result<(usize, us
         .unwrap_or(rest.len());
     let header = &rest[..header_end];
     let last = header.last().unwrap_or(keyword);
-    Header::parse(header.iter().cloned().collect(), last.span())?;
+    Accumulator::parse_all(header.iter().cloned().collect(), last.span())?;
     if !is_over(header_end) {
         return Err(expected(last, "`over` after this"));
     }

@@ -6,7 +6,7 @@ mod limits;
 mod mend;
 mod rewrite;
 mod statements;
-mod tokens;
+pub mod tokens;
 mod world;
 
 use proc_macro2::{Ident, TokenStream, TokenTree};
@@ -16,7 +16,7 @@ use syn::{Attribute, Block, PatType, Path, Token, Type, Visibility};
 
 use self::rewrite::Rewriter;
 use self::tokens::{body_of, is_punct, is_word};
-pub use self::tokens::{continues_a_name, starts_a_call};
+
 use crate::errors::{Errors, Hole};
 use crate::names::Runtime;
 

@@ -4,7 +4,7 @@ use proc_macro2::{Delimiter, Group, Ident, Span, TokenTree};
 use syn::Expr;
 
 use super::tokens::{
-    continues_a_name, expects_operand, group, is_group, is_punct, starts_with_operator,
+    continues_a_name, group, is_group, is_punct, macro_before, starts_with_operator,
 };
 use super::{Body, Kind, limits, mend, statements};
 use crate::errors::{Errors, Hole};
@@ -105,7 +105,7 @@ impl<'a> Rewriter<'a> {
                 }
                 TokenTree::Group(inner) => output.push(self.group(
                     inner,
-                    if is_macro_call(before) {
+                    if macro_before(before).is_some() {
                         Place::Macro
                     } else {
                         place
@@ -122,15 +122,6 @@ fn starts_item(word: &Ident, rest: &[TokenTree]) -> bool {
     match word.to_string().as_str() {
         "impl" | "trait" | "mod" | "struct" | "enum" | "use" => true,
         "fn" => matches!(rest.first(), Some(TokenTree::Ident(_))),
-        _ => false,
-    }
-}
-
-fn is_macro_call(before: &[TokenTree]) -> bool {
-    match before {
-        [.., TokenTree::Ident(name), bang] => {
-            is_punct(Some(bang), '!') && !expects_operand(name) && name != "by"
-        }
         _ => false,
     }
 }

@@ -2,7 +2,7 @@
 
 use proc_macro2::{Delimiter, Group, Ident, Span, TokenTree};
 
-pub(super) fn is_punct(token: Option<&TokenTree>, character: char) -> bool {
+pub fn is_punct(token: Option<&TokenTree>, character: char) -> bool {
     matches!(token, Some(TokenTree::Punct(punct)) if punct.as_char() == character)
 }
 
@@ -32,7 +32,19 @@ pub fn starts_a_call(after: &[TokenTree]) -> bool {
     is_group(after.first(), Delimiter::Parenthesis) || starts_with_operator(after, [':', ':'])
 }
 
-pub(super) fn group(
+/// The name of the macro whose arguments come after `before`, if they are a macro's.
+pub fn macro_before(before: &[TokenTree]) -> Option<&Ident> {
+    match before {
+        [.., TokenTree::Ident(name), bang]
+            if is_punct(Some(bang), '!') && !expects_operand(name) && name != "by" =>
+        {
+            Some(name)
+        }
+        _ => None,
+    }
+}
+
+pub fn group(
     delimiter: Delimiter,
     tokens: impl IntoIterator<Item = TokenTree>,
     span: Span,

@@ -12,7 +12,7 @@ use accumulators::{Progress, Tracks};
 pub use gather::{Collect, Reduce, Union};
 pub(crate) use numbers::{Averages, Parts, Saturates, Summable};
 pub use pick::{ArgMax, ArgMin, First, Max, Min, Priority};
-pub use ranking::{Largest, Smallest, Top};
+pub use ranking::{Largest, Smallest};
 pub(crate) use total::Multiplies;
 pub use total::{All, Any, Avg, Product, SaturatingSum, Sum};
 

@@ -182,8 +182,8 @@ impl<M: IsEffect> Aim<M> {
                     folds[row as usize].add(value, key, 0);
                 }
             }
-            // The macro only asks for `Own` if it saw no send to another entity.
-            (Sink::Own(..) | Sink::Surveying(_) | Sink::Planning(_), _) => {}
+            (Sink::Own(..), _) => unreachable!("the macro saw no send to another entity"),
+            (Sink::Surveying(_) | Sink::Planning(_), _) => {}
         }
     }
 }

@@ -97,8 +97,8 @@ impl<'a> Reader<'a> {
         Err(Fault::Malformed)
     }
 
-    /// A number that goes up by one at a time. None gets half way, so one that did would only
-    /// overflow later.
+    /// A number that goes up by one at a time. One above `i64::MAX` is refused, so that counting on
+    /// from a loaded one cannot overflow.
     pub fn counter(&mut self) -> Result<u64, Fault> {
         self.varint().map(i64::cast_unsigned)
     }

@@ -26,7 +26,7 @@ pub use operand::{
 pub(crate) use probe::Origin;
 pub use probe::{Probe, Side};
 pub(crate) use region::{Overlap, Region};
-pub use required::{Both, Either, Needs, Never, require};
+pub use required::{Both, Either, Never, require};
 pub(crate) use shared::Core;
 pub use value::Kind;
 pub(crate) use value::{Form, Measurable, Scalar, Value};

@@ -1,6 +1,4 @@
-//! What a running script can reach.
-
-use std::any::TypeId;
+//! One thread's run through a script, and where its outputs go.
 
 use super::queues::Queues;
 use super::waves::{Log, Outbox, Output};
@@ -8,10 +6,9 @@ use crate::effects::{Lookup, OwnSends};
 use crate::entity::Entity;
 use crate::loops::CallPath;
 use crate::plan::{Planning, Plans, Strategy, Survey};
-use crate::random::Draws;
-use crate::storage::{Table, Tables};
+
+use crate::storage::Tables;
 use crate::support::threads::Threads;
-use crate::view::Ref;
 
 /// What all askers of one script share.
 #[derive(Clone, Copy)]
@@ -24,6 +21,10 @@ pub(crate) struct Running<'c> {
 
 /// Why the script is running, which decides where its outputs go.
 #[repr(u8)]
+#[allow(
+    clippy::large_enum_variant,
+    reason = "there is one for each task, and sends read it"
+)]
 pub(crate) enum Sink<'c> {
     /// For real, with nothing before it left to do.
     Direct(&'c mut Output),
@@ -31,7 +32,7 @@ pub(crate) enum Sink<'c> {
     Logged(&'c mut Log),
     /// For real, in a script that only sends to `self`.
     Own(OwnSends<'c>, &'c mut Outbox),
-    /// Up to the first loop that has no plan, to see who asks what.
+    /// Up to the first loop that has no plan, to see who gets there.
     Surveying(Survey<'c>),
     /// Up to one loop, whose closures the planner needs.
     Planning(Box<Planning<'c>>),
@@ -121,102 +122,5 @@ impl<'c> Cx<'c> {
     #[inline]
     pub fn despawn<L: Lookup>(&mut self, id: L) {
         self.queue(|queues| queues.despawn(id));
-    }
-}
-
-/// The reading half of `world`.
-#[derive(Clone, Copy)]
-pub struct Reader<'w> {
-    pub(super) tables: &'w Tables,
-    pub(super) ticks: u64,
-}
-
-impl<'w> Reader<'w> {
-    #[inline]
-    pub fn get<L: Lookup>(self, id: L) -> Option<Ref<'w, L::Entity>> {
-        let table = self.tables.get().in_order();
-        Some(table.view(table.row_of(id.id()?)?))
-    }
-
-    #[inline]
-    pub fn ticks(self) -> u64 {
-        self.ticks
-    }
-
-    #[inline]
-    pub fn rows<E: Entity>(self) -> EntityRows<'w, E> {
-        EntityRows(self.tables.get().in_order())
-    }
-
-    #[inline]
-    pub fn rows_like<E: Entity>(self, _: &Ref<'_, E>) -> EntityRows<'w, E> {
-        self.rows()
-    }
-}
-
-/// The entities of one type, by ascending id.
-pub struct EntityRows<'w, E: Entity>(&'w Table<E>);
-
-impl<E: Entity> Clone for EntityRows<'_, E> {
-    fn clone(&self) -> Self {
-        *self
-    }
-}
-
-impl<E: Entity> Copy for EntityRows<'_, E> {}
-
-impl<'w, E: Entity> EntityRows<'w, E> {
-    #[inline(always)]
-    pub fn at(self, row: u32) -> Ref<'w, E> {
-        self.0.view(row)
-    }
-
-    /// Which of these rows `asker` is: none that exists, if it has another type.
-    #[inline(always)]
-    pub fn row_of<A: Entity>(self, asker: &Ref<'_, A>) -> u32 {
-        if TypeId::of::<A>() == TypeId::of::<E>() {
-            Ref::row(asker)
-        } else {
-            u32::MAX
-        }
-    }
-
-    #[inline]
-    pub(crate) fn count(self) -> usize {
-        self.0.ids().len()
-    }
-}
-
-/// An action with its arguments.
-#[must_use = "an action only runs with `do`, as in `do explode(self.pos);`"]
-#[diagnostic::on_unimplemented(
-    message = "`do` needs an action, and this is not one",
-    label = "call a plain function without `do`; declare shared script code with `action`"
-)]
-pub trait Action: Sized {
-    fn perform(self, cx: &mut Cx<'_>, world: Reader<'_>, draws: Draws);
-
-    /// Runs as the body's `do` with this `number`, which stands at `order` among its loops.
-    #[inline]
-    fn call(self, number: u32, order: u32, cx: &mut Cx<'_>, world: Reader<'_>, draws: Draws) {
-        let outer = cx.path;
-        cx.path = outer.enter(order);
-        self.perform(cx, world, draws.for_do(number));
-        cx.path = outer;
-    }
-}
-
-pub struct Deferred<F>(F);
-
-#[inline(always)]
-pub fn action<F: FnOnce(&mut Cx<'_>, Reader<'_>, Draws)>(body: F) -> Deferred<F> {
-    Deferred(body)
-}
-
-#[diagnostic::do_not_recommend]
-impl<F: FnOnce(&mut Cx<'_>, Reader<'_>, Draws)> Action for Deferred<F> {
-    #[inline(always)]
-    fn perform(self, cx: &mut Cx<'_>, world: Reader<'_>, draws: Draws) {
-        self.0(cx, world, draws);
     }
 }

@@ -1,9 +1,11 @@
 //! The phases of a tick.
 
+mod action;
 mod context;
 mod outcome;
 mod outline;
 mod queues;
+mod reader;
 mod script;
 mod step;
 mod update;
@@ -11,10 +13,12 @@ mod waves;
 
 use std::mem;
 
-pub use context::{Action, Cx, EntityRows, action};
+pub use action::{Action, action};
+pub use context::Cx;
 pub(crate) use context::{Running, Sink};
 pub use outcome::Outcome;
 pub use outline::Outline;
+pub use reader::EntityRows;
 pub use script::{lone_script, script};
 pub use step::{Step, step};
 pub use update::{EffectsAreReadOnlyInUpdates, Place, update};

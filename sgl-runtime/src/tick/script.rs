@@ -3,8 +3,9 @@
 use std::marker::PhantomData;
 
 use super::Scratch;
-use super::context::{Cx, Reader, Running};
+use super::context::{Cx, Running};
 use super::outline::{Outline, Workload};
+use super::reader::Reader;
 use super::step::Stage;
 use super::waves::{Items, apart, in_order};
 use crate::entity::Entity;

@@ -1,7 +1,7 @@
 //! Conditions that resemble a shape and are not one. Whatever is forced, the results are the loop's own.
 
 use sgl::glam::Vec2;
-use sgl::{Ref, Step, Strategy, sgl};
+use sgl::{Step, Strategy, sgl};
 
 use super::spaces::single::{Body, STAGES};
 use super::{Model, Stage};
@@ -86,25 +86,7 @@ macro_rules! lookalikes {
                     world.emit(total);
                 }
             }
-            trait Plain: Sized {
-                fn passing(self, all: &[Self]) -> Vec<u32>;
-            }
-            impl Plain for Ref<'_, Body> {
-                fn passing($me, all: &[Self]) -> Vec<u32> {
-                    let mut tags = Vec::new();
-                    for &$u in all {
-                        $($($before)*)?
-                        if $condition {
-                            tags.push($u.tag);
-                        }
-                    }
-                    tags
-                }
-            }
-            let model = |world: &sgl::World| {
-                let all = by_id::<Body>(world);
-                all.iter().map(|asker| asker.passing(&all)).collect()
-            };
+            let model = |world: &sgl::World| crate::support::model::passing_tags!(world, Body, |$me, $u| [] { $($($before)*)? } => $condition);
             check(&model, &|| Box::new(add_up()));
         }
     )*};

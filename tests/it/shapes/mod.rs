@@ -46,26 +46,8 @@ macro_rules! shapes {
                 }
             }
 
-            trait Model: Sized {
-                fn passing(self, all: &[Self]) -> Vec<u32>;
-            }
-            impl Model for sgl::Ref<'_, Body> {
-                fn passing($me, all: &[Self]) -> Vec<u32> {
-                    $(let $param: $ty = $value;)?
-                    let mut tags = Vec::new();
-                    for &$u in all {
-                        $($($before)*)?
-                        $(if $condition)? {
-                            tags.push($u.tag);
-                        }
-                    }
-                    tags
-                }
-            }
-
             let model = |world: &sgl::World| {
-                let all = crate::support::by_id::<Body>(world);
-                all.iter().map(|asker| asker.passing(&all)).collect()
+                crate::support::model::passing_tags!(world, Body, |$me, $u| [$(let $param: $ty = $value;)?] { $($($before)*)? } $(=> $condition)?)
             };
             crate::shapes::check_shape(&STAGES, &model, &|| Box::new(summarise($($value)?)), &|| Box::new(list($($value)?)));
         }

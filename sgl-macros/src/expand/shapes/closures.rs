@@ -10,19 +10,11 @@ use crate::expand::loops::Locals;
 use crate::expand::replay::Replay;
 use crate::names::{inline, list, local};
 use crate::syntax::Loop;
-use crate::walk::bound_by;
 
 /// Which side of a key is held while it is compared with the element in `Locals::other`.
 type Held<'a> = for<'k> fn(&'k KeyPair<'a>) -> (&'k Located, &'k Ident);
 
 impl<'a> Emitter<'a> {
-    /// Binds the loop's pattern to the element in `row`.
-    fn enter(&self, parts: &Loop<'_>, row: &Ident) -> TokenStream {
-        let (rows, pattern) = (&self.locals.rows, &*parts.pattern);
-        let names = bound_by(pattern).into_iter().map(|bound| bound.ident);
-        quote!(let #pattern = #rows.at(#row); #(let _ = &#names;)*)
-    }
-
     /// The body of a closure that gives the asker's `Probe`.
     pub(super) fn probe_body(&self) -> TokenStream {
         let (runtime, calls, option) = (
@@ -58,7 +50,7 @@ impl<'a> Emitter<'a> {
             self.analysis.path,
             quote!(return #option::Some(#runtime::Element::new([#(#values),*]) #calls);),
         );
-        let (enter, inline) = (self.enter(parts, row), inline());
+        let (enter, inline) = (self.locals.enter(parts, row), inline());
         let gate = (!self.analysis.gates.is_empty())
             .then(|| quote!(let #gate = || #probe().is_some(); #search.gate(&#gate);));
         quote! {
@@ -93,7 +85,7 @@ impl<'a> Emitter<'a> {
             );
         }
         let (enter, comparing) = (
-            self.enter(parts, &self.locals.other),
+            self.locals.enter(parts, &self.locals.other),
             comparing.emit(path, TokenStream::new()),
         );
         let both = holding.emit(path, quote!(#enter #comparing));
@@ -115,7 +107,7 @@ impl<'a> Emitter<'a> {
         } = self.locals;
         let [between, with_asker] = ["__sgl_between", "__sgl_with_asker"].map(local);
         let elements = self.comparison(parts, |key| (&key.pair.element, &key.element));
-        let enter = self.enter(parts, row);
+        let enter = self.locals.enter(parts, row);
         quote! {
             let #between = |#row, #other| { #enter #elements };
             let #with_asker = |#other| { #asker_body };
@@ -163,7 +155,7 @@ impl<'a> Emitter<'a> {
             .map(|accumulator| &accumulator.name)
             .collect();
         let (enter, pattern, closure) = (
-            self.enter(parts, row),
+            self.locals.enter(parts, row),
             list(&names),
             local("__sgl_contribute"),
         );

@@ -1,11 +1,11 @@
-//! What a snapshot, a checksum and a save cost, beside one copy of the entities' bytes.
+//! What a checksum, a save and a load cost.
 
 use std::hint::black_box;
 use std::time::{Duration, Instant};
 
 use rollback_example::game::{Entities, Rock};
+use sgl::World;
 use sgl::glam::Vec2;
-use sgl::{Id, World};
 
 fn rocks(count: usize) -> World {
     let mut world = World::new();
@@ -34,23 +34,10 @@ fn medians<const N: usize>(calls: u32, mut jobs: [&mut dyn FnMut(); N]) -> [Dura
 }
 
 fn main() {
-    println!(
-        "entities       copy  clone_from (ratio)   checksum       save       load  bytes each"
-    );
+    println!("entities   checksum       save       load  bytes each");
     for count in [1_000, 100_000, 1_000_000] {
         let calls = (1_000_000 / count) as u32;
         let world = rocks(count);
-        let mut restored = world.clone();
-        let bytes = vec![1_u8; count * (size_of::<Rock>() + size_of::<Id<Rock>>())];
-        let mut copied = bytes.clone();
-        let [copy, clone_from] = medians(
-            calls * 4,
-            [
-                &mut || black_box(&mut copied).copy_from_slice(&bytes),
-                &mut || black_box(&mut restored).clone_from(&world),
-            ],
-        );
-
         let file = world.save::<Entities>().unwrap();
         let [checksum, save, load] = medians(
             calls.div_ceil(10),
@@ -61,9 +48,7 @@ fn main() {
             ],
         );
         println!(
-            "{count:>8} {copy:>10.1?} {clone_from:>11.1?}  ({:.2}) {checksum:>10.1?} {save:>10.1?} \
-             {load:>10.1?} {:>11.1}",
-            clone_from.div_duration_f64(copy),
+            "{count:>8} {checksum:>10.1?} {save:>10.1?} {load:>10.1?} {:>11.1}",
             file.len() as f64 / count as f64,
         );
     }

@@ -1,0 +1,39 @@
+//! Script code that a `do` runs in place.
+
+use super::context::Cx;
+use super::reader::Reader;
+use crate::random::Draws;
+
+/// An action with its arguments.
+#[must_use = "an action only runs with `do`, as in `do explode(self.pos);`"]
+#[diagnostic::on_unimplemented(
+    message = "`do` needs an action, and this is not one",
+    label = "call a plain function without `do`; declare shared script code with `action`"
+)]
+pub trait Action: Sized {
+    fn perform(self, cx: &mut Cx<'_>, world: Reader<'_>, draws: Draws);
+
+    /// Runs as the body's `do` with this `number`, which stands at `order` among its loops.
+    #[inline]
+    fn call(self, number: u32, order: u32, cx: &mut Cx<'_>, world: Reader<'_>, draws: Draws) {
+        let outer = cx.path;
+        cx.path = outer.enter(order);
+        self.perform(cx, world, draws.for_do(number));
+        cx.path = outer;
+    }
+}
+
+pub struct Deferred<F>(F);
+
+#[inline(always)]
+pub fn action<F: FnOnce(&mut Cx<'_>, Reader<'_>, Draws)>(body: F) -> Deferred<F> {
+    Deferred(body)
+}
+
+#[diagnostic::do_not_recommend]
+impl<F: FnOnce(&mut Cx<'_>, Reader<'_>, Draws)> Action for Deferred<F> {
+    #[inline(always)]
+    fn perform(self, cx: &mut Cx<'_>, world: Reader<'_>, draws: Draws) {
+        self.0(cx, world, draws);
+    }
+}

@@ -9,7 +9,6 @@
 //! | `accum HEADER over p in s { A } in { B }` | `for p in s { __sgl_accum! { HEADER } { A } { B } }` |
 
 use proc_macro2::{Ident, Span, TokenStream};
-
 use syn::{BinOp, Block, Expr, ExprForLoop, Path, Stmt};
 
 use crate::accumulator::Accumulator;

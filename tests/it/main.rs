@@ -3,6 +3,7 @@
 mod support;
 
 mod actions;
+mod cliffs;
 mod combinators;
 mod effects_and_time;
 mod entities;

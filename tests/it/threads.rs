@@ -230,3 +230,38 @@ fn small_worlds_stay_on_the_calling_thread() {
     world.tick((steps(&witness, &world), drift()));
     assert_eq!(*witness.threads.lock().unwrap(), BTreeSet::from([None]));
 }
+
+macro_rules! with_many_effects {
+    ($($effect:ident)*) => {
+        #[test]
+        fn a_script_may_send_to_many_of_its_own_effects() {
+            #[sgl::entity]
+            struct Dial {
+                seed: u32,
+                readings: Vec<Vec<u32>>,
+                $(#[effect(collect)] $effect: Vec<u32>,)*
+            }
+
+            sgl::sgl! {
+                script twice() for Dial {
+                    for round in 0..2 {
+                        $(self.$effect <- self.seed + round + stringify!($effect).len() as u32;)*
+                    }
+                }
+
+                update read() for Dial {
+                    self.readings = Vec::from([$(self.$effect.clone()),*]);
+                }
+            }
+
+            let mut world = crate::support::world_of((0..3000).map(|seed| Dial { seed, readings: Vec::new() }));
+            crate::support::on_threads(3, || world.tick((twice(), read())));
+            for dial in world.iter::<Dial>() {
+                let expected = [$(stringify!($effect).len() as u32),*].map(|len| vec![dial.seed + len, dial.seed + len + 1]);
+                assert_eq!(*dial.readings, expected);
+            }
+        }
+    };
+}
+// The last two are remembered in the same places as the first two.
+with_many_effects!(a b c d e f g h i j k l m n o p qq rrr);

@@ -2,16 +2,13 @@
 
 use proc_macro2::{Ident, TokenStream};
 use quote::{quote, quote_spanned};
-
 use syn::ext::IdentExt;
 use syn::spanned::Spanned;
 
 use super::body::{Lowering, leave_if_waiting};
 use super::indexed::Requirement;
-
 use crate::analyse::{Facts, Role};
 use crate::names::{self, generated_at, list, list_item, local};
-
 use crate::scopes::names_bound_by;
 use crate::syntax::Loop;
 use crate::walk::Walk;

@@ -16,7 +16,6 @@ use syn::{Attribute, Block, PatType, Path, Token, Type, Visibility};
 
 use self::rewrite::Rewriter;
 use self::tokens::{body_of, is_punct, is_word};
-
 use crate::errors::{Errors, Hole};
 use crate::names::Runtime;
 

@@ -6,7 +6,6 @@
 //! the fold than in the middle of a script.
 
 use std::any::Any;
-
 use std::sync::{Mutex, MutexGuard, PoisonError};
 
 use super::{Effects, IsEffect, KeyOf, ValueOf};
@@ -140,7 +139,6 @@ impl<M: IsEffect> AnyLog for EffectLog<M> {
 #[derive(Default)]
 pub(crate) struct SendLog {
     effects: TypeMap<dyn AnyLog>,
-
     sends: usize,
 }
 

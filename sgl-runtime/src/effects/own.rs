@@ -2,7 +2,6 @@
 //! folds into its own rows at once, and needs no log.
 
 use std::any::TypeId;
-
 use std::ops::Range;
 use std::sync::{Mutex, PoisonError};
 
@@ -27,6 +26,8 @@ pub(crate) struct OwnSends<'a> {
     rows: Range<usize>,
     /// By the effect's number.
     opened: [Opened; REMEMBERED],
+    /// Those that lost their place there to another effect.
+    displaced: Vec<Opened>,
 }
 
 impl<'a> OwnSends<'a> {
@@ -41,6 +42,7 @@ impl<'a> OwnSends<'a> {
             shared,
             rows,
             opened: [none; REMEMBERED],
+            displaced: Vec::new(),
         }
     }
 
@@ -55,7 +57,7 @@ impl<'a> OwnSends<'a> {
     ) {
         let (slot, row) = (M::NUMBER % REMEMBERED, row as usize);
         if self.opened[slot].effect != TypeId::of::<M>() {
-            self.opened[slot] = self.open(effect.copy(), tables);
+            self.open(effect.copy(), tables);
         }
         assert!(self.rows.contains(&row));
         // SAFETY: the column has these rows, which are this thread's alone, and it keeps its
@@ -65,15 +67,35 @@ impl<'a> OwnSends<'a> {
     }
 
     #[cold]
-    fn open<M: IsEffect>(&self, effect: M, tables: &Tables) -> Opened {
+    fn open<M: IsEffect>(&mut self, effect: M, tables: &Tables) {
+        let slot = M::NUMBER % REMEMBERED;
+        if self.restore(slot, TypeId::of::<M>()) {
+            return;
+        }
         let mut effects = self.shared.lock().unwrap_or_else(PoisonError::into_inner);
         let folds = effects
             .column(&effect)
             .open(|| tables.get::<M::Entity>().ids().len());
         assert!(self.rows.end <= folds.len());
-        Opened {
+        self.opened[slot] = Opened {
             effect: TypeId::of::<M>(),
             folds: folds.as_mut_ptr().cast(),
+        };
+    }
+
+    /// Puts `effect` back in `slot` if it was displaced. Otherwise makes room there.
+    fn restore(&mut self, slot: usize, effect: TypeId) -> bool {
+        let held = &mut self.opened[slot];
+        if let Some(known) = self
+            .displaced
+            .iter_mut()
+            .find(|known| known.effect == effect)
+        {
+            std::mem::swap(known, held);
+            return true;
         }
+        self.displaced
+            .extend(Some(*held).filter(|held| !held.folds.is_null()));
+        false
     }
 }

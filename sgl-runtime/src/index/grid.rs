@@ -4,7 +4,6 @@
 //! and a box is one run per row.
 
 use super::ladder::Ladder;
-
 use super::{Found, Points, Run, Sorted, Workshop, push_run};
 use crate::shape::{Bounds, DIMS, Position, per_axis};
 use crate::support::buffer::Buffer;

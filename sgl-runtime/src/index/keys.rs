@@ -13,7 +13,6 @@ use crate::shape::{KeyMatch, Probe};
 
 const MOST_BUCKETS: usize = 16;
 
-#[derive(Default)]
 pub struct Keys {
     groups: Option<Classes>,
     labels: Option<Classes>,
@@ -41,6 +40,14 @@ impl Selection {
 }
 
 impl Keys {
+    pub const NONE: Self = Self {
+        groups: None,
+        labels: None,
+        bucket_of: Vec::new(),
+        buckets: 1,
+        own_buckets: Vec::new(),
+    };
+
     pub fn classify(
         points: &Points,
         probe: &Probe,
@@ -64,11 +71,13 @@ impl Keys {
                 shop,
             )
         };
-        Self {
+        let mut keys = Self {
             groups: probe.found.key.then(|| classes(Comparison::Key)),
             labels: probe.found.label.then(|| classes(Comparison::Label)),
-            ..Self::default()
-        }
+            ..Self::NONE
+        };
+        keys.make_buckets(points.tame);
+        keys
     }
 
     /// About what share of the elements has an asker's key.
@@ -83,15 +92,38 @@ impl Keys {
             .map_or(1.0, |labels| 1.0 - labels.coincidence())
     }
 
-    /// Gives each element its part.
-    pub fn split(&mut self, points: &mut Points, shop: Workshop<'_>) {
-        let groups = self
-            .groups
+    /// About what share of the elements lies in a bucket that an asker's own label shares.
+    pub fn stray_share(&self) -> f64 {
+        let Some(labels) = self
+            .labels
             .as_ref()
-            .map_or(1, |groups| groups.all().len().max(1));
-        self.buckets = 1;
+            .filter(|_| self.stray_labels().is_some())
+        else {
+            return 0.0;
+        };
+        let size = |classes: &[Class]| {
+            classes
+                .iter()
+                .map(|class| f64::from(class.size))
+                .sum::<f64>()
+        };
+        let shared = 1.0 - size(&self.own_buckets) / size(labels.all());
+        shared * shared
+    }
+
+    pub fn selected_parts(&self) -> f64 {
+        f64::from(self.buckets.max(2) - 1)
+    }
+
+    fn groups(&self) -> usize {
+        self.groups
+            .as_ref()
+            .map_or(1, |groups| groups.all().len().max(1))
+    }
+
+    fn make_buckets(&mut self, elements: usize) {
         if let Some(labels) = &self.labels {
-            let room = (points.tame * 2 + 64) / groups;
+            let room = (elements * 2 + 64) / self.groups();
             let buckets = labels.all().len().min(room).clamp(1, MOST_BUCKETS);
             let mut by_size: Vec<usize> = (0..labels.all().len()).collect();
             // If all fit, they are numbered as keys are, so `==` and `!=` can share an index.
@@ -109,7 +141,11 @@ impl Keys {
                 .filter(|&&label| !self.is_shared(label as u32));
             self.own_buckets = own.map(|&label| labels.all()[label]).collect();
         }
-        points.parts = groups * self.buckets as usize;
+    }
+
+    /// Gives each element its part.
+    pub fn split(&self, points: &mut Points, shop: Workshop<'_>) {
+        points.parts = self.groups() * self.buckets as usize;
         if points.parts == 1 {
             return;
         }
@@ -172,10 +208,7 @@ impl Keys {
 
     /// Askers of one *class* make the same selection: a group, less one of its buckets or none.
     pub fn classes(&self) -> usize {
-        self.groups
-            .as_ref()
-            .map_or(1, |groups| groups.all().len().max(1))
-            * self.choices() as usize
+        self.groups() * self.choices() as usize
     }
 
     #[inline]

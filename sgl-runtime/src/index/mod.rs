@@ -21,7 +21,6 @@ pub(crate) use aggregate::Exclusions;
 pub(crate) use keys::{Keys, Selection};
 pub(crate) use ladder::Ladder;
 pub(crate) use points::{Elements, Entry, Points};
-
 pub(crate) use ranks::Ranks;
 pub(crate) use sort::{SKIPPED, Sorted};
 pub(crate) use tree::Tree;

@@ -2,7 +2,6 @@
 
 use super::LANES;
 use super::batch::{Bars, Rounds};
-
 use super::spread::Spread;
 use crate::combine::LaneAccumulators;
 use crate::index::places_in;

@@ -12,7 +12,6 @@ mod fold;
 mod kernel;
 mod locals;
 mod outward;
-
 mod spread;
 mod sweep;
 mod tiling;
@@ -21,7 +20,6 @@ pub(crate) use batch::{Batch, Work};
 pub(crate) use capture::Plain;
 pub use capture::{Capture, CaptureCopy, CaptureNoCopy, CaptureNoPlain, CapturePlain};
 pub use kernel::{Kernel, Lanes, bar};
-
 pub(crate) use locals::SavedLocals;
 pub(crate) use sweep::{Field, Settle, sweep};
 

@@ -1,11 +1,12 @@
 //! A nearest search for a whole tile: first the leaves under its askers, then those around them.
 
 use super::LANES;
+use super::ask::Ask;
 use super::batch::{Bars, Rounds};
 use super::tiling::Tile;
 use crate::index::{Found, Index, Pending, Run, Selection, Tree, push_run};
 use crate::plan::Search;
-use crate::shape::{Bounds, DIMS, Origin, greater, per_axis};
+use crate::shape::{Bounds, DIMS, Origin, Position, greater, lesser, per_axis};
 use crate::support::simd;
 
 /// After this many candidates, it pays to see how far the askers still have to look.
@@ -18,6 +19,8 @@ pub(super) struct Outward<'a> {
     /// Any one asker's, for the way of measuring that they all share.
     like: &'a Origin,
     origins: [[f64; LANES]; DIMS],
+    /// The squared distance to the farthest point that each asker's conditions allow.
+    limits: Horizons,
     /// Around all origins, and around all that the askers' conditions allow.
     around: Bounds,
     allowed: Bounds,
@@ -28,6 +31,18 @@ pub(super) struct Outward<'a> {
 /// For each asker, the squared distance beyond which nothing beats or ties what it has.
 type Horizons = [f64; LANES];
 
+/// Rounding is monotone, so no gap to a box that touches the asker's comes out greater than this.
+fn farthest_allowed(Ask { bounds, origin, .. }: &Ask, weights: &Position) -> f64 {
+    let [x, y, z] = per_axis(|axis| {
+        let way = greater(
+            origin[axis] - bounds.low[axis],
+            bounds.high[axis] - origin[axis],
+        );
+        if weights[axis] > 0.0 { way * way } else { 0.0 }
+    });
+    x + y + z
+}
+
 impl<'a> Outward<'a> {
     pub fn new(
         search: &'a Search,
@@ -35,7 +50,7 @@ impl<'a> Outward<'a> {
         tile: &Tile<'_>,
         found: &'a mut Found,
     ) -> Option<Self> {
-        let mut origins = [[0.0; LANES]; DIMS];
+        let (like, mut origins) = (search.probe.origin.as_ref()?, [[0.0; LANES]; DIMS]);
         for lane in 0..LANES {
             let ask = &tile.asks[lane.min(tile.asks.len() - 1)];
             origins
@@ -43,14 +58,20 @@ impl<'a> Outward<'a> {
                 .zip(ask.origin)
                 .for_each(|(axis, part)| axis[lane] = part);
         }
-        let allowed = if search.probe.found.region {
-            tile.asks
+        let (mut allowed, mut limits) = (Bounds::ALL, [f64::INFINITY; LANES]);
+        if search.probe.found.region {
+            allowed = tile
+                .asks
                 .iter()
-                .fold(Bounds::EMPTY, |all, ask| all.union(&ask.bounds))
-        } else {
-            Bounds::ALL
-        };
-        let (like, mut around) = (search.probe.origin.as_ref()?, tile.bounds);
+                .fold(Bounds::EMPTY, |all, ask| all.union(&ask.bounds));
+            for (lane, limit) in limits.iter_mut().enumerate() {
+                *limit = farthest_allowed(
+                    &tile.asks[lane.min(tile.asks.len() - 1)],
+                    &like.ruler.weights,
+                );
+            }
+        }
+        let mut around = tile.bounds;
         for axis in (0..DIMS).filter(|&axis| like.ruler.weights[axis] == 0.0) {
             (around.low[axis], around.high[axis]) = (f64::NEG_INFINITY, f64::INFINITY);
         }
@@ -60,6 +81,7 @@ impl<'a> Outward<'a> {
             askers: tile.rows.len() as u64,
             like,
             origins,
+            limits,
             around,
             allowed,
             is_starting: true,
@@ -113,8 +135,8 @@ impl<'a> Outward<'a> {
     #[inline(always)]
     fn go_on(&mut self, bars: &Bars) {
         let mut horizons: Horizons = *bars;
-        for horizon in &mut horizons {
-            *horizon = self.like.horizon(*horizon);
+        for (horizon, limit) in horizons.iter_mut().zip(self.limits) {
+            *horizon = lesser(self.like.horizon(*horizon), limit);
         }
         let farthest = horizons.into_iter().fold(0.0, greater);
         let (nodes, mut taken) = (self.tree.nodes(), 0);

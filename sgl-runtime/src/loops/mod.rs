@@ -18,12 +18,10 @@ pub(crate) use site::{CallPath, SiteKey};
 pub(crate) use summaries::Whole;
 
 use self::summaries::Contribute;
-
 use crate::combine::{Accumulators, Searching};
 use crate::entity::Entity;
 use crate::index::Elements;
 use crate::lanes::Lanes;
-
 use crate::shape::{Element, KeyMatch, Probe};
 use crate::tick::{Cx, EntityRows};
 

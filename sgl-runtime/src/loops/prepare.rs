@@ -7,14 +7,14 @@ use super::{Loop, SiteKey};
 use crate::combine::Accumulators;
 use crate::index::Workshop;
 use crate::lanes::Batch;
-use crate::plan::{Abilities, Askers, Demand, LoopPlan, Planning, Run, Strategy, Tally, choose};
+use crate::plan::{Abilities, Askers, Demand, Effort, LoopPlan, Planning, Strategy, Tally, choose};
 use crate::support::buffer::Buffer;
 use crate::support::erased::Erased;
 use crate::tick::{Cx, Sink};
 
 /// By asker.
 pub(super) type Answers<A> = Buffer<Option<<A as Accumulators>::Memo>>;
-pub(super) type Memos<A> = Vec<OnceLock<(<A as Accumulators>::Memo, Run)>>;
+pub(super) type Memos<A> = Vec<OnceLock<(<A as Accumulators>::Memo, Effort)>>;
 
 impl<A: Accumulators> Loop<'_, A> {
     /// Stops the script here, unless the loop is sure to find nothing.
@@ -70,9 +70,9 @@ impl<A: Accumulators> Loop<'_, A> {
                 forced,
                 may_sweep: false,
             };
-            plan = plan.followed_by(self.attempt(left, request, &mut answers));
+            plan = plan.followed_by(self.attempt(left, request, &mut answers), left.runs);
         }
-        if A::HAS_MEMO && answers.is_none() && self.site.is_replayed && !request.is_last {
+        if A::HAS_MEMO && !plan.choice.in_lanes && self.site.is_replayed && !request.is_last {
             let memos: Memos<A> = (0..askers.rows()).map(|_| OnceLock::new()).collect();
             plan.memos = Some(Erased::owned(memos));
         }
@@ -119,14 +119,14 @@ impl<A: Accumulators> Loop<'_, A> {
                 key: request.key,
                 entity: self.entity,
                 runs: work.answered,
-                total: Run {
+                total: Effort {
                     visited: work.visited,
                     looked: true,
                 },
             }
         });
         LoopPlan {
-            is_swept: choice.sweeps() && in_lanes.is_some_and(|tally| tally.runs > 0),
+            is_swept: choice.sweeps(),
             choice,
             in_lanes,
             memos: None,

@@ -8,7 +8,7 @@ use super::summaries::Summaries;
 use super::{Body, Loop, Rows, SiteKey, lone};
 use crate::combine::Accumulators;
 use crate::index::{Found, Selection};
-use crate::plan::{LoopPlan, Run, Search, Strategy};
+use crate::plan::{Effort, LoopPlan, Search, Strategy};
 use crate::shape::{KeyMatch, Probe};
 use crate::support::erased::Erased;
 use crate::tick::Cx;
@@ -77,7 +77,7 @@ impl<A: Accumulators> Loop<'_, A> {
         plan: Option<&LoopPlan>,
         body: &mut Body<'_, A>,
         cx: &mut Cx<'_>,
-    ) -> (A, Run) {
+    ) -> (A, Effort) {
         let kept =
             plan.and_then(|plan| Some(&plan.memos.as_ref()?.get::<Memos<A>>()?[cx.asker as usize]));
         if let Some(&(memo, run)) = kept.and_then(|kept| kept.get()) {
@@ -89,12 +89,12 @@ impl<A: Accumulators> Loop<'_, A> {
         let matters =
             cx.outbox().is_some() || self.site.has_accumulators || self.site.has_inner_loops;
         let run = match plan {
-            _ if !matters || self.is_shut(cx) => Run::default(),
+            _ if !matters || self.is_shut(cx) => Effort::default(),
             Some(plan) if plan.choice.search.is_some() => {
                 self.ask(plan, body, &mut accumulators, cx)
             }
             // A scan in lanes has counted this asker's pairs, even though its lane overflowed.
-            Some(plan) if plan.choice.in_lanes => Run {
+            Some(plan) if plan.choice.in_lanes => Effort {
                 visited: 0,
                 ..self.scan(body, &mut accumulators, cx)
             },
@@ -110,16 +110,15 @@ impl<A: Accumulators> Loop<'_, A> {
     fn ask(
         &self,
         plan: &LoopPlan,
-
         body: &mut Body<'_, A>,
         accumulators: &mut A,
         cx: &mut Cx<'_>,
-    ) -> Run {
+    ) -> Effort {
         let (Some(search), Some(shapes)) = (&plan.choice.search, self.shapes) else {
             return self.scan(body, accumulators, cx);
         };
         let Some(probe) = &mut (shapes.probe)() else {
-            return Run::default();
+            return Effort::default();
         };
         if probe.period != search.index.points().period {
             probe.lose_bearings();
@@ -142,9 +141,9 @@ impl<A: Accumulators> Loop<'_, A> {
         self.search(plan.choice.strategy, &question, body, accumulators, cx)
     }
 
-    fn scan(&self, body: &mut Body<'_, A>, accumulators: &mut A, cx: &mut Cx<'_>) -> Run {
+    fn scan(&self, body: &mut Body<'_, A>, accumulators: &mut A, cx: &mut Cx<'_>) -> Effort {
         self.visit(Rows::all(self.elements), body, accumulators, cx);
-        Run {
+        Effort {
             visited: self.elements as u64,
             looked: true,
         }
@@ -164,7 +163,7 @@ impl<A: Accumulators> Loop<'_, A> {
         body: &mut Body<'_, A>,
         accumulators: &mut A,
         cx: &mut Cx<'_>,
-    ) -> Run {
+    ) -> Effort {
         let Question {
             search,
             summaries,
@@ -193,7 +192,7 @@ impl<A: Accumulators> Loop<'_, A> {
             if !wild.is_empty() {
                 body.visit(Rows::listed(wild), accumulators, cx);
             }
-            return Run {
+            return Effort {
                 visited: visited + wild.len() as u64,
                 looked: true,
             };
@@ -215,7 +214,7 @@ impl<A: Accumulators> Loop<'_, A> {
                 self.visit(Rows::listed(&found.rows), body, accumulators, cx);
             }
         });
-        Run {
+        Effort {
             visited,
             looked: true,
         }

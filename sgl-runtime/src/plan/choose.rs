@@ -135,7 +135,7 @@ pub fn choose(
 
     let shop = request.shop;
     let mut points = Points::of_elements(shapes.elements, elements, probe.period, shop);
-    let mut keys = match shapes.keys.filter(|_| probe.found.key || probe.found.label) {
+    let keys = match shapes.keys.filter(|_| probe.found.key || probe.found.label) {
         Some(keys) => Keys::classify(
             &points,
             &probe,
@@ -143,7 +143,7 @@ pub fn choose(
             keys.between_elements,
             shop,
         ),
-        None => Keys::default(),
+        None => Keys::NONE,
     };
     let estimate = Estimate::new(&points, &request.boxes);
     let load = Load {
@@ -152,6 +152,9 @@ pub fn choose(
         box_share: estimate.share,
         key_share: keys.key_share(),
         label_share: keys.label_share(),
+        tile_share: estimate.tile_share,
+        stray_share: keys.stray_share(),
+        parts: keys.selected_parts(),
         dims: estimate.dims,
         may_sweep: may_sweep && probe.is_box(),
         ..load
@@ -209,8 +212,7 @@ impl Measured {
             None => extent,
         };
         let is_aggregate = way.strategy == Strategy::Aggregate;
-        // A tile cannot leave out a label that shares its part with others.
-        let mut in_lanes = way.in_lanes && !(is_aggregate && keys.stray_labels().is_some());
+        let mut in_lanes = way.in_lanes;
         let mut cut_axes = (0..DIMS).filter(|&axis| extent[axis].is_finite());
         let sweep_axes = (cut_axes.next().zip(cut_axes.next()))
             .filter(|_| is_aggregate && in_lanes && load.sweeps())

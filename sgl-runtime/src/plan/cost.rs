@@ -50,6 +50,12 @@ pub struct Load {
     pub box_share: f64,
     pub key_share: f64,
     pub label_share: f64,
+    /// In the largest box of a tile.
+    pub tile_share: f64,
+    /// In a part that holds an asker's own label among others.
+    pub stray_share: f64,
+    /// How many parts of the index an asker looks in.
+    pub parts: f64,
     pub dims: usize,
     /// Only if the askers' regions are their boxes.
     pub may_sweep: bool,
@@ -66,6 +72,9 @@ impl Load {
             box_share: 0.0,
             key_share: 1.0,
             label_share: 1.0,
+            tile_share: 0.0,
+            stray_share: 0.0,
+            parts: 1.0,
             dims: 0,
             may_sweep: false,
         }
@@ -98,7 +107,7 @@ impl Load {
     pub fn prune_in_lanes(&self) -> f64 {
         // In spacings of the elements: the side of a box, and how far a tile's askers may spread.
         let cube = |side: f64| (0..self.dims.max(1)).fold(1.0, |volume, _| volume * side);
-        let side = root(self.selected() * self.box_share, self.dims);
+        let side = root(self.selected() * self.tile_share, self.dims);
         let askers_per_element = self.fellows() / self.selected().max(1.0);
         let per_tile =
             (askers_per_element * cube(side + 3.0)).clamp(1.0, self.fellows().min(LANES as f64));
@@ -132,13 +141,14 @@ impl Load {
 
     /// The leaves that the edge of an asker's box cuts.
     fn edge_leaves(&self) -> f64 {
-        let leaves = self.matches() / LEAF_ELEMENTS;
-        match self.dims {
-            0 => 1.0,
-            1 => 2.0,
-            2 => 4.0 * leaves.sqrt() + 2.0,
-            _ => 6.0 * root(leaves * leaves, 3) + 4.0,
-        }
+        let leaves = self.matches() / LEAF_ELEMENTS / self.parts;
+        self.parts
+            * match self.dims {
+                0 => 1.0,
+                1 => 2.0,
+                2 => 4.0 * leaves.sqrt() + 2.0,
+                _ => 6.0 * root(leaves * leaves, 3) + 4.0,
+            }
     }
 
     fn walk(&self, leaves: f64) -> f64 {
@@ -146,7 +156,7 @@ impl Load {
     }
 
     pub fn aggregate(&self) -> f64 {
-        let leaves = self.edge_leaves();
+        let leaves = self.edge_leaves() + self.matches() * self.stray_share / LEAF_ELEMENTS;
         let each = AGGREGATE_ASKER
             + self.walk(leaves)
             + leaves * LEAF_ELEMENTS * EDGE_ELEMENT
@@ -155,6 +165,10 @@ impl Load {
     }
 
     pub fn aggregate_in_lanes(&self) -> f64 {
+        // A tile cannot leave out a label that shares its part with others.
+        if self.stray_share > 0.0 {
+            return f64::INFINITY;
+        }
         self.cover_tiles().min(self.sweep())
     }
 
@@ -164,7 +178,8 @@ impl Load {
 
     fn cover_tiles(&self) -> f64 {
         // The edge is as many leaves thick as the tile is wide, and part of one more.
-        let leaves_in_tile = LANES as f64 / self.fellows() * self.selected() / LEAF_ELEMENTS;
+        let leaves_in_tile =
+            LANES as f64 / self.fellows() * self.selected() / LEAF_ELEMENTS / self.parts;
         let leaves = self.edge_leaves() * (0.6 + root(leaves_in_tile, self.dims));
         let tile = self.walk(leaves) + (leaves * LEAF_ELEMENTS + self.wild) * TILE_STEP;
         self.indexed * (TREE_ELEMENT + SUMMARY_ELEMENT)

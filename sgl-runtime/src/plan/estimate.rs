@@ -2,6 +2,7 @@
 
 use super::sample;
 use crate::index::Points;
+use crate::lanes::LANES;
 use crate::shape::{Bounds, DIMS, Position, per_axis};
 
 const SAMPLED_ELEMENTS: usize = 64;
@@ -11,6 +12,8 @@ pub struct Estimate {
     pub extent: Position,
     /// The mean share of the elements in a box.
     pub share: f64,
+    /// The same for the largest box among a tile's askers.
+    pub tile_share: f64,
     /// How many axes the boxes really cut.
     pub dims: usize,
 }
@@ -75,6 +78,9 @@ impl Estimate {
         let by_size = boxes.iter().map(even_share).sum::<f64>() / boxes.len().max(1) as f64;
         let by_hits = boxes.iter().map(hits).sum::<usize>().saturating_sub(2) as f64
             / (boxes.len() * elements.len()).max(1) as f64;
+        let largest =
+            |tile: &[Bounds]| tile.iter().map(even_share).fold(0.0, f64::max) * tile.len() as f64;
+        let by_largest = boxes.chunks(LANES).map(largest).sum::<f64>() / boxes.len().max(1) as f64;
         let dims = (0..DIMS)
             .filter(|&axis| extent[axis] < widths[axis])
             .count();
@@ -88,6 +94,7 @@ impl Estimate {
         Self {
             extent,
             share: by_size.max(by_hits),
+            tile_share: by_largest.max(by_hits),
             dims,
         }
     }

@@ -20,7 +20,7 @@ pub(crate) use choose::{Choice, Demand, Search, choose};
 pub(crate) use planner::{Planner, Planning};
 pub use report::{LoopReport, Plan, Strategy};
 pub(crate) use survey::Survey;
-pub(crate) use tally::{Run, Tallies, Tally};
+pub(crate) use tally::{Effort, Tallies, Tally};
 pub(crate) use way::Abilities;
 
 use crate::loops::{Site, SiteKey};
@@ -31,7 +31,7 @@ pub(crate) struct LoopPlan {
     pub choice: Choice,
     /// What the lanes did, if they ran: the askers that they answered, and the work that took.
     pub in_lanes: Option<Tally>,
-    /// Whether a sweep answered some of them.
+    /// Whether a sweep answered most askers. `choice` is then for the others, if there are any.
     pub is_swept: bool,
     /// Room for each asker's result, so that surveying a later loop does not run this one again.
     pub memos: Option<Erased>,
@@ -50,10 +50,9 @@ impl LoopPlan {
         }
     }
 
-    /// This plan's account, with `rest` for the askers that it left.
-    pub fn followed_by(self, mut rest: Self) -> Self {
-        (rest.choice.strategy, rest.choice.reason) = (self.choice.strategy, None);
-        rest.is_swept = self.is_swept;
+    /// `rest`, which is for the askers that this sweep left, with the sweep's work counted in.
+    pub fn followed_by(self, mut rest: Self, left: u64) -> Self {
+        rest.is_swept = self.in_lanes.is_some_and(|swept| swept.runs >= left);
         rest.choice.indexed = rest.choice.indexed.max(self.choice.indexed);
         rest.in_lanes = self
             .in_lanes

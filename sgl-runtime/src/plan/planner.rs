@@ -12,7 +12,8 @@ use crate::support::buffer::Pool;
 use crate::support::erased::Erased;
 use crate::tick::{Cx, Items, Running, Sink};
 
-const SAMPLED_ASKERS: usize = 16;
+/// Enough to notice the few that look much farther than the rest.
+const MOST_SAMPLES: usize = 128;
 
 /// A request to plan one loop, for when the script gets there.
 pub struct Planning<'c> {
@@ -128,12 +129,16 @@ impl Planner<'_> {
         askers: Askers<'_>,
     ) {
         let (key, first, body) = (arrivals.key, arrivals.first as usize, self.body);
+        let samples = (askers.rows() / 16 + 4)
+            .min(16)
+            .max(askers.rows() / 256)
+            .min(MOST_SAMPLES);
         let request = Planning {
             key,
             arrivals,
             askers,
             is_sampling: true,
-            boxes: Vec::with_capacity(SAMPLED_ASKERS),
+            boxes: Vec::with_capacity(samples),
             shop: Workshop {
                 pool: self.pool,
                 threads: self.script.threads,
@@ -149,8 +154,7 @@ impl Planner<'_> {
         };
         let mut cx = Cx::new(script, Sink::Planning(Box::new(request)));
         if key.site.obstacle.is_none() {
-            let most = SAMPLED_ASKERS.min(askers.rows() / 16 + 4);
-            sample(askers.rows(), most, |row| askers.has(row).then_some(row))
+            sample(askers.rows(), samples, |row| askers.has(row).then_some(row))
                 .for_each(|row| body(row..row + 1, &mut cx));
         }
         if let Sink::Planning(request) = &mut cx.sink {

@@ -4,9 +4,9 @@ use super::choose::reasons;
 use super::{LoopReport, Plan, Plans, Strategy};
 use crate::loops::SiteKey;
 
-/// One time through a loop.
+/// The work of going through a loop.
 #[derive(Clone, Copy, Default)]
-pub struct Run {
+pub struct Effort {
     pub visited: u64,
     /// Whether the asker's own conditions let it look at all.
     pub looked: bool,
@@ -19,7 +19,7 @@ pub struct Tally {
     pub key: SiteKey,
     pub entity: fn() -> &'static str,
     pub runs: u64,
-    pub total: Run,
+    pub total: Effort,
 }
 
 impl Tally {
@@ -36,7 +36,7 @@ pub struct Tallies(Vec<Tally>);
 
 impl Tallies {
     #[inline]
-    pub fn count(&mut self, key: SiteKey, entity: fn() -> &'static str, run: Run) {
+    pub fn count(&mut self, key: SiteKey, entity: fn() -> &'static str, run: Effort) {
         self.add(&Tally {
             key,
             entity,
@@ -98,8 +98,11 @@ impl Tallies {
             };
             match plans.get(key) {
                 Some(planned) => {
-                    (report.strategy, report.reason) =
-                        (planned.choice.strategy, planned.choice.reason);
+                    (report.strategy, report.reason) = if planned.is_swept {
+                        (Strategy::Aggregate, None)
+                    } else {
+                        (planned.choice.strategy, planned.choice.reason)
+                    };
                     report.indexed = planned.choice.indexed;
                     report.vectorised = planned.in_lanes.is_some();
                     report.is_swept = planned.is_swept;

@@ -11,7 +11,7 @@ pub fn per_axis<T>(value: impl Fn(usize) -> T) -> [T; DIMS] {
 
 // Unlike `f64::min` and `max`, these are one instruction. No NaN gets this far.
 #[inline(always)]
-pub(super) fn lesser(a: f64, b: f64) -> f64 {
+pub fn lesser(a: f64, b: f64) -> f64 {
     if a < b { a } else { b }
 }
 

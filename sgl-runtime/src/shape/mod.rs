@@ -18,7 +18,7 @@ mod value;
 pub(crate) use distance::Period;
 pub use distance::{Distance, Limit, Scale, Spelling};
 pub use element::{Element, KeyMatch};
-pub(crate) use geometry::{Bounds, DIMS, Position, Reach, greater, per_axis};
+pub(crate) use geometry::{Bounds, DIMS, Position, Reach, greater, lesser, per_axis};
 pub use operand::{
     ConfirmKey, ConfirmMeasure, ConfirmNoKey, ConfirmNoMeasure, Operand, Tie, TieNothing, TieSame,
     TieScalar, TieUnsigned,

@@ -45,7 +45,7 @@ impl Origin {
 
 /// Which shapes the types have confirmed. It is the same for all askers of a loop.
 #[derive(Clone, Copy, Default)]
-pub struct Found {
+pub struct Recognised {
     pub region: bool,
     pub reach: bool,
     pub key: bool,
@@ -59,7 +59,7 @@ pub struct Probe {
     region: Region,
     /// Whether its numbers are too large or not numbers at all.
     is_wild: bool,
-    pub(crate) found: Found,
+    pub(crate) found: Recognised,
     pub(crate) period: Period,
     pub(crate) origin: Option<Origin>,
     pub(crate) key: u64,
@@ -72,7 +72,7 @@ impl Probe {
     pub const NEW: Self = Self {
         region: Region::ALL,
         is_wild: false,
-        found: Found {
+        found: Recognised {
             region: false,
             reach: false,
             key: false,

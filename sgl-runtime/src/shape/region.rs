@@ -79,7 +79,6 @@ pub struct Ball {
     /// The radius to which an element's own reach is added, with its errors and without.
     pub outer: f64,
     pub inner: f64,
-
     /// 1 if elements have a reach, and 0 if not.
     pub reach_weight: f64,
 }

@@ -6,7 +6,6 @@ use crate::effects::{Lookup, OwnSends};
 use crate::entity::Entity;
 use crate::loops::CallPath;
 use crate::plan::{Planning, Plans, Strategy, Survey};
-
 use crate::storage::Tables;
 use crate::support::threads::Threads;
 

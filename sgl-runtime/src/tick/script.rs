@@ -13,7 +13,6 @@ use crate::index::Indexes;
 use crate::plan::{Plan, Planner, Plans};
 use crate::random::Draws;
 use crate::storage::Tables;
-
 use crate::view::Ref;
 use crate::world::Settings;
 

@@ -115,6 +115,21 @@ impl<'a> Emitter<'a> {
         }
     }
 
+    /// `item` leads to the accumulator of a nearest search, and `measure` makes its key a number.
+    pub(super) fn searching(&self, item: &TokenStream, measure: &TokenStream) -> TokenStream {
+        let (runtime, closure) = (self.runtime, local("__sgl_searching"));
+        let Locals {
+            empty,
+            totals,
+            search,
+            ..
+        } = self.locals;
+        quote! {
+            let #closure = #runtime::searching(&#empty, |#totals| #totals #item.searching(#measure));
+            #search.nearest(&#closure);
+        }
+    }
+
     pub(super) fn contributions(&self, parts: &Loop<'_>) -> TokenStream {
         let Some(contributions) = &self.analysis.contributions else {
             return TokenStream::new();

@@ -13,7 +13,7 @@ use super::indexed::{Evidence, Requirement};
 use super::loops::Locals;
 use super::replay::Replay;
 use crate::analyse::{Analysis, Limit, Metric, Pair, Shape};
-use crate::names::{Runtime, list_item, local};
+use crate::names::{Runtime, list_item};
 use crate::syntax::Loop;
 
 #[derive(Default)]
@@ -123,20 +123,11 @@ pub(super) fn emit(
     });
     shapes.into_iter().for_each(|shape| emitter.shape(shape));
 
-    let Locals {
-        empty,
-        totals,
-        search,
-        ..
-    } = locals;
+    let totals = &locals.totals;
     let (probe, comparison) = (emitter.probe_body(), emitter.comparison_with_asker(parts));
-    let searching = nearest.as_ref().map(|(item, measure)| {
-let closure = local("__sgl_searching");
-        quote! {
-            let #closure = #runtime::searching(&#empty, |#totals| #totals #item.searching(#measure));
-            #search.nearest(&#closure);
-        }
-});
+    let searching = nearest
+        .as_ref()
+        .map(|(item, measure)| emitter.searching(item, measure));
     let closures = [
         Some(emitter.sides(parts, &probe)),
         comparison

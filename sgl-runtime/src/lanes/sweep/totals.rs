@@ -64,7 +64,7 @@ impl<A: Accumulators> Totals<A> {
 }
 
 #[derive(Clone, Copy, PartialEq, Eq)]
-enum Way {
+enum Direction {
     Down,
     Up,
 }
@@ -91,7 +91,7 @@ struct Seam<'a, A> {
 
 impl<A: Accumulators> Seam<'_, A> {
     /// Adds to each box's result its half on one side.
-    fn sweep(&self, way: Way, totals: &mut Totals<A>, results: &mut [A]) {
+    fn sweep(&self, direction: Direction, totals: &mut Totals<A>, results: &mut [A]) {
         let Self {
             field,
             queries,
@@ -103,14 +103,18 @@ impl<A: Accumulators> Seam<'_, A> {
             ..field.shop
         };
         let depth = |query: &Query| {
-            if way == Way::Up {
+            if direction == Direction::Up {
                 query.along.end - rank
             } else {
                 rank - query.along.start
             }
         };
         let deepest = queries.iter().map(depth).max().unwrap_or(0);
-        let first = if way == Way::Up { rank } else { rank - deepest };
+        let first = if direction == Direction::Up {
+            rank
+        } else {
+            rank - deepest
+        };
         if deepest == 0 {
             return;
         }
@@ -131,7 +135,7 @@ impl<A: Accumulators> Seam<'_, A> {
         let (leaf_of, across_of) = (&*leaf_of, &*field.across_of);
         // These lookups come first, in tight loops where their cache misses overlap.
         let element = |step: usize| {
-            if way == Way::Up {
+            if direction == Direction::Up {
                 rank as usize + step
             } else {
                 rank as usize - 1 - step
@@ -222,8 +226,8 @@ pub fn sweep<A: Accumulators>(
             levels: 0,
             visited: 0,
         };
-        for way in [Way::Down, Way::Up] {
-            seam.sweep(way, &mut totals, &mut results);
+        for direction in [Direction::Down, Direction::Up] {
+            seam.sweep(direction, &mut totals, &mut results);
         }
         let (mut work, mut fringe) = (
             Work {

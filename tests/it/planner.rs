@@ -226,3 +226,58 @@ fn the_plan_does_not_depend_on_the_threads() {
     });
     assert_eq!(plans[0], plans[1]);
 }
+
+#[test]
+fn fields_of_one_name_in_two_types_or_in_another_order_share_no_points() {
+    #[sgl::entity]
+    struct Sheep {
+        x: i32,
+        y: i32,
+    }
+
+    #[sgl::entity]
+    struct Wolf {
+        x: i32,
+        y: i32,
+    }
+
+    sgl::sgl! {
+        script count() for Sheep {
+            accum flock: u32 with sum over u in Sheep {
+                if u.x.abs_diff(self.x) <= 1 && u.y.abs_diff(self.y) <= 1 { flock <- 1; }
+            }
+            accum again: u32 with sum over u in Sheep {
+                if u.x.abs_diff(self.x) <= 1 && u.y.abs_diff(self.y) <= 1 { again <- 1; }
+            }
+            accum turned: u32 with sum over u in Sheep {
+                if u.y.abs_diff(self.y) <= 1 && u.x.abs_diff(self.x) <= 1 { turned <- 1; }
+            }
+            accum wolves: u32 with sum over u in Wolf {
+                if u.x.abs_diff(self.x) <= 1 && u.y.abs_diff(self.y) <= 1 { wolves <- 1; }
+            }
+            world.emit([flock, again, turned, wolves]);
+        }
+    }
+
+    let mut world = sgl::World::new();
+    for n in 0..600 {
+        world.spawn(Sheep {
+            x: n % 60,
+            y: n / 60,
+        });
+        world.spawn(Wolf {
+            x: (599 - n) % 60 * 2,
+            y: (599 - n) / 60,
+        });
+    }
+    let [scanned, pruned] = [sgl::Strategy::Scan, sgl::Strategy::Prune]
+        .map(|strategy| crate::support::tick_by(&world, Some(strategy), count()));
+    assert_eq!(pruned.events::<[u32; 4]>(), scanned.events::<[u32; 4]>());
+    let indexed: Vec<_> = pruned
+        .plan()
+        .loops()
+        .iter()
+        .map(|report| report.indexed)
+        .collect();
+    assert_eq!(indexed, [600, 0, 600, 600]);
+}

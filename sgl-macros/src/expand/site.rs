@@ -21,6 +21,7 @@ pub(super) struct Site {
     has_filters: bool,
     has_gates: bool,
     has_own_torus: bool,
+    pub fields: Option<String>,
     obstacle: Option<&'static str>,
 }
 
@@ -46,6 +47,7 @@ impl Site {
             has_filters: !analysis.filters.is_empty(),
             has_gates: !analysis.gates.is_empty(),
             has_own_torus: analysis.has_own_torus(),
+            fields: None,
             obstacle: analysis.obstacle(),
         }
     }
@@ -77,9 +79,8 @@ impl Site {
             ..
         } = *self;
         let is_planned = self.is_planned();
-        let obstacle = self
-            .obstacle
-            .map_or_else(|| quote!(None), |reason| quote!(Some(#reason)));
+        let [fields, obstacle] = [self.fields.as_deref(), self.obstacle]
+            .map(|text| text.map_or_else(|| quote!(None), |text| quote!(Some(#text))));
         // With the user's own span, these give the loop's line even inside a `macro_rules!`.
         let place = quote_spanned!(keyword=> file: ::core::file!(), line: ::core::line!());
         quote! {
@@ -96,6 +97,7 @@ impl Site {
                 has_filters: #has_filters,
                 has_gates: #has_gates,
                 has_own_torus: #has_own_torus,
+                fields: ::core::option::Option::#fields,
                 obstacle: ::core::option::Option::#obstacle,
             }
         }

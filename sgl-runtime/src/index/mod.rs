@@ -20,14 +20,14 @@ use std::sync::{Arc, OnceLock};
 pub(crate) use aggregate::Exclusions;
 pub(crate) use keys::{Keys, Selection};
 pub(crate) use ladder::Ladder;
-pub(crate) use points::{Elements, Entry, Points};
+pub(crate) use points::{Elements, Entry, Fields, Points};
 pub(crate) use ranks::Ranks;
 pub(crate) use sort::{SKIPPED, Sorted};
 pub(crate) use tree::Tree;
 
 use self::grid::Grid;
 use self::points::Point;
-use crate::shape::{DIMS, Position};
+use crate::shape::{DIMS, Period, Position};
 use crate::support::buffer::{Buffer, Pool};
 use crate::support::threads::Threads;
 use crate::support::trace::span;
@@ -94,7 +94,7 @@ enum Structure {
 
 /// Elements in an order that keeps each part, and neighbours within it, together.
 pub(crate) struct Index {
-    source: Points,
+    source: Arc<Points>,
     /// The row at each place. Wild elements come last.
     rows: Buffer<u32>,
     structure: Structure,
@@ -120,7 +120,7 @@ impl Use {
 }
 
 impl Index {
-    fn build(source: Points, usage: Use, shop: Workshop<'_>) -> Self {
+    fn build(source: Arc<Points>, usage: Use, shop: Workshop<'_>) -> Self {
         span!("index", elements = source.tame + source.wild);
         if !usage.needs_tree
             && let Some((grid, rows)) = Grid::build(&source, usage.extent, shop)
@@ -195,15 +195,28 @@ pub(crate) fn in_spatial_order(
 pub(crate) struct Indexes(Vec<Arc<Index>>);
 
 impl Indexes {
+    pub fn points_of(&self, fields: Fields, period: Period) -> Option<Arc<Points>> {
+        let mut sources = self.0.iter().map(|index| &index.source);
+        sources
+            .find(|points| (points.fields, points.period) == (Some(fields), period))
+            .cloned()
+    }
+
     /// An index over `points`, and whether it had to be built. Loops share one when their elements
     /// turn out equal, however they were spelt.
-    pub fn over(&mut self, points: Points, usage: Use, shop: Workshop<'_>) -> (Arc<Index>, bool) {
+    pub fn over(
+        &mut self,
+        points: Arc<Points>,
+        usage: Use,
+        shop: Workshop<'_>,
+    ) -> (Arc<Index>, bool) {
         let suits = |index: &&Arc<Index>| {
             let fits = match &index.structure {
                 Structure::Grid(grid, _) => !usage.needs_tree && grid.suits(usage.extent),
                 Structure::Tree(_) => true,
             };
-            fits && index.source.is_same(&points, shop.threads)
+            fits && (Arc::ptr_eq(&index.source, &points)
+                || index.source.is_same(&points, shop.threads))
         };
         let shared = self.0.iter().find(suits).cloned();
         let is_new = shared.is_none();

@@ -1,5 +1,6 @@
 //! The elements that pass a loop's filters, as coordinates.
 
+use std::any::TypeId;
 use std::ops::Range;
 use std::sync::{Mutex, PoisonError};
 
@@ -51,6 +52,14 @@ pub struct Points {
     has_reach: bool,
     pub period: Period,
     pub parts: usize,
+    pub fields: Option<Fields>,
+}
+
+/// Says that points are just these fields of every entity of a type.
+#[derive(Clone, Copy, PartialEq, Eq)]
+pub struct Fields {
+    pub entity: TypeId,
+    pub names: &'static str,
 }
 
 /// What is known of some entries.
@@ -218,6 +227,7 @@ impl Points {
             has_reach,
             period,
             parts: 1,
+            fields: None,
         }
     }
 

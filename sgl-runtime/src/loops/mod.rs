@@ -9,6 +9,8 @@ mod shortcut;
 mod site;
 mod summaries;
 
+use std::any::TypeId;
+
 pub use collection::{AnyCollection, Collection, KnownCollection};
 pub use rows::Rows;
 pub(crate) use run::with_lists;
@@ -54,6 +56,7 @@ pub(crate) struct KeyComparisons<'a> {
 /// A loop's conditions, split into the element's side and the asker's.
 #[derive(Clone, Copy)]
 pub(crate) struct Shapes<'a> {
+    pub entity: TypeId,
     pub elements: &'a dyn Elements,
     /// `None` if the asker's own conditions fail.
     pub probe: &'a dyn Fn() -> Option<Probe>,
@@ -65,6 +68,7 @@ pub struct Loop<'a, A> {
     site: &'static Site,
     elements: usize,
     entity: fn() -> &'static str,
+    entity_type: TypeId,
     /// The accumulators with nothing sent.
     empty: &'a A,
     shapes: Option<Shapes<'a>>,
@@ -83,6 +87,7 @@ impl<'a, A: Accumulators> Loop<'a, A> {
             site,
             elements: rows.count(),
             entity,
+            entity_type: TypeId::of::<E>(),
             empty,
             shapes: None,
             gate: None,
@@ -99,6 +104,7 @@ impl<'a, A: Accumulators> Loop<'a, A> {
         probe: &'a impl Fn() -> Option<Probe>,
     ) {
         self.shapes = Some(Shapes {
+            entity: self.entity_type,
             elements: element,
             probe,
             keys: None,

@@ -7,7 +7,9 @@ use super::{Loop, SiteKey};
 use crate::combine::Accumulators;
 use crate::index::Workshop;
 use crate::lanes::Batch;
-use crate::plan::{Abilities, Askers, Demand, Effort, LoopPlan, Planning, Strategy, Tally, choose};
+use crate::plan::{
+    Abilities, Askers, Demand, Effort, LoopPlan, Planning, Samples, Strategy, Tally, choose,
+};
 use crate::support::buffer::Buffer;
 use crate::support::erased::Erased;
 use crate::tick::{Cx, Sink};
@@ -32,20 +34,20 @@ impl<A: Accumulators> Loop<'_, A> {
                     lanes.save_locals(cx.asker, &mut arrivals.locals);
                 }
             }
-            Sink::Planning(request) if request.key == key && request.is_sampling => {
-                let shapes = self.shapes.filter(|_| forced != Some(Strategy::Scan));
-                let probe = shapes.and_then(|shapes| (shapes.probe)());
-                request.boxes.extend(probe.map(|probe| probe.bounds()));
-            }
-            Sink::Planning(request) if request.key == key => {
-                request.plan = Some(self.plan(request, forced))
-            }
+            Sink::Planning(request) if request.key == key => match &mut request.samples {
+                Samples::Taking(boxes) => {
+                    let probe = self.shapes.and_then(|shapes| (shapes.probe)());
+                    boxes.extend(probe.map(|probe| probe.bounds()));
+                }
+                Samples::None | Samples::Taken(_) => request.plan = self.plan(request, forced),
+            },
             _ => {}
         }
     }
 
+    /// `None` if it takes samples to tell.
     #[cold]
-    fn plan(&self, request: &mut Planning<'_>, forced: Option<Strategy>) -> LoopPlan {
+    fn plan(&self, request: &mut Planning<'_>, forced: Option<Strategy>) -> Option<LoopPlan> {
         let mut answers = None;
         let (askers, runs) = (request.askers, request.arrivals.runs);
         let mut plan = self.attempt(
@@ -57,7 +59,7 @@ impl<A: Accumulators> Loop<'_, A> {
             },
             request,
             &mut answers,
-        );
+        )?;
         if let (Some(swept), Some(given)) =
             (plan.in_lanes.filter(|_| plan.choice.sweeps()), &answers)
             && swept.runs < runs
@@ -70,14 +72,14 @@ impl<A: Accumulators> Loop<'_, A> {
                 forced,
                 may_sweep: false,
             };
-            plan = plan.followed_by(self.attempt(left, request, &mut answers), left.runs);
+            plan = plan.followed_by(self.attempt(left, request, &mut answers)?, left.runs);
         }
         if A::HAS_MEMO && !plan.choice.in_lanes && self.site.is_replayed && !request.is_last {
             let memos: Memos<A> = (0..askers.rows()).map(|_| OnceLock::new()).collect();
             plan.memos = Some(Erased::owned(memos));
         }
         request.answers = answers.map(Erased::owned);
-        plan
+        Some(plan)
     }
 
     /// Chooses a strategy, and does the work that its askers share.
@@ -86,14 +88,14 @@ impl<A: Accumulators> Loop<'_, A> {
         demand: Demand<'_>,
         request: &mut Planning<'_>,
         answers: &mut Option<Answers<A>>,
-    ) -> LoopPlan {
+    ) -> Option<LoopPlan> {
         let lanes = self.lanes.filter(|lanes| lanes.is_usable());
         let abilities = Abilities {
             lanes: lanes.is_some(),
             summaries: self.contribute.is_some(),
         };
         let (askers, elements, contribute) = (demand.askers, self.elements, self.contribute);
-        let choice = choose(request, demand, elements, self.shapes, abilities);
+        let choice = choose(request, demand, elements, self.shapes, abilities)?;
         let shop = Workshop {
             threads: request.shop.threads.or_for(choice.cost),
             ..request.shop
@@ -125,7 +127,7 @@ impl<A: Accumulators> Loop<'_, A> {
                 },
             }
         });
-        LoopPlan {
+        Some(LoopPlan {
             is_swept: choice.sweeps(),
             choice,
             in_lanes,
@@ -133,6 +135,6 @@ impl<A: Accumulators> Loop<'_, A> {
             // SAFETY: contributions borrow only from the world and the step (see
             // `Loop::contributions`), and a plan is dropped when its script has run.
             summaries: summaries.map(|summaries| unsafe { Erased::new(summaries) }),
-        }
+        })
     }
 }

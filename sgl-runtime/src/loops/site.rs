@@ -28,6 +28,8 @@ pub struct Site {
     pub has_gates: bool,
     /// Whether its torus may differ between askers.
     pub has_own_torus: bool,
+    /// The element's coordinates, if they are plain fields and it has no filter, reach or key.
+    pub fields: Option<&'static str>,
     /// Why it has no shape, if it has none.
     pub obstacle: Option<&'static str>,
 }

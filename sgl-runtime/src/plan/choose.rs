@@ -5,8 +5,8 @@ use std::sync::Arc;
 use super::cost::Load;
 use super::estimate::Estimate;
 use super::way::{Abilities, Way, cheapest};
-use super::{Askers, Planning, Strategy};
-use crate::index::{Exclusions, Index, Keys, Points, Use};
+use super::{Askers, Planning, Samples, Strategy};
+use crate::index::{Exclusions, Fields, Index, Keys, Points, Use};
 use crate::loops::{Shapes, Site};
 use crate::shape::{DIMS, Position, Probe, per_axis};
 
@@ -85,6 +85,7 @@ impl Choice {
     }
 }
 
+/// `None` if it needs samples, and the request has none.
 pub fn choose(
     request: &mut Planning<'_>,
     Demand {
@@ -96,7 +97,7 @@ pub fn choose(
     elements: usize,
     shapes: Option<Shapes<'_>>,
     abilities: Abilities,
-) -> Choice {
+) -> Option<Choice> {
     let site = request.key.site;
     let probe = shapes
         .filter(|_| forced != Some(Strategy::Scan))
@@ -106,10 +107,12 @@ pub fn choose(
     let ways = applicable.filter(|way| forced.is_none_or(|forced| way.strategy == forced));
     let scans = ways.clone().filter(|way| way.strategy == Strategy::Scan);
     let load = Load::unmeasured(runs, elements, site.has_filters);
-    let scan = |way: Option<Way>, reason| Choice {
-        in_lanes: way.is_some_and(|way| way.in_lanes),
-        cost: way.map_or(0.0, |way| way.cost(&load)),
-        ..Choice::scan(reason)
+    let scan = |way: Option<Way>, reason| {
+        Some(Choice {
+            in_lanes: way.is_some_and(|way| way.in_lanes),
+            cost: way.map_or(0.0, |way| way.cost(&load)),
+            ..Choice::scan(reason)
+        })
     };
     let best_scan = cheapest(scans, &load);
     let best_index = cheapest(
@@ -133,19 +136,11 @@ pub fn choose(
         return scan(best_scan, reasons::SMALL);
     }
 
-    let shop = request.shop;
-    let mut points = Points::of_elements(shapes.elements, elements, probe.period, shop);
-    let keys = match shapes.keys.filter(|_| probe.found.key || probe.found.label) {
-        Some(keys) => Keys::classify(
-            &points,
-            &probe,
-            shapes.elements,
-            keys.between_elements,
-            shop,
-        ),
-        None => Keys::NONE,
+    let Samples::Taken(boxes) = &request.samples else {
+        return None;
     };
-    let estimate = Estimate::new(&points, &request.boxes);
+    let (points, keys) = read(elements, shapes, &probe, request);
+    let estimate = Estimate::new(&points, boxes);
     let load = Load {
         indexed: points.tame as f64,
         wild: points.wild as f64,
@@ -172,19 +167,44 @@ pub fn choose(
         );
     }
 
-    keys.split(&mut points, shop);
     let measured = Measured {
         points,
         keys,
         probe,
         extent: estimate.extent,
     };
-    measured.into_choice(way, &load, request)
+    Some(measured.into_choice(way, &load, request))
+}
+
+/// The elements' coordinates and keys. Plain fields are only read once in a tick.
+fn read(
+    elements: usize,
+    shapes: Shapes<'_>,
+    probe: &Probe,
+    request: &Planning<'_>,
+) -> (Arc<Points>, Keys) {
+    let shop = request.shop;
+    let fields = request.key.site.fields.map(|names| Fields {
+        entity: shapes.entity,
+        names,
+    });
+    if let Some(points) = fields.and_then(|fields| request.indexes.points_of(fields, probe.period))
+    {
+        return (points, Keys::NONE);
+    }
+    let mut points = Points::of_elements(shapes.elements, elements, probe.period, shop);
+    points.fields = fields;
+    let keys = match shapes.keys.filter(|_| probe.found.key || probe.found.label) {
+        Some(keys) => Keys::classify(&points, probe, shapes.elements, keys.between_elements, shop),
+        None => Keys::NONE,
+    };
+    keys.split(&mut points, shop);
+    (Arc::new(points), keys)
 }
 
 /// What choosing has found out, and building starts from.
 struct Measured {
-    points: Points,
+    points: Arc<Points>,
     keys: Keys,
     probe: Probe,
     extent: Position,

@@ -17,7 +17,7 @@ mod way;
 
 pub(crate) use askers::{Askers, Stop, sample};
 pub(crate) use choose::{Choice, Demand, Search, choose};
-pub(crate) use planner::{Planner, Planning};
+pub(crate) use planner::{Planner, Planning, Samples};
 pub use report::{LoopReport, Plan, Strategy};
 pub(crate) use survey::Survey;
 pub(crate) use tally::{Effort, Tallies, Tally};

@@ -12,17 +12,24 @@ use crate::support::buffer::Pool;
 use crate::support::erased::Erased;
 use crate::tick::{Cx, Items, Running, Sink};
 
-/// Enough to notice the few that look much farther than the rest.
-const MOST_SAMPLES: usize = 128;
+/// In a crowd, enough to notice the few that look much farther than the rest.
+fn sample_size(askers: usize) -> usize {
+    (askers / 16 + 4).min(16).max(askers / 256).min(128)
+}
+
+/// The boxes that a few askers look in. They are only taken once an index may pay.
+pub enum Samples {
+    None,
+    Taking(Vec<Bounds>),
+    Taken(Vec<Bounds>),
+}
 
 /// A request to plan one loop, for when the script gets there.
 pub struct Planning<'c> {
     pub key: SiteKey,
     pub arrivals: Arrivals,
     pub askers: Askers<'c>,
-    /// While this is set, an asker only adds the box that it looks in to `boxes`.
-    pub is_sampling: bool,
-    pub boxes: Vec<Bounds>,
+    pub samples: Samples,
     pub shop: Workshop<'c>,
     pub indexes: &'c mut Indexes,
     /// Whether no survey will follow.
@@ -129,16 +136,11 @@ impl Planner<'_> {
         askers: Askers<'_>,
     ) {
         let (key, first, body) = (arrivals.key, arrivals.first as usize, self.body);
-        let samples = (askers.rows() / 16 + 4)
-            .min(16)
-            .max(askers.rows() / 256)
-            .min(MOST_SAMPLES);
         let request = Planning {
             key,
             arrivals,
             askers,
-            is_sampling: true,
-            boxes: Vec::with_capacity(samples),
+            samples: Samples::None,
             shop: Workshop {
                 pool: self.pool,
                 threads: self.script.threads,
@@ -153,14 +155,21 @@ impl Planner<'_> {
             ..self.script
         };
         let mut cx = Cx::new(script, Sink::Planning(Box::new(request)));
-        if key.site.obstacle.is_none() {
-            sample(askers.rows(), samples, |row| askers.has(row).then_some(row))
-                .for_each(|row| body(row..row + 1, &mut cx));
-        }
-        if let Sink::Planning(request) = &mut cx.sink {
-            request.is_sampling = false;
-        }
         body(first..first + 1, &mut cx);
+        if let Sink::Planning(request) = &mut cx.sink
+            && request.plan.is_none()
+        {
+            let (rows, count) = (askers.rows(), sample_size(askers.rows()));
+            request.samples = Samples::Taking(Vec::with_capacity(count));
+            sample(rows, count, |row| askers.has(row).then_some(row))
+                .for_each(|row| body(row..row + 1, &mut cx));
+            if let Sink::Planning(request) = &mut cx.sink
+                && let Samples::Taking(boxes) = &mut request.samples
+            {
+                request.samples = Samples::Taken(std::mem::take(boxes));
+            }
+            body(first..first + 1, &mut cx);
+        }
         let (plan, answers) = match cx.sink {
             Sink::Planning(request) => (request.plan, request.answers),
             _ => (None, None),

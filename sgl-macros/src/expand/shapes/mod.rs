@@ -20,6 +20,8 @@ use crate::syntax::Loop;
 pub(super) struct Indexing {
     /// Defines the closures, and hands them to the runtime's `Loop`.
     pub code: TokenStream,
+    /// See the runtime's `Site`.
+    pub fields: Option<String>,
     /// The bodies of those that a kernel needs its own copies of.
     pub probe: Option<TokenStream>,
     pub comparison: Option<TokenStream>,
@@ -38,6 +40,8 @@ struct Operand {
 struct Slot {
     operand: Operand,
     fingerprint: (u64, Option<u64>),
+    /// `.a.b`, if it is `element.a.b`.
+    field: Option<String>,
 }
 
 struct KeyPair<'a> {
@@ -154,6 +158,7 @@ pub(super) fn emit(
     };
     Indexing {
         code,
+        fields: emitter.fields(),
         probe: Some(probe),
         comparison,
         bar: nearest.map(|(item, measure)| quote!(#runtime::bar(#totals #item, #measure))),

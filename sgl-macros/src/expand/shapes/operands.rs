@@ -1,12 +1,14 @@
 //! Reads expressions through runtime operands, whose types then confirm a shape or refuse it.
 
 use proc_macro2::Ident;
-use quote::{format_ident, quote};
+use quote::{ToTokens, format_ident, quote};
+use syn::Expr;
 
 use super::{Emitter, Operand, Slot};
-use crate::analyse::Located;
+use crate::analyse::{Flow, Located};
 use crate::expand::replay::Replay;
 use crate::names::local;
+use crate::syntax::peel;
 
 impl<'a> Emitter<'a> {
     pub(super) fn token(&mut self) -> Operand {
@@ -58,6 +60,17 @@ impl<'a> Emitter<'a> {
             .extend(quote!((&&#runtime::Tie(#a, #b)).#method();));
     }
 
+    /// The slots' fields, if those are all there is to an element.
+    pub(super) fn fields(&self) -> Option<String> {
+        let is_plain = self.analysis.filters.is_empty() && self.keys.is_empty() && !self.has_reach;
+        let fields: Option<Vec<_>> = self
+            .slots
+            .iter()
+            .map(|slot| slot.field.as_deref())
+            .collect();
+        Some(fields.filter(|_| is_plain)?.join(" "))
+    }
+
     /// The slot's number and token.
     pub(super) fn slot(&mut self, coordinate: &Located, torus: Option<&Located>) -> (usize, Ident) {
         let flow = &self.analysis.flow;
@@ -74,9 +87,21 @@ impl<'a> Emitter<'a> {
                 self.slots.push(Slot {
                     operand,
                     fingerprint,
+                    field: field_path(flow, coordinate),
                 });
                 self.slots.len() - 1
             });
         (slot, self.slots[slot].operand.token.clone())
+    }
+}
+
+fn field_path(flow: &Flow<'_>, located: &Located) -> Option<String> {
+    match peel(&located.expr) {
+        Expr::Field(field) => Some(format!(
+            "{}.{}",
+            field_path(flow, &located.part(&field.base))?,
+            field.member.to_token_stream()
+        )),
+        _ => flow.is_element(located).then(String::new),
     }
 }

@@ -2,7 +2,7 @@
 
 use crate::effects::Effects;
 use crate::id::Id;
-use crate::storage::{AnyColumns, Table};
+use crate::storage::{AnyColumns, Strides, Table};
 
 /// A struct marked `#[sgl::entity]`. Use it as a bound; only the attribute may implement it.
 // The hidden items move values between the struct, its columns and its views. They are the only
@@ -62,6 +62,8 @@ pub trait Entity: Sized + Send + Sync + 'static {
     fn __view(storage: &Self::Storage, row: usize) -> Self::View<'_>;
     #[doc(hidden)]
     fn __cloned(view: &Self::View<'_>) -> Self;
+    #[doc(hidden)]
+    fn __add_strides(storage: &Self::Storage, fields: &[&str], strides: &mut Strides);
     #[doc(hidden)]
     fn __columns(storage: &Self::Storage) -> Self::Columns<'_>;
     #[doc(hidden)]

@@ -70,7 +70,7 @@ pub mod __private {
         Both, Distance, Either, Element, KeyMatch, Kind, Limit, Never, Operand, Probe, Scale, Side,
         Spelling, Tie, require,
     };
-    pub use crate::storage::{AnyColumns, Columns, Table, take_rows};
+    pub use crate::storage::{AnyColumns, Columns, Strides, Table, take_rows};
     pub use crate::support::simd::simd_level;
     pub use crate::tick::{
         Action, EffectsAreReadOnlyInUpdates, Outline, Place, action, lone_script, script, step,

@@ -89,6 +89,11 @@ pub(super) fn implementation(entity: &Entity, types: &Types) -> TokenStream {
         let (gate, field) = (effect.member.gate(), effect.member.generated_name());
         quote!(#gate __effects.finish(&<Self as #sgl::Entity>::FIELDS.#field, __rows, __mentioned);)
     });
+    let strides = state.iter().map(|member| {
+let (gate, field) = (member.gate(), member.generated_name());
+let text = field.unraw().to_string();
+quote!(#gate if __fields.contains(&#text) { __strides.add(Self::__columns(__storage).#field); })
+});
     let result_slices =
         each_effect(&|_, field| quote!(__effects.results(&<Self as #sgl::Entity>::FIELDS.#field)));
     let read_only = each_effect(&|at, field| {
@@ -159,6 +164,9 @@ pub(super) fn implementation(entity: &Entity, types: &Types) -> TokenStream {
             fn __columns(__storage: &#storage) -> #columns<'_> {
                 let #leaves = __storage.0.slices();
                 #columns { #by_leaf #borrow }
+            }
+            fn __add_strides(__storage: &#storage, __fields: &[&#str], __strides: &mut #runtime::Strides) {
+                #(#strides)*
             }
             #[inline]
             fn __columns_mut(__storage: &mut #storage) -> #columns_mut<'_> {

@@ -169,7 +169,7 @@ pub(super) fn emit(
                 move |#totals| #bar,
             ),
         );
-        #search.lanes(&#kernel);
+        #search.lanes(&#kernel, #askers);
     };
     Some(Kernel {
         code,

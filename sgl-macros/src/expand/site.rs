@@ -1,11 +1,15 @@
 //! What the runtime is told about a loop over a type. Its `Site` explains the fields.
 
-use proc_macro2::{Ident, Span, TokenStream};
-use quote::{quote, quote_spanned};
+use std::collections::BTreeSet;
+
+use proc_macro2::{Ident, Span, TokenStream, TokenTree};
+use quote::{ToTokens, quote, quote_spanned};
+use syn::ext::IdentExt;
 
 use crate::analyse::{Analysis, Facts};
-use crate::names::Runtime;
-use crate::scopes::Name;
+use crate::names::{self, Runtime};
+use crate::parse::tokens::is_punct;
+use crate::scopes::{Name, names_bound_by};
 use crate::syntax::Loop;
 
 pub(super) struct Site {
@@ -22,6 +26,8 @@ pub(super) struct Site {
     has_gates: bool,
     has_own_torus: bool,
     pub fields: Option<String>,
+    asker_reads: BTreeSet<String>,
+    element_reads: BTreeSet<String>,
     obstacle: Option<&'static str>,
 }
 
@@ -33,6 +39,17 @@ impl Site {
                 .iter()
                 .any(|accumulator| Name::of(&accumulator.name) == Name::of(name))
         };
+        let (mut asker_reads, mut element_reads) = (BTreeSet::new(), BTreeSet::new());
+        let element = names_bound_by(parts.pattern);
+        each_field(parts.body.to_token_stream(), &mut |owner, field| {
+            if owner == names::SELF {
+                asker_reads.insert(field);
+            } else if element.contains(owner) {
+                element_reads.insert(field);
+            }
+        });
+        // A send reads it without naming it.
+        element_reads.extend(facts.has_effects.then(|| "id".to_owned()));
         let sends_outward = !facts.accumulators.iter().all(is_own);
         Self {
             needs_draws: facts.needs_draws,
@@ -48,6 +65,8 @@ impl Site {
             has_gates: !analysis.gates.is_empty(),
             has_own_torus: analysis.has_own_torus(),
             fields: None,
+            asker_reads,
+            element_reads,
             obstacle: analysis.obstacle(),
         }
     }
@@ -78,7 +97,8 @@ impl Site {
             has_own_torus,
             ..
         } = *self;
-        let is_planned = self.is_planned();
+        let (is_planned, asker_reads, element_reads) =
+            (self.is_planned(), &self.asker_reads, &self.element_reads);
         let [fields, obstacle] = [self.fields.as_deref(), self.obstacle]
             .map(|text| text.map_or_else(|| quote!(None), |text| quote!(Some(#text))));
         // With the user's own span, these give the loop's line even inside a `macro_rules!`.
@@ -98,8 +118,26 @@ impl Site {
                 has_gates: #has_gates,
                 has_own_torus: #has_own_torus,
                 fields: ::core::option::Option::#fields,
+                asker_reads: &[#(#asker_reads),*],
+                element_reads: &[#(#element_reads),*],
                 obstacle: ::core::option::Option::#obstacle,
             }
+        }
+    }
+}
+
+/// Visits each `owner.field`, going by spelling alone.
+fn each_field(code: TokenStream, visit: &mut impl FnMut(&Ident, String)) {
+    let tokens: Vec<_> = code.into_iter().collect();
+    for at in 0..tokens.len() {
+        match &tokens[at..] {
+            [TokenTree::Group(group), ..] => each_field(group.stream(), visit),
+            [TokenTree::Ident(owner), dot, TokenTree::Ident(field), ..]
+                if is_punct(Some(dot), '.') =>
+            {
+                visit(owner, field.unraw().to_string())
+            }
+            _ => {}
         }
     }
 }

@@ -113,6 +113,7 @@ pub trait Accumulators: Clone + Send + Sync {
     fn merge(&mut self, later: &Self);
     fn outrank(&mut self);
     fn memo(&self) -> Self::Memo;
+    fn each_rerun(memo: Self::Memo, visit: &impl Fn(u32));
     fn recall(&mut self, memo: Self::Memo, rerun: &mut impl FnMut(u32) -> Self);
 
     /// Adds the results of the loop over the next type.
@@ -134,6 +135,8 @@ impl Accumulators for () {
     fn outrank(&mut self) {}
     #[inline(always)]
     fn memo(&self) {}
+    #[inline(always)]
+    fn each_rerun((): (), _: &impl Fn(u32)) {}
     #[inline(always)]
     fn recall(&mut self, (): (), _: &mut impl FnMut(u32)) {}
 }
@@ -167,6 +170,14 @@ impl<F: Fold, Rest: Accumulators> Accumulators for (Accumulator<F>, Rest) {
     #[inline]
     fn memo(&self) -> Self::Memo {
         (self.0.fold.memo(), self.1.memo())
+    }
+
+    #[inline(always)]
+    fn each_rerun(memo: Self::Memo, visit: &impl Fn(u32)) {
+        if let Some(row) = F::rerun(memo.0) {
+            visit(row);
+        }
+        Rest::each_rerun(memo.1, visit);
     }
 
     #[inline(always)]

@@ -54,6 +54,11 @@ pub trait Fold: Clone + Send + Sync {
     fn outrank(&mut self) {}
 
     fn memo(&self) -> Self::Memo;
+    /// The element that [`Self::recall`] will run again.
+    #[inline(always)]
+    fn rerun(_memo: Self::Memo) -> Option<u32> {
+        None
+    }
     /// Restores an empty state from `memo`. `rerun(rank)` gives the state after that element alone.
     fn recall(&mut self, _memo: Self::Memo, _rerun: &mut impl FnMut(u32) -> Self) {}
 }

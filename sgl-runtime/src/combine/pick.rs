@@ -178,6 +178,11 @@ impl<P: Policy<V, K>, V: Send, K: Copy + Send> Fold for Pick<P, V, K> {
         self.0.as_ref().map(|entry| entry.rank)
     }
 
+    #[inline(always)]
+    fn rerun(memo: Option<u32>) -> Option<u32> {
+        memo
+    }
+
     #[inline]
     fn recall(&mut self, memo: Option<u32>, rerun: &mut impl FnMut(u32) -> Self) {
         if let Some(rank) = memo {

@@ -7,6 +7,7 @@ use super::LANES;
 use crate::index::Keys;
 use crate::plan::Askers;
 use crate::shape::{Bounds, Core, DIMS, KeyMatch, Position, Probe};
+use crate::storage::Strides;
 
 #[derive(Clone, Copy)]
 pub(super) struct Ask {
@@ -79,6 +80,7 @@ pub(super) fn with_asks(work: impl FnOnce(&mut [Ask])) {
 pub(super) struct Crowd<'a> {
     pub askers: Askers<'a>,
     pub asking: &'a Asking<'a>,
+    pub strides: &'a Strides,
     pub keys: &'a Keys,
 }
 
@@ -99,6 +101,7 @@ impl Crowd<'_> {
             rows[count] = row;
             count += usize::from(self.askers.has(row as usize));
         }
+        self.strides.prefetch(&rows[..count]);
         (self.asking)(&rows[..count], self.keys, purpose, asks);
         count
     }

@@ -11,6 +11,7 @@ use crate::index::{Found, Run, Workshop};
 use crate::loops::{Rows, with_lists};
 use crate::plan::{Askers, Choice, Search, Strategy};
 use crate::shape::Region;
+use crate::storage::Strides;
 
 /// In a nearest search, the key that each lane holds. It is infinite if it holds none.
 pub type Bars = [f64; LANES];
@@ -50,6 +51,8 @@ pub struct Batch<'a> {
     pub(crate) askers: Askers<'a>,
     pub(crate) elements: usize,
     pub(crate) choice: &'a Choice,
+    /// The columns that the body reads of an asker.
+    pub(crate) strides: Strides,
     pub(crate) shop: Workshop<'a>,
 }
 
@@ -77,6 +80,7 @@ impl Batch<'_> {
         let crowd = Crowd {
             askers: self.askers,
             asking,
+            strides: &self.strides,
             keys: &search.keys,
         };
         match search.sweep_axes {

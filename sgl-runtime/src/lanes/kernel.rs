@@ -1,6 +1,5 @@
 //! A loop's closures as functions of copies, which any thread can run for any asker.
 
-use std::hint::black_box;
 use std::marker::PhantomData;
 
 use super::answer::{Program, answer};
@@ -170,10 +169,6 @@ where
         purpose: Purpose,
         asks: &mut [Ask],
     ) {
-        // In a tight loop of their own, the cache misses overlap.
-        for &row in rows {
-            black_box(((self.reads.0)(row), locals[row as usize]));
-        }
         let ((probe, compare, _), constants) = (self.searches, &Constants::load(self.constants));
         for (&row, ask) in rows.iter().zip(asks) {
             let locals = &Locals::load(locals[row as usize]);

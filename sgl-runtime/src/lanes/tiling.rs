@@ -201,6 +201,13 @@ impl<'a> Tiler<'a> {
                 if asked.is_empty() {
                     return;
                 }
+                // A few at a time, the next window's askers arrive while this one's tiles run.
+                let later = block
+                    .get(block.len() - pending.len() + asked.start..)
+                    .unwrap_or_default();
+                self.crowd
+                    .strides
+                    .prefetch(&later[..later.len().min(LANES)]);
                 let next = asked.start..asked.end.min(asked.start + LANES);
                 let (rows, asks) = (&rows[next.clone()], &asks[next]);
                 asked.start += asks[0].class.map_or(1, |class| {

@@ -25,6 +25,7 @@ use crate::entity::Entity;
 use crate::index::Elements;
 use crate::lanes::Lanes;
 use crate::shape::{Element, KeyMatch, Probe};
+use crate::storage::NamedColumns;
 use crate::tick::{Cx, EntityRows};
 
 /// The user's loop, untouched: it runs over some rows, into some accumulators.
@@ -69,6 +70,8 @@ pub struct Loop<'a, A> {
     elements: usize,
     entity: fn() -> &'static str,
     entity_type: TypeId,
+    columns: &'a dyn NamedColumns,
+    asker_columns: Option<&'a dyn NamedColumns>,
     /// The accumulators with nothing sent.
     empty: &'a A,
     shapes: Option<Shapes<'a>>,
@@ -81,13 +84,15 @@ pub struct Loop<'a, A> {
 
 impl<'a, A: Accumulators> Loop<'a, A> {
     #[inline(always)]
-    pub fn new<E: Entity>(site: &'static Site, rows: EntityRows<'_, E>, empty: &'a A) -> Self {
+    pub fn new<E: Entity>(site: &'static Site, rows: EntityRows<'a, E>, empty: &'a A) -> Self {
         let entity = crate::id::short_type_name::<E>;
         Self {
             site,
             elements: rows.count(),
             entity,
             entity_type: TypeId::of::<E>(),
+            columns: rows.columns(),
+            asker_columns: None,
             empty,
             shapes: None,
             gate: None,
@@ -143,8 +148,9 @@ impl<'a, A: Accumulators> Loop<'a, A> {
     }
 
     #[inline(always)]
-    pub fn lanes<L: Lanes<A>>(&mut self, kernel: &'a L) {
+    pub fn lanes<L: Lanes<A>, E: Entity>(&mut self, kernel: &'a L, askers: EntityRows<'a, E>) {
         self.lanes = Some(kernel);
+        self.asker_columns = Some(askers.columns());
     }
 
     #[inline(always)]

@@ -10,12 +10,18 @@ use crate::lanes::Batch;
 use crate::plan::{
     Abilities, Askers, Demand, Effort, LoopPlan, Planning, Samples, Strategy, Tally, choose,
 };
+use crate::storage::Strides;
 use crate::support::buffer::Buffer;
 use crate::support::erased::Erased;
 use crate::tick::{Cx, Sink};
 
+pub(super) struct Answers<Memo: Copy> {
+    pub by_asker: Buffer<Option<Memo>>,
+    /// For the elements that are run again.
+    pub strides: Strides,
+}
+
 /// By asker.
-pub(super) type Answers<A> = Buffer<Option<<A as Accumulators>::Memo>>;
 pub(super) type Memos<A> = Vec<OnceLock<(<A as Accumulators>::Memo, Effort)>>;
 
 impl<A: Accumulators> Loop<'_, A> {
@@ -65,7 +71,7 @@ impl<A: Accumulators> Loop<'_, A> {
             && swept.runs < runs
         {
             // Those that the sweep left get a plan of their own.
-            let marks = askers.mark(|row| given[row].is_none(), request.shop);
+            let marks = askers.mark(|row| given.by_asker[row].is_none(), request.shop);
             let left = Demand {
                 askers: Askers::marked(&marks),
                 runs: runs - swept.runs,
@@ -87,7 +93,7 @@ impl<A: Accumulators> Loop<'_, A> {
         &self,
         demand: Demand<'_>,
         request: &mut Planning<'_>,
-        answers: &mut Option<Answers<A>>,
+        answers: &mut Option<Answers<A::Memo>>,
     ) -> Option<LoopPlan> {
         let lanes = self.lanes.filter(|lanes| lanes.is_usable());
         let abilities = Abilities {
@@ -102,13 +108,21 @@ impl<A: Accumulators> Loop<'_, A> {
         };
         let summaries = contribute
             .and_then(|contribute| contribute.summaries(&choice, self.empty, shop.threads));
+        let strides = self.columns.strides(self.site.element_reads);
         let in_lanes = lanes.filter(|_| choice.in_lanes).map(|lanes| {
-            let answers = answers
-                .get_or_insert_with(|| shop.pool.tabulate(shop.threads, askers.rows(), |_| None));
+            let answers = &mut answers
+                .get_or_insert_with(|| Answers {
+                    by_asker: shop.pool.tabulate(shop.threads, askers.rows(), |_| None),
+                    strides,
+                })
+                .by_asker;
             let batch = Batch {
                 askers,
                 elements,
                 choice: &choice,
+                strides: self.asker_columns.map_or_else(Strides::default, |columns| {
+                    columns.strides(self.site.asker_reads)
+                }),
                 shop,
             };
             let whole = Whole {
@@ -131,6 +145,7 @@ impl<A: Accumulators> Loop<'_, A> {
             is_swept: choice.sweeps(),
             choice,
             in_lanes,
+            strides,
             memos: None,
             // SAFETY: contributions borrow only from the world and the step (see
             // `Loop::contributions`), and a plan is dropped when its script has run.

@@ -10,8 +10,12 @@ use crate::combine::Accumulators;
 use crate::index::{Found, Selection};
 use crate::plan::{Effort, LoopPlan, Search, Strategy};
 use crate::shape::{KeyMatch, Probe};
+use crate::storage::Strides;
 use crate::support::erased::Erased;
 use crate::tick::Cx;
+
+/// More would push each other out of the cache.
+const PREFETCHED_ROWS: usize = 64;
 
 thread_local! {
     /// One per level of nesting.
@@ -42,6 +46,7 @@ impl<A: Accumulators> Body<'_, A> {
 struct Question<'a, A> {
     search: &'a Search,
     summaries: Option<&'a Summaries<A>>,
+    strides: &'a Strides,
     probe: &'a Probe,
     selection: Selection,
 }
@@ -135,6 +140,7 @@ impl<A: Accumulators> Loop<'_, A> {
         let question = Question {
             search,
             summaries,
+            strides: &plan.strides,
             probe,
             selection: search.keys.select(probe, compare),
         };
@@ -167,6 +173,7 @@ impl<A: Accumulators> Loop<'_, A> {
         let Question {
             search,
             summaries,
+            strides,
             probe,
             selection,
         } = question;
@@ -207,6 +214,7 @@ impl<A: Accumulators> Loop<'_, A> {
             } else {
                 index.prune(probe.region(), selection, found);
             }
+            strides.prefetch(&found.rows[..found.rows.len().min(PREFETCHED_ROWS)]);
             if A::NEEDS_ORDER || self.site.shows_order {
                 found.rows.sort_unstable();
             }

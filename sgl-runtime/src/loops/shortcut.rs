@@ -6,6 +6,9 @@ use super::{Rows, Site, SiteKey};
 use crate::combine::Accumulators;
 use crate::tick::{Cx, Sink};
 
+/// How many askers ahead the elements that they will run again are fetched.
+const AHEAD: usize = 12;
+
 /// The loop's result if the lanes have worked it out, or `empty` if a survey stops here.
 #[inline(always)]
 pub fn shortcut<A: Accumulators>(
@@ -17,7 +20,11 @@ pub fn shortcut<A: Accumulators>(
     if site.has_kernel
         && let Some(answers) = cx.script.plans.answers(site)
     {
-        let memo = answers.get::<Answers<A>>()?[cx.asker as usize]?;
+        let Answers { by_asker, strides } = answers.get::<Answers<A::Memo>>()?;
+        if let Some(&Some(later)) = by_asker.get(cx.asker as usize + AHEAD) {
+            A::each_rerun(later, &|row| strides.prefetch(&[row]));
+        }
+        let memo = by_asker[cx.asker as usize]?;
         return Some(recall(empty, memo, &mut body, cx));
     }
     if site.is_planned

@@ -30,6 +30,9 @@ pub struct Site {
     pub has_own_torus: bool,
     /// The element's coordinates, if they are plain fields and it has no filter, reach or key.
     pub fields: Option<&'static str>,
+    /// The names that follow `self.` in its body, and those that follow the element.
+    pub asker_reads: &'static [&'static str],
+    pub element_reads: &'static [&'static str],
     /// Why it has no shape, if it has none.
     pub obstacle: Option<&'static str>,
 }

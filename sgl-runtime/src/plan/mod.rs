@@ -24,6 +24,7 @@ pub(crate) use tally::{Effort, Tallies, Tally};
 pub(crate) use way::Abilities;
 
 use crate::loops::{Site, SiteKey};
+use crate::storage::Strides;
 use crate::support::erased::Erased;
 
 /// How one loop runs in this tick.
@@ -33,6 +34,8 @@ pub(crate) struct LoopPlan {
     pub in_lanes: Option<Tally>,
     /// Whether a sweep answered most askers. `choice` is then for the others, if there are any.
     pub is_swept: bool,
+    /// The columns that the body reads of an element.
+    pub strides: Strides,
     /// Room for each asker's result, so that surveying a later loop does not run this one again.
     pub memos: Option<Erased>,
     /// For `Aggregate`.
@@ -45,6 +48,7 @@ impl LoopPlan {
             choice,
             in_lanes: None,
             is_swept: false,
+            strides: Strides::default(),
             memos: None,
             summaries: None,
         }

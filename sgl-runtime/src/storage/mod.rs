@@ -5,10 +5,13 @@
 
 mod columns;
 mod id_index;
+mod strides;
 mod table;
 mod tables;
 
 pub use columns::{AnyColumns, Columns, take_rows};
 pub(crate) use id_index::IdIndex;
+pub(crate) use strides::NamedColumns;
+pub use strides::Strides;
 pub use table::Table;
 pub(crate) use tables::Tables;

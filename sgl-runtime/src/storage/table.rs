@@ -5,6 +5,7 @@ use std::sync::OnceLock;
 
 use super::columns::ColumnTree;
 use super::id_index::IdIndex;
+use super::strides::{NamedColumns, Strides};
 use crate::entity::Entity;
 use crate::id::{Id, short_type_name};
 use crate::view::{Mut, Ref};
@@ -214,5 +215,16 @@ impl<E: Entity> Table<E> {
         index.copy_from(&source.index);
         (self.ids, self.index) = (ids, index);
         self.expect_changes();
+    }
+}
+
+impl<E: Entity> NamedColumns for Table<E> {
+    fn strides(&self, fields: &[&str]) -> Strides {
+        let mut strides = Strides::default();
+        if fields.contains(&"id") {
+            strides.add(&self.ids);
+        }
+        E::__add_strides(&self.storage, fields, &mut strides);
+        strides
     }
 }

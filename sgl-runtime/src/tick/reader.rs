@@ -4,7 +4,7 @@ use std::any::TypeId;
 
 use crate::effects::Lookup;
 use crate::entity::Entity;
-use crate::storage::{Table, Tables};
+use crate::storage::{NamedColumns, Table, Tables};
 use crate::view::Ref;
 
 /// The reading half of `world`.
@@ -62,6 +62,11 @@ impl<'w, E: Entity> EntityRows<'w, E> {
         } else {
             u32::MAX
         }
+    }
+
+    #[inline(always)]
+    pub(crate) fn columns(self) -> &'w dyn NamedColumns {
+        self.0
     }
 
     #[inline]

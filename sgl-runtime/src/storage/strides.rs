@@ -1,0 +1,51 @@
+//! Where the columns that a loop reads lie, so that a row can be fetched before it is needed.
+
+use std::ptr;
+
+use crate::support::scatter::prefetch;
+
+const MOST_COLUMNS: usize = 6;
+/// Fewer rows stay in the cache by themselves.
+const LEAST_ROWS: usize = 1 << 14;
+
+#[derive(Clone, Copy, Default)]
+struct Stride {
+    address: usize,
+    step: usize,
+}
+
+/// Only ever a hint: nothing is read through it.
+#[derive(Clone, Copy, Default)]
+pub struct Strides {
+    columns: [Stride; MOST_COLUMNS],
+    len: usize,
+}
+
+impl Strides {
+    pub fn add<T>(&mut self, column: &[T]) {
+        if size_of::<T>() > 0 && column.len() >= LEAST_ROWS && self.len < MOST_COLUMNS {
+            self.columns[self.len] = Stride {
+                address: column.as_ptr().addr(),
+                step: size_of::<T>(),
+            };
+            self.len += 1;
+        }
+    }
+
+    #[inline(always)]
+    pub(crate) fn prefetch(&self, rows: &[u32]) {
+        for &Stride { address, step } in self.columns.iter().take(self.len) {
+            for &row in rows {
+                prefetch(ptr::without_provenance::<u8>(
+                    address.wrapping_add(row as usize * step),
+                ));
+            }
+        }
+    }
+}
+
+/// A table without its type.
+pub(crate) trait NamedColumns {
+    /// Those of `fields` that are columns. `id` stands for the ids too.
+    fn strides(&self, fields: &[&str]) -> Strides;
+}

@@ -7,6 +7,7 @@ use super::ladder::Ladder;
 use super::{Found, Points, Run, Sorted, Workshop, push_run};
 use crate::shape::{Bounds, DIMS, Position, per_axis};
 use crate::support::buffer::Buffer;
+use crate::support::scatter::prefetch;
 
 /// With about this many elements in a square of one row's height, a tile of askers is square too.
 const ELEMENTS_PER_SQUARE: f64 = 12.0;
@@ -171,6 +172,12 @@ impl Grid {
             for row in rows.clone() {
                 let first = self.layout.row_start(part, layer, row);
                 found.visited += 1;
+                // For the next tiles along this row.
+                prefetch(
+                    self.starts
+                        .as_ptr()
+                        .wrapping_add((first + along.end) as usize + 32),
+                );
                 push_run(
                     &mut found.runs,
                     self.starts[(first + along.start) as usize]

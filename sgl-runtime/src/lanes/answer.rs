@@ -2,10 +2,12 @@
 
 use super::ask::{Ask, Purpose};
 use super::batch::{Batch, Job, Rounds, Work};
+use super::errands::Errands;
 use super::fold::{Candidate, Folded};
 use crate::combine::LaneAccumulators;
 use crate::index::{Keys, Run};
 use crate::loops::{Rows, Whole};
+use crate::storage::Stride;
 use crate::support::buffer::Filler;
 use crate::support::scatter::Scatter;
 
@@ -19,6 +21,7 @@ pub(super) trait Program<A: LaneAccumulators, Element, Locals>: Sync {
         locals: &[Locals],
         candidates: &[Candidate<Element>],
         rounds: &mut dyn Rounds,
+        errands: &Errands,
     ) -> Folded<A>;
 }
 
@@ -40,17 +43,21 @@ pub(super) fn answer<A: LaneAccumulators, Element: Copy + Send + Sync, Locals: S
             program.gather(rows.part(first, candidates.room()), candidates);
         },
     );
-    let places = Scatter::new(answers);
+    let (stride, places) = (Stride::of(answers), Scatter::new(answers));
     let give = |row: u32, memo: Option<A::Memo>| {
         // SAFETY: the batch hands each asker out once.
         unsafe { places.change(row as usize, |answer| *answer = memo) };
         memo.is_some()
     };
-    let run_tile = |askers: &[u32], rounds: &mut dyn Rounds, core: &A| {
-        for &row in askers {
-            places.prefetch(row as usize);
-        }
-        let folded = program.fold(askers, locals, candidates, rounds);
+    let run_tile = |askers: &[u32], later: &[u32], rounds: &mut dyn Rounds, core: &A| {
+        let mut errands = Errands::new(askers);
+        errands.add(askers, stride);
+        errands.add(askers, stride.ends());
+        batch
+            .strides
+            .iter()
+            .for_each(|column| errands.add(later, column));
+        let folded = program.fold(askers, locals, candidates, rounds, &errands);
         let (most_sends, mut answered) = (u64::from(sends) * folded.candidates, 0);
         for (lane, &row) in askers.iter().enumerate() {
             answered += u64::from(give(
@@ -62,11 +69,18 @@ pub(super) fn answer<A: LaneAccumulators, Element: Copy + Send + Sync, Locals: S
     };
     let settle = |row, total: &A, fringe: &[Run]| match fringe {
         [] => give(row, Some(total.memo())),
-        _ => run_tile(&[row], &mut Some(fringe), total) == 1,
+        _ => run_tile(&[row], &[], &mut Some(fringe), total) == 1,
     };
     batch.run(
         &|rows, keys, purpose, asks| program.ask(rows, locals, keys, purpose, asks),
         &|field| whole.sweep(field, &settle),
-        &|job: Job<'_>| run_tile(job.askers, job.rounds, &whole.total_of(job.nodes)),
+        &|job: Job<'_>| {
+            run_tile(
+                job.askers,
+                job.later,
+                job.rounds,
+                &whole.total_of(job.nodes),
+            )
+        },
     )
 }

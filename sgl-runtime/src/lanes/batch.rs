@@ -24,6 +24,8 @@ pub trait Rounds {
 /// Up to [`LANES`] askers, and what they have to look at.
 pub(super) struct Job<'a> {
     pub askers: &'a [u32],
+    /// Askers to fetch meanwhile.
+    pub later: &'a [u32],
     pub rounds: &'a mut dyn Rounds,
     /// The tree nodes that all of them take whole.
     pub nodes: &'a [u32],
@@ -95,6 +97,7 @@ impl Batch<'_> {
         let tile = |askers| {
             run(Job {
                 askers,
+                later: &[],
                 rounds: &mut Some(std::slice::from_ref(&all)),
                 nodes: &[],
             })
@@ -140,7 +143,7 @@ impl Batch<'_> {
         found: &mut Found,
         run: &RunJob<'_>,
     ) -> u64 {
-        let (askers, probe) = (tile.rows, &search.probe);
+        let (askers, later, probe) = (tile.rows, tile.later, &search.probe);
         let selection = search.keys.selection_of(tile.class);
         found.nodes.clear();
         match self.choice.strategy {
@@ -148,6 +151,7 @@ impl Batch<'_> {
                 return Outward::new(search, &selection, tile, found).map_or(0, |mut rounds| {
                     run(Job {
                         askers,
+                        later,
                         rounds: &mut rounds,
                         nodes: &[],
                     })
@@ -170,6 +174,7 @@ impl Batch<'_> {
         found.visited += askers.len() as u64 * found.candidates();
         run(Job {
             askers,
+            later,
             rounds: &mut Some(&*found.runs),
             nodes: &found.nodes,
         })

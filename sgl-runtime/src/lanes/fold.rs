@@ -2,6 +2,7 @@
 
 use super::LANES;
 use super::batch::{Bars, Rounds};
+use super::errands::Errands;
 use super::spread::Spread;
 use crate::combine::LaneAccumulators;
 use crate::index::places_in;
@@ -25,6 +26,7 @@ pub(super) fn fold_tile<A: LaneAccumulators, Asker: Copy, Element: Copy, Constan
     constants: &Constants,
     candidates: &[Candidate<Element>],
     rounds: &mut dyn Rounds,
+    errands: &Errands,
     bar: impl Fn(A::Lane) -> f64,
     body: impl Fn(&Asker, &Element, &Constants, &A::Sent),
 ) -> Folded<A> {
@@ -42,6 +44,7 @@ pub(super) fn fold_tile<A: LaneAccumulators, Asker: Copy, Element: Copy, Constan
     };
     let mut bars: Bars = [f64::INFINITY; LANES];
     while let Some(runs) = rounds.next(&bars) {
+        let first_turn = folded.candidates as usize;
         folded.candidates += places_in(runs);
         let totals = &mut folded.totals;
         // Unoptimised, spreading each step is only a cost. The steps and their order are the same.
@@ -62,8 +65,11 @@ pub(super) fn fold_tile<A: LaneAccumulators, Asker: Copy, Element: Copy, Constan
                 totals,
                 #[inline(always)]
                 |constants, askers, totals, level| {
+                    let mut turn = first_turn;
                     for run in runs {
                         for &candidate in &candidates[run.start as usize..run.end as usize] {
+                            errands.run(turn);
+                            turn += 1;
                             for lane in 0..LANES {
                                 let (total, asker) = (totals.get(lane), askers.get(lane));
                                 totals.set(lane, step(total, &asker, &candidate, constants, level));

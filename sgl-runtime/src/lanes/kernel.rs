@@ -6,6 +6,7 @@ use super::answer::{Program, answer};
 use super::ask::{Ask, Purpose};
 use super::batch::{Batch, Rounds, Work};
 use super::capture::Captured;
+use super::errands::Errands;
 use super::fold::{Candidate, Folded, fold_tile};
 use super::locals::{SavedLocals, by_row, save};
 use super::spread::Spread;
@@ -187,6 +188,7 @@ where
         locals: &[Locals::Stored],
         candidates: &[Candidate<Element>],
         rounds: &mut dyn Rounds,
+        errands: &Errands,
     ) -> Folded<A> {
         let body = self.body;
         // Spare lanes repeat a real asker, so they cannot panic where it would not.
@@ -199,6 +201,7 @@ where
             &self.constants,
             candidates,
             rounds,
+            errands,
             &self.searches.2,
             #[inline(always)]
             |&(asker, locals), element, &constants, sent| {

@@ -8,6 +8,7 @@ mod answer;
 mod ask;
 mod batch;
 mod capture;
+mod errands;
 mod fold;
 mod kernel;
 mod locals;

@@ -16,6 +16,8 @@ const BLOCK: usize = 32 * LANES;
 pub(super) struct Tile<'a> {
     pub rows: &'a [u32],
     pub asks: &'a [Ask],
+    /// As many rows of the next window, to be fetched meanwhile.
+    pub later: &'a [u32],
     pub class: u32,
     /// Around their boxes, or their origins.
     pub bounds: Bounds,
@@ -201,13 +203,11 @@ impl<'a> Tiler<'a> {
                 if asked.is_empty() {
                     return;
                 }
-                // A few at a time, the next window's askers arrive while this one's tiles run.
+
                 let later = block
                     .get(block.len() - pending.len() + asked.start..)
                     .unwrap_or_default();
-                self.crowd
-                    .strides
-                    .prefetch(&later[..later.len().min(LANES)]);
+
                 let next = asked.start..asked.end.min(asked.start + LANES);
                 let (rows, asks) = (&rows[next.clone()], &asks[next]);
                 asked.start += asks[0].class.map_or(1, |class| {
@@ -215,6 +215,7 @@ impl<'a> Tiler<'a> {
                     visit(Tile {
                         rows: &rows[..taken],
                         asks: &asks[..taken],
+                        later: &later[..later.len().min(taken)],
                         class,
                         bounds,
                     });

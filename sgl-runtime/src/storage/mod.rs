@@ -11,7 +11,7 @@ mod tables;
 
 pub use columns::{AnyColumns, Columns, take_rows};
 pub(crate) use id_index::IdIndex;
-pub(crate) use strides::NamedColumns;
 pub use strides::Strides;
+pub(crate) use strides::{NamedColumns, Stride};
 pub use table::Table;
 pub(crate) use tables::Tables;

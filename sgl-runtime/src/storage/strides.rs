@@ -9,9 +9,26 @@ const MOST_COLUMNS: usize = 6;
 const LEAST_ROWS: usize = 1 << 14;
 
 #[derive(Clone, Copy, Default)]
-struct Stride {
-    address: usize,
-    step: usize,
+pub(crate) struct Stride {
+    pub address: usize,
+    pub step: usize,
+}
+
+impl Stride {
+    pub fn of<T>(column: &[T]) -> Self {
+        Self {
+            address: column.as_ptr().addr(),
+            step: size_of::<T>(),
+        }
+    }
+
+    /// For the items' last bytes, which may be in the next cache line.
+    pub fn ends(self) -> Self {
+        Self {
+            address: self.address + self.step.saturating_sub(1),
+            ..self
+        }
+    }
 }
 
 /// Only ever a hint: nothing is read through it.
@@ -24,17 +41,19 @@ pub struct Strides {
 impl Strides {
     pub fn add<T>(&mut self, column: &[T]) {
         if size_of::<T>() > 0 && column.len() >= LEAST_ROWS && self.len < MOST_COLUMNS {
-            self.columns[self.len] = Stride {
-                address: column.as_ptr().addr(),
-                step: size_of::<T>(),
-            };
+            self.columns[self.len] = Stride::of(column);
             self.len += 1;
         }
     }
 
     #[inline(always)]
+    pub(crate) fn iter(&self) -> impl Iterator<Item = Stride> {
+        self.columns.iter().copied().take(self.len)
+    }
+
+    #[inline(always)]
     pub(crate) fn prefetch(&self, rows: &[u32]) {
-        for &Stride { address, step } in self.columns.iter().take(self.len) {
+        for Stride { address, step } in self.iter() {
             for &row in rows {
                 prefetch(ptr::without_provenance::<u8>(
                     address.wrapping_add(row as usize * step),

@@ -28,12 +28,6 @@ impl<'a, T> Scatter<'a, T> {
         }
     }
 
-    /// Starts to fetch the item at `index`, which will be changed soon.
-    #[inline(always)]
-    pub fn prefetch(&self, index: usize) {
-        prefetch(self.first.wrapping_add(index));
-    }
-
     /// Lends the item at `index` to `change`.
     ///
     /// # Safety

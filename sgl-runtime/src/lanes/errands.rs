@@ -1,0 +1,39 @@
+//! Cache lines to fetch while a kernel runs. One for each candidate hides in its arithmetic, where
+//! a burst of them would stall.
+
+use std::ptr;
+
+use super::LANES;
+use crate::storage::Stride;
+use crate::support::scatter::prefetch;
+
+const MOST: usize = 4 * LANES;
+
+pub(super) struct Errands {
+    addresses: [usize; MOST],
+    len: usize,
+}
+
+impl Errands {
+    /// Spare turns fetch `filler`, which should be in the cache.
+    #[inline(always)]
+    pub fn new<T>(filler: &[T]) -> Self {
+        Self {
+            addresses: [filler.as_ptr().addr(); MOST],
+            len: 0,
+        }
+    }
+
+    #[inline(always)]
+    pub fn add(&mut self, rows: &[u32], Stride { address, step }: Stride) {
+        for (place, &row) in self.addresses[self.len..].iter_mut().zip(rows) {
+            *place = address.wrapping_add(row as usize * step);
+        }
+        self.len = MOST.min(self.len + rows.len());
+    }
+
+    #[inline(always)]
+    pub fn run(&self, turn: usize) {
+        prefetch(ptr::without_provenance::<u8>(self.addresses[turn % MOST]));
+    }
+}

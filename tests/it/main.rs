@@ -16,6 +16,7 @@ mod loops;
 mod macros;
 mod neighbours;
 mod panics;
+mod passing;
 mod planner;
 mod random;
 mod replays;

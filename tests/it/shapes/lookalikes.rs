@@ -86,7 +86,7 @@ macro_rules! lookalikes {
                     world.emit(total);
                 }
             }
-            let model = |world: &sgl::World| crate::support::model::passing_tags!(world, Body, |$me, $u| [] { $($($before)*)? } => $condition);
+            let model = |world: &sgl::World| crate::passing::passing_tags!(world, Body, |$me, $u| [] { $($($before)*)? } => $condition);
             check(&model, &|| Box::new(add_up()));
         }
     )*};

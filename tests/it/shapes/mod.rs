@@ -47,7 +47,7 @@ macro_rules! shapes {
             }
 
             let model = |world: &sgl::World| {
-                crate::support::model::passing_tags!(world, Body, |$me, $u| [$(let $param: $ty = $value;)?] { $($($before)*)? } $(=> $condition)?)
+                crate::passing::passing_tags!(world, Body, |$me, $u| [$(let $param: $ty = $value;)?] { $($($before)*)? } $(=> $condition)?)
             };
             crate::shapes::check_shape(&STAGES, &model, &|| Box::new(summarise($($value)?)), &|| Box::new(list($($value)?)));
         }

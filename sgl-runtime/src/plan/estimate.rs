@@ -8,7 +8,8 @@ use crate::shape::{Bounds, DIMS, Position, per_axis};
 const SAMPLED_ELEMENTS: usize = 64;
 
 pub struct Estimate {
-    /// The median size of a box, as far as it overlaps the elements. Infinite where it covers them.
+    /// The median size of a box, as far as it overlaps the elements. Infinite where nearly all
+    /// boxes cover them.
     pub extent: Position,
     /// The mean share of the elements in a box.
     pub share: f64,
@@ -49,6 +50,11 @@ impl Estimate {
             };
             let mut extents: Vec<f64> = boxes.iter().map(overlap).collect();
             extents.sort_by(f64::total_cmp);
+            // Those who cut an axis that the index ignores would have to test everything along it.
+            let cutting = extents.partition_point(|&extent| extent < widths[axis]);
+            if cutting * 8 >= extents.len() {
+                extents.truncate(cutting);
+            }
             extents
                 .get(extents.len() / 2)
                 .map_or(widths[axis], |&extent| extent)

@@ -115,6 +115,7 @@ impl Lowering<'_> {
             return (site, TokenStream::new());
         }
         let mut indexing = shapes::emit(&analysis, parts, requirements, locals, self);
+        site.note_reads(parts, &facts);
         site.fields = indexing.fields.take();
         if stands_alone && let Some(kernel) = kernel::emit(parts, &facts, &indexing, locals, self) {
             (site.has_kernel, site.has_locals) = (true, kernel.has_locals);

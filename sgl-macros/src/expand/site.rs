@@ -39,17 +39,6 @@ impl Site {
                 .iter()
                 .any(|accumulator| Name::of(&accumulator.name) == Name::of(name))
         };
-        let (mut asker_reads, mut element_reads) = (BTreeSet::new(), BTreeSet::new());
-        let element = names_bound_by(parts.pattern);
-        each_field(parts.body.to_token_stream(), &mut |owner, field| {
-            if owner == names::SELF {
-                asker_reads.insert(field);
-            } else if element.contains(owner) {
-                element_reads.insert(field);
-            }
-        });
-        // A send reads it without naming it.
-        element_reads.extend(facts.has_effects.then(|| "id".to_owned()));
         let sends_outward = !facts.accumulators.iter().all(is_own);
         Self {
             needs_draws: facts.needs_draws,
@@ -65,10 +54,25 @@ impl Site {
             has_gates: !analysis.gates.is_empty(),
             has_own_torus: analysis.has_own_torus(),
             fields: None,
-            asker_reads,
-            element_reads,
+            asker_reads: BTreeSet::new(),
+            element_reads: BTreeSet::new(),
             obstacle: analysis.obstacle(),
         }
+    }
+
+    /// Not for an editor, which can only complete a name if the code before it does not depend on it.
+    pub fn note_reads(&mut self, parts: &Loop<'_>, facts: &Facts) {
+        let element = names_bound_by(parts.pattern);
+        each_field(parts.body.to_token_stream(), &mut |owner, field| {
+            if owner == names::SELF {
+                self.asker_reads.insert(field);
+            } else if element.contains(owner) {
+                self.element_reads.insert(field);
+            }
+        });
+        // A send reads it without naming it.
+        self.element_reads
+            .extend(facts.has_effects.then(|| "id".to_owned()));
     }
 
     pub fn only_accumulates(&self) -> bool {

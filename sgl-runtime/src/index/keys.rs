@@ -153,15 +153,10 @@ impl Keys {
         shop.threads
             .chunks(&mut points.entries, size, |first, entries| {
                 for (row, entry) in (first..).zip(entries).filter(|(_, entry)| entry.is_tame()) {
-                    let group = self
-                        .groups
-                        .as_ref()
-                        .map_or(Some(0), |groups| groups.at(row));
-                    let bucket = self.labels.as_ref().map_or(Some(0), |labels| {
-                        labels.at(row).map(|label| self.bucket_of[label as usize])
-                    });
-                    // Only an impure filter gives a row a position and then no key.
-                    entry.part = group.unwrap_or(0) * self.buckets + u32::from(bucket.unwrap_or(0));
+                    let group = self.groups.as_ref().and_then(|groups| groups.at(row));
+                    let label = self.labels.as_ref().and_then(|labels| labels.at(row));
+                    let bucket = label.map_or(0, |label| self.bucket_of[label as usize]);
+                    entry.part = group.unwrap_or(0) * self.buckets + u32::from(bucket);
                 }
             });
     }

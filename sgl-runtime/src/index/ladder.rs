@@ -1,5 +1,7 @@
 //! Equal cells along one axis.
 
+use crate::shape::{greater, lesser};
+
 /// Adding this leaves a small number's nearest integer in the low bits.
 const ROUNDER: f64 = (1_u64 << 52) as f64;
 
@@ -29,8 +31,7 @@ impl Ladder {
     pub fn cell(&self, coordinate: f64) -> u32 {
         let cell = (coordinate - self.origin) * self.cells_per_unit - 0.5;
         // Also turns the NaN from an endless box on an axis of one cell into 0.
-        let cell = if cell > 0.0 { cell } else { 0.0 };
-        let cell = if cell < self.last { cell } else { self.last };
+        let cell = lesser(greater(cell, 0.0), self.last);
         (cell + ROUNDER).to_bits() as u32
     }
 }

@@ -25,9 +25,9 @@ impl Errands {
     }
 
     #[inline(always)]
-    pub fn add(&mut self, rows: &[u32], Stride { address, step }: Stride) {
+    pub fn add(&mut self, rows: &[u32], column: Stride) {
         for (place, &row) in self.addresses[self.len..].iter_mut().zip(rows) {
-            *place = address.wrapping_add(row as usize * step);
+            *place = column.address_of(row);
         }
         self.len = MOST.min(self.len + rows.len());
     }

@@ -135,8 +135,8 @@ struct Compiled<'a, Reads, Locals, Constants: Captured, Searches, Body> {
     captures: PhantomData<fn() -> (Locals, Constants)>,
 }
 
-// These keep to plain loops. Each closure or adapter in them would be compiled for every loop of
-// a game, with a very long name.
+// Each closure or adapter in these is compiled for every loop of a game, with a very long name, so
+// they have as few as they can.
 impl<A, Asker, Element, ReadAsker, ReadElement, Locals, Constants, Probing, Compare, Bar, Body>
     Program<A, Element, Locals::Stored>
     for Compiled<'_, (ReadAsker, ReadElement), Locals, Constants, (Probing, Compare, Bar), Body>

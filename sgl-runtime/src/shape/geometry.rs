@@ -9,7 +9,7 @@ pub fn per_axis<T>(value: impl Fn(usize) -> T) -> [T; DIMS] {
     [value(0), value(1), value(2)]
 }
 
-// Unlike `f64::min` and `max`, these are one instruction. No NaN gets this far.
+// Unlike `f64::min` and `max`, these are one instruction. A NaN as `a` gives `b`.
 #[inline(always)]
 pub fn lesser(a: f64, b: f64) -> f64 {
     if a < b { a } else { b }

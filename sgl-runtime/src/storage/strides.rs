@@ -10,8 +10,8 @@ const LEAST_ROWS: usize = 1 << 14;
 
 #[derive(Clone, Copy, Default)]
 pub(crate) struct Stride {
-    pub address: usize,
-    pub step: usize,
+    address: usize,
+    step: usize,
 }
 
 impl Stride {
@@ -20,6 +20,11 @@ impl Stride {
             address: column.as_ptr().addr(),
             step: size_of::<T>(),
         }
+    }
+
+    #[inline(always)]
+    pub fn address_of(self, row: u32) -> usize {
+        self.address.wrapping_add(row as usize * self.step)
     }
 
     /// For the items' last bytes, which may be in the next cache line.
@@ -53,11 +58,9 @@ impl Strides {
 
     #[inline(always)]
     pub(crate) fn prefetch(&self, rows: &[u32]) {
-        for Stride { address, step } in self.iter() {
+        for column in self.iter() {
             for &row in rows {
-                prefetch(ptr::without_provenance::<u8>(
-                    address.wrapping_add(row as usize * step),
-                ));
+                prefetch(ptr::without_provenance::<u8>(column.address_of(row)));
             }
         }
     }

@@ -2,32 +2,9 @@
 
 mod support;
 
-mod actions;
-mod cliffs;
-mod combinators;
-mod effects_and_time;
-mod entities;
-mod guards;
-mod hidden_dependence;
-mod host;
-mod inference;
-mod lanes;
-mod loops;
+mod language;
 mod macros;
-mod neighbours;
-mod panics;
-mod passing;
-mod planner;
-mod random;
-mod replays;
+mod plans;
 #[cfg(feature = "serde")]
 mod saves;
-mod scaling;
-mod scripts;
-mod shapes;
-mod sums;
-mod threads;
-mod ticks;
-mod torus;
-mod updates;
-mod whole_program;
+mod world;

@@ -1,6 +1,7 @@
 //! What the topics share.
 
 pub mod model;
+pub mod plain_loop;
 mod rng;
 
 use std::fmt::Debug;

@@ -5,8 +5,8 @@ macro_rules! space {
         pub mod $name {
             use std::sync::LazyLock;
 
-            use crate::shapes::Stage;
-            use crate::shapes::scenes::{Coordinate, Spot, scenes};
+            use crate::plans::conditions::Stage;
+            use crate::plans::conditions::scenes::{Coordinate, Spot, scenes};
             use crate::support::{Rng, thin_out, world_of};
 
             pub type Scalar = $scalar;
@@ -53,7 +53,7 @@ macro_rules! space {
             pub static STAGES: LazyLock<Vec<Stage>> = LazyLock::new(|| stages(90));
 
             pub fn stages(size: usize) -> Vec<Stage> {
-                let seed = crate::shapes::seed();
+                let seed = crate::plans::conditions::seed();
                 let rng = &mut Rng::new(seed);
                 let stages = scenes(seed, size).into_iter().map(|scene| {
                     let mut world = world_of(scene.spots.iter().map(|&spot| body(spot, rng)));

@@ -20,7 +20,7 @@ macro_rules! shapes {
     )*) => {$(
         #[test]
         fn $name() {
-            use crate::shapes::spaces::$space::*;
+            use crate::plans::conditions::coordinate_types::$space::*;
 
             sgl::sgl! {
                 script summarise($($param: $ty)?) for Body {
@@ -47,9 +47,9 @@ macro_rules! shapes {
             }
 
             let model = |world: &sgl::World| {
-                crate::passing::passing_tags!(world, Body, |$me, $u| [$(let $param: $ty = $value;)?] { $($($before)*)? } $(=> $condition)?)
+                crate::support::plain_loop::passing_tags!(world, Body, |$me, $u| [$(let $param: $ty = $value;)?] { $($($before)*)? } $(=> $condition)?)
             };
-            crate::shapes::check_shape(&STAGES, &model, &|| Box::new(summarise($($value)?)), &|| Box::new(list($($value)?)));
+            crate::plans::conditions::check_shape(&STAGES, &model, &|| Box::new(summarise($($value)?)), &|| Box::new(list($($value)?)));
         }
     )*};
 }
@@ -62,7 +62,7 @@ macro_rules! nearest {
     )*) => {$(
         #[test]
         fn $name() {
-            use crate::shapes::spaces::$space::*;
+            use crate::plans::conditions::coordinate_types::$space::*;
 
             sgl::sgl! {
                 script one($($param: $ty)?) for Body {
@@ -109,22 +109,22 @@ macro_rules! nearest {
                 all.iter().map(|asker| asker.ranked(&all)).collect()
             };
             let step = || Box::new((one($($value)?), five($($value)?))) as Box<dyn sgl::Step>;
-            crate::shapes::check_nearest(&STAGES, crate::support::$strategies, &model, &step);
+            crate::plans::conditions::check_nearest(&STAGES, crate::support::$strategies, &model, &step);
         }
     )*};
 }
 
 mod balls;
+mod box_totals;
+mod coordinate_types;
 mod keys;
-mod lookalikes;
+mod loop_positions;
+mod near_misses;
 mod nearest;
-mod placement;
 mod ranges;
 mod scenes;
-mod spaces;
-mod sweeps;
-mod tiles;
-mod wrapped;
+mod simd_and_scalar;
+mod torus;
 
 pub struct Stage {
     name: String,

@@ -16,7 +16,7 @@ macro_rules! sweeps {
     (|$me:ident, $u:ident| $($name:ident $space:ident $size:literal => $condition:expr;)*) => {$(
         #[test]
         fn $name() {
-            use super::spaces::$space::*;
+            use super::coordinate_types::$space::*;
 
             sgl::sgl! {
                 script survey() for Body {
@@ -71,7 +71,7 @@ sweeps! { |self, u|
 
 #[test]
 fn a_sweep_gives_the_same_bits_on_any_threads() {
-    use super::spaces::single::*;
+    use super::coordinate_types::single::*;
 
     sgl::sgl! {
         script centre() for Body {

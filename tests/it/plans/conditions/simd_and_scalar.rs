@@ -41,7 +41,7 @@ macro_rules! both_ways {
     (|$u:ident, $result:ident| $($name:ident $space:ident [$($strategy:ident)*] $combinator:ident { $($body:tt)* })*) => {$(
         #[test]
         fn $name() {
-            use super::spaces::$space::*;
+            use super::coordinate_types::$space::*;
 
             sgl::sgl! {
                 script tiled() for Body {

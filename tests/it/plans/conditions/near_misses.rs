@@ -3,7 +3,7 @@
 use sgl::glam::Vec2;
 use sgl::{Step, Strategy, sgl};
 
-use super::spaces::single::{Body, STAGES};
+use super::coordinate_types::single::{Body, STAGES};
 use super::{Model, Stage};
 use crate::support::{EVERY_STRATEGY, assert_same, by_id, only_loop};
 
@@ -86,7 +86,7 @@ macro_rules! lookalikes {
                     world.emit(total);
                 }
             }
-            let model = |world: &sgl::World| crate::passing::passing_tags!(world, Body, |$me, $u| [] { $($($before)*)? } => $condition);
+            let model = |world: &sgl::World| crate::support::plain_loop::passing_tags!(world, Body, |$me, $u| [] { $($($before)*)? } => $condition);
             check(&model, &|| Box::new(add_up()));
         }
     )*};

@@ -122,7 +122,7 @@ macro_rules! conditions {
                 }
             }
             check(&add_up(&rules()), &|world| {
-                let lists = crate::passing::passing_tags!(world, Tree, |$me, $u| [let $rules = &rules(); let _ = $rules; $($($outside)*)?] { $($($inside)*)? } => $condition);
+                let lists = crate::support::plain_loop::passing_tags!(world, Tree, |$me, $u| [let $rules = &rules(); let _ = $rules; $($($outside)*)?] { $($($inside)*)? } => $condition);
                 lists.iter().map(|tags| (tags.iter().sum(), tags.first().copied())).collect()
             });
         }

@@ -1,0 +1,12 @@
+//! What scripts, loops, effects and updates mean.
+
+mod actions;
+mod combinators;
+mod loops;
+mod random;
+mod scripts;
+mod simultaneous_effects;
+mod sum_overflow;
+mod ticks;
+mod updates;
+mod whole_program;

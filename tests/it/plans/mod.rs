@@ -1,0 +1,12 @@
+//! Indexes, SIMD and the planner change how fast a loop runs, and never what it gives.
+
+mod conditions;
+mod nested_and_dependent_loops;
+mod no_added_panics;
+mod per_entity_values;
+mod planner;
+mod scaling;
+mod simd;
+mod spatial_edge_cases;
+mod type_inference;
+mod uneven_worlds;

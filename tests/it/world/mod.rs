@@ -1,0 +1,7 @@
+//! The Rust API around scripts: worlds, entities, ids, threads and `Torus`.
+
+mod entities;
+mod host_api;
+mod panic_recovery;
+mod threads;
+mod torus;

@@ -234,4 +234,17 @@ impl Combinator {
             Family::Total | Family::Pick | Family::Gather => ty,
         }
     }
+
+    /// The same for an accumulator. A `reduce` function that needs no coercion keeps its own type.
+    pub fn accumulator_value(&self, declared: Option<&Type>, runtime: &Runtime) -> TokenStream {
+        match &self.argument {
+            Some(function @ (Expr::Closure(_) | Expr::Path(_)))
+                if self.family == Family::Reduce =>
+            {
+                let ty = self.runtime_type(declared, runtime);
+                quote_spanned!(self.span()=> #ty::by(#function))
+            }
+            _ => self.runtime_value(declared, runtime),
+        }
+    }
 }

@@ -60,21 +60,21 @@ pub mod __private {
         Accumulators, All, Any, ArgMax, ArgMin, Avg, Collect, Combinator, First, Largest, Max, Min,
         Priority, Product, Reduce, SaturatingSum, Smallest, Sum, Union, accumulator,
     };
-    pub use crate::effects::{Effect, Effects, aim, aim_at_self};
-    pub use crate::lanes::{Capture, Kernel, bar};
+    pub use crate::effects::{Effect, Effects, send_to, send_to_self};
+    pub use crate::lanes::{Capture, Kernel, threshold};
     pub use crate::loops::{
-        Collection, Loop, Site, body, contribution, element, probe, searching, shared_body,
-        shortcut,
+        BodyKind, Collection, Conditions, KernelInputs, Loop, Reuse, Site, TorusScope, VisitOrder,
+        body, contribution, element, nearest_state, probe, shared_body, shortcut,
     };
     pub use crate::shape::{
-        Both, Distance, Either, Element, KeyMatch, Kind, Limit, Never, Operand, Probe, Scale, Side,
-        Spelling, Tie, require,
+        Both, Distance, Either, Element, KeyMatch, Kind, Limit, Never, Operand, Pair, Probe, Scale,
+        Side, Spelling, require,
     };
     pub use crate::storage::{AnyColumns, Columns, Strides, Table, take_rows};
     pub use crate::support::simd::simd_level;
     pub use crate::tick::{
-        Action, EffectsAreReadOnlyInUpdates, Outline, Place, action, lone_script, script, step,
-        update,
+        Action, EffectsAreReadOnlyInUpdates, Nesting, Outline, Place, SendTargets, action,
+        lone_script, script, step, update,
     };
     pub use crate::vetting::Given;
     pub use crate::view::{Access, IsCopy, Reads};
@@ -87,7 +87,7 @@ pub mod __private {
         pub use crate::loops::{AnyCollection as _, KnownCollection as _};
         pub use crate::shape::{
             ConfirmKey as _, ConfirmMeasure as _, ConfirmNoKey as _, ConfirmNoMeasure as _,
-            TieNothing as _, TieSame as _, TieScalar as _, TieUnsigned as _,
+            InferNothing as _, InferSame as _, InferScalar as _, InferUnsigned as _,
         };
         pub use crate::view::NotCopy as _;
     }

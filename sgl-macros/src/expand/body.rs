@@ -94,9 +94,14 @@ impl<'a> Lowering<'a> {
             calls,
             ..
         } = this;
-        let (loops, calls_actions) = (searches - calls, calls > 0);
-        let sends_to_others = this.sends_to_others || calls_actions;
-        quote!(#runtime::Outline { loops: #loops, planned_loops: #planned_loops, certain_loops: #certain_loops, nests: #nests, calls_actions: #calls_actions, sends_to_others: #sends_to_others })
+        let loops = searches - calls;
+        let nesting = if nests { quote!(Nested) } else { quote!(Flat) };
+        let sends = if this.sends_to_others || calls > 0 {
+            quote!(Anyone)
+        } else {
+            quote!(OnlySelf)
+        };
+        quote!(#runtime::Outline { loops: #loops, planned_loops: #planned_loops, certain_loops: #certain_loops, calls: #calls, nesting: #runtime::Nesting::#nesting, sends: #runtime::SendTargets::#sends })
     }
 
     fn send(&mut self, mut send: Send, attributes: &[syn::Attribute]) -> TokenStream {
@@ -118,7 +123,7 @@ impl<'a> Lowering<'a> {
         );
         let is_own = is_named(target, names::SELF);
         self.sends_to_others |= !is_own;
-        let aim = Ident::new(if is_own { "aim_at_self" } else { "aim" }, span);
+        let aim = Ident::new(if is_own { "send_to_self" } else { "send_to" }, span);
         let (method, operands, more_attributes) = (
             send_method(&send),
             send_operands(&send, self.runtime),

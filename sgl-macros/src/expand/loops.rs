@@ -77,7 +77,7 @@ impl Lowering<'_> {
                 accumulator.ty.as_ref(),
                 generated_at(accumulator.combinator.name.span()),
             );
-            let combinator = accumulator.combinator.runtime_value(declared, runtime);
+            let combinator = accumulator.combinator.accumulator_value(declared, runtime);
             let declared = declared.map_or_else(
                 || quote!(_),
                 |ty| accumulator.combinator.checked_result(ty, runtime),

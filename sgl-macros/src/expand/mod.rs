@@ -116,7 +116,7 @@ fn stub(item: &Item, runtime: &Runtime) -> TokenStream {
         .iter()
         .flat_map(|param| crate::scopes::names_bound_by(&param.pat));
     let value = if item.kind == Kind::Action {
-        quote!(#runtime::action(|_, _, _| {}))
+        quote!(#runtime::action("", |_, _, _| {}))
     } else {
         quote!(())
     };
@@ -162,7 +162,10 @@ fn with_body(item: &mut Item, body: Body, runtime: &Runtime) -> TokenStream {
         None => quote!(#block),
     };
     match item.kind {
-        Kind::Action => quote!(#runtime::action(move |#cx, #world, #draws| #block)),
+        Kind::Action => {
+            let name = item.name.unraw().to_string();
+            quote!(#runtime::action(#name, move |#cx, #world, #draws| #block))
+        }
         Kind::LoneScript => quote!(#runtime::lone_script(#outline, move |#cx, #world, #draws| #block)),
         _ => per_entity(&|entity| quote!(#runtime::script::<#entity, _>(#outline, move |#asker, #cx, #world, #draws| #block))).unwrap_or_default(),
     }

@@ -22,8 +22,8 @@ pub(super) struct Site {
     pub is_replayed: bool,
     pub has_kernel: bool,
     pub has_locals: bool,
-    has_filters: bool,
-    has_gates: bool,
+    filters: u32,
+    gates: u32,
     has_own_torus: bool,
     pub fields: Option<String>,
     asker_reads: BTreeSet<String>,
@@ -50,8 +50,8 @@ impl Site {
             is_replayed: false,
             has_kernel: false,
             has_locals: false,
-            has_filters: !analysis.filters.is_empty(),
-            has_gates: !analysis.gates.is_empty(),
+            filters: analysis.filters.len() as u32,
+            gates: analysis.gates.len() as u32,
             has_own_torus: analysis.has_own_torus(),
             fields: None,
             asker_reads: BTreeSet::new(),
@@ -85,24 +85,27 @@ impl Site {
 
     /// Whether to plan it, it is enough to know that every asker gets there.
     pub fn needs_no_survey(&self) -> bool {
-        self.is_planned() && !(self.has_gates || self.has_locals || self.has_inner_loops)
+        self.is_planned() && !(self.gates > 0 || self.has_locals || self.has_inner_loops)
     }
 
     pub fn emit(&self, keyword: Span, order: u32, runtime: &Runtime) -> TokenStream {
-        let Self {
-            has_accumulators,
-            shows_order,
-            has_inner_loops,
-            is_replayed,
-            has_kernel,
-            has_locals,
-            has_filters,
-            has_gates,
-            has_own_torus,
-            ..
-        } = *self;
-        let (is_planned, asker_reads, element_reads) =
-            (self.is_planned(), &self.asker_reads, &self.element_reads);
+        let body = match (self.has_inner_loops, self.has_accumulators) {
+            (true, _) => quote!(Nests),
+            (false, true) => quote!(Accumulates),
+            (false, false) => quote!(Outputs),
+        };
+        let pick = |condition, yes, no| if condition { yes } else { no };
+        let visit_order = pick(self.shows_order, quote!(ById), quote!(Any));
+        let reuse = pick(self.is_replayed, quote!(AcrossSurveys), quote!(None));
+        let torus = pick(self.has_own_torus, quote!(PerAsker), quote!(Shared));
+        let inputs = pick(self.has_locals, quote!(FieldsAndLocals), quote!(Fields));
+        let kernel = pick(
+            self.has_kernel,
+            quote!(Some(#runtime::KernelInputs::#inputs)),
+            quote!(None),
+        );
+        let (filters, gates) = (self.filters, self.gates);
+        let (asker_reads, element_reads) = (&self.asker_reads, &self.element_reads);
         let [fields, obstacle] = [self.fields.as_deref(), self.obstacle]
             .map(|text| text.map_or_else(|| quote!(None), |text| quote!(Some(#text))));
         // With the user's own span, these give the loop's line even inside a `macro_rules!`.
@@ -111,20 +114,19 @@ impl Site {
             #runtime::Site {
                 #place,
                 order: #order,
-                is_planned: #is_planned,
-                has_accumulators: #has_accumulators,
-                shows_order: #shows_order,
-                has_inner_loops: #has_inner_loops,
-                is_replayed: #is_replayed,
-                has_kernel: #has_kernel,
-                has_locals: #has_locals,
-                has_filters: #has_filters,
-                has_gates: #has_gates,
-                has_own_torus: #has_own_torus,
-                fields: ::core::option::Option::#fields,
+                body: #runtime::BodyKind::#body,
+                visit_order: #runtime::VisitOrder::#visit_order,
+                reuse: #runtime::Reuse::#reuse,
+                kernel: ::core::option::Option::#kernel,
+                conditions: #runtime::Conditions {
+                    filters: #filters,
+                    gates: #gates,
+                    torus: #runtime::TorusScope::#torus,
+                    fields: ::core::option::Option::#fields,
+                    obstacle: ::core::option::Option::#obstacle,
+                },
                 asker_reads: &[#(#asker_reads),*],
                 element_reads: &[#(#element_reads),*],
-                obstacle: ::core::option::Option::#obstacle,
             }
         }
     }

@@ -83,13 +83,16 @@ impl<F: Fold> Accumulator<F> {
 
     /// How a nearest search stands. `measure` turns a key into a number.
     #[inline]
-    pub fn searching(&self, measure: impl FnOnce(&F::Key) -> f64) -> Searching
+    pub fn nearest_state(&self, measure: impl FnOnce(&F::Key) -> f64) -> NearestState
     where
         F: Keeps,
     {
-        let bar = self.fold.bar().map_or(f64::INFINITY, |key| measure(&key));
-        Searching {
-            bar,
+        let threshold = self
+            .fold
+            .threshold()
+            .map_or(f64::INFINITY, |key| measure(&key));
+        NearestState {
+            threshold,
             offers: self.progress.get().offers,
             room: F::ROOM,
         }
@@ -97,8 +100,8 @@ impl<F: Fold> Accumulator<F> {
 }
 
 #[derive(Clone, Copy)]
-pub struct Searching {
-    pub(crate) bar: f64,
+pub struct NearestState {
+    pub(crate) threshold: f64,
     pub(crate) offers: u32,
     pub(crate) room: usize,
 }

@@ -66,27 +66,50 @@ impl<T> Optional for Option<T> {
     type Inner = T;
 }
 
-/// Generic over the declared type, so that a closure's parameters are known before its body is read.
+/// `reduce` by a function pointer, so that its type can be named, as an effect's must be. It is
+/// generic over the declared type, so that a closure's parameters are known before its body is read.
 pub struct Reduce<Declared: Optional>(pub fn(Declared::Inner, Declared::Inner) -> Declared::Inner);
 
-impl<T: Clone + Send + Sync> Combinator<Option<T>> for Reduce<Option<T>> {
-    type Fold = Reduced<T>;
-
-    fn start(self) -> Reduced<T> {
+impl<Declared: Optional> Reduce<Declared> {
+    /// Keeps the function's own type, whose size tells whether it is the same for all askers.
+    #[inline(always)]
+    pub fn by<F>(reduce: F) -> Reduced<Declared::Inner, F>
+    where
+        F: Fn(Declared::Inner, Declared::Inner) -> Declared::Inner,
+    {
         Reduced {
             value: None,
-            reduce: self.0,
+            reduce,
         }
     }
 }
 
-#[derive(Clone)]
-pub struct Reduced<T> {
-    value: Option<T>,
-    reduce: fn(T, T) -> T,
+impl<T: Clone + Send + Sync> Combinator<Option<T>> for Reduce<Option<T>> {
+    type Fold = Reduced<T, fn(T, T) -> T>;
+
+    fn start(self) -> Self::Fold {
+        Self::by(self.0)
+    }
 }
 
-impl<T: Clone + Send + Sync> Fold for Reduced<T> {
+#[derive(Clone)]
+pub struct Reduced<T, F> {
+    value: Option<T>,
+    reduce: F,
+}
+
+impl<T: Clone + Send + Sync, F: Fn(T, T) -> T + Copy + Send + Sync> Combinator<Option<T>>
+    for Reduced<T, F>
+{
+    type Fold = Self;
+
+    #[inline(always)]
+    fn start(self) -> Self {
+        self
+    }
+}
+
+impl<T: Clone + Send + Sync, F: Fn(T, T) -> T + Copy + Send + Sync> Fold for Reduced<T, F> {
     type Value = T;
     type Key = NoKey;
     type Output = Option<T>;

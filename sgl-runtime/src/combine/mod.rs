@@ -7,7 +7,7 @@ mod pick;
 mod ranking;
 mod total;
 
-pub use accumulators::{Accumulators, LaneAccumulators, Searching, accumulator};
+pub use accumulators::{Accumulators, LaneAccumulators, NearestState, accumulator};
 use accumulators::{Progress, Tracks};
 pub use gather::{Collect, Reduce, Union};
 pub(crate) use numbers::{Averages, Parts, Saturates, Summable};
@@ -112,7 +112,7 @@ pub trait Keeps: Fold {
     /// How many values it keeps.
     const ROOM: usize;
     /// The key that a value must equal or beat, once there is no room left.
-    fn bar(&self) -> Option<Self::Key>;
+    fn threshold(&self) -> Option<Self::Key>;
 }
 
 #[cold]

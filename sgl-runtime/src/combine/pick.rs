@@ -195,7 +195,7 @@ impl<V: Clone + Send + Sync, K: Key> Keeps for Pick<ByKey<false>, V, K> {
     const ROOM: usize = 1;
 
     #[inline]
-    fn bar(&self) -> Option<K> {
+    fn threshold(&self) -> Option<K> {
         self.0.as_ref().map(|entry| entry.order)
     }
 }

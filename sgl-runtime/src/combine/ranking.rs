@@ -83,7 +83,7 @@ impl<V: Clone + Send + Sync, K: Key, const ROOM: usize> Keeps for Ranking<V, K, 
     const ROOM: usize = ROOM;
 
     #[inline]
-    fn bar(&self) -> Option<K> {
+    fn threshold(&self) -> Option<K> {
         self.0
             .last()
             .filter(|_| self.0.len() == ROOM)

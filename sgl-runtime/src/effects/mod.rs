@@ -10,7 +10,7 @@ use std::marker::PhantomData;
 pub use column::Effects;
 pub(crate) use log::SendLog;
 pub(crate) use own::OwnSends;
-pub use send::{Lookup, aim, aim_at_self};
+pub use send::{Lookup, send_to, send_to_self};
 
 use crate::combine::Fold;
 use crate::entity::Entity;

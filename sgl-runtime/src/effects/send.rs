@@ -106,34 +106,34 @@ impl<T: Lookup> Lookup for Option<T> {
 }
 
 /// One effect of one entity.
-pub struct Aim<M: IsEffect> {
+pub struct Destination<M: IsEffect> {
     effect: M,
     address: Address<M::Entity>,
 }
 
 #[inline(always)]
-pub fn aim<T: Target, M: IsEffect<Entity = T::Entity>>(
+pub fn send_to<T: Target, M: IsEffect<Entity = T::Entity>>(
     target: &T,
     field: impl FnOnce(<T::Entity as Entity>::Fields) -> M,
-) -> Aim<M> {
-    Aim {
+) -> Destination<M> {
+    Destination {
         effect: field(T::Entity::FIELDS),
         address: target.address(),
     }
 }
 
 #[inline(always)]
-pub fn aim_at_self<E: Entity, M: IsEffect<Entity = E>>(
+pub fn send_to_self<E: Entity, M: IsEffect<Entity = E>>(
     asker: &Ref<'_, E>,
     field: impl FnOnce(E::Fields) -> M,
-) -> Aim<M> {
-    Aim {
+) -> Destination<M> {
+    Destination {
         effect: field(E::FIELDS),
         address: Address::Asker(Ref::id(asker)),
     }
 }
 
-impl<M: IsEffect> Aim<M> {
+impl<M: IsEffect> Destination<M> {
     #[inline(always)]
     pub fn send(self, value: ValueOf<M>, cx: &mut Cx<'_>)
     where

@@ -2,7 +2,7 @@
 
 use super::Selection;
 use super::tree::{Node, Tree};
-use crate::combine::Searching;
+use crate::combine::NearestState;
 use crate::shape::{Origin, Region};
 
 struct Search<'a> {
@@ -10,8 +10,8 @@ struct Search<'a> {
     origin: &'a Origin,
     /// `None` if it would rule nothing out.
     region: Option<&'a Region>,
-    offer: &'a mut dyn FnMut(u32) -> Searching,
-    state: Searching,
+    offer: &'a mut dyn FnMut(u32) -> NearestState,
+    state: NearestState,
     /// The squared distance beyond which nothing can win or tie.
     horizon: f64,
     visited: u64,
@@ -25,8 +25,8 @@ impl Tree {
         origin: &Origin,
         region: Option<&Region>,
         selection: &Selection,
-        state: Searching,
-        offer: &mut dyn FnMut(u32) -> Searching,
+        state: NearestState,
+        offer: &mut dyn FnMut(u32) -> NearestState,
     ) -> u64 {
         let mut search = Search {
             tree: self,
@@ -124,6 +124,6 @@ impl Search<'_> {
     #[inline]
     fn offer(&mut self, row: u32) {
         self.state = (self.offer)(row);
-        self.horizon = self.origin.horizon(self.state.bar);
+        self.horizon = self.origin.horizon(self.state.threshold);
     }
 }

@@ -14,11 +14,11 @@ use crate::shape::Region;
 use crate::storage::Strides;
 
 /// In a nearest search, the key that each lane holds. It is infinite if it holds none.
-pub type Bars = [f64; LANES];
+pub type Thresholds = [f64; LANES];
 
 /// Hands a kernel its candidates, as places in the index. A search may ask for several rounds.
 pub trait Rounds {
-    fn next(&mut self, bars: &Bars) -> Option<&[Run]>;
+    fn next(&mut self, thresholds: &Thresholds) -> Option<&[Run]>;
 }
 
 /// Up to [`LANES`] askers, and what they have to look at.
@@ -183,7 +183,7 @@ impl Batch<'_> {
 
 /// One round.
 impl Rounds for Option<&[Run]> {
-    fn next(&mut self, _: &Bars) -> Option<&[Run]> {
+    fn next(&mut self, _: &Thresholds) -> Option<&[Run]> {
         self.take()
     }
 }

@@ -1,7 +1,7 @@
 //! The loop over candidates and lanes.
 
 use super::LANES;
-use super::batch::{Bars, Rounds};
+use super::batch::{Rounds, Thresholds};
 use super::errands::Errands;
 use super::spread::Spread;
 use crate::combine::LaneAccumulators;
@@ -27,7 +27,7 @@ pub(super) fn fold_tile<A: LaneAccumulators, Asker: Copy, Element: Copy, Constan
     candidates: &[Candidate<Element>],
     rounds: &mut dyn Rounds,
     errands: &Errands,
-    bar: impl Fn(A::Lane) -> f64,
+    threshold: impl Fn(A::Lane) -> f64,
     body: impl Fn(&Asker, &Element, &Constants, &A::Sent),
 ) -> Folded<A> {
     let step = {
@@ -42,8 +42,8 @@ pub(super) fn fold_tile<A: LaneAccumulators, Asker: Copy, Element: Copy, Constan
         totals: Spread::new(|_| A::empty_lane()),
         candidates: 0,
     };
-    let mut bars: Bars = [f64::INFINITY; LANES];
-    while let Some(runs) = rounds.next(&bars) {
+    let mut thresholds: Thresholds = [f64::INFINITY; LANES];
+    while let Some(runs) = rounds.next(&thresholds) {
         let first_turn = folded.candidates as usize;
         folded.candidates += places_in(runs);
         let totals = &mut folded.totals;
@@ -79,8 +79,8 @@ pub(super) fn fold_tile<A: LaneAccumulators, Asker: Copy, Element: Copy, Constan
                 },
             );
         }
-        for (lane, key) in bars.iter_mut().enumerate() {
-            *key = bar(folded.totals.get(lane));
+        for (lane, key) in thresholds.iter_mut().enumerate() {
+            *key = threshold(folded.totals.get(lane));
         }
     }
     folded

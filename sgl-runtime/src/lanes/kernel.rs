@@ -37,15 +37,23 @@ pub struct Kernel<Reads, Locals, Constants, Searches, Body> {
     reads: Reads,
     locals: Locals,
     constants: Constants,
-    /// Give an asker's probe, compare its keys with an element's, and give a lane's [`bar`].
+    /// Give an asker's probe, compare its keys with an element's, and give a lane's [`threshold`].
     searches: Searches,
     /// The most values that one element sends to one accumulator.
     sends: u32,
     body: Body,
 }
 
-impl<ReadAsker, ReadElement, Locals: Captured, Constants: Captured, Probing, Compare, Bar, Body>
-    Kernel<(ReadAsker, ReadElement), Locals, Constants, (Probing, Compare, Bar), Body>
+impl<
+    ReadAsker,
+    ReadElement,
+    Locals: Captured,
+    Constants: Captured,
+    Probing,
+    Compare,
+    Threshold,
+    Body,
+> Kernel<(ReadAsker, ReadElement), Locals, Constants, (Probing, Compare, Threshold), Body>
 {
     #[inline(always)]
     pub fn new<A: LaneAccumulators, Asker, Element>(
@@ -54,7 +62,7 @@ impl<ReadAsker, ReadElement, Locals: Captured, Constants: Captured, Probing, Com
         (locals, constants): (Locals, Constants),
         sends: u32,
         body: Body,
-        searches: (Probing, Compare, Bar),
+        searches: (Probing, Compare, Threshold),
     ) -> Self
     where
         ReadAsker: Fn(u32) -> Asker,
@@ -62,7 +70,7 @@ impl<ReadAsker, ReadElement, Locals: Captured, Constants: Captured, Probing, Com
         Body: Fn(&Asker, &Element, &Locals::Value, &Constants::Value, &A::Sent),
         Probing: Fn(u32, &Locals::Value, &Constants::Value) -> Option<Probe>,
         Compare: Fn(u32, &Locals::Value, &Constants::Value, u32) -> KeyMatch,
-        Bar: Fn(A::Lane) -> f64,
+        Threshold: Fn(A::Lane) -> f64,
     {
         Self {
             reads,
@@ -77,12 +85,24 @@ impl<ReadAsker, ReadElement, Locals: Captured, Constants: Captured, Probing, Com
 
 /// The key that the lane of an `argmin` holds, as a number.
 #[inline(always)]
-pub fn bar<K>(lane: Option<(K, u32)>, measure: impl FnOnce(&K) -> f64) -> f64 {
+pub fn threshold<K>(lane: Option<(K, u32)>, measure: impl FnOnce(&K) -> f64) -> f64 {
     lane.map_or(f64::INFINITY, |(key, _)| measure(&key))
 }
 
-impl<A, Asker, Element, ReadAsker, ReadElement, Locals, Constants, Probing, Compare, Bar, Body>
-    Lanes<A> for Kernel<(ReadAsker, ReadElement), Locals, Constants, (Probing, Compare, Bar), Body>
+impl<
+    A,
+    Asker,
+    Element,
+    ReadAsker,
+    ReadElement,
+    Locals,
+    Constants,
+    Probing,
+    Compare,
+    Threshold,
+    Body,
+> Lanes<A>
+    for Kernel<(ReadAsker, ReadElement), Locals, Constants, (Probing, Compare, Threshold), Body>
 where
     A: LaneAccumulators,
     Asker: Copy,
@@ -94,7 +114,7 @@ where
     Body: Fn(&Asker, &Element, &Locals::Value, &Constants::Value, &A::Sent) + Sync,
     Probing: Fn(u32, &Locals::Value, &Constants::Value) -> Option<Probe> + Sync,
     Compare: Fn(u32, &Locals::Value, &Constants::Value, u32) -> KeyMatch + Sync,
-    Bar: Fn(A::Lane) -> f64 + Sync,
+    Threshold: Fn(A::Lane) -> f64 + Sync,
 {
     fn is_usable(&self) -> bool {
         Locals::FITS && Constants::FITS
@@ -137,9 +157,27 @@ struct Compiled<'a, Reads, Locals, Constants: Captured, Searches, Body> {
 
 // Each closure or adapter in these is compiled for every loop of a game, with a very long name, so
 // they have as few as they can.
-impl<A, Asker, Element, ReadAsker, ReadElement, Locals, Constants, Probing, Compare, Bar, Body>
-    Program<A, Element, Locals::Stored>
-    for Compiled<'_, (ReadAsker, ReadElement), Locals, Constants, (Probing, Compare, Bar), Body>
+impl<
+    A,
+    Asker,
+    Element,
+    ReadAsker,
+    ReadElement,
+    Locals,
+    Constants,
+    Probing,
+    Compare,
+    Threshold,
+    Body,
+> Program<A, Element, Locals::Stored>
+    for Compiled<
+        '_,
+        (ReadAsker, ReadElement),
+        Locals,
+        Constants,
+        (Probing, Compare, Threshold),
+        Body,
+    >
 where
     A: LaneAccumulators,
     Asker: Copy,
@@ -151,7 +189,7 @@ where
     Body: Fn(&Asker, &Element, &Locals::Value, &Constants::Value, &A::Sent) + Sync,
     Probing: Fn(u32, &Locals::Value, &Constants::Value) -> Option<Probe> + Sync,
     Compare: Fn(u32, &Locals::Value, &Constants::Value, u32) -> KeyMatch + Sync,
-    Bar: Fn(A::Lane) -> f64 + Sync,
+    Threshold: Fn(A::Lane) -> f64 + Sync,
 {
     fn gather(&self, rows: Rows<'_>, mut candidates: Filler<'_, Candidate<Element>>) {
         for row in rows {

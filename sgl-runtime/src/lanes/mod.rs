@@ -20,7 +20,7 @@ mod tiling;
 pub(crate) use batch::{Batch, Work};
 pub(crate) use capture::Plain;
 pub use capture::{Capture, CaptureCopy, CaptureNoCopy, CaptureNoPlain, CapturePlain};
-pub use kernel::{Kernel, Lanes, bar};
+pub use kernel::{Kernel, Lanes, threshold};
 pub(crate) use locals::SavedLocals;
 pub(crate) use sweep::{Field, Settle, sweep};
 

@@ -2,7 +2,7 @@
 
 use super::LANES;
 use super::ask::Ask;
-use super::batch::{Bars, Rounds};
+use super::batch::{Rounds, Thresholds};
 use super::tiling::Tile;
 use crate::index::{Found, Index, Pending, Run, Selection, Tree, push_run};
 use crate::plan::Search;
@@ -133,8 +133,8 @@ impl<'a> Outward<'a> {
 
     /// Takes the next leaves that some asker wants, nearer children first.
     #[inline(always)]
-    fn go_on(&mut self, bars: &Bars) {
-        let mut horizons: Horizons = *bars;
+    fn go_on(&mut self, thresholds: &Thresholds) {
+        let mut horizons: Horizons = *thresholds;
         for (horizon, limit) in horizons.iter_mut().zip(self.limits) {
             *horizon = lesser(self.like.horizon(*horizon), limit);
         }
@@ -174,14 +174,14 @@ impl<'a> Outward<'a> {
 }
 
 impl Rounds for Outward<'_> {
-    fn next(&mut self, bars: &Bars) -> Option<&[Run]> {
+    fn next(&mut self, thresholds: &Thresholds) -> Option<&[Run]> {
         if !self.is_starting || self.found.runs.is_empty() {
             simd::widest(
                 &(),
-                bars,
+                thresholds,
                 self,
                 #[inline(always)]
-                |(), bars, this, _| this.go_on(bars),
+                |(), thresholds, this, _| this.go_on(thresholds),
             );
         }
         self.is_starting = false;

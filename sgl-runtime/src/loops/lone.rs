@@ -2,13 +2,17 @@
 
 use std::sync::{Mutex, PoisonError};
 
-use super::{Rows, SharedBody, Site};
+use super::{BodyKind, Rows, SharedBody, Site};
 use crate::combine::Accumulators;
 use crate::tick::{Cx, Sink, in_order};
 
 /// Float sums are grouped by block, so the blocks are the same on any number of threads.
 fn block_size(site: &Site) -> usize {
-    if site.has_inner_loops { 16 } else { 1024 }
+    if site.body == BodyKind::Nests {
+        16
+    } else {
+        1024
+    }
 }
 
 pub(super) fn visit<A: Accumulators>(

@@ -15,12 +15,12 @@ pub use collection::{AnyCollection, Collection, KnownCollection};
 pub use rows::Rows;
 pub(crate) use run::with_lists;
 pub use shortcut::shortcut;
-pub use site::Site;
+pub use site::{BodyKind, Conditions, KernelInputs, Reuse, Site, TorusScope, VisitOrder};
 pub(crate) use site::{CallPath, SiteKey};
 pub(crate) use summaries::Whole;
 
 use self::summaries::Contribute;
-use crate::combine::{Accumulators, Searching};
+use crate::combine::{Accumulators, NearestState};
 use crate::entity::Entity;
 use crate::index::Elements;
 use crate::lanes::Lanes;
@@ -78,7 +78,7 @@ pub struct Loop<'a, A> {
     /// Whether the asker's own conditions hold, if there are any.
     gate: Option<&'a dyn Fn() -> bool>,
     contribute: Option<&'a dyn Contribute<A>>,
-    searching: Option<&'a dyn Fn(&A) -> Searching>,
+    nearest_state: Option<&'a dyn Fn(&A) -> NearestState>,
     lanes: Option<&'a dyn Lanes<A>>,
 }
 
@@ -97,7 +97,7 @@ impl<'a, A: Accumulators> Loop<'a, A> {
             shapes: None,
             gate: None,
             contribute: None,
-            searching: None,
+            nearest_state: None,
             lanes: None,
         }
     }
@@ -143,8 +143,8 @@ impl<'a, A: Accumulators> Loop<'a, A> {
     }
 
     #[inline(always)]
-    pub fn nearest(&mut self, searching: &'a impl Fn(&A) -> Searching) {
-        self.searching = Some(searching);
+    pub fn nearest(&mut self, nearest_state: &'a impl Fn(&A) -> NearestState) {
+        self.nearest_state = Some(nearest_state);
     }
 
     #[inline(always)]
@@ -185,6 +185,6 @@ pub fn probe<F: Fn() -> Option<Probe>>(probe: F) -> F {
 }
 
 #[inline(always)]
-pub fn searching<A, F: Fn(&A) -> Searching>(_: &A, searching: F) -> F {
-    searching
+pub fn nearest_state<A, F: Fn(&A) -> NearestState>(_: &A, nearest_state: F) -> F {
+    nearest_state
 }

@@ -3,7 +3,7 @@
 use std::sync::OnceLock;
 
 use super::summaries::Whole;
-use super::{Loop, SiteKey};
+use super::{Loop, Reuse, SiteKey};
 use crate::combine::Accumulators;
 use crate::index::Workshop;
 use crate::lanes::Batch;
@@ -80,7 +80,11 @@ impl<A: Accumulators> Loop<'_, A> {
             };
             plan = plan.followed_by(self.attempt(left, request, &mut answers)?, left.runs);
         }
-        if A::HAS_MEMO && !plan.choice.in_lanes && self.site.is_replayed && !request.is_last {
+        if A::HAS_MEMO
+            && !plan.choice.in_lanes
+            && self.site.reuse == Reuse::AcrossSurveys
+            && !request.is_last
+        {
             let memos: Memos<A> = (0..askers.rows()).map(|_| OnceLock::new()).collect();
             plan.memos = Some(Erased::owned(memos));
         }

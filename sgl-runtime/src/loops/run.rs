@@ -5,7 +5,7 @@ use std::cell::RefCell;
 use super::prepare::Memos;
 use super::shortcut::recall;
 use super::summaries::Summaries;
-use super::{Body, Loop, Rows, SiteKey, lone};
+use super::{Body, BodyKind, Loop, Rows, SiteKey, VisitOrder, lone};
 use crate::combine::Accumulators;
 use crate::index::{Found, Selection};
 use crate::plan::{Effort, LoopPlan, Search, Strategy};
@@ -59,7 +59,7 @@ impl<A: Accumulators> Loop<'_, A> {
             path: cx.path,
         };
         let plan = cx.script.plans.get(key);
-        if plan.is_none() && self.site.is_planned && cx.outbox().is_none() {
+        if plan.is_none() && self.site.is_planned() && cx.outbox().is_none() {
             self.stop(key, cx);
             return self.empty.clone();
         }
@@ -91,8 +91,7 @@ impl<A: Accumulators> Loop<'_, A> {
             return (recall(self.empty, memo, visit, cx), run);
         }
         let mut accumulators = self.empty.clone();
-        let matters =
-            cx.outbox().is_some() || self.site.has_accumulators || self.site.has_inner_loops;
+        let matters = cx.outbox().is_some() || self.site.body != BodyKind::Outputs;
         let run = match plan {
             _ if !matters || self.is_shut(cx) => Effort::default(),
             Some(plan) if plan.choice.search.is_some() => {
@@ -181,8 +180,8 @@ impl<A: Accumulators> Loop<'_, A> {
         let wild = index.wild_rows();
 
         if strategy == Strategy::Nearest
-            && let (Some(tree), Some(searching), Some(origin)) =
-                (index.tree(), self.searching, &probe.origin)
+            && let (Some(tree), Some(nearest_state), Some(origin)) =
+                (index.tree(), self.nearest_state, &probe.origin)
             && origin.is_tame
         {
             let region = probe.found.region.then(|| probe.region());
@@ -190,10 +189,10 @@ impl<A: Accumulators> Loop<'_, A> {
                 origin,
                 region,
                 selection,
-                searching(accumulators),
+                nearest_state(accumulators),
                 &mut |row| {
                     body.visit(Rows::one(row), accumulators, cx);
-                    searching(accumulators)
+                    nearest_state(accumulators)
                 },
             );
             if !wild.is_empty() {
@@ -215,7 +214,7 @@ impl<A: Accumulators> Loop<'_, A> {
                 index.prune(probe.region(), selection, found);
             }
             strides.prefetch(&found.rows[..found.rows.len().min(PREFETCHED_ROWS)]);
-            if A::NEEDS_ORDER || self.site.shows_order {
+            if A::NEEDS_ORDER || self.site.visit_order == VisitOrder::ById {
                 found.rows.sort_unstable();
             }
             if !found.rows.is_empty() {

@@ -17,7 +17,7 @@ pub fn shortcut<A: Accumulators>(
     mut body: impl FnMut(Rows<'_>, &mut A, &mut Cx<'_>),
     cx: &mut Cx<'_>,
 ) -> Option<A> {
-    if site.has_kernel
+    if site.kernel.is_some()
         && let Some(answers) = cx.script.plans.answers(site)
     {
         let Answers { by_asker, strides } = answers.get::<Answers<A::Memo>>()?;
@@ -27,8 +27,8 @@ pub fn shortcut<A: Accumulators>(
         let memo = by_asker[cx.asker as usize]?;
         return Some(recall(empty, memo, &mut body, cx));
     }
-    if site.is_planned
-        && !(site.has_gates || site.has_locals)
+    if site.is_planned()
+        && !site.survey_needs_closures()
         && let Sink::Surveying(survey) = &mut cx.sink
         && survey.follow(
             SiteKey {

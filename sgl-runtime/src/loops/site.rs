@@ -4,37 +4,92 @@ use std::ptr;
 
 use crate::plan::Stop;
 
-/// What the macro saw of one loop over one type.
+/// What the macro knows about one loop over one type.
 pub struct Site {
     pub file: &'static str,
     pub line: u32,
-    /// Its place among the loops and `do`s of its script or action.
+    /// Its position among the loops and `do`s of its script or action.
     pub order: u32,
-    /// Whether there is anything to plan.
-    pub is_planned: bool,
-    /// Its own or an outer loop's. Without any, the rest of the script does not depend on it.
-    pub has_accumulators: bool,
-    /// Whether the order of its elements shows in outputs besides its own accumulators.
-    pub shows_order: bool,
-    /// Whether it has loops over types or `do`s inside it.
-    pub has_inner_loops: bool,
-    /// Whether its result is worth keeping: each asker runs it once, and a later loop needs a survey.
-    pub is_replayed: bool,
-    /// Whether it may run in lanes, and whether its kernel reads locals that differ between askers.
-    pub has_kernel: bool,
-    pub has_locals: bool,
-    /// Whether it has conditions on the element alone, and on the asker alone.
-    pub has_filters: bool,
-    pub has_gates: bool,
-    /// Whether its torus may differ between askers.
-    pub has_own_torus: bool,
-    /// The element's coordinates, if they are plain fields and it has no filter, reach or key.
-    pub fields: Option<&'static str>,
-    /// The names that follow `self.` in its body, and those that follow the element.
+    pub body: BodyKind,
+    pub visit_order: VisitOrder,
+    pub reuse: Reuse,
+    /// `None` if the loop has no kernel, and so cannot run in lanes.
+    pub kernel: Option<KernelInputs>,
+    pub conditions: Conditions,
+    /// The fields that its body reads of the asker, and of the element. They are only prefetched.
     pub asker_reads: &'static [&'static str],
     pub element_reads: &'static [&'static str],
-    /// Why it has no shape, if it has none.
+}
+
+/// What a loop's body does. A body that fits several kinds has the last of them.
+#[derive(Clone, Copy, PartialEq, Eq)]
+pub enum BodyKind {
+    /// It only sends effects, emits, spawns or despawns, so the rest of the script cannot depend on it.
+    Outputs,
+    /// It sends to accumulators: its own or an outer loop's.
+    Accumulates,
+    /// It has loops over types or `do`s inside it.
+    Nests,
+}
+
+/// The order in which a loop's elements must be visited, apart from what its accumulators need.
+#[derive(Clone, Copy, PartialEq, Eq)]
+pub enum VisitOrder {
+    Any,
+    ById,
+}
+
+/// Whether each asker's result is worth keeping.
+#[derive(Clone, Copy, PartialEq, Eq)]
+pub enum Reuse {
+    None,
+    /// Each asker reaches the loop once, and the survey of a later loop would run it again.
+    AcrossSurveys,
+}
+
+/// What a kernel reads that differs between askers.
+#[derive(Clone, Copy, PartialEq, Eq)]
+pub enum KernelInputs {
+    Fields,
+    /// A survey has to save the locals.
+    FieldsAndLocals,
+}
+
+/// The conditions that guard all outputs of a loop.
+pub struct Conditions {
+    /// How many read only the element.
+    pub filters: u32,
+    /// How many read only the asker.
+    pub gates: u32,
+    pub torus: TorusScope,
+    /// The element's coordinates, if they are plain fields and there is no filter, reach or key.
+    pub fields: Option<&'static str>,
+    /// Why no index can serve the loop, if none can.
     pub obstacle: Option<&'static str>,
+}
+
+/// Whether all askers of a loop measure on the same torus.
+#[derive(Clone, Copy, PartialEq, Eq)]
+pub enum TorusScope {
+    /// Also for a loop without a torus.
+    Shared,
+    PerAsker,
+}
+
+impl Site {
+    /// Whether there is anything to plan.
+    #[inline(always)]
+    pub(crate) fn is_planned(&self) -> bool {
+        self.conditions.obstacle.is_none()
+            || self.kernel.is_some()
+            || matches!(self.reuse, Reuse::AcrossSurveys)
+    }
+
+    /// Whether a survey needs the loop's closures, to test its gates or to save locals.
+    #[inline(always)]
+    pub(crate) fn survey_needs_closures(&self) -> bool {
+        self.conditions.gates > 0 || matches!(self.kernel, Some(KernelInputs::FieldsAndLocals))
+    }
 }
 
 /// The `do`s that led to a loop. Each way to reach an action's loop is planned by itself.

@@ -25,7 +25,7 @@ pub mod reasons {
         if forced == Some(Strategy::Scan) {
             FORCED
         } else {
-            site.obstacle.unwrap_or(SMALL)
+            site.conditions.obstacle.unwrap_or(SMALL)
         }
     }
 }
@@ -106,7 +106,7 @@ pub fn choose(
     let forced = forced.filter(|&forced| applicable.clone().any(|way| way.strategy == forced));
     let ways = applicable.filter(|way| forced.is_none_or(|forced| way.strategy == forced));
     let scans = ways.clone().filter(|way| way.strategy == Strategy::Scan);
-    let load = Load::unmeasured(runs, elements, site.has_filters);
+    let load = Load::unmeasured(runs, elements, site.conditions.filters > 0);
     let scan = |way: Option<Way>, reason| {
         Some(Choice {
             in_lanes: way.is_some_and(|way| way.in_lanes),
@@ -125,7 +125,7 @@ pub fn choose(
             if forced.is_some() {
                 reasons::FORCED
             } else {
-                site.obstacle.unwrap_or(reasons::TYPES)
+                site.conditions.obstacle.unwrap_or(reasons::TYPES)
             },
         );
     };
@@ -184,7 +184,7 @@ fn read(
     request: &Planning<'_>,
 ) -> (Arc<Points>, Keys) {
     let shop = request.shop;
-    let fields = request.key.site.fields.map(|names| Fields {
+    let fields = request.key.site.conditions.fields.map(|names| Fields {
         entity: shapes.entity,
         names,
     });

@@ -2,7 +2,7 @@
 
 use super::Strategy;
 use super::cost::Load;
-use crate::loops::Site;
+use crate::loops::{Site, TorusScope};
 use crate::shape::{Period, Probe};
 
 /// What the macro could generate for a loop, besides its shapes.
@@ -49,7 +49,8 @@ impl Way {
             return self.strategy == Strategy::Scan && (abilities.lanes || !self.in_lanes);
         };
         let found = probe.found;
-        let can_tile = abilities.lanes && !found.reach && !site.has_own_torus;
+        let can_tile =
+            abilities.lanes && !found.reach && site.conditions.torus == TorusScope::Shared;
         let is_flat = probe.period == Period::NONE;
         match self.strategy {
             Strategy::Aggregate => {
@@ -62,7 +63,7 @@ impl Way {
                 probe.origin.is_some() && (!self.in_lanes || (can_tile && is_flat))
             }
             _ => {
-                (site.has_filters || found.region || found.key || found.label)
+                (site.conditions.filters > 0 || found.region || found.key || found.label)
                     && (!self.in_lanes || can_tile)
             }
         }

@@ -122,7 +122,7 @@ impl<T: ?Sized + Eq> Compares<T, T> for Confirmed {
 }
 
 /// Two operands of one comparison.
-pub struct Tie<A, B>(pub A, pub B);
+pub struct Pair<A, B>(pub A, pub B);
 
 macro_rules! dispatch {
     ($($name:ident::$method:ident -> $status:ident: [$($generics:tt)*] $receiver:ty;)*) => {$(
@@ -140,17 +140,17 @@ macro_rules! dispatch {
 dispatch! {
     ConfirmMeasure::__sgl_measurable -> Confirmed: [S, T: Measurable] &Operand<S, T>;
     ConfirmNoMeasure::__sgl_measurable -> Unconfirmed: [S, T: ?Sized] Operand<S, T>;
-    ConfirmKey::__sgl_keys -> Confirmed: [A, B, T: ?Sized + Eq + Hash] &Tie<Operand<A, T>, Operand<B, T>>;
-    ConfirmNoKey::__sgl_keys -> Unconfirmed: [A, B] Tie<A, B>;
+    ConfirmKey::__sgl_keys -> Confirmed: [A, B, T: ?Sized + Eq + Hash] &Pair<Operand<A, T>, Operand<B, T>>;
+    ConfirmNoKey::__sgl_keys -> Unconfirmed: [A, B] Pair<A, B>;
     // Taken out of its comparison, a literal would lose its type. These give it back where they can.
-    TieSame::__sgl_same -> Confirmed: [A, B, T: Measurable] &Tie<Operand<A, T>, Operand<B, T>>;
-    TieScalar::__sgl_scalar -> Confirmed:
-        [A, B, S, T: Measurable<Scalar = S>] &Tie<Operand<A, T>, Operand<B, S>>;
-    TieUnsigned::__sgl_unsigned -> Confirmed:
-        [A, B, U, T: Integer<Unsigned = U>] &Tie<Operand<A, T>, Operand<B, U>>;
+    InferSame::__sgl_same -> Confirmed: [A, B, T: Measurable] &Pair<Operand<A, T>, Operand<B, T>>;
+    InferScalar::__sgl_scalar -> Confirmed:
+        [A, B, S, T: Measurable<Scalar = S>] &Pair<Operand<A, T>, Operand<B, S>>;
+    InferUnsigned::__sgl_unsigned -> Confirmed:
+        [A, B, U, T: Integer<Unsigned = U>] &Pair<Operand<A, T>, Operand<B, U>>;
 }
 
-pub trait TieNothing {
+pub trait InferNothing {
     #[inline(always)]
     fn __sgl_same(&self) {}
     #[inline(always)]
@@ -159,4 +159,4 @@ pub trait TieNothing {
     fn __sgl_unsigned(&self) {}
 }
 
-impl<A, B> TieNothing for Tie<A, B> {}
+impl<A, B> InferNothing for Pair<A, B> {}

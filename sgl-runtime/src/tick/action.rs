@@ -11,6 +11,7 @@ use crate::random::Draws;
     label = "call a plain function without `do`; declare shared script code with `action`"
 )]
 pub trait Action: Sized {
+    fn name(&self) -> &'static str;
     fn perform(self, cx: &mut Cx<'_>, world: Reader<'_>, draws: Draws);
 
     /// Runs as the body's `do` with this `number`, which stands at `order` among its loops.
@@ -23,17 +24,28 @@ pub trait Action: Sized {
     }
 }
 
-pub struct Deferred<F>(F);
+pub struct Deferred<F> {
+    name: &'static str,
+    body: F,
+}
 
 #[inline(always)]
-pub fn action<F: FnOnce(&mut Cx<'_>, Reader<'_>, Draws)>(body: F) -> Deferred<F> {
-    Deferred(body)
+pub fn action<F: FnOnce(&mut Cx<'_>, Reader<'_>, Draws)>(
+    name: &'static str,
+    body: F,
+) -> Deferred<F> {
+    Deferred { name, body }
 }
 
 #[diagnostic::do_not_recommend]
 impl<F: FnOnce(&mut Cx<'_>, Reader<'_>, Draws)> Action for Deferred<F> {
     #[inline(always)]
+    fn name(&self) -> &'static str {
+        self.name
+    }
+
+    #[inline(always)]
     fn perform(self, cx: &mut Cx<'_>, world: Reader<'_>, draws: Draws) {
-        self.0(cx, world, draws);
+        (self.body)(cx, world, draws);
     }
 }

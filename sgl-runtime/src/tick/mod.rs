@@ -17,7 +17,7 @@ pub use action::{Action, action};
 pub use context::Cx;
 pub(crate) use context::{Running, Sink};
 pub use outcome::Outcome;
-pub use outline::Outline;
+pub use outline::{Nesting, Outline, SendTargets};
 pub use reader::EntityRows;
 pub use script::{lone_script, script};
 pub use step::{Step, step};

@@ -10,21 +10,33 @@ pub(super) const PARALLEL_ELEMENTS: usize = 4096;
 /// With this few askers, no index repays its building.
 const FEW_ASKERS: usize = 3;
 
-/// What the macro saw of a script.
+/// What the macro knows about a script.
 #[derive(Clone, Copy)]
 pub struct Outline {
     /// Its loops over types.
     pub loops: u32,
     /// How many of them wait for a plan.
     pub planned_loops: u32,
-    /// How many of the first ones every asker gets to, with nothing that a survey has to note.
+    /// How many of the first ones every asker reaches, with nothing that a survey has to record.
     pub certain_loops: u32,
-    /// Whether one stands inside another loop.
-    pub nests: bool,
-    /// Whether there is a `do`, which may bring any number more.
-    pub calls_actions: bool,
-    /// Whether it may send to an entity other than `self`.
-    pub sends_to_others: bool,
+    /// Its `do`s, each of which may bring any number of loops.
+    pub calls: u32,
+    pub nesting: Nesting,
+    pub sends: SendTargets,
+}
+
+/// Whether a loop over a type stands inside another loop.
+#[derive(Clone, Copy, PartialEq, Eq)]
+pub enum Nesting {
+    Flat,
+    Nested,
+}
+
+/// The entities that a script may send effects to.
+#[derive(Clone, Copy, PartialEq, Eq)]
+pub enum SendTargets {
+    OnlySelf,
+    Anyone,
 }
 
 /// A script's outline, with the numbers of one tick.
@@ -39,7 +51,11 @@ pub(super) struct Workload {
 
 impl Workload {
     fn has_loops(self) -> bool {
-        self.outline.loops > 0 || self.outline.calls_actions
+        self.outline.loops > 0 || self.outline.calls > 0
+    }
+
+    fn nests(self) -> bool {
+        self.outline.nesting == Nesting::Nested
     }
 
     fn elements(self) -> usize {
@@ -47,7 +63,7 @@ impl Workload {
     }
 
     fn may_repay_an_index(self) -> bool {
-        self.askers > FEW_ASKERS || self.outline.nests || self.forced.is_some()
+        self.askers > FEW_ASKERS || self.nests() || self.forced.is_some()
     }
 
     pub fn threads(self) -> Threads {
@@ -55,17 +71,17 @@ impl Workload {
     }
 
     pub fn needs_plans(self) -> bool {
-        self.outline.calls_actions || (self.outline.planned_loops > 0 && self.may_repay_an_index())
+        self.outline.calls > 0 || (self.outline.planned_loops > 0 && self.may_repay_an_index())
     }
 
     /// How many loops there are to plan, if that is known.
     pub fn planned_loops(self) -> Option<usize> {
-        (!self.outline.calls_actions).then_some(self.outline.planned_loops as usize)
+        (self.outline.calls == 0).then_some(self.outline.planned_loops as usize)
     }
 
     /// At most about how many pairs the loops without a plan will scan.
     pub fn unplanned_pairs(self) -> f64 {
-        let Outline { loops, nests, .. } = self.outline;
+        let (loops, nests) = (self.outline.loops, self.nests());
         if self.needs_plans()
             && self
                 .planned_loops()

@@ -4,7 +4,7 @@ use std::marker::PhantomData;
 
 use super::Scratch;
 use super::context::{Cx, Running};
-use super::outline::{Outline, Workload};
+use super::outline::{Outline, SendTargets, Workload};
 use super::reader::Reader;
 use super::step::Stage;
 use super::waves::{Items, apart, in_order};
@@ -85,7 +85,7 @@ impl<'w> QueryPhase<'w> {
                 ..script
             };
             // A lone asker may share out its loops, which takes the whole output.
-            if outline.sends_to_others || askers == 1 {
+            if outline.sends == SendTargets::Anyone || askers == 1 {
                 in_order(script, output, askers, workload.first_chunk(), body);
             } else {
                 apart(script, output, askers, body);

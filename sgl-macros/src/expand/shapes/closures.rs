@@ -125,7 +125,7 @@ impl<'a> Emitter<'a> {
             ..
         } = self.locals;
         quote! {
-            let #closure = #runtime::searching(&#empty, |#totals| #totals #item.searching(#measure));
+            let #closure = #runtime::nearest_state(&#empty, |#totals| #totals #item.nearest_state(#measure));
             #search.nearest(&#closure);
         }
     }

@@ -169,7 +169,7 @@ impl<'a> Emitter<'a> {
         self.element_calls.extend(quote!(.#field(#element_hash)));
         self.on_probe(quote!(#field(#asker_hash)));
         self.tie("same", &element, &asker);
-        let status = quote!((&&#runtime::Tie(#element, #asker)).__sgl_keys());
+        let status = quote!((&&#runtime::Pair(#element, #asker)).__sgl_keys());
         self.confirmations
             .extend(quote!(#element.confirm(#status); #asker.confirm(#status);));
         self.keys.push(KeyPair {

@@ -161,6 +161,6 @@ pub(super) fn emit(
         fields: emitter.fields(),
         probe: Some(probe),
         comparison,
-        bar: nearest.map(|(item, measure)| quote!(#runtime::bar(#totals #item, #measure))),
+        bar: nearest.map(|(item, measure)| quote!(#runtime::threshold(#totals #item, #measure))),
     }
 }

@@ -57,7 +57,7 @@ impl<'a> Emitter<'a> {
     pub(super) fn tie(&mut self, method: &str, a: &Ident, b: &Ident) {
         let (runtime, method) = (self.runtime, format_ident!("__sgl_{method}"));
         self.ties
-            .extend(quote!((&&#runtime::Tie(#a, #b)).#method();));
+            .extend(quote!((&&#runtime::Pair(#a, #b)).#method();));
     }
 
     /// The slots' fields, if those are all there is to an element.

@@ -1,6 +1,6 @@
 #![doc = include_str!("../README.md")]
 
-pub use sgl_macros::{entity, sgl};
+pub use sgl_macros::{entity, methods, sgl};
 #[doc(hidden)]
 pub use sgl_runtime::__private;
 pub use sgl_runtime::{

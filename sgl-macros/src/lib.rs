@@ -14,6 +14,7 @@ mod entity;
 mod errors;
 mod expand;
 mod manifest;
+mod methods;
 mod names;
 mod parse;
 mod scopes;
@@ -36,6 +37,18 @@ use crate::errors::Errors;
 #[proc_macro_attribute]
 pub fn entity(options: TokenStream, item: TokenStream) -> TokenStream {
     entity::expand(options.into(), item.into()).into()
+}
+
+/// Lets the methods of an entity be called on its views too.
+///
+/// It goes on an `impl` in the module that defines the entity. A `&self` method can then be called
+/// on a value, a `Ref`, a `Mut` and an update's `self`, and a `&mut self` method on all but a `Ref`.
+/// A body may use `self` only as `self.field` or to call another method of the block.
+///
+/// Option: `crate = path` says where sgl is.
+#[proc_macro_attribute]
+pub fn methods(options: TokenStream, item: TokenStream) -> TokenStream {
+    methods::expand(options.into(), item.into()).into()
 }
 
 /// Declares scripts, updates and actions.

@@ -4,6 +4,18 @@ use crate::effects::Effects;
 use crate::id::Id;
 use crate::storage::{AnyColumns, Strides, Table};
 
+/// The promise that `#[sgl::entity]` makes, and that safe code cannot.
+///
+/// # Safety
+/// A value of `<Self as Entity>::View<'long>` is a valid `View<'short>`. The compiler cannot be
+/// asked for this, as it takes any struct with an associated type in a field to be invariant.
+#[diagnostic::on_unimplemented(
+    message = "`Entity` cannot be implemented by hand",
+    label = "only `#[sgl::entity]` can promise that views of this type are sound",
+    note = "remove this impl, and put `#[sgl::entity]` on `{Self}`"
+)]
+pub unsafe trait Generated {}
+
 /// A struct marked `#[sgl::entity]`. Use it as a bound; only the attribute may implement it.
 // The hidden items move values between the struct, its columns and its views. They are the only
 // code that can name the fields, and hold no logic.
@@ -12,7 +24,7 @@ use crate::storage::{AnyColumns, Strides, Table};
     label = "a world only holds entities",
     note = "put `#[sgl::entity]` on the struct, above its derives"
 )]
-pub trait Entity: Sized + Send + Sync + 'static {
+pub trait Entity: Generated + Sized + Send + Sync + 'static {
     /// The type's name in saves and in the keys of random draws.
     const NAME: &'static str;
 
@@ -25,7 +37,7 @@ pub trait Entity: Sized + Send + Sync + 'static {
 
     #[doc(hidden)]
     type Storage: Send + Sync;
-    /// Each field as a value or a shared reference, and so covariant in `'a`.
+    /// Each field as a value or a shared reference, and so covariant in `'a`: see [`Generated`].
     #[doc(hidden)]
     type View<'a>: Copy + Send + Sync;
     /// A marker per field that says whether it is state or which effect it is.

@@ -8,6 +8,7 @@ mod combine;
 mod effects;
 #[warn(missing_docs)]
 mod entity;
+mod entity_checks;
 #[warn(missing_docs)]
 mod id;
 mod index;
@@ -61,6 +62,8 @@ pub mod __private {
         Priority, Product, Reduce, SaturatingSum, Smallest, Sum, Union, accumulator,
     };
     pub use crate::effects::{Effect, Effects, send_to, send_to_self};
+    pub use crate::entity::Generated;
+    pub use crate::entity_checks::*;
     pub use crate::lanes::{Capture, Kernel, threshold};
     pub use crate::loops::{
         BodyKind, Collection, Conditions, KernelInputs, Loop, Reuse, Site, TorusScope, VisitOrder,
@@ -77,7 +80,7 @@ pub mod __private {
         lone_script, script, step, update,
     };
     pub use crate::vetting::Given;
-    pub use crate::view::{Access, IsCopy, Reads};
+    pub use crate::view::{Access, Reads};
 
     /// The traits whose methods generated code picks between by the types at hand.
     pub mod dispatch {
@@ -89,6 +92,5 @@ pub mod __private {
             ConfirmKey as _, ConfirmMeasure as _, ConfirmNoKey as _, ConfirmNoMeasure as _,
             InferNothing as _, InferSame as _, InferScalar as _, InferUnsigned as _,
         };
-        pub use crate::view::NotCopy as _;
     }
 }

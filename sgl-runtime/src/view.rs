@@ -68,7 +68,7 @@ impl<'a, E: Entity> Deref for Ref<'a, E> {
 
     #[inline(always)]
     fn deref(&self) -> &E::View<'a> {
-        // SAFETY: the view was made for `'a` or longer, and holds only values and shared references.
+        // SAFETY: the view was made for `'a` or longer, and `E: Generated` lets that be shortened.
         unsafe { &*(&raw const self.__view).cast::<E::View<'a>>() }
     }
 }
@@ -104,25 +104,14 @@ impl<E: Entity + fmt::Debug> fmt::Debug for Ref<'_, E> {
     }
 }
 
-/// `IsCopy::<T>::COPY` is the inherent constant where `T` is `Copy`, and [`NotCopy`]'s elsewhere.
-pub struct IsCopy<T>(PhantomData<T>);
-
-impl<T: Copy> IsCopy<T> {
-    pub const COPY: bool = true;
-}
-
-pub trait NotCopy {
-    const COPY: bool = false;
-}
-
-impl<T> NotCopy for IsCopy<T> {}
-
 /// How a view holds a field: by value or by reference.
 pub struct Access<const COPY: bool>;
 
 pub trait Reads<'a, T: 'a> {
+    /// `T` or `&'a T`, both of which are covariant.
     type Field: Copy;
     fn read(stored: &'a T) -> Self::Field;
+    fn borrow(field: &Self::Field) -> &T;
     fn to_owned(field: Self::Field) -> T;
 }
 
@@ -132,6 +121,11 @@ impl<'a, T: Copy + 'a> Reads<'a, T> for Access<true> {
     #[inline(always)]
     fn read(stored: &'a T) -> T {
         *stored
+    }
+
+    #[inline(always)]
+    fn borrow(field: &T) -> &T {
+        field
     }
 
     fn to_owned(field: T) -> T {
@@ -145,6 +139,11 @@ impl<'a, T: Clone + 'a> Reads<'a, T> for Access<false> {
     #[inline(always)]
     fn read(stored: &'a T) -> &'a T {
         stored
+    }
+
+    #[inline(always)]
+    fn borrow<'b>(field: &'b &'a T) -> &'b T {
+        field
     }
 
     fn to_owned(field: &'a T) -> T {

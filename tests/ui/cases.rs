@@ -129,6 +129,21 @@ cases! {
         state_is_not_clone
         state_is_not_shareable
         private_field
+        deprecated_field
+        with_drop
+        hand_written
+    }
+    methods: "Methods" {
+        plain_impl
+        plain_impl_in_an_update
+        changes_in_a_script
+        self_as_a_value
+        calls_another_impl
+        reserved_name
+        reads_an_effect
+        assigns_without_mut
+        wrong_type
+        in_another_module
     }
     host: "The host" {
         spawn_a_plain_struct

@@ -47,10 +47,13 @@ fn entry(rule: &Rule, case: &str) -> String {
     format!("\n### {title}\n\n{reason}\n\n```text\n{error}```\n\n```diff\n{fix}```\n")
 }
 
-/// Without the file's name, and the compiler's notes on which trait was missing where.
+/// Without the file's name, and the compiler's notes on which trait or hidden item was missing where.
 fn essentials(said: &str) -> String {
     let (mut kept, mut is_aside) = (String::new(), false);
-    for line in said.lines() {
+    let errors = said.split("\n\n");
+    let missing_items = "error[E0046]";
+    let shown = errors.filter(|error| !error.starts_with(missing_items));
+    for line in shown.flat_map(str::lines) {
         let text = line.trim_start();
         if line.starts_with(char::is_alphabetic) || text.starts_with("= ") {
             let asides = ["the trait", "required", "the following", "originates in"];

@@ -44,7 +44,9 @@ pub fn check() {
 }
 
 pub fn check_one_error_per_mistake() {
-    for (rule, case) in each_case().filter(|(_, case)| *case != "several_mistakes") {
+    // An empty impl is also told what it lacks.
+    let has_several = |case| ["several_mistakes", "hand_written"].contains(&case);
+    for (rule, case) in each_case().filter(|&(_, case)| !has_several(case)) {
         let said = read(&rule.file(case, "stderr"));
         let count = |level| said.lines().filter(|line| line.starts_with(level)).count();
         assert_eq!((count("error"), count("warning")), (1, 0), "{case}");

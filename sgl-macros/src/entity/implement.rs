@@ -1,20 +1,23 @@
 //! The `Entity` impl, which moves values between the struct, its columns and its views.
 
 use proc_macro2::{Ident, TokenStream};
-use quote::{ToTokens, quote};
+use quote::{ToTokens, quote, quote_spanned};
 use syn::ext::IdentExt;
 
+use super::declare::methods_hint;
 use super::types::{Types, tree};
 use super::{Entity, Member};
-use crate::names::local;
+use crate::names::{generated_at, local};
 
-pub(super) fn implementation(entity: &Entity, types: &Types) -> TokenStream {
+pub(super) fn implementation(entity: &Entity) -> TokenStream {
     let Entity {
         name,
         saved_name,
         runtime,
         state,
         effects,
+        types,
+        ..
     } = entity;
     let Types {
         storage,
@@ -26,8 +29,6 @@ pub(super) fn implementation(entity: &Entity, types: &Types) -> TokenStream {
         results,
         updating,
         readable,
-        declared,
-        refusals,
         ..
     } = types;
     let sgl = runtime.public();
@@ -50,7 +51,7 @@ pub(super) fn implementation(entity: &Entity, types: &Types) -> TokenStream {
             .collect::<TokenStream>()
     };
     let through = |member: &Member, call: TokenStream| {
-        let access = member.access(runtime, quote!('_));
+        let access = entity.access(member, quote!('_));
         quote!(#access::#call)
     };
 
@@ -68,13 +69,12 @@ pub(super) fn implementation(entity: &Entity, types: &Types) -> TokenStream {
         each_state(&|_, field, _| quote!(#runtime::Place::of(&mut __columns.#field[__at])));
     let reread =
         each_state(&|member, field, _| through(member, quote!(read(&__updating.#field.value))));
-    let unsendable = state.iter().zip(&refusals.sends);
-    let unsendable =
-        unsendable.map(|(member, refusal)| member.set(refusal.marker.to_token_stream()));
+    let refused = quote!(#runtime::Refused::MARKER);
+    let unsendable = each_state(&|_, _, _| refused.clone());
     let sendable = each_effect(&|at, field| {
         let (text, declared, ty) = (
             field.unraw().to_string(),
-            &declared[at],
+            entity.declared(&effects[at].member),
             &effects[at].member.ty,
         );
         let combinator = match &effects[at].combinator {
@@ -84,7 +84,7 @@ pub(super) fn implementation(entity: &Entity, types: &Types) -> TokenStream {
         quote!(#runtime::Effect::new(#text, || <#declared as #runtime::Declared>::start(#combinator)))
     });
     let allowed = each_state(&|_, _, _| quote!(#runtime::Allowed));
-    let unreadable = each_effect(&|at, _| refusals.reads[at].marker.to_token_stream());
+    let unreadable = each_effect(&|_, _| refused.clone());
     let finish = effects.iter().map(|effect| {
         let (gate, field) = (effect.member.gate(), effect.member.generated_name());
         quote!(#gate __effects.finish(&<Self as #sgl::Entity>::FIELDS.#field, __rows, __mentioned);)
@@ -96,11 +96,17 @@ quote!(#gate if __fields.contains(&#text) { __strides.add(Self::__columns(__stor
 });
     let result_slices =
         each_effect(&|_, field| quote!(__effects.results(&<Self as #sgl::Entity>::FIELDS.#field)));
-    let read_only = each_effect(&|at, field| {
-        let refusal = &refusals.writes[at].marker;
-        quote!(#runtime::EffectsAreReadOnlyInUpdates::new(__results.#field, __row, #refusal))
-    });
+    let read_only = each_effect(
+        &|_, field| quote!(#runtime::EffectsAreReadOnlyInUpdates::new(__results.#field, __row, #refused)),
+    );
     let borrow = quote!(__borrow: ::core::marker::PhantomData,);
+    let hint = methods_hint();
+    let hint =
+        (!crate::editor::is_asking()).then(|| quote!(#hint: #runtime::NoWholeValue::MARKER,));
+    let (blame, shareable) = (!crate::editor::is_asking())
+        .then(|| shareable_bound(entity))
+        .unzip();
+    let splittable = splittable_check(entity);
     let shown =
         crate::editor::is_asking().then(|| each_effect(&|_, _| quote!(::core::unreachable!())));
     let (usize, str) = (
@@ -109,8 +115,12 @@ quote!(#gate if __fields.contains(&#text) { __strides.add(Self::__columns(__stor
     );
 
     quote! {
+        // SAFETY: each field of the view has no lifetime, or is a `Reads::Field`.
+        unsafe impl #runtime::Generated for #name {}
+
+        #blame
         #[automatically_derived]
-        impl #sgl::Entity for #name {
+        impl #sgl::Entity for #name #shareable {
             const NAME: &'static #str = #saved_name;
 
             type Columns<'a> = #columns<'a>;
@@ -124,7 +134,7 @@ quote!(#gate if __fields.contains(&#text) { __strides.add(Self::__columns(__stor
             type Updating<'a> = #updating<'a>;
 
             const NO_ROWS: #storage = #storage(#runtime::Columns::EMPTY);
-            const FIELDS: #fields = #fields { #(#unsendable)* #sendable };
+            const FIELDS: #fields = #fields { #unsendable #sendable };
             const READABLE: #readable = #readable { #allowed #unreadable };
 
             #[inline]
@@ -142,6 +152,7 @@ quote!(#gate if __fields.contains(&#text) { __strides.add(Self::__columns(__stor
             }
             #[inline]
             fn __push(__storage: &mut #storage, __entity: Self) {
+                #splittable
                 let Self { #by_leaf } = __entity;
                 #(#absent)*
                 __storage.0.push(#leaves);
@@ -154,7 +165,7 @@ quote!(#gate if __fields.contains(&#text) { __strides.add(Self::__columns(__stor
             #[inline(always)]
             fn __view(__storage: &#storage, __row: #usize) -> #view<'_> {
                 let #leaves = __storage.0.row(__row);
-                #view { #read #shown #borrow }
+                #view { #read #shown #hint #borrow }
             }
             #[inline]
             fn __cloned(__view: &#view<'_>) -> Self {
@@ -179,7 +190,7 @@ quote!(#gate if __fields.contains(&#text) { __strides.add(Self::__columns(__stor
             }
             #[inline(always)]
             fn __first_mut(__columns: Self::ColumnsMut<'_>, __id: #sgl::Id<Self>) -> Self::Mut<'_> {
-                #mutable { #firsts __id, #borrow }
+                #mutable { #firsts __id, #hint #borrow }
             }
             #[inline]
             fn __finish_effects(__effects: &mut #runtime::Effects, __rows: #usize, __mentioned: &[&#str]) {
@@ -196,12 +207,48 @@ quote!(#gate if __fields.contains(&#text) { __strides.add(Self::__columns(__stor
                 __results: Self::Results<'r>,
                 __row: #usize,
             ) -> Self::Updating<'a> {
-                #updating { #places #read_only #borrow }
+                #updating { #places #read_only #hint #borrow }
             }
             #[inline(always)]
             fn __updating_view<'a>(__updating: &'a Self::Updating<'_>) -> Self::View<'a> {
-                #view { #reread #shown #borrow }
+                #view { #reread #shown #hint #borrow }
             }
         }
+    }
+}
+
+fn row_type(entity: &Entity) -> TokenStream {
+    let types = entity.state.iter().map(|member| entity.stored_type(member));
+    tree(&types.collect::<Vec<_>>())
+}
+
+/// A `where` clause for the impl, and the items that it needs.
+///
+/// A field that is not `Send + Sync` is reported by its own check. Without this clause the struct
+/// would be reported too, once for each trait. With it, the impl assumes both traits, and the
+/// clause then depends on the broken field type, about which the compiler says nothing more.
+fn shareable_bound(entity: &Entity) -> (TokenStream, TokenStream) {
+    let (name, runtime, row) = (&entity.name, &entity.runtime, row_type(entity));
+    let items = quote! {
+        trait __SglBlame { type Fields; }
+        impl __SglBlame for #runtime::Verdict<true> { type Fields = (); }
+        impl __SglBlame for #runtime::Verdict<false> { type Fields = (#row,); }
+    };
+    let verdict = quote!(#runtime::Verdict<{ #runtime::Has::<#name>::SEND_AND_SYNC }>);
+    // The binder keeps the compiler from testing the clause where it is written.
+    let clause =
+        quote!(where for<'any> #name: #runtime::Shareable<<#verdict as __SglBlame>::Fields>);
+    (items, clause)
+}
+
+/// Fields cannot be moved out of a struct that has a `Drop`, though they can be copied.
+fn splittable_check(entity: &Entity) -> TokenStream {
+    if crate::editor::is_asking() {
+        return TokenStream::new();
+    }
+    let (name, row) = (&entity.name, row_type(entity));
+    let runtime = entity.runtime.at(name.span());
+    quote_spanned! {generated_at(name.span())=>
+        #runtime::can_be_split::<#name, #runtime::Verdict<{ !#runtime::Has::<#name>::DROP || #runtime::Has::<#row>::COPY }>>();
     }
 }

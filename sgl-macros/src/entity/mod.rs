@@ -2,8 +2,8 @@
 
 mod declare;
 mod implement;
-mod refusals;
-mod types;
+mod lints;
+pub mod types;
 
 use proc_macro2::{Ident, TokenStream};
 use quote::{ToTokens, quote};
@@ -12,20 +12,28 @@ use syn::parse::Parser;
 use syn::visit_mut::{self, VisitMut};
 use syn::{Attribute, Field, Fields, Item, ItemStruct, LitStr, Path, Type, Visibility};
 
+use self::types::Types;
 use crate::combinator::Combinator;
 use crate::errors::{Errors, Hole, suggestion};
 use crate::names::Runtime;
 
 struct Entity {
+    vis: Visibility,
     name: Ident,
     saved_name: String,
+    types: Types,
+    /// Attributes for each generated item that names the struct, a field or a field's type.
+    lints: TokenStream,
     runtime: Runtime,
     state: Vec<Member>,
     effects: Vec<Effect>,
 }
 
 struct Member {
-    docs: Vec<Attribute>,
+    /// Its place among all of the struct's fields.
+    position: usize,
+    /// Its docs and deprecation.
+    notes: Vec<Attribute>,
     /// The field's `cfg` conditions, as one.
     cfg: Option<TokenStream>,
     vis: Visibility,
@@ -45,15 +53,18 @@ impl Entity {
             .chain(self.effects.iter().map(|effect| &effect.member))
     }
 
-    /// All but the struct itself, in a block that keeps its names from the user's module.
-    fn support(mut self) -> TokenStream {
-        let types = types::Types::new(&mut self);
-        let declarations = declare::declarations(&self, &types);
-        let (implementation, runtime) = (implement::implementation(&self, &types), &self.runtime);
+    /// All but the struct itself.
+    fn support(self) -> TokenStream {
+        let (runtime, lints, aliases) = (&self.runtime, &self.lints, self.aliases());
+        let (views, internals) = (declare::views(&self), declare::internals(&self));
+        let implementation = implement::implementation(&self);
         quote! {
+            #aliases
+            #views
+            #lints
             const _: () = {
-                use #runtime::dispatch::*;
-                #declarations
+                use #runtime::Otherwise as _;
+                #internals
                 #implementation
             };
         }
@@ -151,11 +162,6 @@ fn is_supported(declared: &ItemStruct, errors: &mut Errors) -> bool {
     false
 }
 
-fn looks_unshareable(ty: &Type) -> bool {
-    let text = ty.to_token_stream().to_string().replace(' ', "");
-    text.contains("Rc<") || text.contains("Cell<")
-}
-
 fn is_effect(attribute: &Attribute) -> bool {
     attribute.path().is_ident("effect")
 }
@@ -166,7 +172,11 @@ fn split(declared: &mut ItemStruct, options: Options, errors: &mut Errors) -> En
     let saved_name = options
         .name
         .map_or_else(|| name.unraw().to_string(), |name| name.value());
+    let field_attributes = declared.fields.iter().flat_map(|field| &field.attrs);
     let mut entity = Entity {
+        vis: declared.vis.clone(),
+        types: Types::of(&name),
+        lints: lints::allowances(declared.attrs.iter().chain(field_attributes)),
         name,
         saved_name,
         runtime: Runtime::new(options.runtime),
@@ -176,17 +186,13 @@ fn split(declared: &mut ItemStruct, options: Options, errors: &mut Errors) -> En
     let Fields::Named(fields) = &mut declared.fields else {
         return entity;
     };
-    for mut field in std::mem::take(&mut fields.named) {
-        let Some(member) = member(&field, &entity.name) else {
+    for (position, field) in std::mem::take(&mut fields.named).into_iter().enumerate() {
+        let Some(member) = member(&field, position, &entity.name) else {
             continue;
         };
         let attributes = field.attrs.clone();
         let mut marks = attributes.iter().filter(|attribute| is_effect(attribute));
         let Some(mark) = marks.next() else {
-            // Otherwise the struct as a whole would be reported too, for each trait that it lacks.
-            if looks_unshareable(&member.ty) {
-                field.ty = Type::Verbatim(entity.runtime.checked_by(&member.ty, "is_state"));
-            }
             entity.state.push(member);
             fields.named.push(field);
             continue;
@@ -238,7 +244,7 @@ fn effect_combinator(mark: &Attribute, member: &Member) -> syn::Result<Combinato
     Ok(combinator)
 }
 
-fn member(field: &Field, entity: &Ident) -> Option<Member> {
+fn member(field: &Field, position: usize, entity: &Ident) -> Option<Member> {
     let named = |name: &'static str| {
         field
             .attrs
@@ -251,7 +257,8 @@ fn member(field: &Field, entity: &Ident) -> Option<Member> {
     let mut ty = field.ty.clone();
     SelfIs(entity).visit_type_mut(&mut ty);
     Some(Member {
-        docs: named("doc").cloned().collect(),
+        position,
+        notes: named("doc").chain(named("deprecated")).cloned().collect(),
         cfg: (!conditions.is_empty()).then(|| quote!(all(#(#conditions),*))),
         vis: field.vis.clone(),
         name: field.ident.clone()?,

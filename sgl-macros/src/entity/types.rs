@@ -1,127 +1,160 @@
 //! The names and field types that an entity's generated code shares.
 
-use std::collections::HashSet;
-
 use proc_macro2::{Ident, Span, TokenStream};
-use quote::{ToTokens, quote, quote_spanned};
+use quote::{ToTokens, format_ident, quote, quote_spanned};
 use syn::Type;
 use syn::ext::IdentExt;
 use syn::spanned::Spanned;
 
-use super::refusals::Refusals;
 use super::{Entity, Member};
 use crate::names::{Runtime, generated_at};
-use crate::scopes::words_in;
 
-/// Errors show the generated names, so they are plain unless that would hide one that a field uses.
-pub(super) struct Namer {
-    entity: String,
-    taken: HashSet<String>,
-}
-
-impl Namer {
-    fn new(entity: &Entity) -> Self {
-        let mut used: TokenStream = entity
-            .members()
-            .map(|member| member.ty.to_token_stream())
-            .collect();
-        for combinator in entity.effects.iter().flat_map(|effect| &effect.combinator) {
-            used.extend(combinator.runtime_value(None, &entity.runtime));
-        }
-        Self {
-            entity: entity.name.unraw().to_string(),
-            taken: words_in(used).iter().map(Ident::to_string).collect(),
-        }
-    }
-
-    pub fn name(&mut self, suffix: &str) -> Ident {
-        let mut name = format!("{}{suffix}", self.entity);
-        while !self.taken.insert(name.clone()) {
-            name.push('_');
-        }
-        Ident::new(&name, Span::call_site())
-    }
-}
-
-/// The generated types, which all live in one unnamed block.
-pub(super) struct Types {
-    pub storage: Ident,
+/// The types generated for an entity. The underscores keep them from hiding any of the user's.
+pub struct Types {
+    /// What a `Ref` dereferences to. This and the next two are in the entity's module, so that
+    /// `#[sgl::methods]` can add to them.
     pub view: Ident,
     pub mutable: Ident,
-    pub columns: Ident,
-    pub columns_mut: Ident,
-    /// The markers that a send and a read ask.
-    pub fields: Ident,
-    pub readable: Ident,
-    pub results: Ident,
     pub updating: Ident,
-    /// By effect: its combinator and its type, once they are known to fit.
-    pub declared: Vec<Ident>,
-    pub refusals: Refusals,
-    pub aliases: TokenStream,
+    /// A private name whose absence tells the user that `#[sgl::methods]` is in the wrong place.
+    pub home: Ident,
+    /// A shared reference to each state field.
+    pub(super) borrowed: Ident,
+    pub(super) storage: Ident,
+    pub(super) columns: Ident,
+    pub(super) columns_mut: Ident,
+    /// The markers that a send and a read ask.
+    pub(super) fields: Ident,
+    pub(super) readable: Ident,
+    pub(super) results: Ident,
+    /// A module with a type named after each field, for error messages to quote.
+    pub(super) field_names: Ident,
 }
 
 impl Types {
-    /// Also replaces each field's type with an alias that checks it: see [`Runtime::checked`].
-    pub fn new(entity: &mut Entity) -> Self {
-        let (mut namer, runtime) = (Namer::new(entity), entity.runtime.clone());
-        let mut aliases = TokenStream::new();
-        for (at, member) in entity.state.iter_mut().enumerate() {
-            let (alias, gate, ty) = (namer.name(&format!("Field{at}")), member.gate(), &member.ty);
-            let checked = runtime.checked_by(ty, "is_state");
-            aliases.extend(quote!(#gate type #alias = #checked;));
-            if !crate::editor::is_asking() {
-                member.ty = Type::Verbatim(alias.into_token_stream());
-            }
-        }
-        let mut declared = Vec::new();
-        for (at, effect) in entity.effects.iter_mut().enumerate() {
-            let (alias, gate, ty) = (
-                namer.name(&format!("Effect{at}")),
-                effect.member.gate(),
-                &effect.member.ty,
-            );
-            let (span, located) = (generated_at(ty.span()), runtime.at(ty.span()));
-            let checked = match &effect.combinator {
-                Ok(combinator) => {
-                    let combinator = combinator.runtime_type(Some(ty), &runtime);
-                    let check = if crate::editor::is_asking() {
-                        quote!(true)
-                    } else {
-                        quote_spanned!(span=> #located::fits::<#ty, #combinator>())
-                    };
-                    quote!(#runtime::Checked<{ #check }, (#combinator, #ty)>)
-                }
-                Err(hole) => hole.ty(&runtime),
-            };
-            aliases.extend(quote!(#gate type #alias = #checked;));
-            if !crate::editor::is_asking() {
-                effect.member.ty = Type::Verbatim(quote!(<#alias as #runtime::Declared>::Type));
-            }
-            declared.push(alias);
-        }
+    pub fn of(entity: &Ident) -> Self {
+        let name =
+            |suffix: &str| format_ident!("__{}{suffix}", entity.unraw(), span = Span::call_site());
         Self {
-            storage: namer.name("Storage"),
-            view: namer.name("View"),
-            mutable: namer.name("Mut"),
-            columns: namer.name("Columns"),
-            columns_mut: namer.name("ColumnsMut"),
-            fields: namer.name("Fields"),
-            readable: namer.name("State"),
-            results: namer.name("Results"),
-            updating: namer.name("InUpdate"),
-            declared,
-            refusals: Refusals::new(entity, &mut namer),
-            aliases,
+            view: name("View"),
+            mutable: name("Mut"),
+            updating: name("InUpdate"),
+            home: name("_must_be_an_entity_defined_in_this_module"),
+            borrowed: name("Borrowed"),
+            storage: name("Storage"),
+            columns: name("Columns"),
+            columns_mut: name("ColumnsMut"),
+            fields: name("Fields"),
+            readable: name("State"),
+            results: name("Results"),
+            field_names: name(""),
         }
     }
 }
 
-/// An editor cannot work out the constant that says so, and would know no type for the field.
-fn looks_copy(ty: &Type) -> bool {
-    const OWNERS: [&str; 8] = ["Vec", "String", "Box", "Arc", "Deque", "Map", "Set", "Heap"];
-    let is_owner = |word: &Ident| OWNERS.iter().any(|owner| word.to_string().ends_with(owner));
-    !words_in(ty.to_token_stream()).iter().any(is_owner)
+impl Entity {
+    /// The name of a type alias that belongs to `member`.
+    fn alias(&self, role: &str, member: &Member) -> Ident {
+        let (entity, at) = (self.name.unraw(), member.position);
+        format_ident!("__Sgl{role}{at}Of{entity}", span = Span::call_site())
+    }
+
+    /// An effect's combinator and type, once they are known to fit.
+    pub(super) fn declared(&self, effect: &Member) -> Ident {
+        self.alias("Effect", effect)
+    }
+
+    /// A state field's type, behind a check: see [`Runtime::checked`].
+    pub(super) fn state_type(&self, member: &Member) -> TokenStream {
+        if crate::editor::is_asking() {
+            return member.ty.to_token_stream();
+        }
+        self.stored_type(member)
+    }
+
+    /// The same, but `()` for a field that `cfg` turns off.
+    pub(super) fn stored_type(&self, member: &Member) -> TokenStream {
+        self.alias("Field", member).into_token_stream()
+    }
+
+    pub(super) fn effect_type(&self, effect: &Member) -> TokenStream {
+        if crate::editor::is_asking() {
+            return effect.ty.to_token_stream();
+        }
+        let (declared, runtime) = (self.declared(effect), &self.runtime);
+        quote!(<#declared as #runtime::Declared>::Type)
+    }
+
+    /// How a view holds a state field: by value if it is `Copy`, and by reference otherwise.
+    pub(super) fn access(&self, member: &Member, lifetime: TokenStream) -> TokenStream {
+        let (access, runtime) = (self.alias("Access", member), &self.runtime);
+        let ty = self.state_type(member);
+        quote!(<#access as #runtime::Reads<#lifetime, #ty>>)
+    }
+
+    /// A state field's type in a view. An editor cannot work out whether a type is `Copy`, so it
+    /// is shown every field as it was declared.
+    pub(super) fn viewed_type(&self, member: &Member) -> TokenStream {
+        if crate::editor::is_asking() {
+            return member.ty.to_token_stream();
+        }
+        let access = self.access(member, quote!('a));
+        quote!(#access::Field)
+    }
+
+    /// Defines the aliases that the methods above name.
+    pub(super) fn aliases(&self) -> TokenStream {
+        let (runtime, lints) = (&self.runtime, &self.lints);
+        let mut aliases = TokenStream::new();
+        for member in &self.state {
+            let (field, access) = (self.alias("Field", member), self.alias("Access", member));
+            let (gate, checked) = (member.gate(), runtime.checked_by(&member.ty, "is_state"));
+            let absent = (member.cfg.iter()).map(|cfg| quote!(#[cfg(not(#cfg))] type #field = ();));
+            aliases.extend(quote! {
+                #gate #lints type #field = #checked;
+                #(#absent)*
+                #gate type #access = #runtime::Access<{
+                    use #runtime::Otherwise as _;
+                    #runtime::Has::<#field>::COPY
+                }>;
+            });
+        }
+        for effect in &self.effects {
+            let (alias, gate) = (self.declared(&effect.member), effect.member.gate());
+            let checked = match &effect.combinator {
+                Ok(combinator) => {
+                    let ty = &effect.member.ty;
+                    let combinator = combinator.runtime_type(Some(ty), runtime);
+                    let check = fit_check(ty, &combinator, runtime);
+                    quote!(#runtime::Checked<{ #check }, (#combinator, #ty)>)
+                }
+                Err(hole) => hole.ty(runtime),
+            };
+            aliases.extend(quote!(#gate #lints type #alias = #checked;));
+        }
+        aliases
+    }
+}
+
+fn fit_check(ty: &Type, combinator: &TokenStream, runtime: &Runtime) -> TokenStream {
+    if crate::editor::is_asking() {
+        return quote!(true);
+    }
+    let located = runtime.at(ty.span());
+    quote_spanned!(generated_at(ty.span())=> #located::fits::<#ty, #combinator>())
+}
+
+/// `tokens` at `span`, without their insides.
+pub fn respanned(tokens: impl ToTokens, span: Span) -> TokenStream {
+    let move_token = |mut token: proc_macro2::TokenTree| {
+        token.set_span(span);
+        token
+    };
+    tokens
+        .into_token_stream()
+        .into_iter()
+        .map(move_token)
+        .collect()
 }
 
 impl Member {
@@ -136,39 +169,22 @@ impl Member {
         name
     }
 
+    /// As a field that users name, and so with its docs and deprecation.
     pub(super) fn declare(&self, ty: TokenStream) -> TokenStream {
-        let (gate, docs, name) = (self.gate(), &self.docs, self.generated_name());
+        let (notes, field) = (&self.notes, self.declare_bare(ty));
+        quote!(#(#notes)* #field)
+    }
+
+    pub(super) fn declare_bare(&self, ty: TokenStream) -> TokenStream {
+        let (gate, name) = (self.gate(), self.generated_name());
         // The visibility starts the field's span, which decides whether lints apply.
-        let vis = self.vis.to_token_stream().into_iter().map(|mut token| {
-            token.set_span(name.span());
-            token
-        });
-        quote!(#gate #(#docs)* #(#vis)* #name: #ty,)
+        let vis = respanned(&self.vis, name.span());
+        quote!(#gate #vis #name: #ty,)
     }
 
     pub(super) fn set(&self, value: TokenStream) -> TokenStream {
         let (gate, name) = (self.gate(), self.generated_name());
         quote!(#gate #name: #value,)
-    }
-
-    /// Its type in a view. An editor shows the type as it is spelt.
-    pub(super) fn viewed(&self, runtime: &Runtime) -> TokenStream {
-        let (ty, access) = (&self.ty, self.access(runtime, quote!('a)));
-        match (crate::editor::is_asking(), looks_copy(ty)) {
-            (true, true) => quote!(#ty),
-            (true, false) => quote!(&'a #ty),
-            (false, _) => quote!(#access::Field),
-        }
-    }
-
-    pub(super) fn access(&self, runtime: &Runtime, lifetime: TokenStream) -> TokenStream {
-        let ty = &self.ty;
-        let is_copy = if crate::editor::is_asking() {
-            looks_copy(ty).into_token_stream()
-        } else {
-            quote!({ #runtime::IsCopy::<#ty>::COPY })
-        };
-        quote!(<#runtime::Access<#is_copy> as #runtime::Reads<#lifetime, #ty>>)
     }
 }
 

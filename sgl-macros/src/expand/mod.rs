@@ -151,7 +151,7 @@ fn with_body(item: &mut Item, body: Body, runtime: &Runtime) -> TokenStream {
         mentioned.sort();
         mentioned.dedup();
         let (id, inline) = (local(names::ID), names::inline());
-        let stage = |entity: TokenStream| quote!(#runtime::update::<#entity, _>(#inline move |#asker, #id, #cx, #world, #draws| #block, &[#(#mentioned),*]));
+        let stage = |entity: TokenStream| quote!(#runtime::update::<#entity, _>(#inline move |mut #asker, #id, #cx, #world, #draws| #block, &[#(#mentioned),*]));
         return per_entity(&stage).unwrap_or_default();
     }
     let views = is_build.then(|| Views::of(item, &block));

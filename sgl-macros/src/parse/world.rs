@@ -82,6 +82,11 @@ impl Rewriter<'_> {
                 output.extend(quote_spanned!(generated_at(method.span())=> #id.view(&#asker)));
                 3
             }
+            Some((method, true)) => {
+                self.mentioned.push(format!("{}()", method.unraw()));
+                output.push(asker.into());
+                0
+            }
             _ => {
                 let hole = self.errors.at(asker.span(), "`self` is not a value in an update, as each field is in its own column; write `self.field` or `self.id()`, or pass `self.view()` to a function that takes a `Ref`");
                 output.push(hole.token());

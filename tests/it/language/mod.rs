@@ -3,6 +3,7 @@
 mod actions;
 mod combinators;
 mod loops;
+mod methods;
 mod random;
 mod scripts;
 mod simultaneous_effects;

@@ -3,4 +3,5 @@
 
 mod declarations;
 mod drops;
+mod entities;
 mod names;

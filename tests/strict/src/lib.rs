@@ -2,6 +2,7 @@
 
 #![forbid(
     unsafe_code,
+    deprecated,
     missing_docs,
     missing_debug_implementations,
     unused_results
@@ -57,7 +58,7 @@
 #![deny(clippy::missing_inline_in_public_items)]
 
 use sim::glam::Vec2;
-use sim::{entity, sgl, Id, Ref, World};
+use sim::{entity, methods, sgl, Id, Ref, World};
 
 /// A soldier.
 #[entity]
@@ -78,6 +79,20 @@ pub struct Unit {
     /// Who threatens it most.
     #[effect(argmax by f32)]
     pub threat: Option<Id<Self>>,
+}
+
+#[methods]
+impl Unit {
+    /// Whether it has fallen.
+    #[must_use]
+    #[inline]
+    pub fn is_dead(&self) -> bool {
+        self.health <= 0.0 && self.pos.x.is_finite()
+    }
+
+    fn hurt(&mut self, amount: f32) {
+        self.health -= amount;
+    }
 }
 
 sgl! {
@@ -127,9 +142,9 @@ sgl! {
 
     /// Applies the damage.
     pub update suffer() for Unit {
-        self.health -= self.damage;
+        self.hurt(self.damage);
         self.wards.extend(self.threat);
-        if self.view().health <= 0.0 {
+        if self.view().is_dead() {
             world.despawn(self.id());
         }
     }

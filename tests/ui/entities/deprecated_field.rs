@@ -1,0 +1,17 @@
+// A field is as deprecated in an entity's views and columns as in its struct.
+
+#[sgl::entity]
+#[derive(Default)]
+struct Torch {
+    fuel: u32,
+    #[deprecated = "use `fuel`"]
+    pitch: u32,
+}
+
+#[deny(deprecated)]
+fn main() {
+    let mut world = sgl::World::new();
+    let torch = world.spawn(Torch::default());
+    let left = world.get(torch).unwrap().pitch;
+    assert_eq!(left, 0);
+}

@@ -1,0 +1,30 @@
+// A method sees state only, as the struct does. Pass it the effect from an update.
+
+use sgl::{World, sgl};
+
+#[sgl::entity]
+struct Unit {
+    health: f32,
+    #[effect(sum)]
+    damage: f32,
+}
+
+#[sgl::methods]
+impl Unit {
+    fn halve(&mut self) -> f32 {
+        self.health /= 2.0 + self.damage;
+        self.health
+    }
+}
+
+sgl! {
+    update step() for Unit {
+        world.emit(self.halve());
+    }
+}
+
+fn main() {
+    let mut world = World::new();
+    world.spawn(Unit { health: 4.0 });
+    assert_eq!(world.tick(step()).events::<f32>(), [2.0]);
+}

@@ -3,7 +3,7 @@
 use std::marker::PhantomData;
 
 use crate::combine::Combinator;
-use crate::entity::Entity;
+use crate::storage::Entity;
 
 /// The marker of a field that may be used in the way that is asked.
 pub struct Allowed;

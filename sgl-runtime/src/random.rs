@@ -2,9 +2,9 @@
 
 use std::ops::{Range, RangeInclusive};
 
-use crate::entity::Entity;
+use crate::id::Id;
+use crate::storage::{Entity, Ref};
 use crate::support::hash::{mix, of_name};
-use crate::view::Ref;
 
 /// A hash of everything that a draw may depend on. The last word is only mixed in when it is
 /// needed, so that a script without draws pays nothing.
@@ -75,7 +75,7 @@ pub(crate) struct TypeDraws(u64);
 
 impl TypeDraws {
     #[inline(always)]
-    pub fn for_id<E>(self, id: crate::Id<E>) -> Draws {
+    pub fn for_id<E>(self, id: Id<E>) -> Draws {
         Draws {
             state: self.0,
             last: id.to_bits(),

@@ -1,7 +1,7 @@
 //! What sgl knows about glam's vectors, for each supported version of glam.
 
 use crate::combine::{Averages, Parts, Saturates, Summable};
-use crate::lanes::Plain;
+use crate::plain::Plain;
 use crate::shape::{Form, Kind, Measurable, Scalar, Value};
 use crate::torus::{Circle, HasLength, Wraps};
 

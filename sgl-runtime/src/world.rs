@@ -3,20 +3,10 @@
 use std::fmt;
 use std::panic::{RefUnwindSafe, UnwindSafe};
 
-use crate::entity::Entity;
+use crate::exec::Strategy;
 use crate::id::Id;
-use crate::plan::Strategy;
-use crate::storage::Tables;
-use crate::tick::{self, Outcome, Scratch, Step};
-use crate::view::{Mut, Ref};
-
-/// What a world holds besides its entities.
-#[derive(Clone, Copy, Default)]
-pub(crate) struct Settings {
-    pub seed: u64,
-    pub ticks: u64,
-    pub forced: Option<Strategy>,
-}
+use crate::storage::{Entity, Mut, Ref, Tables};
+use crate::tick::{self, Outcome, Scratch, Settings, Step, WorldParts};
 
 /// All entities of a simulation. Types need no registration.
 ///
@@ -134,7 +124,13 @@ impl World {
     /// partly changed; it stays readable, but refuses to tick until
     /// [`clone_from`](Clone::clone_from) restores it.
     pub fn tick(&mut self, steps: impl Step) -> Outcome {
-        tick::tick(self, &steps)
+        let parts = WorldParts {
+            tables: &mut self.tables,
+            settings: &mut self.settings,
+            poisoned: &mut self.poisoned,
+            scratch: &mut self.scratch,
+        };
+        tick::tick(parts, &steps)
     }
 
     /// Runs scripts that only `emit`, without counting a tick: for picking or fog of war.
@@ -145,7 +141,7 @@ impl World {
     /// # Panics
     /// If a script panics, sends, spawns or despawns, or if `steps` has an update.
     pub fn query(&self, steps: impl Step) -> Outcome {
-        tick::query(self, &steps)
+        tick::query(&self.tables, self.settings, &steps)
     }
 
     /// The number of ticks completed.

@@ -1,6 +1,6 @@
 //! The accumulators of one loop, as a list of nested pairs that ends in `()`.
 
-use super::{Combinator, Fold, Keeps, LaneFold, NoKey, overflow};
+use super::{Combinator, Fold, Keeps, LaneFold, NoKey, SummaryFold, overflow};
 
 /// What an accumulator's name stands for in the loop's first block.
 #[derive(Clone)]
@@ -18,7 +18,7 @@ pub struct Progress {
     offers: u32,
 }
 
-/// Holds a [`Progress`], or forgets it.
+/// A [`Progress`], or `()` for a fold that needs none.
 pub trait Tracks: Copy + Default + Send + Sync {
     fn get(self) -> Progress;
     fn set(&mut self, progress: Progress);
@@ -81,7 +81,7 @@ impl<F: Fold> Accumulator<F> {
         }
     }
 
-    /// How a nearest search stands. `measure` turns a key into a number.
+    /// `measure` turns a key into a number.
     #[inline]
     pub fn nearest_state(&self, measure: impl FnOnce(&F::Key) -> f64) -> NearestState
     where
@@ -99,11 +99,24 @@ impl<F: Fold> Accumulator<F> {
     }
 }
 
+/// What a nearest search has found so far.
 #[derive(Clone, Copy)]
 pub struct NearestState {
+    /// The key that an element must equal or beat. It is infinite while there is room.
     pub(crate) threshold: f64,
+    /// How many values were offered, modulo 2³².
     pub(crate) offers: u32,
+    /// How many values the accumulator keeps.
     pub(crate) room: usize,
+}
+
+impl NearestState {
+    /// Never lets a search stop early.
+    pub(crate) const UNKNOWN: Self = Self {
+        threshold: f64::INFINITY,
+        offers: 0,
+        room: usize::MAX,
+    };
 }
 
 /// A fold, for a whole list.
@@ -187,6 +200,43 @@ impl<F: Fold, Rest: Accumulators> Accumulators for (Accumulator<F>, Rest) {
     fn recall(&mut self, memo: Self::Memo, rerun: &mut impl FnMut(u32) -> Self) {
         self.0.fold.recall(memo.0, &mut |rank| rerun(rank).0.fold);
         self.1.recall(memo.1, &mut |rank| rerun(rank).1);
+    }
+}
+
+/// [`SummaryFold`], for a whole list.
+pub trait SummaryAccumulators: Accumulators {
+    type Summary: Send + Sync + 'static;
+    const IS_SAME_FOR_ALL_ASKERS: bool;
+
+    fn summary(&self) -> Self::Summary;
+    fn merge_summary(&mut self, summary: &Self::Summary, rerun: &mut impl FnMut(u32) -> Self);
+}
+
+impl SummaryAccumulators for () {
+    type Summary = ();
+    const IS_SAME_FOR_ALL_ASKERS: bool = true;
+
+    #[inline(always)]
+    fn summary(&self) {}
+    #[inline(always)]
+    fn merge_summary(&mut self, (): &(), _: &mut impl FnMut(u32)) {}
+}
+
+impl<F: SummaryFold, Rest: SummaryAccumulators> SummaryAccumulators for (Accumulator<F>, Rest) {
+    type Summary = (F::Summary, Rest::Summary);
+    const IS_SAME_FOR_ALL_ASKERS: bool = F::IS_SAME_FOR_ALL_ASKERS && Rest::IS_SAME_FOR_ALL_ASKERS;
+
+    #[inline]
+    fn summary(&self) -> Self::Summary {
+        (self.0.fold.summary(), self.1.summary())
+    }
+
+    #[inline(always)]
+    fn merge_summary(&mut self, summary: &Self::Summary, rerun: &mut impl FnMut(u32) -> Self) {
+        self.0
+            .fold
+            .merge_summary(&summary.0, &mut |rank| rerun(rank).0.fold);
+        self.1.merge_summary(&summary.1, &mut |rank| rerun(rank).1);
     }
 }
 

@@ -1,20 +1,31 @@
 //! Combinators: how the values sent to an effect or an accumulator become one.
+//!
+//! A combinator implements [`Combinator`], and its state implements [`Fold`]. That is enough for
+//! every effect and loop. [`LaneFold`], [`SummaryFold`] and [`Keeps`] each add a faster plan.
 
 mod accumulators;
 mod gather;
 mod numbers;
 mod pick;
 mod ranking;
+mod reduce;
 mod total;
 
-pub use accumulators::{Accumulators, LaneAccumulators, NearestState, accumulator};
+pub use accumulators::{
+    Accumulators, LaneAccumulators, NearestState, SummaryAccumulators, accumulator,
+};
 use accumulators::{Progress, Tracks};
-pub use gather::{Collect, Reduce, Union};
 pub(crate) use numbers::{Averages, Parts, Saturates, Summable};
-pub use pick::{ArgMax, ArgMin, First, Max, Min, Priority};
-pub use ranking::{Largest, Smallest};
 pub(crate) use total::Multiplies;
-pub use total::{All, Any, Avg, Product, SaturatingSum, Sum};
+
+/// The names that generated code uses.
+pub mod combinators {
+    pub use super::gather::{Collect, Union};
+    pub use super::pick::{ArgMax, ArgMin, First, Max, Min, Priority};
+    pub use super::ranking::{Largest, Smallest};
+    pub use super::reduce::Reduce;
+    pub use super::total::{All, Any, Avg, Product, SaturatingSum, Sum};
+}
 
 /// A combinator that can yield the `Declared` type.
 #[diagnostic::on_unimplemented(
@@ -35,7 +46,7 @@ pub trait Fold: Clone + Send + Sync {
     type Value: Send;
     type Key: Copy + Send;
     type Output;
-    /// What is enough to rebuild the state without running the whole loop again, and borrows nothing.
+    /// Enough to rebuild the state without running the whole loop again. It borrows nothing.
     type Memo: Copy + Send + Sync + 'static;
 
     /// [`Progress`] if ranks matter to it, and `()` if not, which keeps tables of totals small.
@@ -50,7 +61,7 @@ pub trait Fold: Clone + Send + Sync {
     /// `None` if a sum does not fit.
     fn finish(self) -> Option<Self::Output>;
 
-    /// Lets what is held win all ties with what comes later.
+    /// Makes the values held so far win every tie against later ones.
     fn outrank(&mut self) {}
 
     fn memo(&self) -> Self::Memo;
@@ -78,6 +89,19 @@ pub trait LaneFold: Fold {
     /// The memo of this state and `lane` together. `None` if up to `sends` values may have
     /// overflowed the lane.
     fn memo_with(&self, lane: Self::Lane, sends: u64) -> Option<Self::Memo>;
+}
+
+/// A [`Fold`] that can be precombined for `Aggregate`.
+pub trait SummaryFold: Fold {
+    /// It is kept after the asker that made it has returned, so it must not borrow. In place of a
+    /// value that might, it holds the rank of the element that sent it.
+    type Summary: Send + Sync + 'static;
+    /// Whether all askers are sure to combine values in the same way.
+    const IS_SAME_FOR_ALL_ASKERS: bool = true;
+
+    fn summary(&self) -> Self::Summary;
+    /// Like [`Fold::merge`]. `rerun(rank)` gives the state after that element alone.
+    fn merge_summary(&mut self, summary: &Self::Summary, rerun: &mut impl FnMut(u32) -> Self);
 }
 
 /// The key of a send without `by`.

@@ -5,7 +5,7 @@ use std::cmp::Ordering;
 use std::hint::select_unpredictable;
 use std::marker::PhantomData;
 
-use super::{Combinator, Fold, Keeps, Key, LaneFold, NoKey};
+use super::{Combinator, Fold, Keeps, Key, LaneFold, NoKey, SummaryFold};
 use crate::id::Id;
 
 /// A kept value, with what decides whether it stays.
@@ -191,6 +191,25 @@ impl<P: Policy<V, K>, V: Send, K: Copy + Send> Fold for Pick<P, V, K> {
     }
 }
 
+impl<P: Policy<V, K>, V: Send, K: Copy + Send> SummaryFold for Pick<P, V, K> {
+    /// The winner's rank. Its key may borrow too, so that is not kept either.
+    type Summary = Option<u32>;
+
+    #[inline]
+    fn summary(&self) -> Option<u32> {
+        self.memo()
+    }
+
+    #[inline(always)]
+    fn merge_summary(&mut self, summary: &Option<u32>, rerun: &mut impl FnMut(u32) -> Self) {
+        if let Some(entry) = summary.and_then(|rank| rerun(rank).0)
+            && self.would_keep(entry.order, entry.rank)
+        {
+            self.0 = Some(entry);
+        }
+    }
+}
+
 impl<V: Clone + Send + Sync, K: Key> Keeps for Pick<ByKey<false>, V, K> {
     const ROOM: usize = 1;
 
@@ -202,9 +221,9 @@ impl<V: Clone + Send + Sync, K: Key> Keeps for Pick<ByKey<false>, V, K> {
 
 /// The best order that one candidate sends. It is covariant in the value, which it drops, so a
 /// kernel may send one that borrows from the kernel's own copies.
-pub struct Bid<P, V, K, O>(Cell<Option<O>>, PhantomData<(P, V, K)>);
+pub struct Offer<P, V, K, O>(Cell<Option<O>>, PhantomData<(P, V, K)>);
 
-impl<P: Policy<V, K, Order = O>, V, K, O: Key> Bid<P, V, K, O> {
+impl<P: Policy<V, K, Order = O>, V, K, O: Key> Offer<P, V, K, O> {
     #[inline(always)]
     pub fn send_by(&self, value: V, key: K) {
         let (_, order) = P::split(value, key);
@@ -219,7 +238,7 @@ impl<P: Policy<V, K, Order = O>, V, K, O: Key> Bid<P, V, K, O> {
     }
 }
 
-impl<P: Policy<V, NoKey, Order = O>, V, O: Key> Bid<P, V, NoKey, O> {
+impl<P: Policy<V, NoKey, Order = O>, V, O: Key> Offer<P, V, NoKey, O> {
     #[inline(always)]
     pub fn send(&self, value: V) {
         self.send_by(value, NoKey);
@@ -228,7 +247,7 @@ impl<P: Policy<V, NoKey, Order = O>, V, O: Key> Bid<P, V, NoKey, O> {
 
 impl<P: Policy<V, K>, V: Send, K: Copy + Send> LaneFold for Pick<P, V, K> {
     type Lane = Option<(P::Order, u32)>;
-    type Sent = Bid<P, V, K, P::Order>;
+    type Sent = Offer<P, V, K, P::Order>;
 
     #[inline(always)]
     fn empty_lane() -> Self::Lane {
@@ -237,14 +256,15 @@ impl<P: Policy<V, K>, V: Send, K: Copy + Send> LaneFold for Pick<P, V, K> {
 
     #[inline(always)]
     fn nothing_sent(_: bool) -> Self::Sent {
-        Bid(Cell::new(None), PhantomData)
+        Offer(Cell::new(None), PhantomData)
     }
 
     #[inline(always)]
     fn absorb(lane: Self::Lane, sent: Self::Sent, rank: u32) -> Self::Lane {
-        let bid = sent.0.get().map(|order| (order, rank));
-        let wins = bid.is_some_and(|bid| lane.is_none_or(|held| beats(P::GREATEST, bid, held)));
-        select_unpredictable(wins, bid, lane)
+        let offer = sent.0.get().map(|order| (order, rank));
+        let wins =
+            offer.is_some_and(|offer| lane.is_none_or(|held| beats(P::GREATEST, offer, held)));
+        select_unpredictable(wins, offer, lane)
     }
 
     #[inline]

@@ -1,9 +1,10 @@
 //! The combinators that keep the best few values: `smallest(k)` and `largest(k)`.
 
+use std::collections::BTreeSet;
 use std::marker::PhantomData;
 
 use super::pick::{Entry, beats, is_ordered};
-use super::{Combinator, Fold, Keeps, Key};
+use super::{Combinator, Fold, Keeps, Key, SummaryFold};
 
 pub struct Top<K, const ROOM: usize, const GREATEST: bool>(pub PhantomData<K>);
 pub type Smallest<K, const ROOM: usize> = Top<K, ROOM, false>;
@@ -77,6 +78,34 @@ impl<V: Clone + Send + Sync, K: Key, const ROOM: usize, const GREATEST: bool> Fo
     }
 
     fn memo(&self) {}
+}
+
+impl<V: Clone + Send + Sync, K: Key, const ROOM: usize, const GREATEST: bool> SummaryFold
+    for Ranking<V, K, ROOM, GREATEST>
+{
+    /// The ranks of the elements whose values are kept, each once, by their best value.
+    type Summary = Vec<u32>;
+
+    fn summary(&self) -> Vec<u32> {
+        let mut seen = BTreeSet::new();
+        let ranks = self.0.iter().map(|entry| entry.rank);
+        ranks
+            .filter(|&rank| self.0.len() == 1 || seen.insert(rank))
+            .collect()
+    }
+
+    fn merge_summary(&mut self, ranks: &Vec<u32>, rerun: &mut impl FnMut(u32) -> Self) {
+        for &rank in ranks {
+            let mut is_any_kept = false;
+            for entry in rerun(rank).0 {
+                is_any_kept |= self.offer(entry.order, entry.rank, || entry.value);
+            }
+            // The best values of the remaining elements are worse still.
+            if !is_any_kept {
+                break;
+            }
+        }
+    }
 }
 
 impl<V: Clone + Send + Sync, K: Key, const ROOM: usize> Keeps for Ranking<V, K, ROOM, false> {

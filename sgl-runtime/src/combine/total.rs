@@ -3,10 +3,10 @@
 use std::cell::Cell;
 
 use super::numbers::{Averages, Bits, Factor, Monoid, Saturates, Summable};
-use super::{Combinator, Fold, LaneFold, NoKey};
+use super::{Combinator, Fold, LaneFold, NoKey, SummaryFold};
 
 /// How a combinator totals values of type `V`.
-pub trait Tally<V> {
+pub trait Arithmetic<V> {
     type Total: Monoid;
     type Lane: Monoid;
     type Output;
@@ -24,7 +24,7 @@ pub trait Multiplies: Copy + Send {}
 impl Multiplies for f32 {}
 impl Multiplies for f64 {}
 
-macro_rules! tallies {
+macro_rules! totals {
     ($(
         $name:ident[$($generics:tt)*] $(where [$($bounds:tt)*])? ($value:ty) -> $output:ty {
             $total:ty = |$to_total:ident| $make_total:expr;
@@ -35,7 +35,7 @@ macro_rules! tallies {
     )*) => {$(
         pub struct $name;
 
-        impl<$($generics)*> Tally<$value> for $name $(where $($bounds)*)? {
+        impl<$($generics)*> Arithmetic<$value> for $name $(where $($bounds)*)? {
             type Total = $total;
             type Lane = $lane;
             type Output = $output;
@@ -67,7 +67,7 @@ macro_rules! tallies {
     )*};
 }
 
-tallies! {
+totals! {
     Sum[V: Summable] (V) -> V {
         V::Wide = |value| value.widen();
         V::Lane = |value| value.to_lane();
@@ -106,16 +106,16 @@ tallies! {
     }
 }
 
-pub struct Total<C: Tally<V>, V>(C::Total);
+pub struct Total<C: Arithmetic<V>, V>(C::Total);
 
-impl<C: Tally<V>, V> Clone for Total<C, V> {
+impl<C: Arithmetic<V>, V> Clone for Total<C, V> {
     #[inline]
     fn clone(&self) -> Self {
         Self(self.0)
     }
 }
 
-impl<C: Tally<V>, V: Send> Fold for Total<C, V> {
+impl<C: Arithmetic<V>, V: Send> Fold for Total<C, V> {
     type Value = V;
     type Key = NoKey;
     type Output = C::Output;
@@ -150,14 +150,28 @@ impl<C: Tally<V>, V: Send> Fold for Total<C, V> {
     }
 }
 
+impl<C: Arithmetic<V>, V: Send> SummaryFold for Total<C, V> {
+    type Summary = C::Total;
+
+    #[inline]
+    fn summary(&self) -> C::Total {
+        self.0
+    }
+
+    #[inline(always)]
+    fn merge_summary(&mut self, summary: &C::Total, _: &mut impl FnMut(u32) -> Self) {
+        self.0 = self.0.join(*summary);
+    }
+}
+
 /// What one candidate adds to a total.
-pub struct Addend<C: Tally<V>, V> {
+pub struct Addend<C: Arithmetic<V>, V> {
     lane: Cell<C::Lane>,
     /// Known at compile time along each path, so the first send costs no addition.
     is_sent: Cell<bool>,
 }
 
-impl<C: Tally<V>, V> Addend<C, V> {
+impl<C: Arithmetic<V>, V> Addend<C, V> {
     #[inline(always)]
     pub fn send(&self, value: V) {
         let lane = C::lane(value);
@@ -169,7 +183,7 @@ impl<C: Tally<V>, V> Addend<C, V> {
     }
 }
 
-impl<C: Tally<V>, V: Send> LaneFold for Total<C, V> {
+impl<C: Arithmetic<V>, V: Send> LaneFold for Total<C, V> {
     type Lane = C::Lane;
     type Sent = Addend<C, V>;
 

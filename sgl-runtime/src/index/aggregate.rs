@@ -1,7 +1,7 @@
 //! Covers a region with whole tree nodes.
 
 use super::tree::Tree;
-use super::{Found, Index, Keys, SKIPPED, Selection, Sorted, Workshop, push_run};
+use super::{Found, Index, Keys, Resources, SKIPPED, Selection, Sorted, push_run};
 use crate::shape::{Overlap, Probe, Region};
 use crate::support::buffer::Buffer;
 
@@ -21,12 +21,13 @@ impl Exclusions {
         Some(*self.place_of.as_ref()?.get(row as usize)?).filter(|&place| place != SKIPPED)
     }
 
-    pub fn new(index: &Index, keys: &Keys, probe: &Probe, shop: Workshop<'_>) -> Self {
-        let rows = &index.rows[..index.source.tame];
+    pub fn new(index: &Index, keys: &Keys, probe: &Probe, resources: Resources<'_>) -> Self {
+        let rows = &index.rows[..index.source.indexed];
         let place_of = probe.own_row.filter(|&row| row != u32::MAX).map(|_| {
-            let mut place_of = shop
-                .pool
-                .tabulate(shop.threads, index.source.entries.len(), |_| SKIPPED);
+            let mut place_of =
+                resources
+                    .pool
+                    .tabulate(resources.threads, index.source.entries.len(), |_| SKIPPED);
             (0..)
                 .zip(rows)
                 .for_each(|(place, &row)| place_of[row as usize] = place);
@@ -37,7 +38,7 @@ impl Exclusions {
                 rows.len(),
                 labels,
                 |place| label_of[rows[place] as usize],
-                shop,
+                resources,
             )
         });
         Self {
@@ -79,7 +80,7 @@ impl Index {
                 false
             });
         }
-        push_run(&mut found.runs, self.wild_run());
+        push_run(&mut found.runs, self.unindexed_run());
     }
 }
 

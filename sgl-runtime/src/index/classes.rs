@@ -1,6 +1,6 @@
 //! Groups elements by equality of values that cannot be stored, as they may borrow.
 
-use super::Workshop;
+use super::Resources;
 use crate::support::buffer::Buffer;
 
 const VACANT: u32 = u32::MAX;
@@ -41,10 +41,10 @@ impl Classes {
         rows: usize,
         hash_of: impl Fn(u32) -> Option<u64> + Sync,
         equals: impl Fn(u32, u32) -> bool + Sync,
-        shop: Workshop<'_>,
+        resources: Resources<'_>,
     ) -> Self {
-        let threads = shop.threads;
-        let mut of_row = shop.pool.tabulate(threads, rows, |_| VACANT);
+        let threads = resources.threads;
+        let mut of_row = resources.pool.tabulate(threads, rows, |_| VACANT);
         // Few shares, since one thread has to merge their classes.
         let size = rows.div_ceil(threads.count()).max(threads.chunk_for(rows));
         let mut shares: Vec<Share<'_>> = (of_row.chunks_mut(size).zip((0..).step_by(size)))

@@ -2,13 +2,13 @@
 //! One counting sort by these numbers does the work of a tree's upper levels.
 
 use super::Points;
-use super::ladder::Ladder;
+use super::quantiser::Quantiser;
 use crate::shape::{DIMS, Position, per_axis};
 
 const ELEMENTS_PER_CELL: usize = 3;
 
 pub(super) struct Curve {
-    ladders: [Ladder; DIMS],
+    quantisers: [Quantiser; DIMS],
     /// For each axis, the bits that each cell along it adds to the number.
     bits: [Vec<u32>; DIMS],
     pub cells: usize,
@@ -27,7 +27,7 @@ impl Curve {
         });
         let can_split = lengths.iter().any(|&length| length > 0.0);
         let levels = if can_split {
-            (points.tame / points.parts / ELEMENTS_PER_CELL)
+            (points.indexed / points.parts / ELEMENTS_PER_CELL)
                 .max(1)
                 .ilog2()
         } else {
@@ -50,8 +50,8 @@ impl Curve {
             }
         }
         Self {
-            ladders: per_axis(|axis| {
-                Ladder::new(
+            quantisers: per_axis(|axis| {
+                Quantiser::new(
                     points.bounds.low[axis],
                     widths[axis],
                     bits[axis].len() as u32,
@@ -65,7 +65,7 @@ impl Curve {
     #[inline(always)]
     pub fn cell(&self, position: &Position) -> u32 {
         let [x, y, z] =
-            per_axis(|axis| self.bits[axis][self.ladders[axis].cell(position[axis]) as usize]);
+            per_axis(|axis| self.bits[axis][self.quantisers[axis].cell(position[axis]) as usize]);
         x | y | z
     }
 }

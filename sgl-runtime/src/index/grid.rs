@@ -3,8 +3,8 @@
 //! Cells are thin along one axis, so the grid is really rows of elements sorted along that axis,
 //! and a box is one run per row.
 
-use super::ladder::Ladder;
-use super::{Found, Points, Run, Sorted, Workshop, push_run};
+use super::quantiser::Quantiser;
+use super::{Found, Points, Resources, Run, Sorted, push_run};
 use crate::shape::{Bounds, DIMS, Position, per_axis};
 use crate::support::buffer::Buffer;
 use crate::support::scatter::prefetch;
@@ -20,14 +20,14 @@ const CROWDED: f64 = 16.0;
 struct Axis {
     /// Which coordinate it is.
     number: usize,
-    ladder: Ladder,
+    quantiser: Quantiser,
     cells: u32,
 }
 
 impl Axis {
     #[inline(always)]
     fn cell(&self, position: &Position) -> u32 {
-        self.ladder.cell(position[self.number])
+        self.quantiser.cell(position[self.number])
     }
 }
 
@@ -48,7 +48,7 @@ impl Layout {
         });
         let mut order = [0, 1, 2];
         order.sort_by(|&a, &b| spans[b].total_cmp(&spans[a]));
-        let squares = points.tame as f64 / points.parts as f64 / ELEMENTS_PER_SQUARE;
+        let squares = points.indexed as f64 / points.parts as f64 / ELEMENTS_PER_SQUARE;
         // Squares have the proportions of the boxes. Doubling and halving find their size with
         // arithmetic that is the same on every platform.
         let count = |scale: f64| {
@@ -81,14 +81,14 @@ impl Layout {
         }
         Self(order.map(|number| {
             let cells = counts[number] as u32;
-            let ladder = Ladder::new(
+            let quantiser = Quantiser::new(
                 points.bounds.low[number],
                 points.bounds.extent(number),
                 cells,
             );
             Axis {
                 number,
-                ladder,
+                quantiser,
                 cells,
             }
         }))
@@ -103,11 +103,11 @@ impl Layout {
         ((part * self.0[2].cells + layer) * self.0[1].cells + row) * self.0[0].cells
     }
 
-    /// Each coordinate's ladder, and what a step along it adds to the number of a cell.
-    fn strides(&self) -> [(Ladder, u32); DIMS] {
-        let (mut strides, mut stride) = ([(self.0[0].ladder, 0); DIMS], 1);
+    /// Each coordinate's quantiser, and what a step along it adds to the number of a cell.
+    fn strides(&self) -> [(Quantiser, u32); DIMS] {
+        let (mut strides, mut stride) = ([(self.0[0].quantiser, 0); DIMS], 1);
         for axis in &self.0 {
-            strides[axis.number] = (axis.ladder, stride);
+            strides[axis.number] = (axis.quantiser, stride);
             stride *= axis.cells;
         }
         strides
@@ -126,12 +126,12 @@ impl Grid {
     pub fn build(
         points: &Points,
         extent: Position,
-        shop: Workshop<'_>,
+        resources: Resources<'_>,
     ) -> Option<(Self, Buffer<u32>)> {
         let layout = Layout::new(points, extent);
         let (per_part, strides) = (layout.cells() as u32, layout.strides());
         let cells = per_part as usize * points.parts;
-        let Sorted { rows, starts } = points.sorted(cells, shop, move |entry| {
+        let Sorted { rows, starts } = points.sorted(cells, resources, move |entry| {
             let [x, y, z] =
                 per_axis(|axis| strides[axis].0.cell(entry.position[axis]) * strides[axis].1);
             entry.part * per_part + x + y + z
@@ -140,7 +140,7 @@ impl Grid {
             .windows(2)
             .map(|cell| u64::from(cell[1] - cell[0]).pow(2))
             .sum();
-        let is_crowded = pairs as f64 > CROWDED * points.tame as f64;
+        let is_crowded = pairs as f64 > CROWDED * points.indexed as f64;
         let grid = Self {
             layout,
             starts,

@@ -8,8 +8,8 @@ use std::ops::Range;
 
 use super::classes::{Class, Classes};
 use super::points::Comparison;
-use super::{Elements, Points, Workshop};
-use crate::shape::{KeyMatch, Probe};
+use super::{Elements, Points, Resources};
+use crate::shape::{KeyMatch, Probe, Shape};
 
 const MOST_BUCKETS: usize = 16;
 
@@ -53,7 +53,7 @@ impl Keys {
         probe: &Probe,
         elements: &dyn Elements,
         compare: &(dyn Fn(u32, u32) -> KeyMatch + Sync),
-        shop: Workshop<'_>,
+        resources: Resources<'_>,
     ) -> Self {
         let classes = |of: Comparison| {
             let equals = |a, b| {
@@ -68,15 +68,15 @@ impl Keys {
                 points.entries.len(),
                 |row| elements.hash(row, of),
                 equals,
-                shop,
+                resources,
             )
         };
         let mut keys = Self {
-            groups: probe.found.key.then(|| classes(Comparison::Key)),
-            labels: probe.found.label.then(|| classes(Comparison::Label)),
+            groups: probe.has(Shape::Key).then(|| classes(Comparison::Key)),
+            labels: probe.has(Shape::Label).then(|| classes(Comparison::Label)),
             ..Self::NONE
         };
-        keys.make_buckets(points.tame);
+        keys.make_buckets(points.indexed);
         keys
     }
 
@@ -144,15 +144,19 @@ impl Keys {
     }
 
     /// Gives each element its part.
-    pub fn split(&self, points: &mut Points, shop: Workshop<'_>) {
+    pub fn split(&self, points: &mut Points, resources: Resources<'_>) {
         points.parts = self.groups() * self.buckets as usize;
         if points.parts == 1 {
             return;
         }
-        let size = shop.threads.chunk_for(points.entries.len());
-        shop.threads
+        let size = resources.threads.chunk_for(points.entries.len());
+        resources
+            .threads
             .chunks(&mut points.entries, size, |first, entries| {
-                for (row, entry) in (first..).zip(entries).filter(|(_, entry)| entry.is_tame()) {
+                for (row, entry) in (first..)
+                    .zip(entries)
+                    .filter(|(_, entry)| entry.is_indexable())
+                {
                     let group = self.groups.as_ref().and_then(|groups| groups.at(row));
                     let label = self.labels.as_ref().and_then(|labels| labels.at(row));
                     let bucket = label.map_or(0, |label| self.bucket_of[label as usize]);
@@ -215,12 +219,12 @@ impl Keys {
     #[inline(always)]
     pub fn class_of(&self, probe: &Probe, compare: impl Fn(u32) -> KeyMatch) -> Option<u32> {
         let mut class = 0;
-        if probe.found.key
+        if probe.has(Shape::Key)
             && let Some(groups) = &self.groups
         {
             class = groups.find(probe.key, |row| compare(row).key)? * self.choices();
         }
-        if probe.found.label {
+        if probe.has(Shape::Label) {
             // Without a branch on the label, which would often be mispredicted.
             let none = self.own_buckets.len();
             let buckets = self.own_buckets.iter().enumerate();

@@ -5,22 +5,23 @@ mod classes;
 mod curve;
 mod grid;
 mod keys;
-mod ladder;
 mod nearest;
 mod points;
 mod prune;
+mod quantiser;
 mod ranks;
 mod sort;
 mod split;
 mod tree;
 
+use std::cell::RefCell;
 use std::ops::Range;
 use std::sync::{Arc, OnceLock};
 
 pub(crate) use aggregate::Exclusions;
 pub(crate) use keys::{Keys, Selection};
-pub(crate) use ladder::Ladder;
-pub(crate) use points::{Elements, Entry, Fields, Points};
+pub(crate) use points::{Elements, Entry, Points, SourceFields};
+pub(crate) use quantiser::Quantiser;
 pub(crate) use ranks::Ranks;
 pub(crate) use sort::{SKIPPED, Sorted};
 pub(crate) use tree::Tree;
@@ -32,9 +33,9 @@ use crate::support::buffer::{Buffer, Pool};
 use crate::support::threads::Threads;
 use crate::support::trace::span;
 
-/// What building needs.
+/// The memory and the threads that a piece of work may use.
 #[derive(Clone, Copy)]
-pub(crate) struct Workshop<'a> {
+pub struct Resources<'a> {
     pub pool: &'a Pool,
     pub threads: Threads,
 }
@@ -44,7 +45,7 @@ pub(crate) type Run = Range<u32>;
 
 /// What a search has found. Kept between searches for its capacity.
 #[derive(Default)]
-pub(crate) struct Found {
+pub struct Found {
     /// Elements that the loop's body has to test.
     pub rows: Vec<u32>,
     pub runs: Vec<Run>,
@@ -58,13 +59,28 @@ pub(crate) struct Found {
 }
 
 #[derive(Clone, Copy)]
-pub(crate) struct Pending {
+pub struct Pending {
     pub node: usize,
-    /// Its squared distance from those who search.
+    /// Its squared distance from the box around the askers.
     pub gap: f64,
 }
 
+thread_local! {
+    /// One per level of nested loops.
+    static SPARE: RefCell<Vec<Found>> = const { RefCell::new(Vec::new()) };
+}
+
 impl Found {
+    /// Lends `search` lists that earlier searches have grown, and returns the work it counts in them.
+    pub fn with_spare(search: impl FnOnce(&mut Self)) -> u64 {
+        let mut found = SPARE.with_borrow_mut(Vec::pop).unwrap_or_default();
+        found.visited = 0;
+        search(&mut found);
+        let visited = found.visited;
+        SPARE.with_borrow_mut(|spare| spare.push(found));
+        visited
+    }
+
     #[inline]
     pub fn candidates(&self) -> u64 {
         places_in(&self.runs)
@@ -87,43 +103,49 @@ pub(crate) fn push_run(runs: &mut Vec<Run>, run: Run) {
 }
 
 enum Structure {
-    /// With its points in order, once a search that tests them has needed them.
+    /// The points are gathered in order by the first loop that tests them one by one.
     Grid(Grid, OnceLock<Buffer<Point>>),
     Tree(Tree),
 }
 
 /// Elements in an order that keeps each part, and neighbours within it, together.
-pub(crate) struct Index {
+pub struct Index {
     source: Arc<Points>,
-    /// The row at each place. Wild elements come last.
+    /// The row at each place. Unindexed elements come last.
     rows: Buffer<u32>,
     structure: Structure,
 }
 
-/// How an index will be used.
+/// What an index is needed for. Each has the usual size of an asker's box.
 #[derive(Clone, Copy)]
-pub(crate) struct Use {
-    /// The usual size of an asker's box.
-    pub extent: Position,
-    pub needs_tree: bool,
-    /// Whether askers come one by one rather than in tiles.
-    pub one_by_one: bool,
+pub enum IndexUse {
+    /// Finding the runs of places in a box.
+    Runs(Position),
+    /// That, and testing the position at each place.
+    Points(Position),
+    /// Walking its nodes, so a grid will not do.
+    Tree(Position),
 }
 
-impl Use {
+impl IndexUse {
     /// Only to keep each part together.
-    pub const PARTS: Self = Self {
-        extent: [f64::INFINITY; DIMS],
-        needs_tree: false,
-        one_by_one: false,
-    };
+    pub const PARTS: Self = Self::Runs([f64::INFINITY; DIMS]);
+
+    fn extent(self) -> Position {
+        let (Self::Runs(extent) | Self::Points(extent) | Self::Tree(extent)) = self;
+        extent
+    }
+
+    fn needs_tree(self) -> bool {
+        matches!(self, Self::Tree(_))
+    }
 }
 
 impl Index {
-    fn build(source: Arc<Points>, usage: Use, shop: Workshop<'_>) -> Self {
-        span!("index", elements = source.tame + source.wild);
-        if !usage.needs_tree
-            && let Some((grid, rows)) = Grid::build(&source, usage.extent, shop)
+    fn build(source: Arc<Points>, usage: IndexUse, resources: Resources<'_>) -> Self {
+        span!("index", elements = source.indexed + source.unindexed);
+        if !usage.needs_tree()
+            && let Some((grid, rows)) = Grid::build(&source, usage.extent(), resources)
         {
             return Self {
                 source,
@@ -131,7 +153,7 @@ impl Index {
                 structure: Structure::Grid(grid, OnceLock::new()),
             };
         }
-        let (tree, rows) = Tree::build(&source, usage.extent, shop);
+        let (tree, rows) = Tree::build(&source, usage.extent(), resources);
         Self {
             source,
             rows,
@@ -154,6 +176,12 @@ impl Index {
         }
     }
 
+    /// For an index that was built for [`IndexUse::Tree`].
+    #[inline]
+    pub fn expect_tree(&self) -> &Tree {
+        self.tree().expect("the index was built as a tree")
+    }
+
     pub fn places_of(&self, part: u32) -> Run {
         match &self.structure {
             Structure::Grid(grid, _) => grid.places_of(part),
@@ -161,13 +189,13 @@ impl Index {
         }
     }
 
-    pub fn wild_run(&self) -> Run {
-        self.source.tame as u32..self.rows.len() as u32
+    pub fn unindexed_run(&self) -> Run {
+        self.source.indexed as u32..self.rows.len() as u32
     }
 
     /// Elements that no search can rule out.
-    pub fn wild_rows(&self) -> &[u32] {
-        &self.rows[self.source.tame..]
+    pub fn unindexed_rows(&self) -> &[u32] {
+        &self.rows[self.source.indexed..]
     }
 }
 
@@ -175,7 +203,7 @@ impl Index {
 pub(crate) fn in_spatial_order(
     points: &Points,
     extent: Position,
-    shop: Workshop<'_>,
+    resources: Resources<'_>,
 ) -> Buffer<u32> {
     let spans = (0..DIMS)
         .map(|axis| points.bounds.extent(axis) / extent[axis])
@@ -186,8 +214,10 @@ pub(crate) fn in_spatial_order(
     } else {
         extent
     };
-    Grid::build(points, extent, shop)
-        .map_or_else(|| Tree::build(points, extent, shop).1, |(_, rows)| rows)
+    Grid::build(points, extent, resources).map_or_else(
+        || Tree::build(points, extent, resources).1,
+        |(_, rows)| rows,
+    )
 }
 
 /// The indexes built so far in this tick.
@@ -195,7 +225,7 @@ pub(crate) fn in_spatial_order(
 pub(crate) struct Indexes(Vec<Arc<Index>>);
 
 impl Indexes {
-    pub fn points_of(&self, fields: Fields, period: Period) -> Option<Arc<Points>> {
+    pub fn points_of(&self, fields: SourceFields, period: Period) -> Option<Arc<Points>> {
         let mut sources = self.0.iter().map(|index| &index.source);
         sources
             .find(|points| (points.fields, points.period) == (Some(fields), period))
@@ -207,30 +237,34 @@ impl Indexes {
     pub fn over(
         &mut self,
         points: Arc<Points>,
-        usage: Use,
-        shop: Workshop<'_>,
+        usage: IndexUse,
+        resources: Resources<'_>,
     ) -> (Arc<Index>, bool) {
         let suits = |index: &&Arc<Index>| {
             let fits = match &index.structure {
-                Structure::Grid(grid, _) => !usage.needs_tree && grid.suits(usage.extent),
+                Structure::Grid(grid, _) => !usage.needs_tree() && grid.suits(usage.extent()),
                 Structure::Tree(_) => true,
             };
             fits && (Arc::ptr_eq(&index.source, &points)
-                || index.source.is_same(&points, shop.threads))
+                || index.source.is_same(&points, resources.threads))
         };
         let shared = self.0.iter().find(suits).cloned();
         let is_new = shared.is_none();
         let index = shared.unwrap_or_else(|| {
-            let index = Arc::new(Index::build(points, usage, shop));
+            let index = Arc::new(Index::build(points, usage, resources));
             self.0.push(Arc::clone(&index));
             index
         });
         if let Structure::Grid(_, points) = &index.structure
-            && usage.one_by_one
+            && matches!(usage, IndexUse::Points(_))
             && points.get().is_none()
             && index.source.has_extent()
         {
-            let _ = points.set(index.source.gather(&index.rows[..index.source.tame], shop));
+            let _ = points.set(
+                index
+                    .source
+                    .gather(&index.rows[..index.source.indexed], resources),
+            );
         }
         (index, is_new)
     }

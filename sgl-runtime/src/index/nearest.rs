@@ -5,12 +5,12 @@ use super::tree::{Node, Tree};
 use crate::combine::NearestState;
 use crate::shape::{Origin, Region};
 
-struct Search<'a> {
+struct NearestSearch<'a, Offer> {
     tree: &'a Tree,
     origin: &'a Origin,
     /// `None` if it would rule nothing out.
     region: Option<&'a Region>,
-    offer: &'a mut dyn FnMut(u32) -> NearestState,
+    offer: Offer,
     state: NearestState,
     /// The squared distance beyond which nothing can win or tie.
     horizon: f64,
@@ -26,9 +26,9 @@ impl Tree {
         region: Option<&Region>,
         selection: &Selection,
         state: NearestState,
-        offer: &mut dyn FnMut(u32) -> NearestState,
+        offer: impl FnMut(u32) -> NearestState,
     ) -> u64 {
-        let mut search = Search {
+        let mut search = NearestSearch {
             tree: self,
             origin,
             region,
@@ -42,13 +42,13 @@ impl Tree {
             .filter_map(|part| self.nodes_of(part).next())
         {
             search.visited += 1;
-            search.descend(root, origin.ruler.nearest(&self.nodes()[root].bounds));
+            search.descend(root, origin.metric.nearest(&self.nodes()[root].bounds));
         }
         search.visited
     }
 }
 
-impl Search<'_> {
+impl<Offer: FnMut(u32) -> NearestState> NearestSearch<'_, Offer> {
     fn descend(&mut self, at: usize, gap: f64) {
         let nodes = self.tree.nodes();
         let node = &nodes[at];
@@ -68,8 +68,8 @@ impl Search<'_> {
         self.visited += 2;
         let [left, right] = self.tree.children(at);
         let (left, right) = (
-            (left, self.origin.ruler.nearest(&nodes[left].bounds)),
-            (right, self.origin.ruler.nearest(&nodes[right].bounds)),
+            (left, self.origin.metric.nearest(&nodes[left].bounds)),
+            (right, self.origin.metric.nearest(&nodes[right].bounds)),
         );
         let (near, far) = if right.1 < left.1 {
             (right, left)
@@ -88,7 +88,7 @@ impl Search<'_> {
         let gaps = &mut gaps[..points.len()];
         gaps.iter_mut()
             .zip(points)
-            .for_each(|(gap, point)| *gap = self.origin.ruler.to(&point.position));
+            .for_each(|(gap, point)| *gap = self.origin.metric.to(&point.position));
         loop {
             let (mut best, mut least) = (0, f64::INFINITY);
             for (at, &gap) in gaps.iter().enumerate() {

@@ -4,21 +4,21 @@ use std::any::TypeId;
 use std::ops::Range;
 use std::sync::{Mutex, PoisonError};
 
-use super::{SKIPPED, Sorted, Workshop};
+use super::{Resources, SKIPPED, Sorted};
 use crate::shape::{Bounds, DIMS, Element, Period, Position};
 use crate::support::buffer::{Buffer, Filler};
 use crate::support::hint::seldom;
 use crate::support::threads::Threads;
 
-/// The part of an element that geometry says nothing about.
-const WILD: u32 = SKIPPED - 1;
+/// The part of an element that no index can place, such as one with a NaN coordinate.
+const UNINDEXED: u32 = SKIPPED - 1;
 
 /// An element, found by its row.
 #[derive(Clone, Copy, PartialEq)]
 pub struct Entry {
     pub position: Position,
     pub reach: f32,
-    /// Which group of keys it is in, or [`WILD`], or [`SKIPPED`] if it failed a filter.
+    /// Which group of keys it is in, or [`UNINDEXED`], or [`SKIPPED`] if it failed a filter.
     pub part: u32,
 }
 
@@ -30,8 +30,8 @@ impl Entry {
     };
 
     #[inline]
-    pub fn is_tame(&self) -> bool {
-        self.part < WILD
+    pub fn is_indexable(&self) -> bool {
+        self.part < UNINDEXED
     }
 }
 
@@ -45,35 +45,36 @@ pub struct Point {
 
 pub struct Points {
     pub entries: Buffer<Entry>,
-    pub tame: usize,
-    pub wild: usize,
-    /// Around the tame elements.
+    /// How many elements an index can place, and how many every asker has to test.
+    pub indexed: usize,
+    pub unindexed: usize,
+    /// Around the indexed elements.
     pub bounds: Bounds,
     has_reach: bool,
     pub period: Period,
     pub parts: usize,
-    pub fields: Option<Fields>,
+    pub fields: Option<SourceFields>,
 }
 
-/// Says that points are just these fields of every entity of a type.
+/// Identifies points that are just some fields of every entity of a type, so loops can share them.
 #[derive(Clone, Copy, PartialEq, Eq)]
-pub struct Fields {
+pub struct SourceFields {
     pub entity: TypeId,
     pub names: &'static str,
 }
 
 /// What is known of some entries.
 pub struct Summary {
-    tame: usize,
-    wild: usize,
+    indexed: usize,
+    unindexed: usize,
     bounds: Bounds,
     has_reach: bool,
 }
 
 impl Summary {
     const EMPTY: Self = Self {
-        tame: 0,
-        wild: 0,
+        indexed: 0,
+        unindexed: 0,
         bounds: Bounds::EMPTY,
         has_reach: false,
     };
@@ -86,11 +87,11 @@ impl Summary {
 
     #[inline(always)]
     fn note(&mut self, entry: &Entry) {
-        self.wild += usize::from(entry.part == WILD);
-        if entry.is_tame() {
-            self.tame += 1;
+        self.unindexed += usize::from(entry.part == UNINDEXED);
+        if entry.is_indexable() {
+            self.indexed += 1;
             self.has_reach |= entry.reach != 0.0;
-            // Seldom true, so one entry does not have to wait for the one before.
+            // A rarely taken branch avoids a dependency on the previous entry.
             if !self.bounds.contains(&Bounds::at(entry.position)) {
                 seldom();
                 self.bounds = self.bounds.union(&Bounds::at(entry.position));
@@ -100,8 +101,8 @@ impl Summary {
 
     #[inline(always)]
     fn add(&mut self, other: &Self) {
-        self.tame += other.tame;
-        self.wild += other.wild;
+        self.indexed += other.indexed;
+        self.unindexed += other.unindexed;
         self.bounds = self.bounds.union(&other.bounds);
         self.has_reach |= other.has_reach;
     }
@@ -116,7 +117,7 @@ pub enum Comparison {
 
 /// The element's side of a loop's conditions, by row. It is `None` if the element fails a filter.
 pub trait Elements: Sync {
-    /// `None` also if geometry says nothing about it.
+    /// `None` also if no index can place it.
     fn hash(&self, row: u32, of: Comparison) -> Option<u64>;
     /// Fills `entries` with the rows from `first` on.
     fn describe(&self, first: usize, entries: Filler<'_, Entry>) -> Summary;
@@ -125,7 +126,7 @@ pub trait Elements: Sync {
 impl<F: Fn(u32) -> Option<Element> + Sync> Elements for F {
     fn hash(&self, row: u32, of: Comparison) -> Option<u64> {
         let element = self(row)?;
-        element.is_tame.then_some(match of {
+        element.is_indexable.then_some(match of {
             Comparison::Key => element.key,
             Comparison::Label => element.label,
         })
@@ -136,8 +137,8 @@ impl<F: Fn(u32) -> Option<Element> + Sync> Elements for F {
         for row in first..first + entries.room() {
             let entry = match self(row as u32) {
                 None => Entry::SKIPPED,
-                Some(element) if !element.is_tame => Entry {
-                    part: WILD,
+                Some(element) if !element.is_indexable => Entry {
+                    part: UNINDEXED,
                     ..Entry::SKIPPED
                 },
                 Some(Element {
@@ -160,9 +161,9 @@ impl Points {
         elements: &dyn Elements,
         rows: usize,
         period: Period,
-        shop: Workshop<'_>,
+        resources: Resources<'_>,
     ) -> Self {
-        Self::new(rows, period, shop, &|first, entries| {
+        Self::new(rows, period, resources, &|first, entries| {
             elements.describe(first, entries)
         })
     }
@@ -172,7 +173,7 @@ impl Points {
         rows: usize,
         parts: usize,
         place: impl Fn(Range<usize>, &mut [Entry]) + Sync,
-        shop: Workshop<'_>,
+        resources: Resources<'_>,
     ) -> Self {
         let fill = |first, entries: Filler<'_, Entry>| {
             let entries = entries.fill(Entry::SKIPPED);
@@ -181,14 +182,14 @@ impl Points {
         };
         Self {
             parts,
-            ..Self::new(rows, Period::NONE, shop, &fill)
+            ..Self::new(rows, Period::NONE, resources, &fill)
         }
     }
 
     fn new(
         rows: usize,
         period: Period,
-        shop: Workshop<'_>,
+        resources: Resources<'_>,
         fill: &(dyn Fn(usize, Filler<'_, Entry>) -> Summary + Sync),
     ) -> Self {
         let total = Mutex::new(Summary::EMPTY);
@@ -198,15 +199,17 @@ impl Points {
                 .unwrap_or_else(PoisonError::into_inner)
                 .add(&summary)
         };
-        let size = shop.threads.chunk_for(rows);
-        let mut entries = shop.pool.fill(shop.threads, rows, size, |first, entries| {
-            let summary = fill(first, entries);
-            if period == Period::NONE {
-                note(summary);
-            }
-        });
+        let size = resources.threads.chunk_for(rows);
+        let mut entries = resources
+            .pool
+            .fill(resources.threads, rows, size, |first, entries| {
+                let summary = fill(first, entries);
+                if period == Period::NONE {
+                    note(summary);
+                }
+            });
         if period != Period::NONE {
-            shop.threads.chunks(&mut entries, size, |_, entries| {
+            resources.threads.chunks(&mut entries, size, |_, entries| {
                 entries
                     .iter_mut()
                     .for_each(|entry| entry.position = period.wrap(entry.position));
@@ -214,15 +217,15 @@ impl Points {
             });
         }
         let Summary {
-            tame,
-            wild,
+            indexed,
+            unindexed,
             bounds,
             has_reach,
         } = total.into_inner().unwrap_or_else(PoisonError::into_inner);
         Self {
             entries,
-            tame,
-            wild,
+            indexed,
+            unindexed,
             bounds,
             has_reach,
             period,
@@ -231,21 +234,21 @@ impl Points {
         }
     }
 
-    /// The rows by their `cell`, which is below `cells`, and then the wild ones.
+    /// The rows by their `cell`, which is below `cells`, and then the unindexed ones.
     #[inline]
     pub(super) fn sorted(
         &self,
         cells: usize,
-        shop: Workshop<'_>,
+        resources: Resources<'_>,
         cell: impl Fn(&Entry) -> u32 + Sync,
     ) -> Sorted {
         let entries = &*self.entries;
         let key = move |row: usize| match &entries[row] {
-            entry if entry.is_tame() => cell(entry),
-            entry if entry.part == WILD => cells as u32,
+            entry if entry.is_indexable() => cell(entry),
+            entry if entry.part == UNINDEXED => cells as u32,
             _ => SKIPPED,
         };
-        Sorted::by(entries.len(), cells + 1, key, shop)
+        Sorted::by(entries.len(), cells + 1, key, resources)
     }
 
     /// Whether the elements differ in position or have a reach, so that geometry can tell them apart.
@@ -254,24 +257,26 @@ impl Points {
     }
 
     pub(super) fn is_same(&self, other: &Self, threads: Threads) -> bool {
-        (self.parts, self.tame, self.bounds, self.period)
-            == (other.parts, other.tame, other.bounds, other.period)
+        (self.parts, self.indexed, self.bounds, self.period)
+            == (other.parts, other.indexed, other.bounds, other.period)
             && self.entries.len() == other.entries.len()
             && threads.all(self.entries.len(), |rows| {
                 self.entries[rows.clone()] == other.entries[rows]
             })
     }
 
-    pub(super) fn gather(&self, rows: &[u32], shop: Workshop<'_>) -> Buffer<Point> {
-        shop.pool.tabulate(shop.threads, rows.len(), |place| {
-            let Entry {
-                position, reach, ..
-            } = self.entries[rows[place] as usize];
-            Point {
-                position,
-                reach,
-                row: rows[place],
-            }
-        })
+    pub(super) fn gather(&self, rows: &[u32], resources: Resources<'_>) -> Buffer<Point> {
+        resources
+            .pool
+            .tabulate(resources.threads, rows.len(), |place| {
+                let Entry {
+                    position, reach, ..
+                } = self.entries[rows[place] as usize];
+                Point {
+                    position,
+                    reach,
+                    row: rows[place],
+                }
+            })
     }
 }

@@ -36,7 +36,7 @@ impl Index {
                 overlaps
             });
         }
-        push_run(&mut found.runs, self.wild_run());
+        push_run(&mut found.runs, self.unindexed_run());
     }
 
     #[inline]
@@ -79,7 +79,7 @@ impl Index {
                 selection
                     .parts()
                     .for_each(|part| tree.runs_near(region, part, found));
-                push_run(&mut found.runs, self.wild_run());
+                push_run(&mut found.runs, self.unindexed_run());
                 Some(tree.points())
             }
         };

@@ -1,7 +1,7 @@
 //! Some elements in order along one axis, with a quick way from a coordinate to a rank.
 
-use super::ladder::Ladder;
-use super::{Sorted, Workshop};
+use super::quantiser::Quantiser;
+use super::{Resources, Sorted};
 use crate::shape::Bounds;
 use crate::storage::take_rows;
 use crate::support::buffer::Buffer;
@@ -17,7 +17,7 @@ struct Ranked {
 }
 
 pub struct Ranks {
-    ladder: Ladder,
+    quantiser: Quantiser,
     starts: Buffer<u32>,
     /// By rank.
     pub coordinates: Buffer<f64>,
@@ -26,20 +26,27 @@ pub struct Ranks {
 
 impl Ranks {
     /// `coordinates` has one for each member, and is not empty.
-    pub fn new(coordinates: &[f64], bounds: &Bounds, axis: usize, shop: Workshop<'_>) -> Self {
+    pub fn new(
+        coordinates: &[f64],
+        bounds: &Bounds,
+        axis: usize,
+        resources: Resources<'_>,
+    ) -> Self {
         let (members, coordinate) = (coordinates.len(), |member: usize| coordinates[member]);
-        let ladder = Ladder::new(bounds.low[axis], bounds.extent(axis), members as u32);
+        let quantiser = Quantiser::new(bounds.low[axis], bounds.extent(axis), members as u32);
         let Sorted { mut rows, starts } = Sorted::by(
             members,
             members,
-            |member| ladder.cell(coordinate(member)),
-            shop,
+            |member| quantiser.cell(coordinate(member)),
+            resources,
         );
-        let mut sorted = shop.pool.tabulate(shop.threads, members, |rank| Ranked {
-            coordinate: coordinate(rows[rank] as usize),
-            member: rows[rank],
-        });
-        let (size, mut rest) = (shop.threads.chunk_for(members), &mut *sorted);
+        let mut sorted = resources
+            .pool
+            .tabulate(resources.threads, members, |rank| Ranked {
+                coordinate: coordinate(rows[rank] as usize),
+                member: rows[rank],
+            });
+        let (size, mut rest) = (resources.threads.chunk_for(members), &mut *sorted);
         let mut shares: Vec<_> = (0..members)
             .step_by(size)
             .map(|first| {
@@ -50,15 +57,17 @@ impl Ranks {
                 )
             })
             .collect();
-        shop.threads
+        resources
+            .threads
             .each(&mut shares, |_, (starts, share)| sort_cells(starts, share));
-        shop.threads
+        resources
+            .threads
             .each_cheap(&mut rows, |rank, member| *member = sorted[rank].member);
-        let coordinates = shop
+        let coordinates = resources
             .pool
-            .tabulate(shop.threads, members, |rank| sorted[rank].coordinate);
+            .tabulate(resources.threads, members, |rank| sorted[rank].coordinate);
         Self {
-            ladder,
+            quantiser,
             starts,
             coordinates,
             members: rows,
@@ -68,7 +77,7 @@ impl Ranks {
     /// Starts to fetch what [`Self::count`] will read.
     #[inline(always)]
     pub fn prefetch(&self, face: f64) {
-        let start = self.starts[self.ladder.cell(face) as usize] as usize;
+        let start = self.starts[self.quantiser.cell(face) as usize] as usize;
         prefetch(
             self.coordinates
                 .as_ptr()
@@ -80,7 +89,7 @@ impl Ranks {
     /// How many coordinates are `is_before`, which holds below `face` and not above it.
     #[inline(always)]
     pub fn count(&self, face: f64, is_before: impl Fn(f64) -> bool) -> u32 {
-        let cell = self.ladder.cell(face) as usize;
+        let cell = self.quantiser.cell(face) as usize;
         let (start, end) = (self.starts[cell], self.starts[cell + 1]);
         let (later, in_cell) = (&self.coordinates[start as usize..], (end - start) as usize);
         start

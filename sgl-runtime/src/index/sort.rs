@@ -3,7 +3,7 @@
 use std::mem::MaybeUninit;
 use std::ops::Range;
 
-use super::Workshop;
+use super::Resources;
 use crate::storage::take_rows;
 use crate::support::buffer::Buffer;
 use crate::support::scatter::Scatter;
@@ -43,15 +43,19 @@ impl Sorted {
         len: usize,
         keys: usize,
         key: impl Fn(usize) -> u32 + Sync,
-        shop: Workshop<'_>,
+        resources: Resources<'_>,
     ) -> Self {
-        Self::new(&shop.pool.tabulate(shop.threads, len, key), keys, shop)
+        Self::new(
+            &resources.pool.tabulate(resources.threads, len, key),
+            keys,
+            resources,
+        )
     }
 
     /// The same, with the keys at hand.
-    pub fn new(key_of: &[u32], keys: usize, shop: Workshop<'_>) -> Self {
+    pub fn new(key_of: &[u32], keys: usize, resources: Resources<'_>) -> Self {
         if key_of.len()
-            < if shop.threads.is_one() {
+            < if resources.threads.is_one() {
                 CACHED_ROWS
             } else {
                 SHARED_ROWS
@@ -61,9 +65,9 @@ impl Sorted {
             let mut sorted = Self::blank(
                 len,
                 keys,
-                Workshop {
+                Resources {
                     threads: Threads::ONE,
-                    ..shop
+                    ..resources
                 },
             );
             let bin = Bin {
@@ -76,9 +80,9 @@ impl Sorted {
         }
         let wanted_bins = (key_of.len() / 1024).clamp(1, MOST_BINS);
         let shift = keys.div_ceil(wanted_bins).next_power_of_two().ilog2();
-        let (dealt, ends) = deal(key_of, shift, shop);
+        let (dealt, ends) = deal(key_of, shift, resources);
 
-        let mut sorted = Self::blank(dealt.len(), keys, shop);
+        let mut sorted = Self::blank(dealt.len(), keys, resources);
         let (mut rest, mut first_place) = (&mut *sorted.rows, 0);
         let mut bins = Vec::with_capacity(wanted_bins);
         for (starts, end) in sorted.starts[..keys].chunks_mut(1 << shift).zip(ends) {
@@ -90,7 +94,7 @@ impl Sorted {
             }));
             first_place = end;
         }
-        shop.threads.each(&mut bins, |_, bin| {
+        resources.threads.each(&mut bins, |_, bin| {
             if let Some(bin) = bin.take() {
                 let input = &dealt[bin.first_place as usize..][..bin.rows.len()];
                 bin.sort(input.iter().copied());
@@ -99,11 +103,11 @@ impl Sorted {
         sorted
     }
 
-    fn blank(len: usize, keys: usize, shop: Workshop<'_>) -> Self {
-        let mut starts = shop.pool.tabulate(shop.threads, keys + 1, |_| 0);
+    fn blank(len: usize, keys: usize, resources: Resources<'_>) -> Self {
+        let mut starts = resources.pool.tabulate(resources.threads, keys + 1, |_| 0);
         starts[keys] = len as u32;
         Self {
-            rows: shop.pool.tabulate(shop.threads, len, |_| 0),
+            rows: resources.pool.tabulate(resources.threads, len, |_| 0),
             starts,
         }
     }
@@ -128,8 +132,8 @@ fn keyed(keys: &[u32], first_row: usize) -> impl DoubleEndedIterator<Item = Keye
 
 /// Deals the rows into bins by the high bits of their keys, which it then drops. Also returns where
 /// each bin ends.
-fn deal(key_of: &[u32], shift: u32, shop: Workshop<'_>) -> (Buffer<Keyed>, [u32; MOST_BINS]) {
-    let size = shop.threads.chunk_for(key_of.len());
+fn deal(key_of: &[u32], shift: u32, resources: Resources<'_>) -> (Buffer<Keyed>, [u32; MOST_BINS]) {
+    let size = resources.threads.chunk_for(key_of.len());
     let entries = |chunk: usize| {
         keyed(
             &key_of[chunk * size..key_of.len().min((chunk + 1) * size)],
@@ -138,7 +142,7 @@ fn deal(key_of: &[u32], shift: u32, shop: Workshop<'_>) -> (Buffer<Keyed>, [u32;
     };
     let mut cursors = vec![[0_u32; MOST_BINS]; key_of.len().div_ceil(size)];
     // Each task counts in a copy, which no other thread shares a cache line of.
-    shop.threads.each(&mut cursors, |chunk, result| {
+    resources.threads.each(&mut cursors, |chunk, result| {
         let (mut counts, shift) = (*result, shift);
         entries(chunk).for_each(|entry| counts[(entry.key >> shift) as usize] += 1);
         *result = counts;
@@ -152,9 +156,9 @@ fn deal(key_of: &[u32], shift: u32, shop: Workshop<'_>) -> (Buffer<Keyed>, [u32;
         total
     });
 
-    let mut dealt = shop.pool.uninit(total as usize);
+    let mut dealt = resources.pool.uninit(total as usize);
     let places = Scatter::new(&mut dealt);
-    shop.threads.each(&mut cursors, |chunk, cursor| {
+    resources.threads.each(&mut cursors, |chunk, cursor| {
         let (mut cursor, places, shift) = (*cursor, places, shift);
         entries(chunk).for_each(|Keyed { key, row }| {
             let next = &mut cursor[(key >> shift) as usize];

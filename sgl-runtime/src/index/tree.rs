@@ -5,7 +5,7 @@ use std::ops::Range;
 use super::curve::Curve;
 use super::points::Point;
 use super::split::Splitter;
-use super::{Found, Points, Run, Sorted, Workshop, push_run};
+use super::{Found, Points, Resources, Run, Sorted, push_run};
 use crate::shape::{Bounds, Overlap, Position, Reach, Region, per_axis};
 use crate::support::buffer::Buffer;
 
@@ -41,25 +41,25 @@ impl Tree {
     pub(super) fn build(
         source: &Points,
         unit: Position,
-        shop: Workshop<'_>,
+        resources: Resources<'_>,
     ) -> (Self, Buffer<u32>) {
         let per_unit = per_axis(|axis| 1.0 / unit[axis].max(1e-150));
         let curve = Curve::new(source, per_unit);
         let cells = source.parts * curve.cells;
-        let Sorted { mut rows, starts } = source.sorted(cells, shop, |entry| {
+        let Sorted { mut rows, starts } = source.sorted(cells, resources, |entry| {
             entry.part * curve.cells as u32 + curve.cell(&entry.position)
         });
-        let mut points = source.gather(&rows[..source.tame], shop);
-        let mut nodes = Vec::with_capacity(source.tame / 5 + 1);
+        let mut points = source.gather(&rows[..source.indexed], resources);
+        let mut nodes = Vec::with_capacity(source.indexed / 5 + 1);
         let splitter = Splitter {
             per_unit,
             cells_per_part: curve.cells,
-            threads: shop.threads,
+            threads: resources.threads,
         };
         splitter.forest(
             &starts[..=cells],
             &mut points,
-            shop.threads.tasks() / 2,
+            resources.threads.tasks() / 2,
             &mut nodes,
         );
 
@@ -74,8 +74,9 @@ impl Tree {
             };
         }
         roots.push(next);
-        shop.threads
-            .zip(&mut rows[..source.tame], &mut points, |rows, points| {
+        resources
+            .threads
+            .zip(&mut rows[..source.indexed], &mut points, |rows, points| {
                 rows.iter_mut()
                     .zip(points)
                     .for_each(|(row, point)| *row = point.row);

@@ -10,9 +10,8 @@ use super::encode::Encoder;
 use super::fault::Fault;
 use super::shape::{Code, Shape};
 use super::wire::{Reader, put_signed, put_varint};
-use crate::entity::Entity;
 use crate::id::Id;
-use crate::storage::{Table, Tables};
+use crate::storage::{Entity, Table, Tables};
 
 /// The entity types of a save: a tuple of up to 32, such as `(Unit, Arrow)`. Tuples nest.
 ///

@@ -22,7 +22,8 @@ pub use self::error::{LoadError, SaveError};
 pub use self::list::EntityList;
 use self::list::by_name;
 use self::wire::{Reader, put_counted, put_varint};
-use crate::{Strategy, World};
+use crate::exec::Strategy;
+use crate::world::World;
 
 impl World {
     /// Writes the whole world. `L` lists its entity types, in any order: `(Unit, Arrow)`.

@@ -2,7 +2,7 @@
 
 use super::element::first_axis;
 use super::geometry::{DIMS, Position, per_axis};
-use super::region::Ruler;
+use super::region::Metric;
 use super::value::{Form, Kind, Number, Value};
 use crate::torus::Circle;
 
@@ -71,7 +71,7 @@ pub struct Distance {
     pub(super) period: Period,
     pub(super) number: Number,
     pub(super) is_known: bool,
-    pub(super) is_tame: bool,
+    pub(super) is_indexable: bool,
 }
 
 impl Distance {
@@ -81,7 +81,7 @@ impl Distance {
         period: Period::NONE,
         number: Number::F64,
         is_known: true,
-        is_tame: true,
+        is_indexable: true,
     };
 
     /// Adds the difference between the element's `slot` and `center`.
@@ -110,7 +110,7 @@ impl Distance {
             // An axis that counts twice has no single centre.
             self.is_known &= self.weights[first + part] == 0.0;
             self.weights[first + part] = 1.0;
-            self.is_tame &= kind.number.is_tame(center.parts[part]);
+            self.is_indexable &= kind.number.is_indexable(center.parts[part]);
             self.center[first + part] = center.parts[part];
         }
         self
@@ -130,7 +130,10 @@ impl Distance {
             self.period.numbers[first + part] = torus.kind.number;
         }
         self.center = self.period.wrap(self.center);
-        self.is_tame &= torus.parts.iter().all(|&size| self.number.is_tame(size));
+        self.is_indexable &= torus
+            .parts
+            .iter()
+            .all(|&size| self.number.is_indexable(size));
         self
     }
 
@@ -141,7 +144,7 @@ impl Distance {
     }
 
     #[inline(always)]
-    pub(super) fn ruler(&self) -> Ruler {
+    pub(super) fn metric(&self) -> Metric {
         let rounding = self.number.rounding();
         // Going round the back subtracts numbers as large as the torus.
         let [x, y, z] = per_axis(|axis| {
@@ -153,7 +156,7 @@ impl Distance {
         });
         let around = x + y + z;
         let noise = 1.0 / self.number.largest() + around * rounding;
-        Ruler {
+        Metric {
             center: self.center,
             weights: self.weights,
             period: self.period.sizes,

@@ -22,8 +22,8 @@ pub(super) fn first_axis(slots: &[Kind], slot: usize) -> Option<usize> {
 pub struct Element {
     pub(crate) position: Position,
     pub(crate) reach: f32,
-    /// If not, geometry says nothing about it, and every asker has to test it.
-    pub(crate) is_tame: bool,
+    /// If not, no index can place it, and every asker has to test it.
+    pub(crate) is_indexable: bool,
     /// The hash of what is compared with `==`.
     pub(crate) key: u64,
     /// The hash of what is compared with `!=`.
@@ -36,7 +36,7 @@ impl Element {
         let mut element = Self {
             position: [0.0; DIMS],
             reach: 0.0,
-            is_tame: true,
+            is_indexable: true,
             key: 0,
             label: 0,
         };
@@ -50,7 +50,7 @@ impl Element {
             };
             for part in 0..value.kind.dims {
                 element.position[first + part] = value.parts[part];
-                element.is_tame &= value.kind.number.is_tame(value.parts[part]);
+                element.is_indexable &= value.kind.number.is_indexable(value.parts[part]);
             }
         }
         element
@@ -61,7 +61,7 @@ impl Element {
         if reach.kind.form == Form::Scalar {
             self.reach = reach.parts[0] as f32;
             // Between zero and the normal numbers, `f32` would lose more than a rounding.
-            self.is_tame &= self.reach.is_normal() || reach.parts[0] == 0.0;
+            self.is_indexable &= self.reach.is_normal() || reach.parts[0] == 0.0;
         }
         self
     }
@@ -69,7 +69,7 @@ impl Element {
     /// A reach that is squared before it is compared, so a negative one would count as positive.
     #[inline]
     pub fn reach_to_square(mut self, reach: Value) -> Self {
-        self.is_tame &= reach.parts[0] >= 0.0;
+        self.is_indexable &= reach.parts[0] >= 0.0;
         self.reach(reach)
     }
 

@@ -12,7 +12,7 @@ mod operand;
 mod probe;
 mod region;
 mod required;
-mod shared;
+mod sure_region;
 mod value;
 
 pub(crate) use distance::Period;
@@ -23,10 +23,10 @@ pub use operand::{
     ConfirmKey, ConfirmMeasure, ConfirmNoKey, ConfirmNoMeasure, InferNothing, InferSame,
     InferScalar, InferUnsigned, Operand, Pair,
 };
-pub(crate) use probe::Origin;
+pub(crate) use probe::{Origin, Shape};
 pub use probe::{Probe, Side};
 pub(crate) use region::{Overlap, Region};
 pub use required::{Both, Either, Never, require};
-pub(crate) use shared::Core;
+pub(crate) use sure_region::SureRegion;
 pub use value::Kind;
 pub(crate) use value::{Form, Measurable, Scalar, Value};

@@ -3,8 +3,8 @@
 use super::distance::{Distance, Limit, Period, Scale};
 use super::element::{first_axis, join_keys};
 use super::geometry::{Bounds, DIMS};
-use super::region::{Ball, Region, Ruler};
-use super::shared::Core;
+use super::region::{Ball, Metric, Region};
+use super::sure_region::SureRegion;
 use super::value::{Form, Kind, Number, Value};
 
 #[derive(Clone, Copy, PartialEq, Eq)]
@@ -18,9 +18,9 @@ pub enum Side {
 /// The point that a nearest search starts from.
 #[derive(Clone, Copy)]
 pub struct Origin {
-    /// Its centre means nothing unless `is_tame`.
-    pub ruler: Ruler,
-    pub is_tame: bool,
+    /// Its centre means nothing unless `is_indexable`.
+    pub metric: Metric,
+    pub is_indexable: bool,
     pub scale: Scale,
 }
 
@@ -34,7 +34,7 @@ impl Origin {
             key.sqrt()
         };
         // A key that overflowed to a negative number says nothing, and gives NaN here.
-        let horizon = self.ruler.widen(distance);
+        let horizon = self.metric.widen(distance);
         if horizon >= 0.0 {
             horizon * horizon
         } else {
@@ -43,23 +43,28 @@ impl Origin {
     }
 }
 
-/// Which shapes the types have confirmed. It is the same for all askers of a loop.
-#[derive(Clone, Copy, Default)]
-pub struct Recognised {
-    pub region: bool,
-    pub reach: bool,
-    pub key: bool,
-    pub label: bool,
-    /// Whether some condition looked like a shape and is not one.
-    pub impostor: bool,
+/// A kind of condition that a probe may have. All askers of a loop have the same ones.
+#[derive(Clone, Copy)]
+pub enum Shape {
+    /// A range or a ball.
+    Region,
+    /// A ball whose radius has a term of the element's.
+    Reach,
+    /// `==`
+    Key,
+    /// `!=`
+    Label,
+    /// A condition that is spelt like one of those, on types that could mean something else.
+    Unconfirmed,
 }
 
 #[derive(Clone, Copy)]
 pub struct Probe {
     region: Region,
-    /// Whether its numbers are too large or not numbers at all.
-    is_wild: bool,
-    pub(crate) found: Recognised,
+    /// Whether its numbers are NaN or too large to trust, so that it has to test every element.
+    is_unbounded: bool,
+    /// One bit per [`Shape`].
+    shapes: u8,
     pub(crate) period: Period,
     pub(crate) origin: Option<Origin>,
     pub(crate) key: u64,
@@ -71,14 +76,8 @@ pub struct Probe {
 impl Probe {
     pub const NEW: Self = Self {
         region: Region::ALL,
-        is_wild: false,
-        found: Recognised {
-            region: false,
-            reach: false,
-            key: false,
-            label: false,
-            impostor: false,
-        },
+        is_unbounded: false,
+        shapes: 0,
         period: Period::NONE,
         origin: None,
         key: 0,
@@ -87,18 +86,28 @@ impl Probe {
     };
 
     #[inline(always)]
+    pub(crate) fn has(&self, shape: Shape) -> bool {
+        self.shapes & 1 << shape as u8 != 0
+    }
+
+    #[inline(always)]
+    fn add(&mut self, shape: Shape, is_present: bool) {
+        self.shapes |= u8::from(is_present) << shape as u8;
+    }
+
+    #[inline(always)]
     pub(crate) fn region(&self) -> &Region {
-        if self.is_wild {
+        if self.is_unbounded {
             &Region::UNSURE
         } else {
             &self.region
         }
     }
 
-    /// The same as those of [`Self::region`], but they keep an inlined probe out of memory.
+    /// The bounds of [`Self::region`]. Taking no reference lets an inlined probe stay in registers.
     #[inline(always)]
     pub(crate) fn bounds(&self) -> Bounds {
-        if self.is_wild {
+        if self.is_unbounded {
             Bounds::ALL
         } else {
             self.region.bounds()
@@ -106,11 +115,11 @@ impl Probe {
     }
 
     #[inline(always)]
-    pub(crate) fn core(&self) -> Core {
-        if self.is_wild {
-            Core::NONE
+    pub(crate) fn sure_region(&self) -> SureRegion {
+        if self.is_unbounded {
+            SureRegion::NONE
         } else {
-            Core::of(&self.region)
+            SureRegion::of(&self.region)
         }
     }
 
@@ -120,29 +129,29 @@ impl Probe {
     }
 
     /// How its ball measures, which all askers of a loop agree on, apart from the centre.
-    pub(crate) fn ruler(&self) -> Option<Ruler> {
-        self.region.ball.map(|ball| ball.ruler)
+    pub(crate) fn metric(&self) -> Option<Metric> {
+        self.region.ball.map(|ball| ball.metric)
     }
 
-    /// Gives up on geometry, for an index that was wrapped round another torus.
-    pub(crate) fn lose_bearings(&mut self) {
-        self.is_wild = true;
+    /// Drops the region, for use with an index that was built for another torus.
+    pub(crate) fn make_unbounded(&mut self) {
+        self.is_unbounded = true;
         if let Some(origin) = &mut self.origin {
-            origin.is_tame = false;
+            origin.is_indexable = false;
         }
     }
 
-    /// Notes a shape that the index cannot answer in full.
+    /// Records a condition that the region leaves out, so that no element passes without a test.
     #[inline(always)]
     pub fn unsure(&mut self) {
         self.region.inner = Bounds::EMPTY;
     }
 
-    /// Notes whether a spelling was a shape. One without room among the axes still is.
+    /// Records whether the types of a condition confirm its shape, and returns that.
     #[inline(always)]
     fn confirm(&mut self, is_shape: bool) -> bool {
         if !is_shape {
-            self.found.impostor = true;
+            self.add(Shape::Unconfirmed, true);
             self.unsure();
         }
         is_shape
@@ -153,8 +162,8 @@ impl Probe {
         let Some(axis) = first_axis(slots, slot) else {
             return self.unsure();
         };
-        self.found.region = true;
-        self.is_wild |= low.is_nan() | high.is_nan();
+        self.add(Shape::Region, true);
+        self.is_unbounded |= low.is_nan() | high.is_nan();
         self.region.outer.narrow(axis, low, high);
         self.region.inner.narrow(axis, low, high);
     }
@@ -189,23 +198,24 @@ impl Probe {
         if !self.confirm(limit.suits(&distance)) {
             return;
         }
-        self.found.region = true;
-        self.is_wild |= !(distance.is_tame & limit.sum.is_finite());
-        let (outer, inner) =
-            if distance.number == Number::Integer && Number::Integer.is_tame(limit.magnitude) {
-                let radius = if side == Side::Below {
-                    limit.sum - 1.0
-                } else {
-                    limit.sum
-                };
-                (radius, radius)
+        self.add(Shape::Region, true);
+        self.is_unbounded |= !(distance.is_indexable & limit.sum.is_finite());
+        let (outer, inner) = if distance.number == Number::Integer
+            && Number::Integer.is_indexable(limit.magnitude)
+        {
+            let radius = if side == Side::Below {
+                limit.sum - 1.0
             } else {
-                let error = limit.magnitude * distance.number.rounding();
-                (
-                    limit.sum + error,
-                    (limit.sum - error).min(distance.number.largest()),
-                )
+                limit.sum
             };
+            (radius, radius)
+        } else {
+            let error = limit.magnitude * distance.number.rounding();
+            (
+                limit.sum + error,
+                (limit.sum - error).min(distance.number.largest()),
+            )
+        };
         for axis in (0..DIMS).filter(|&axis| distance.weights[axis] > 0.0) {
             let center = distance.center[axis];
             self.region
@@ -230,8 +240,8 @@ impl Probe {
         if !self.confirm(limit.suits(&distance) && distance.can_be(scale)) {
             return;
         }
-        let ruler = distance.ruler();
-        let error = limit.magnitude * ruler.rounding;
+        let metric = distance.metric();
+        let error = limit.magnitude * metric.rounding;
         let (mut outer, mut inner) = (limit.sum + error, limit.sum - error);
         match scale {
             Scale::Linear => {}
@@ -241,24 +251,24 @@ impl Probe {
                     inner.abs().sqrt().copysign(inner),
                 )
             }
-            Scale::BothSquared if limit.has_reach => self.is_wild |= inner < 0.0,
+            Scale::BothSquared if limit.has_reach => self.is_unbounded |= inner < 0.0,
             Scale::BothSquared => {
                 (outer, inner) = (limit.sum.abs() + error, limit.sum.abs() - error)
             }
         }
 
         // A square that overflows to infinity lets everything in.
-        let overflows = scale == Scale::BothSquared && outer > ruler.largest;
-        self.is_wild |= !(distance.is_tame & limit.sum.is_finite()) | overflows;
+        let overflows = scale == Scale::BothSquared && outer > metric.largest;
+        self.is_unbounded |= !(distance.is_indexable & limit.sum.is_finite()) | overflows;
         (outer, inner) = (
-            ruler.widen(outer),
-            inner - inner.abs() * ruler.rounding - ruler.noise,
+            metric.widen(outer),
+            inner - inner.abs() * metric.rounding - metric.noise,
         );
         if self.region.ball.is_none() && self.adopt_period(&distance) {
-            self.found.region = true;
-            self.found.reach = limit.has_reach;
+            self.add(Shape::Region, true);
+            self.add(Shape::Reach, limit.has_reach);
             self.region.ball = Some(Ball {
-                ruler,
+                metric,
                 outer,
                 inner,
                 reach_weight: limit.has_reach.into(),
@@ -266,13 +276,13 @@ impl Probe {
         } else {
             self.unsure();
             if !limit.has_reach && distance.period == Period::NONE {
-                self.found.region = true;
-                ruler.confine(&mut self.region.outer, outer);
+                self.add(Shape::Region, true);
+                metric.confine(&mut self.region.outer, outer);
             }
         }
     }
 
-    /// There is room for one torus.
+    /// Whether `distance` fits the probe, which can hold only one torus.
     #[inline(always)]
     fn adopt_period(&mut self, distance: &Distance) -> bool {
         if self.period == Period::NONE {
@@ -286,8 +296,8 @@ impl Probe {
     pub fn nearest(&mut self, distance: Distance, scale: Scale) {
         if distance.is_known && distance.can_be(scale) && self.adopt_period(&distance) {
             self.origin = Some(Origin {
-                ruler: distance.ruler(),
-                is_tame: distance.is_tame,
+                metric: distance.metric(),
+                is_indexable: distance.is_indexable,
                 scale,
             });
         }
@@ -295,13 +305,15 @@ impl Probe {
 
     #[inline(always)]
     pub fn key(&mut self, hash: Option<u64>) {
-        self.found.key |= self.confirm(hash.is_some());
+        let is_key = self.confirm(hash.is_some());
+        self.add(Shape::Key, is_key);
         self.key = join_keys(self.key, hash);
     }
 
     #[inline(always)]
     pub fn label(&mut self, hash: Option<u64>) {
-        self.found.label = self.confirm(hash.is_some());
+        let is_label = self.confirm(hash.is_some());
+        self.add(Shape::Label, is_label);
         self.label = hash.unwrap_or(0);
     }
 

@@ -4,7 +4,7 @@ use super::geometry::{Bounds, DIMS, Position, Reach, greater, lesser, per_axis};
 
 /// Measures squared distances from one point.
 #[derive(Clone, Copy)]
-pub struct Ruler {
+pub struct Metric {
     pub center: Position,
     /// 1 on the axes that count, and 0 on the rest.
     pub weights: Position,
@@ -17,7 +17,7 @@ pub struct Ruler {
     pub largest: f64,
 }
 
-impl Ruler {
+impl Metric {
     #[inline(always)]
     fn sum(&self, bounds: &Bounds, way: impl Fn(f64, f64, f64) -> f64) -> f64 {
         let on = |axis: usize| {
@@ -75,7 +75,7 @@ impl Ruler {
 
 #[derive(Clone, Copy)]
 pub struct Ball {
-    pub ruler: Ruler,
+    pub metric: Metric,
     /// The radius to which an element's own reach is added, with its errors and without.
     pub outer: f64,
     pub inner: f64,
@@ -100,7 +100,7 @@ impl Ball {
         let reach = f64::from(reach) * self.reach_weight;
         let radius = lesser(
             self.inner + reach - reach.abs() * Self::REACH_ROUNDING,
-            self.ruler.largest,
+            self.metric.largest,
         );
         radius * radius.abs()
     }
@@ -127,7 +127,7 @@ impl Region {
         inner: Bounds::ALL,
         ball: None,
     };
-    /// Rules nothing out and vouches for nothing.
+    /// Every element may pass, and none is sure to.
     pub const UNSURE: Self = Self {
         inner: Bounds::EMPTY,
         ..Self::ALL
@@ -139,19 +139,19 @@ impl Region {
             & self
                 .ball
                 .as_ref()
-                .is_none_or(|ball| ball.ruler.to(position) <= ball.outer_square(reach))
+                .is_none_or(|ball| ball.metric.to(position) <= ball.outer_square(reach))
     }
 
     /// A quicker [`Self::may_hold`], if the region is just a ball that neither wraps nor has a reach.
     #[inline(always)]
     pub fn plain_ball(&self) -> Option<impl Fn(&Position) -> bool> {
         let ball = self.ball.as_ref()?;
-        let Ruler {
+        let Metric {
             center,
             weights,
             period,
             ..
-        } = ball.ruler;
+        } = ball.metric;
         let is_plain =
             ball.reach_weight == 0.0 && period == Bounds::ALL.high && self.outer == Bounds::ALL;
         let square = ball.outer_square(0.0);
@@ -167,7 +167,7 @@ impl Region {
             & self
                 .ball
                 .as_ref()
-                .is_none_or(|ball| ball.ruler.to(position) < ball.inner_square(reach))
+                .is_none_or(|ball| ball.metric.to(position) < ball.inner_square(reach))
     }
 
     #[inline(always)]
@@ -176,12 +176,12 @@ impl Region {
             && self
                 .ball
                 .as_ref()
-                .is_none_or(|ball| ball.ruler.nearest(bounds) <= ball.outer_square(reach.greatest))
+                .is_none_or(|ball| ball.metric.nearest(bounds) <= ball.outer_square(reach.greatest))
     }
 
     #[inline(always)]
     pub fn overlap(&self, bounds: &Bounds, reach: Reach) -> Overlap {
-        let within = |ball: &Ball| ball.ruler.farthest(bounds) < ball.inner_square(reach.least);
+        let within = |ball: &Ball| ball.metric.farthest(bounds) < ball.inner_square(reach.least);
         if !self.may_touch(bounds, reach) {
             Overlap::None
         } else if self.inner.contains(bounds) && self.ball.as_ref().is_none_or(within) {
@@ -196,7 +196,7 @@ impl Region {
     pub fn bounds(&self) -> Bounds {
         let mut bounds = self.outer;
         if let Some(ball) = &self.ball {
-            ball.ruler.confine(&mut bounds, ball.outer);
+            ball.metric.confine(&mut bounds, ball.outer);
         }
         bounds
     }

@@ -32,7 +32,7 @@ impl Number {
 
     /// Whether `f64` holds the coordinate exactly, and can square differences of its size.
     #[inline]
-    pub(super) fn is_tame(self, coordinate: f64) -> bool {
+    pub(super) fn is_indexable(self, coordinate: f64) -> bool {
         coordinate.abs()
             < if self == Self::Integer {
                 (1_u64 << 52) as f64

@@ -1,17 +1,29 @@
-//! Where entities live: one table per type, one column per field.
+//! Where entities live: one table per type, one column per state field, and one per effect.
 //!
 //! During a tick, rows are in ascending order of id. So the reference order is plain row order,
 //! and every pass over a table reads memory front to back.
 
 mod columns;
+mod effect;
+mod effect_columns;
+#[warn(missing_docs)]
+mod entity;
 mod id_index;
+mod lookup;
 mod strides;
 mod table;
 mod tables;
+mod view;
 
 pub use columns::{AnyColumns, Columns, take_rows};
+pub use effect::Effect;
+pub(crate) use effect::{IsEffect, KeyOf, ValueOf};
+pub use effect_columns::Effects;
+pub use entity::{Entity, Generated};
 pub(crate) use id_index::IdIndex;
+pub use lookup::Lookup;
 pub use strides::Strides;
 pub(crate) use strides::{NamedColumns, Stride};
 pub use table::Table;
 pub(crate) use tables::Tables;
+pub use view::{Access, Mut, Reads, Ref};

@@ -6,9 +6,8 @@ use std::sync::OnceLock;
 use super::columns::ColumnTree;
 use super::id_index::IdIndex;
 use super::strides::{NamedColumns, Strides};
-use crate::entity::Entity;
+use super::{Entity, Mut, Ref};
 use crate::id::{Id, short_type_name};
-use crate::view::{Mut, Ref};
 
 /// Rows are numbered in 32 bits, with room for markers.
 const MOST_ROWS: usize = (1 << 30) - 1;

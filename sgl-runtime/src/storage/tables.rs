@@ -4,8 +4,8 @@ use std::any::Any;
 #[cfg(feature = "serde")]
 use std::any::TypeId;
 
+use super::Entity;
 use super::table::Table;
-use crate::entity::Entity;
 use crate::support::type_map::TypeMap;
 
 trait AnyTable: Any + Send + Sync {

@@ -1,7 +1,7 @@
 //! General tools that know nothing of entities or ticks.
 
+pub mod any_box;
 pub mod buffer;
-pub mod erased;
 pub mod hash;
 pub mod hint;
 pub mod scatter;

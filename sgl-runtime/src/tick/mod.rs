@@ -1,40 +1,45 @@
 //! The phases of a tick.
 
-mod action;
-mod context;
 mod outcome;
-mod outline;
-mod queues;
-mod reader;
 mod script;
 mod step;
 mod update;
-mod waves;
+mod workload;
 
 use std::mem;
 
-pub use action::{Action, action};
-pub use context::Cx;
-pub(crate) use context::{Running, Sink};
 pub use outcome::Outcome;
-pub use outline::{Nesting, Outline, SendTargets};
-pub use reader::EntityRows;
 pub use script::{lone_script, script};
 pub use step::{Step, step};
 pub use update::{EffectsAreReadOnlyInUpdates, Place, update};
-pub(crate) use waves::{Items, Log, in_order};
 
-use self::outline::PARALLEL_ELEMENTS;
 use self::script::QueryPhase;
 use self::step::Listed;
 use self::update::UpdatePhase;
-use self::waves::Output;
-use crate::plan::Plan;
+use self::workload::PARALLEL_ELEMENTS;
+use crate::exec::Strategy;
+use crate::output::Output;
+use crate::planner::Plan;
 use crate::storage::Tables;
 use crate::support::buffer::Pool;
 use crate::support::threads::Threads;
 use crate::support::trace::span;
-use crate::world::{Settings, World};
+
+/// What a world holds besides its entities.
+#[derive(Clone, Copy, Default)]
+pub(crate) struct Settings {
+    pub seed: u64,
+    pub ticks: u64,
+    pub forced: Option<Strategy>,
+}
+
+/// The parts of a world, borrowed for one tick.
+pub(crate) struct WorldParts<'w> {
+    pub tables: &'w mut Tables,
+    pub settings: &'w mut Settings,
+    pub poisoned: &'w mut bool,
+    pub scratch: &'w mut Scratch,
+}
 
 /// Memory that ticks reuse. It holds nothing that a result depends on.
 #[derive(Default)]
@@ -43,25 +48,25 @@ pub(crate) struct Scratch {
     pool: Pool,
 }
 
-pub(crate) fn tick(world: &mut World, steps: &dyn Step) -> Outcome {
+pub(crate) fn tick(world: WorldParts<'_>, steps: &dyn Step) -> Outcome {
     assert!(
-        !world.poisoned,
+        !*world.poisoned,
         "this world is poisoned: an update, a `Drop` or a `clone_from` panicked and may have left it partly changed; \
          replace it, or restore a snapshot with `clone_from`"
     );
     span!("tick", number = world.settings.ticks);
-    let steps = step::list(steps, world.settings);
+    let steps = step::list(steps, *world.settings);
     let has_scripts = steps.iter().any(|step| !step.stage.is_update());
     let threads = Threads::when(has_scripts && world.tables.most_rows() >= PARALLEL_ELEMENTS);
     threads.enter(|| advance(world, &steps))
 }
 
-fn advance(world: &mut World, steps: &[Listed<'_>]) -> Outcome {
+fn advance(world: WorldParts<'_>, steps: &[Listed<'_>]) -> Outcome {
     // Taken, so that a panic drops whatever was sent.
-    let mut scratch = mem::take(&mut world.scratch);
+    let mut scratch = mem::take(world.scratch);
     let mut plan = Plan::default();
     world.tables.settle_for(|tables| {
-        plan = run_scripts(steps, tables, world.settings, &mut scratch);
+        plan = run_scripts(steps, tables, *world.settings, &mut scratch);
         let effects = &mut scratch.output.effects;
         steps.iter().for_each(|step| step.stage.finish_effects(tables, effects));
         if let Some(lost) = effects.pending() {
@@ -74,10 +79,10 @@ fn advance(world: &mut World, steps: &[Listed<'_>]) -> Outcome {
         }
     });
 
-    world.poisoned = true;
+    *world.poisoned = true;
     let mut queues = mem::take(&mut scratch.output.outbox.queues);
     let mut phase = UpdatePhase {
-        tables: &mut world.tables,
+        tables: world.tables,
         effects: &scratch.output.effects,
         queues: &mut queues,
         ticks: world.settings.ticks,
@@ -86,28 +91,28 @@ fn advance(world: &mut World, steps: &[Listed<'_>]) -> Outcome {
         span!("update", step = step.name);
         step.stage.update(&mut phase, step.draws);
     }
-    queues.apply(&mut world.tables);
+    queues.apply(world.tables);
     scratch.output.effects.end_tick();
     scratch.pool.end_tick();
-    world.scratch = scratch;
-    world.settings.ticks += 1;
-    world.poisoned = false;
+    *world.scratch = scratch;
+    world.settings.ticks = world.settings.ticks.wrapping_add(1);
+    *world.poisoned = false;
     Outcome::new(queues, plan)
 }
 
-pub(crate) fn query(world: &World, steps: &dyn Step) -> Outcome {
+pub(crate) fn query(tables: &Tables, settings: Settings, steps: &dyn Step) -> Outcome {
     let refuse = |what: std::fmt::Arguments<'_>| -> ! {
         panic!(
             "`query` cannot change the world, so its scripts may only `emit`, but {what}; use `tick` for that"
         )
     };
-    span!("query", number = world.settings.ticks);
-    let steps = step::list(steps, world.settings);
+    span!("query", number = settings.ticks);
+    let steps = step::list(steps, settings);
     if let Some(update) = steps.iter().find(|step| step.stage.is_update()) {
         refuse(format_args!("`{}` is an update", update.name));
     }
     let mut scratch = Scratch::default();
-    let plan = run_scripts(&steps, &world.tables, world.settings, &mut scratch);
+    let plan = run_scripts(&steps, tables, settings, &mut scratch);
     if let Some(sent) = scratch.output.effects.pending() {
         refuse(format_args!(
             "one sent to the effect `{}` of `{}`",

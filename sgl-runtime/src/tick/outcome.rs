@@ -2,10 +2,10 @@
 
 use std::fmt;
 
-use super::queues::Queues;
-use crate::entity::Entity;
 use crate::id::Id;
-use crate::plan::Plan;
+use crate::output::Queues;
+use crate::planner::Plan;
+use crate::storage::Entity;
 
 /// The events, spawns, despawns and plan of one tick. It borrows nothing from the world.
 #[derive(Default)]

@@ -1,20 +1,16 @@
-//! Runs one script: first as often as its loops need to be planned, then for real.
+//! A script as a step of a tick.
 
 use std::marker::PhantomData;
 
-use super::Scratch;
-use super::context::{Cx, Running};
-use super::outline::{Outline, SendTargets, Workload};
-use super::reader::Reader;
 use super::step::Stage;
-use super::waves::{Items, apart, in_order};
-use crate::entity::Entity;
+use super::workload::Workload;
+use super::{Scratch, Settings};
 use crate::index::Indexes;
-use crate::plan::{Plan, Planner, Plans};
+use crate::planner::{Plan, Plans};
+use crate::query::{Outline, Reader, SendTargets};
 use crate::random::Draws;
-use crate::storage::Tables;
-use crate::view::Ref;
-use crate::world::Settings;
+use crate::script::{Cx, Items, Replay, ScriptEnv, run_apart, run_in_order};
+use crate::storage::{Entity, Ref, Tables};
 
 pub struct QueryPhase<'w> {
     tables: &'w Tables,
@@ -60,15 +56,15 @@ impl<'w> QueryPhase<'w> {
         let threads = workload.threads();
         threads.enter(|| {
             let (Scratch { output, pool }, indexes) = (&mut *self.scratch, &mut self.indexes);
-            let script = Running {
+            let env = ScriptEnv {
                 tables,
                 plans: &Plans::default(),
                 forced,
                 threads,
             };
             let plans = &if workload.needs_plans() {
-                Planner {
-                    script,
+                Replay {
+                    env,
                     askers,
                     body,
                     pool,
@@ -79,21 +75,19 @@ impl<'w> QueryPhase<'w> {
                 Plans::default()
             };
             let threads = threads.or_for(plans.remaining_cost() + workload.unplanned_pairs());
-            let script = Running {
+            let env = ScriptEnv {
                 plans,
                 threads,
-                ..script
+                ..env
             };
             // A lone asker may share out its loops, which takes the whole output.
             if outline.sends == SendTargets::Anyone || askers == 1 {
-                in_order(script, output, askers, workload.first_chunk(), body);
+                run_in_order(env, output, askers, workload.first_chunk(), body);
             } else {
-                apart(script, output, askers, body);
+                run_apart(env, output, askers, body);
             }
-            output
-                .outbox
-                .tallies
-                .report(name, plans, forced, &mut self.plan);
+            self.plan
+                .add_script(name, &mut output.outbox.counters, plans, forced);
         });
     }
 }

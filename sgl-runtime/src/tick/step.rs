@@ -1,12 +1,11 @@
 //! What `tick` takes.
 
+use super::Settings;
 use super::script::QueryPhase;
 use super::update::UpdatePhase;
-use crate::effects::Effects;
 use crate::random::Draws;
-use crate::storage::Tables;
+use crate::storage::{Effects, Tables};
 use crate::support::hash;
-use crate::world::Settings;
 
 /// What a tick runs: a script or an update, `()`, a tuple of up to 12 steps, or an `Option`, `Vec`,
 /// array, slice, `Box` or reference of steps. They nest. The trait is sealed.

@@ -3,17 +3,14 @@
 use std::marker::PhantomData;
 use std::ops::Deref;
 
-use super::queues::Queues;
 use super::step::Stage;
 use crate::checks::Allowed;
-use crate::effects::Effects;
-use crate::entity::Entity;
 use crate::id::Id;
+use crate::output::Queues;
 use crate::random::{Draw, Draws};
-use crate::storage::Tables;
+use crate::storage::{Effects, Entity, Ref, Tables};
 use crate::support::simd;
 use crate::support::threads::Threads;
-use crate::view::Ref;
 
 /// From this many entities an update uses threads.
 const PARALLEL_ROWS: usize = 16_384;

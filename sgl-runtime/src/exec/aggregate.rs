@@ -1,0 +1,148 @@
+//! Takes the tree nodes that lie wholly inside an asker's region from precombined summaries, and
+//! visits only the elements near its edge.
+
+use super::build_side::IndexedSide;
+use super::lanes::{Batch, LANES, ProbePart, Work};
+use super::statistics::{PRUNED_PAIR, SORTED_ASKER, TILE_STEP, TREE_ELEMENT, root};
+use super::{Build, Executor, Join, Mode, Operator, Statistics, Strategy, Summaries, Visitor};
+use crate::index::{Exclusions, Found, IndexUse};
+use crate::query::Query;
+use crate::shape::{Region, Shape};
+
+/// The mean number of elements in a leaf.
+const LEAF_ELEMENTS: f64 = 11.0;
+const AGGREGATE_ASKER: f64 = 140.0;
+/// Reading one node of the tree.
+const TREE_NODE: f64 = 10.0;
+/// Precombining what one element sends.
+const SUMMARY_ELEMENT: f64 = 20.0;
+/// Testing one element of a leaf that the region's edge cuts.
+const EDGE_ELEMENT: f64 = 6.0;
+
+pub struct Aggregate;
+
+impl Operator for Aggregate {
+    fn strategy(&self) -> Strategy {
+        Strategy::Aggregate
+    }
+
+    fn applies(&self, join: &Join<'_>, mode: Mode) -> bool {
+        let Some(probe) = &join.probe else {
+            return false;
+        };
+        let can_tile = join.can_share_boxes()
+            && join.is_flat()
+            && probe.has(Shape::Region)
+            && probe.origin.is_none();
+        join.summarise.is_some()
+            && !probe.has(Shape::Unconfirmed)
+            && (mode == Mode::PerAsker || can_tile)
+    }
+
+    fn cost(&self, stats: &Statistics, mode: Mode) -> f64 {
+        let building = stats.indexed * (TREE_ELEMENT + SUMMARY_ELEMENT);
+        match mode {
+            Mode::PerAsker => {
+                let leaves =
+                    edge_leaves(stats) + stats.matches() * stats.stray_share / LEAF_ELEMENTS;
+                let each = AGGREGATE_ASKER
+                    + walk_cost(stats, leaves)
+                    + leaves * LEAF_ELEMENTS * EDGE_ELEMENT
+                    + stats.unindexed * PRUNED_PAIR;
+                building + stats.runs * each
+            }
+            // A tile cannot leave out a label that shares its part with others.
+            Mode::Lanes if stats.stray_share > 0.0 => f64::INFINITY,
+            Mode::Lanes => {
+                // A tile's edge is as many leaves thick as the tile is wide, and part of one more.
+                let leaves_in_tile = LANES as f64 / stats.class_size() * stats.selected()
+                    / LEAF_ELEMENTS
+                    / stats.parts;
+                let leaves = edge_leaves(stats) * (0.6 + root(leaves_in_tile, stats.dims));
+                let tile = walk_cost(stats, leaves)
+                    + (leaves * LEAF_ELEMENTS + stats.unindexed) * TILE_STEP;
+                building
+                    + stats.tiling_cost()
+                    + stats.runs * SORTED_ASKER
+                    + stats.runs / stats.class_size().min(LANES as f64) * tile
+            }
+        }
+    }
+
+    fn build(&self, join: &Join<'_>, build: &mut Build<'_>) -> Box<dyn Executor> {
+        let side = build.take_side();
+        let usage = IndexUse::Tree(side.extent);
+        let side = build.index(join, side, usage);
+        let summarise = join.summarise.expect("`applies` has checked for it");
+        Box::new(AggregateExecutor {
+            exclusions: Exclusions::new(&side.index, &side.keys, &side.probe, build.resources),
+            summaries: summarise(&side.index, build.mode, build.resources.threads),
+            side,
+        })
+    }
+}
+
+/// How many leaves the edge of an asker's box cuts.
+fn edge_leaves(stats: &Statistics) -> f64 {
+    let leaves = stats.matches() / LEAF_ELEMENTS / stats.parts;
+    stats.parts
+        * match stats.dims {
+            0 => 1.0,
+            1 => 2.0,
+            2 => 4.0 * leaves.sqrt() + 2.0,
+            _ => 6.0 * root(leaves * leaves, 3) + 4.0,
+        }
+}
+
+/// The cost of walking down the tree to this many leaves.
+fn walk_cost(stats: &Statistics, leaves: f64) -> f64 {
+    (f64::from((stats.indexed as u64 / 8 + 1).ilog2()) + 3.0 * leaves) * TREE_NODE
+}
+
+struct AggregateExecutor {
+    side: IndexedSide,
+    exclusions: Exclusions,
+    summaries: Summaries,
+}
+
+impl Executor for AggregateExecutor {
+    fn run(&self, query: &Query<'_>, visitor: &mut dyn Visitor) -> u64 {
+        let index = &*self.side.index;
+        self.side.with_probe(query, |probe, selection| {
+            Found::with_spare(|found| {
+                index
+                    .expect_tree()
+                    .cover(probe, selection, &self.exclusions, found);
+                if !self.summaries.has_places() {
+                    let places = found.places.drain(..);
+                    found
+                        .rows
+                        .extend(places.map(|place| index.rows()[place as usize]));
+                }
+                if visitor.add_summaries(&self.summaries, &found.nodes, &found.places) {
+                    found.rows.extend_from_slice(index.unindexed_rows());
+                    found.visited += index.unindexed_rows().len() as u64;
+                } else {
+                    index.prune(probe.region(), selection, found);
+                }
+                self.side.visit_rows(query, &mut found.rows, visitor);
+            })
+        })
+    }
+
+    fn rows(&self) -> Option<&[u32]> {
+        Some(self.side.index.rows())
+    }
+
+    fn run_batch(&self, batch: &Batch<'_>) -> Work {
+        let side = &self.side;
+        batch.in_tiles(side, ProbePart::SureRegion, |tile, found| {
+            let sure = tile.probes.iter().map(|probe| &probe.sure);
+            let region = Region::shared(tile.bounds, sure, side.probe.metric());
+            let selection = side.keys.selection_of(tile.class);
+            side.index
+                .cover_tile(&region, &selection, &self.exclusions, tile.rows, found);
+            batch.run_found(tile, found, Some(&self.summaries))
+        })
+    }
+}

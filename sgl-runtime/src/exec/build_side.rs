@@ -1,0 +1,108 @@
+//! The elements' side of a join, before and after it is indexed. The spatial operators share it.
+
+use std::sync::Arc;
+
+use super::{Build, Join, Visitor};
+use crate::index::{Found, Index, IndexUse, Keys, Points, Selection};
+use crate::query::{Query, Rows, VisitOrder};
+use crate::shape::{Position, Probe};
+use crate::storage::Strides;
+
+/// More would push each other out of the cache.
+const PREFETCHED_ROWS: usize = 64;
+
+/// The elements' coordinates and keys, as the planner read them.
+pub struct BuildSide {
+    pub points: Arc<Points>,
+    pub keys: Keys,
+    /// One asker's probe, for the shapes and the metric that all askers have in common.
+    pub probe: Probe,
+    /// The usual size of an asker's box. It is infinite on an axis that boxes do not limit.
+    pub extent: Position,
+}
+
+/// A [`BuildSide`] with an index.
+pub struct IndexedSide {
+    pub index: Arc<Index>,
+    pub keys: Keys,
+    pub probe: Probe,
+    pub extent: Position,
+    /// The columns that the body reads of an element.
+    strides: Strides,
+}
+
+impl Build<'_> {
+    /// For an operator that only applies to loops with a probe.
+    pub fn take_side(&mut self) -> BuildSide {
+        self.side
+            .take()
+            .expect("the planner reads the elements of a loop with a probe")
+    }
+
+    /// Indexes `side`, unless an earlier loop has built an index that serves.
+    pub fn index(&mut self, join: &Join<'_>, side: BuildSide, usage: IndexUse) -> IndexedSide {
+        let count = (side.points.indexed + side.points.unindexed) as u64;
+        let (index, is_new) = self.indexes.over(side.points, usage, self.resources);
+        if is_new {
+            self.indexed += count;
+        }
+        let query = join.query;
+        IndexedSide {
+            index,
+            keys: side.keys,
+            probe: side.probe,
+            extent: side.extent,
+            strides: query.element_columns.strides(query.site.element_reads),
+        }
+    }
+}
+
+impl IndexedSide {
+    /// Calls `search` with the asker's probe and the parts of the index that its keys select.
+    /// Returns the work that `search` counted, or 0 if the asker's gates fail.
+    #[inline(always)]
+    pub fn with_probe(
+        &self,
+        query: &Query<'_>,
+        search: impl FnOnce(&Probe, &Selection) -> u64,
+    ) -> u64 {
+        let Some(probe) = &mut query.probe() else {
+            return 0;
+        };
+        if probe.period != self.index.points().period {
+            probe.make_unbounded();
+        }
+        search(
+            probe,
+            &self.keys.select(probe, |row| query.compare_keys(row)),
+        )
+    }
+
+    /// Visits every selected element that may lie in the probe's region.
+    #[inline]
+    pub fn visit_region(
+        &self,
+        query: &Query<'_>,
+        probe: &Probe,
+        selection: &Selection,
+        visitor: &mut dyn Visitor,
+    ) -> u64 {
+        Found::with_spare(|found| {
+            self.index.prune(probe.region(), selection, found);
+            self.visit_rows(query, &mut found.rows, visitor);
+        })
+    }
+
+    /// Visits `rows`, after sorting them if the loop needs that.
+    #[inline]
+    pub fn visit_rows(&self, query: &Query<'_>, rows: &mut [u32], visitor: &mut dyn Visitor) {
+        self.strides
+            .prefetch(&rows[..rows.len().min(PREFETCHED_ROWS)]);
+        if query.visit_order == VisitOrder::ById {
+            rows.sort_unstable();
+        }
+        if !rows.is_empty() {
+            visitor.visit(Rows::listed(rows));
+        }
+    }
+}

@@ -1,0 +1,159 @@
+//! All askers of one loop, as an operator sees them in `Lanes` mode.
+
+use std::sync::atomic::{AtomicU64, Ordering};
+
+use super::LANES;
+use super::probes::{ProbeFn, ProbePart, Prober};
+use super::tiling::{Tile, Tiler};
+use crate::exec::build_side::IndexedSide;
+use crate::exec::sweep::RankSpace;
+use crate::exec::{Executor, Summaries};
+use crate::index::{Found, Keys, Resources, Run, SKIPPED, Sorted};
+use crate::query::Askers;
+use crate::storage::Strides;
+use crate::support::buffer::Buffer;
+
+/// The most askers in one task. A tile never spans two blocks.
+const BLOCK: usize = 32 * LANES;
+
+/// In a nearest search, the key that each lane has to beat. It is infinite until the lane has one.
+pub type Thresholds = [f64; LANES];
+
+/// Hands a kernel its candidates, as places in the index. A search may take several rounds.
+pub trait Rounds {
+    fn next(&mut self, thresholds: &Thresholds) -> Option<&[Run]>;
+}
+
+/// A single round.
+impl Rounds for Option<&[Run]> {
+    fn next(&mut self, _: &Thresholds) -> Option<&[Run]> {
+        self.take()
+    }
+}
+
+/// Up to [`LANES`] askers, and what they have to look at.
+pub struct Job<'a> {
+    pub askers: &'a [u32],
+    /// Askers to prefetch meanwhile.
+    pub later: &'a [u32],
+    pub rounds: &'a mut dyn Rounds,
+    /// The tree nodes whose elements pass for all of them, and the summaries of that tree.
+    pub summaries: Option<(&'a Summaries, &'a [u32])>,
+}
+
+/// What a batch did.
+#[derive(Clone, Copy, Default)]
+pub struct Work {
+    /// The askers that got their result.
+    pub answered: u64,
+    pub visited: u64,
+}
+
+impl Work {
+    pub fn add(&mut self, more: Self) {
+        self.answered += more.answered;
+        self.visited += more.visited;
+    }
+}
+
+/// What a kernel needs in order to start a [`Batch`].
+pub struct BatchInput<'a> {
+    pub executor: &'a dyn Executor,
+    pub askers: Askers<'a>,
+    pub elements: usize,
+    /// The columns that the body reads of an asker.
+    pub strides: Strides,
+    pub resources: Resources<'a>,
+}
+
+/// A loop's askers and its kernel, without the kernel's types.
+pub struct Batch<'a> {
+    pub askers: Askers<'a>,
+    pub elements: usize,
+    pub resources: Resources<'a>,
+    pub(super) strides: &'a Strides,
+    pub(super) probe: &'a ProbeFn<'a>,
+    pub(super) run: &'a (dyn Fn(Job<'_>) -> u64 + Sync),
+    pub(super) sweep: &'a (dyn Fn(&RankSpace<'_>) -> Work + Sync),
+}
+
+impl<'a> Batch<'a> {
+    /// Runs the kernel, and returns how many of the job's askers got their result.
+    #[inline]
+    pub fn run(&self, job: Job<'_>) -> u64 {
+        (self.run)(job)
+    }
+
+    /// [`Self::run`] for the candidates in `found.runs`, and with `summaries` also `found.nodes`.
+    #[inline]
+    pub fn run_found(
+        &self,
+        tile: &Tile<'_>,
+        found: &mut Found,
+        summaries: Option<&Summaries>,
+    ) -> u64 {
+        found.visited += tile.rows.len() as u64 * found.candidates();
+        self.run(Job {
+            askers: tile.rows,
+            later: tile.later,
+            rounds: &mut Some(&*found.runs),
+            summaries: summaries.map(|summaries| (summaries, &*found.nodes)),
+        })
+    }
+
+    /// Sweeps over `space` with the loop's own accumulators.
+    pub fn sweep(&self, space: &RankSpace<'_>) -> Work {
+        (self.sweep)(space)
+    }
+
+    pub fn prober(&self, keys: &'a Keys) -> Prober<'a> {
+        Prober {
+            askers: self.askers,
+            probe: self.probe,
+            strides: self.strides,
+            keys,
+        }
+    }
+
+    pub fn askers_in_row_order(&self) -> Buffer<u32> {
+        let key = |row| if self.askers.has(row) { 0 } else { SKIPPED };
+        Sorted::by(self.askers.rows(), 1, key, self.resources).rows
+    }
+
+    /// Calls `run` with consecutive blocks of `askers`, in parallel, and adds up the work.
+    pub fn in_blocks<'b>(&self, askers: &'b [u32], run: impl Fn(&'b [u32]) -> Work + Sync) -> Work {
+        let size = (askers.len() / 32)
+            .next_multiple_of(LANES)
+            .clamp(4 * LANES, BLOCK);
+        let (answered, visited) = (AtomicU64::new(0), AtomicU64::new(0));
+        let blocks = &mut vec![(); askers.len().div_ceil(size)];
+        self.resources.threads.each(blocks, |block, ()| {
+            let work = run(&askers[block * size..askers.len().min((block + 1) * size)]);
+            answered.fetch_add(work.answered, Ordering::Relaxed);
+            visited.fetch_add(work.visited, Ordering::Relaxed);
+        });
+        Work {
+            answered: answered.into_inner(),
+            visited: visited.into_inner(),
+        }
+    }
+
+    /// Groups nearby askers into tiles, and calls `run` with each, in parallel. It counts its work
+    /// in the `Found`, and returns how many askers got their result.
+    pub fn in_tiles(
+        &self,
+        side: &IndexedSide,
+        part: ProbePart,
+        run: impl Fn(&Tile<'_>, &mut Found) -> u64 + Sync,
+    ) -> Work {
+        let tiler = Tiler::new(self.prober(&side.keys), side, part);
+        let order = (!tiler.can_follow_index()).then(|| tiler.order(self.resources));
+        self.in_blocks(order.as_deref().unwrap_or(side.index.rows()), |block| {
+            let mut answered = 0;
+            let visited = Found::with_spare(|found| {
+                tiler.for_each_tile(block, |tile| answered += run(&tile, found));
+            });
+            Work { answered, visited }
+        })
+    }
+}

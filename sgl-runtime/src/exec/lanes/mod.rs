@@ -1,0 +1,25 @@
+//! Runs an accum-loop's body for 16 askers at once. Every operator's `Lanes` mode is built on this.
+//!
+//! The lanes are askers, not elements: nearby askers test the same candidate together. Each still
+//! folds its own values in order, so no bit depends on the width of the vectors. The body is the
+//! user's scalar code, which the compiler vectorises inside a function cloned per instruction set.
+
+mod answer;
+mod batch;
+mod fold;
+mod kernel;
+mod lane_array;
+mod locals;
+mod prefetch_queue;
+mod probes;
+mod tiling;
+
+pub use batch::{Batch, BatchInput, Work};
+pub(super) use batch::{Job, Rounds, Thresholds};
+pub use kernel::{Kernel, Lanes, threshold};
+pub(crate) use locals::SavedLocals;
+pub(super) use probes::{LaneProbe, ProbePart, Prober};
+pub(super) use tiling::Tile;
+
+/// With fewer, the compiler unrolls the loop over lanes before it can vectorise it.
+pub(crate) const LANES: usize = 16;

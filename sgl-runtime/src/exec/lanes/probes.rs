@@ -1,0 +1,145 @@
+//! The askers' probes, cut down to what a tile needs.
+
+use std::cell::RefCell;
+use std::ops::Range;
+
+use super::LANES;
+use crate::index::Keys;
+use crate::query::Askers;
+use crate::shape::{Bounds, DIMS, KeyMatch, Position, Probe, SureRegion};
+use crate::storage::Strides;
+
+#[derive(Clone, Copy)]
+pub struct LaneProbe {
+    /// Which parts of the index it selects. With `None`, the asker gets no result from the batch.
+    pub class: Option<u32>,
+    /// A box around its region.
+    pub bounds: Bounds,
+    /// Only set for [`ProbePart::Origin`].
+    pub origin: Position,
+    /// Only set for [`ProbePart::SureRegion`].
+    pub sure: SureRegion,
+}
+
+/// What a [`LaneProbe`] has to hold besides the class. The bounds are always set.
+#[derive(Clone, Copy, PartialEq, Eq)]
+pub enum ProbePart {
+    Bounds,
+    Origin,
+    SureRegion,
+}
+
+/// Sets the probes of the askers in some rows, from their state and locals.
+pub type ProbeFn<'a> = dyn Fn(&[u32], &Keys, ProbePart, &mut [LaneProbe]) + Sync + 'a;
+
+impl LaneProbe {
+    pub const NOTHING: Self = Self {
+        class: None,
+        bounds: Bounds::EMPTY,
+        origin: [0.0; DIMS],
+        sure: SureRegion::NONE,
+    };
+
+    /// Inlined after the probe, so that only what this loop's shapes need is worked out.
+    #[inline(always)]
+    pub fn set(
+        &mut self,
+        probe: &Probe,
+        keys: &Keys,
+        wanted: ProbePart,
+        compare: &dyn Fn(u32) -> KeyMatch,
+    ) {
+        self.class = keys.class_of(probe, compare);
+        self.bounds = probe.bounds();
+        match (wanted, &probe.origin) {
+            (ProbePart::Origin, Some(origin)) if origin.is_indexable => {
+                self.origin = origin.metric.center
+            }
+            (ProbePart::Origin, _) => self.class = None,
+            (ProbePart::SureRegion, None) => self.sure = probe.sure_region(),
+            _ => {}
+        }
+    }
+}
+
+/// This many are probed at once, so that their cache misses overlap.
+pub const WINDOW: usize = 4 * LANES;
+
+thread_local! {
+    static SPARE_PROBES: RefCell<Vec<LaneProbe>> = const { RefCell::new(Vec::new()) };
+}
+
+/// Lends room for a window of probes, which is too large to clear each time.
+pub fn with_probes(work: impl FnOnce(&mut [LaneProbe])) {
+    let mut probes = SPARE_PROBES.take();
+    probes.resize(WINDOW, LaneProbe::NOTHING);
+    work(&mut probes);
+    SPARE_PROBES.set(probes);
+}
+
+/// The askers of one loop, and the closure that gives their probes.
+#[derive(Clone, Copy)]
+pub struct Prober<'a> {
+    pub askers: Askers<'a>,
+    pub probe: &'a ProbeFn<'a>,
+    pub strides: &'a Strides,
+    pub keys: &'a Keys,
+}
+
+impl Prober<'_> {
+    /// Takes askers from `pending` until `rows` is full, and probes them. Returns how many there were.
+    #[inline]
+    pub fn probe(
+        &self,
+        pending: &mut impl Iterator<Item = u32>,
+        wanted: ProbePart,
+        rows: &mut [u32],
+        probes: &mut [LaneProbe],
+    ) -> usize {
+        let mut count = 0;
+        while count < rows.len()
+            && let Some(row) = pending.next()
+        {
+            rows[count] = row;
+            count += usize::from(self.askers.has(row as usize));
+        }
+        self.strides.prefetch(&rows[..count]);
+        (self.probe)(&rows[..count], self.keys, wanted, probes);
+        count
+    }
+
+    #[inline]
+    pub fn for_each(
+        &self,
+        rows: Range<usize>,
+        wanted: ProbePart,
+        mut visit: impl FnMut(usize, &LaneProbe),
+    ) {
+        self.in_windows(
+            rows.start as u32..rows.end as u32,
+            wanted,
+            |rows, probes| {
+                rows.iter()
+                    .zip(probes)
+                    .for_each(|(&row, probe)| visit(row as usize, probe));
+            },
+        );
+    }
+
+    /// Probes the askers among `pending`, a window at a time.
+    #[inline]
+    pub fn in_windows(
+        &self,
+        mut pending: impl ExactSizeIterator<Item = u32>,
+        wanted: ProbePart,
+        mut visit: impl FnMut(&[u32], &[LaneProbe]),
+    ) {
+        with_probes(|probes| {
+            let mut rows = [0; WINDOW];
+            while pending.len() > 0 {
+                let count = self.probe(&mut pending, wanted, &mut rows, probes);
+                visit(&rows[..count], &probes[..count]);
+            }
+        });
+    }
+}

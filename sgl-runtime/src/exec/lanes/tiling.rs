@@ -1,0 +1,229 @@
+//! Groups nearby askers into tiles. Tiles depend on the data alone, never on the threads.
+
+use std::ops::Range;
+
+use super::LANES;
+use super::probes::{LaneProbe, ProbePart, Prober, WINDOW, with_probes};
+use crate::exec::build_side::IndexedSide;
+use crate::index::{Entry, Points, Resources, in_spatial_order};
+use crate::query::sample;
+use crate::shape::{Bounds, DIMS, Position, per_axis};
+use crate::support::buffer::Buffer;
+
+/// Up to [`LANES`] askers that select the same parts of an index.
+pub struct Tile<'a> {
+    pub rows: &'a [u32],
+    pub probes: &'a [LaneProbe],
+    /// As many rows of the next window, to be fetched meanwhile.
+    pub later: &'a [u32],
+    pub class: u32,
+    /// Around their boxes, or their origins.
+    pub bounds: Bounds,
+}
+
+pub(super) struct Tiler<'a> {
+    prober: Prober<'a>,
+    side: &'a IndexedSide,
+    wanted: ProbePart,
+    /// The part of space that has elements. Only the overlap with it adds to a tile's cost.
+    room: Bounds,
+    /// What a tile costs however small it is, as a margin around its box.
+    least: Position,
+}
+
+impl<'a> Tiler<'a> {
+    pub fn new(prober: Prober<'a>, side: &'a IndexedSide, wanted: ProbePart) -> Self {
+        let by_origin = wanted == ProbePart::Origin;
+        let points = side.index.points();
+        let is_used =
+            |axis: usize| points.bounds.extent(axis) > 0.0 && side.extent[axis].is_finite();
+        let across = (1..(0..DIMS).filter(|&axis| is_used(axis)).count())
+            .fold(points.indexed as f64, |count, _| count.sqrt());
+        // A tree for boxes means clustered elements, whose mean spacing is no guide.
+        let spacings = if by_origin || side.index.tree().is_none() {
+            3.0
+        } else {
+            0.0
+        };
+        let least = per_axis(|axis| {
+            if is_used(axis) {
+                points.bounds.extent(axis) / across.max(1.0) * spacings
+            } else {
+                1.0
+            }
+        });
+        Self {
+            prober,
+            side,
+            wanted,
+            room: if by_origin {
+                Bounds::ALL
+            } else {
+                points.bounds
+            },
+            least,
+        }
+    }
+
+    /// Where an asker looks.
+    #[inline(always)]
+    fn place(&self, probe: &LaneProbe) -> Bounds {
+        if self.wanted == ProbePart::Origin {
+            Bounds::at(probe.origin)
+        } else {
+            probe.bounds
+        }
+    }
+
+    /// The middle of a box. An infinite side is replaced by the edge of the elements.
+    #[inline(always)]
+    fn middle(&self, bounds: &Bounds) -> Position {
+        let room = &self.side.index.points().bounds;
+        let finite = |face: f64, edge: f64| {
+            if face.is_finite() {
+                face
+            } else if edge.is_finite() {
+                edge
+            } else {
+                0.0
+            }
+        };
+        per_axis(|axis| {
+            (finite(bounds.low[axis], room.low[axis]) + finite(bounds.high[axis], room.high[axis]))
+                * 0.5
+        })
+    }
+
+    /// Whether the askers can be tiled in the index's own order. That takes askers that are the
+    /// elements and look around themselves. A tree's order does not suit boxes, which need square
+    /// tiles.
+    pub fn can_follow_index(&self) -> bool {
+        let (index, rows) = (&self.side.index, self.prober.askers.rows());
+        let is_centred_on_itself = |row: usize| {
+            let (entry, mut probes) = (&index.points().entries[row], [LaneProbe::NOTHING]);
+            self.prober.probe(
+                &mut std::iter::once(row as u32),
+                self.wanted,
+                &mut [0],
+                &mut probes,
+            );
+            let (class, bounds) = (probes[0].class?, self.place(&probes[0]));
+            let is_centred = |axis: usize| {
+                (self.middle(&bounds)[axis] - entry.position[axis]).abs()
+                    <= bounds.extent(axis) * 0.05
+            };
+            entry.is_indexable().then(|| {
+                class == self.side.keys.class_of_part(entry.part) && (0..DIMS).all(is_centred)
+            })
+        };
+        let is_same_table = index.points().entries.len() == rows && index.rows().len() == rows;
+        (index.tree().is_none() || self.wanted == ProbePart::Origin)
+            && is_same_table
+            && sample(rows, 8, is_centred_on_itself)
+                .all(|is_centred_on_itself| is_centred_on_itself)
+    }
+
+    /// The askers, with those that want the same elements together.
+    pub fn order(&self, resources: Resources<'_>) -> Buffer<u32> {
+        let wanted = if self.wanted == ProbePart::SureRegion {
+            ProbePart::Bounds
+        } else {
+            self.wanted
+        };
+        let place = |rows: Range<usize>, entries: &mut [Entry]| {
+            self.prober.for_each(rows.clone(), wanted, |row, probe| {
+                if let Some(part) = probe.class {
+                    let position = self.middle(&self.place(probe));
+                    entries[row - rows.start] = Entry {
+                        position,
+                        reach: 0.0,
+                        part,
+                    };
+                }
+            });
+        };
+        let points = Points::of_askers(
+            self.prober.askers.rows(),
+            self.side.keys.classes(),
+            place,
+            resources,
+        );
+        in_spatial_order(&points, self.side.extent, resources)
+    }
+
+    #[inline(always)]
+    fn cost(&self, bounds: &Bounds) -> f64 {
+        let overlap = bounds.intersection(&self.room);
+        (overlap.extent(0) + self.least[0])
+            * (overlap.extent(1) + self.least[1])
+            * (overlap.extent(2) + self.least[2])
+    }
+
+    pub fn for_each_tile(&self, block: &[u32], mut visit: impl FnMut(Tile<'_>)) {
+        with_probes(|probes| {
+            let (mut pending, mut rows, mut asked) = (block.iter().copied(), [0; WINDOW], 0..0);
+            loop {
+                if asked.len() < LANES && pending.len() > 0 {
+                    let left = asked.len();
+                    rows.copy_within(asked.clone(), 0);
+                    probes.copy_within(asked, 0);
+                    asked = 0..left
+                        + self.prober.probe(
+                            &mut pending,
+                            self.wanted,
+                            &mut rows[left..],
+                            &mut probes[left..],
+                        );
+                }
+                if asked.is_empty() {
+                    return;
+                }
+
+                let later = block
+                    .get(block.len() - pending.len() + asked.start..)
+                    .unwrap_or_default();
+
+                let next = asked.start..asked.end.min(asked.start + LANES);
+                let (rows, probes) = (&rows[next.clone()], &probes[next]);
+                asked.start += probes[0].class.map_or(1, |class| {
+                    let (taken, bounds) = self.extend(probes);
+                    visit(Tile {
+                        rows: &rows[..taken],
+                        probes: &probes[..taken],
+                        later: &later[..later.len().min(taken)],
+                        class,
+                        bounds,
+                    });
+                    taken
+                });
+            }
+        });
+    }
+
+    /// How many of `probes` make a tile with the first, and the box around them.
+    #[inline]
+    fn extend(&self, probes: &[LaneProbe]) -> (usize, Bounds) {
+        let first = self.place(&probes[0]);
+        let same_class = || {
+            probes[1..]
+                .iter()
+                .take_while(|probe| probe.class == probes[0].class)
+                .map(|probe| self.place(probe))
+        };
+        let (count, all) = same_class().fold((1, first), |(count, all), next| {
+            (count + 1, all.union(&next))
+        });
+        if self.cost(&all) <= self.cost(&first) * (count as f64 * 0.5).max(1.0) {
+            return (count, all);
+        }
+        let (mut count, mut bounds) = (1, first);
+        for next in same_class() {
+            let joined = bounds.union(&next);
+            if self.cost(&joined) > (self.cost(&bounds) + self.cost(&next)) * 1.25 {
+                break;
+            }
+            (count, bounds) = (count + 1, joined);
+        }
+        (count, bounds)
+    }
+}

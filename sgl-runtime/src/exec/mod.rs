@@ -1,0 +1,32 @@
+//! The operators that run a loop. Each is one module behind [`Operator`].
+
+mod aggregate;
+mod build_side;
+mod lanes;
+mod nearest;
+mod operator;
+mod prune;
+mod scan;
+mod statistics;
+#[warn(missing_docs)]
+mod strategy;
+mod summaries;
+mod sweep;
+
+pub(crate) use build_side::BuildSide;
+pub(crate) use lanes::{BatchInput, LANES, SavedLocals, Work};
+pub use lanes::{Kernel, Lanes, threshold};
+pub(crate) use operator::{Build, Executor, Join, Mode, Operator, Visitor};
+pub(crate) use scan::ScanExecutor;
+pub(crate) use statistics::Statistics;
+pub use strategy::Strategy;
+pub(crate) use summaries::{Contribute, Contributions, Summaries};
+
+/// All that the planner chooses from. Of two with equal costs, it takes the earlier.
+pub(crate) const OPERATORS: &[&dyn Operator] = &[
+    &scan::Scan,
+    &prune::Prune,
+    &aggregate::Aggregate,
+    &sweep::Sweep,
+    &nearest::Nearest,
+];

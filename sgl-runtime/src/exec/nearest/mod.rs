@@ -1,0 +1,111 @@
+//! Searches a tree outward from each asker, and stops when nothing farther can win.
+
+mod tile_search;
+
+use self::tile_search::TileSearch;
+use super::build_side::IndexedSide;
+use super::lanes::{Batch, Job, LANES, ProbePart, Work};
+use super::statistics::{PRUNE_ASKER, PRUNED_PAIR, SORTED_ASKER, TILE_STEP, TREE_ELEMENT};
+use super::{Build, Executor, Join, Mode, Operator, Statistics, Strategy, Visitor};
+use crate::index::IndexUse;
+use crate::query::{Query, Rows};
+use crate::shape::Shape;
+
+const NEAREST_ASKER: f64 = 600.0;
+const NEAREST_TILE: f64 = 2000.0;
+/// With more elements than this on one point, askers search one at a time: only then can a search
+/// stop at the first of many ties.
+const LARGEST_STACK: usize = 64;
+
+pub struct Nearest;
+
+impl Operator for Nearest {
+    fn strategy(&self) -> Strategy {
+        Strategy::Nearest
+    }
+
+    fn applies(&self, join: &Join<'_>, mode: Mode) -> bool {
+        join.probe
+            .as_ref()
+            .is_some_and(|probe| probe.origin.is_some())
+            && (mode == Mode::PerAsker || (join.can_share_boxes() && join.is_flat()))
+    }
+
+    fn cost(&self, stats: &Statistics, mode: Mode) -> f64 {
+        let building = stats.indexed * TREE_ELEMENT;
+        match mode {
+            Mode::PerAsker => {
+                let each = NEAREST_ASKER.min(PRUNE_ASKER * 2.0 + stats.matches() * PRUNED_PAIR);
+                building + stats.runs * (each + stats.unindexed * PRUNED_PAIR)
+            }
+            Mode::Lanes => {
+                let per_tile = (stats.class_size() / stats.selected().max(1.0) * LANES as f64)
+                    .clamp(1.0, LANES as f64);
+                let tile = NEAREST_TILE + stats.unindexed * TILE_STEP;
+                building
+                    + stats.tiling_cost()
+                    + stats.runs * SORTED_ASKER
+                    + stats.runs / per_tile * tile
+            }
+        }
+    }
+
+    fn build(&self, join: &Join<'_>, build: &mut Build<'_>) -> Box<dyn Executor> {
+        let mut side = build.take_side();
+        if let Some(origin) = &side.probe.origin {
+            // The search is round, whatever the proportions of the asker's conditions.
+            let weights = origin.metric.weights;
+            side.extent = weights.map(|weight| if weight > 0.0 { 1.0 } else { f64::INFINITY });
+        }
+        let usage = IndexUse::Tree(side.extent);
+        let side = build.index(join, side, usage);
+        if build.mode == Mode::Lanes && side.index.expect_tree().largest_stack() > LARGEST_STACK {
+            build.mode = Mode::PerAsker;
+        }
+        Box::new(NearestExecutor(side))
+    }
+}
+
+struct NearestExecutor(IndexedSide);
+
+impl Executor for NearestExecutor {
+    fn run(&self, query: &Query<'_>, visitor: &mut dyn Visitor) -> u64 {
+        let side = &self.0;
+        side.with_probe(query, |probe, selection| {
+            let Some(origin) = probe.origin.as_ref().filter(|origin| origin.is_indexable) else {
+                return side.visit_region(query, probe, selection, visitor);
+            };
+            let visited = side.index.expect_tree().nearest(
+                origin,
+                probe.has(Shape::Region).then(|| probe.region()),
+                selection,
+                visitor.nearest_state(),
+                |row| visitor.offer(row),
+            );
+            let unindexed = side.index.unindexed_rows();
+            if !unindexed.is_empty() {
+                visitor.visit(Rows::listed(unindexed));
+            }
+            visited + unindexed.len() as u64
+        })
+    }
+
+    fn rows(&self) -> Option<&[u32]> {
+        Some(self.0.index.rows())
+    }
+
+    fn run_batch(&self, batch: &Batch<'_>) -> Work {
+        let side = &self.0;
+        batch.in_tiles(side, ProbePart::Origin, |tile, found| {
+            let selection = side.keys.selection_of(tile.class);
+            TileSearch::new(side, &selection, tile, found).map_or(0, |mut rounds| {
+                batch.run(Job {
+                    askers: tile.rows,
+                    later: tile.later,
+                    rounds: &mut rounds,
+                    summaries: None,
+                })
+            })
+        })
+    }
+}

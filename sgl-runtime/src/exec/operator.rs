@@ -1,0 +1,117 @@
+//! The interface between the planner and the operators.
+//!
+//! Nothing here is generic. An operator reaches the user's code only through [`Query`], [`Visitor`]
+//! and [`Batch`], so it is compiled once rather than for each loop.
+
+use super::lanes::{Batch, Work};
+use super::{BuildSide, Statistics, Strategy, Summaries};
+use crate::combine::NearestState;
+use crate::index::{Index, Indexes, Resources};
+use crate::query::{Query, Rows, TorusScope};
+use crate::shape::{Period, Probe, Shape};
+use crate::support::threads::Threads;
+
+/// One algorithm for finding the elements that each asker's body has to see.
+pub trait Operator: Sync {
+    /// What the plan calls it, and what `force_strategy` selects it by.
+    fn strategy(&self) -> Strategy;
+
+    /// Whether it gives the result of the naive loop. `mode` is `Lanes` only if there is a kernel.
+    fn applies(&self, join: &Join<'_>, mode: Mode) -> bool;
+
+    /// The time to build and to run for all askers, in rough nanoseconds on one core. It may only
+    /// use arithmetic that is exact on every platform.
+    fn cost(&self, statistics: &Statistics, mode: Mode) -> f64;
+
+    /// Does the work that all askers share. It is only called on the operator that was chosen.
+    fn build(&self, join: &Join<'_>, build: &mut Build<'_>) -> Box<dyn Executor>;
+
+    /// Whether its batch may leave so many askers unanswered that they need a plan of their own.
+    fn is_partial(&self) -> bool {
+        false
+    }
+
+    /// What follows the strategy's name in the plan, once a batch has run.
+    fn batch_label(&self) -> &'static str {
+        "in lanes"
+    }
+}
+
+/// An operator that has been built for one loop in one tick.
+pub trait Executor: Send + Sync {
+    /// Runs the loop for one asker, and returns the pairs tested plus the index nodes read. In
+    /// `Lanes` mode, only the askers that the batch left unanswered come here.
+    fn run(&self, query: &Query<'_>, visitor: &mut dyn Visitor) -> u64;
+
+    /// The element's row at each place that a batch refers to. `None` if places are rows.
+    fn rows(&self) -> Option<&[u32]>;
+
+    /// Runs the loop for all askers at once. It must put each asker into at most one job.
+    fn run_batch(&self, batch: &Batch<'_>) -> Work;
+}
+
+/// How askers go through a loop.
+#[derive(Clone, Copy, PartialEq, Eq, Debug)]
+pub enum Mode {
+    /// Each by itself, when its script reaches the loop.
+    PerAsker,
+    /// All ahead of the script, in tiles that go through the loop's kernel.
+    Lanes,
+}
+
+/// A loop to be planned: a join of askers with elements.
+pub struct Join<'a> {
+    /// As the first asker reached it.
+    pub query: &'a Query<'a>,
+    /// That asker's probe, which shows the shapes that all askers have.
+    pub probe: Option<Probe>,
+    /// Precombines what the elements in a tree send. `None` if that depends on the asker.
+    pub summarise: Option<&'a dyn Fn(&Index, Mode, Threads) -> Summaries>,
+}
+
+impl Join<'_> {
+    /// Whether one box around a tile's askers covers all that they look for.
+    pub fn can_share_boxes(&self) -> bool {
+        self.query.site.conditions.torus == TorusScope::Shared
+            && self
+                .probe
+                .as_ref()
+                .is_some_and(|probe| !probe.has(Shape::Reach))
+    }
+
+    /// Whether it measures no distance on a torus.
+    pub fn is_flat(&self) -> bool {
+        self.probe
+            .as_ref()
+            .is_none_or(|probe| probe.period == Period::NONE)
+    }
+}
+
+/// What an operator builds from, and what it reports back.
+pub struct Build<'a> {
+    /// The chosen mode. An operator may lower it to `PerAsker` after seeing its index.
+    pub mode: Mode,
+    /// The elements, if the planner read them. It does for every operator but a scan, provided that
+    /// the loop has a probe.
+    pub side: Option<BuildSide>,
+    pub(crate) indexes: &'a mut Indexes,
+    pub resources: Resources<'a>,
+    /// How many elements were put into a new index.
+    pub indexed: u64,
+}
+
+/// One asker's body and accumulators.
+pub trait Visitor {
+    /// Runs the body on the elements in `rows`.
+    fn visit(&mut self, rows: Rows<'_>);
+
+    /// What a nearest search has found so far.
+    fn nearest_state(&self) -> NearestState;
+
+    /// Runs the body on one element, and returns [`Self::nearest_state`].
+    fn offer(&mut self, row: u32) -> NearestState;
+
+    /// Adds what whole tree nodes and single places send. It does nothing and returns false if the
+    /// summaries were made for other types, as can happen in a generic action.
+    fn add_summaries(&mut self, summaries: &Summaries, nodes: &[u32], places: &[u32]) -> bool;
+}

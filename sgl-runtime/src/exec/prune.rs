@@ -1,0 +1,87 @@
+//! Visits only the elements that a grid or a tree cannot rule out.
+
+use super::build_side::IndexedSide;
+use super::lanes::{Batch, LANES, ProbePart, Work};
+use super::statistics::{PRUNE_ASKER, PRUNED_PAIR, TILE_STEP, root};
+use super::{Build, Executor, Join, Mode, Operator, Statistics, Strategy, Visitor};
+use crate::index::IndexUse;
+use crate::query::Query;
+use crate::shape::Shape;
+
+/// Putting one element into a grid.
+const GRID_ELEMENT: f64 = 12.0;
+/// Finding the candidates of one tile.
+const PRUNE_TILE: f64 = 300.0;
+
+pub struct Prune;
+
+impl Operator for Prune {
+    fn strategy(&self) -> Strategy {
+        Strategy::Prune
+    }
+
+    fn applies(&self, join: &Join<'_>, mode: Mode) -> bool {
+        let Some(probe) = &join.probe else {
+            return false;
+        };
+        let rules_some_out = join.query.site.conditions.filters > 0
+            || [Shape::Region, Shape::Key, Shape::Label]
+                .into_iter()
+                .any(|shape| probe.has(shape));
+        rules_some_out && (mode == Mode::PerAsker || join.can_share_boxes())
+    }
+
+    fn cost(&self, stats: &Statistics, mode: Mode) -> f64 {
+        let building = stats.indexed * GRID_ELEMENT;
+        if mode == Mode::PerAsker {
+            return building + stats.runs * (PRUNE_ASKER + stats.matches() * PRUNED_PAIR);
+        }
+        // Lengths are in units of the mean distance between elements.
+        let cube = |side: f64| (0..stats.dims.max(1)).fold(1.0, |volume, _| volume * side);
+        let box_side = root(stats.selected() * stats.tile_share, stats.dims);
+        let askers_per_element = stats.class_size() / stats.selected().max(1.0);
+        let per_tile = (askers_per_element * cube(box_side + 3.0))
+            .clamp(1.0, stats.class_size().min(LANES as f64));
+        let tile_side = root((per_tile - 1.0) / askers_per_element, stats.dims);
+        let candidates = cube(box_side + tile_side + 1.0).min(stats.selected()) + stats.unindexed;
+        building
+            + stats.tiling_cost()
+            + (stats.runs / per_tile).ceil() * (PRUNE_TILE + candidates * TILE_STEP)
+    }
+
+    fn build(&self, join: &Join<'_>, build: &mut Build<'_>) -> Box<dyn Executor> {
+        let side = build.take_side();
+        // Only a tree knows how far the elements of an area reach.
+        let usage = if side.probe.has(Shape::Reach) {
+            IndexUse::Tree(side.extent)
+        } else if build.mode == Mode::Lanes {
+            IndexUse::Runs(side.extent)
+        } else {
+            IndexUse::Points(side.extent)
+        };
+        Box::new(PruneExecutor(build.index(join, side, usage)))
+    }
+}
+
+struct PruneExecutor(IndexedSide);
+
+impl Executor for PruneExecutor {
+    fn run(&self, query: &Query<'_>, visitor: &mut dyn Visitor) -> u64 {
+        self.0.with_probe(query, |probe, selection| {
+            self.0.visit_region(query, probe, selection, visitor)
+        })
+    }
+
+    fn rows(&self) -> Option<&[u32]> {
+        Some(self.0.index.rows())
+    }
+
+    fn run_batch(&self, batch: &Batch<'_>) -> Work {
+        let side = &self.0;
+        batch.in_tiles(side, ProbePart::Bounds, |tile, found| {
+            let selection = side.keys.selection_of(tile.class);
+            side.index.runs_in(&tile.bounds, selection.parts(), found);
+            batch.run_found(tile, found, None)
+        })
+    }
+}

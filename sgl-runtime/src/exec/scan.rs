@@ -1,0 +1,74 @@
+//! Visits every element.
+
+use super::lanes::{Batch, Job, LANES, Work};
+use super::statistics::{GATHER_ELEMENT, TILE_STEP};
+use super::{Build, Executor, Join, Mode, Operator, Statistics, Strategy, Visitor};
+use crate::query::{Query, Rows};
+
+/// One element through a loop's body.
+const SCANNED_PAIR: f64 = 1.3;
+/// What it adds if the element passes: a mispredicted branch, and the rest of the body.
+const PASSING_PAIR: f64 = 4.0;
+/// Loading one asker into its lane, and storing its result.
+const LANE_ASKER: f64 = 8.0;
+
+pub struct Scan;
+
+impl Operator for Scan {
+    fn strategy(&self) -> Strategy {
+        Strategy::Scan
+    }
+
+    fn applies(&self, _: &Join<'_>, _: Mode) -> bool {
+        true
+    }
+
+    fn cost(&self, stats: &Statistics, mode: Mode) -> f64 {
+        match mode {
+            Mode::PerAsker => {
+                stats.runs * (stats.elements * SCANNED_PAIR + stats.matches() * PASSING_PAIR)
+            }
+            Mode::Lanes => {
+                let tiles = (stats.runs / LANES as f64).ceil();
+                stats.elements * (GATHER_ELEMENT + tiles * TILE_STEP) + stats.runs * LANE_ASKER
+            }
+        }
+    }
+
+    fn build(&self, _: &Join<'_>, build: &mut Build<'_>) -> Box<dyn Executor> {
+        Box::new(ScanExecutor(build.mode))
+    }
+}
+
+pub struct ScanExecutor(pub Mode);
+
+impl Executor for ScanExecutor {
+    fn run(&self, query: &Query<'_>, visitor: &mut dyn Visitor) -> u64 {
+        visitor.visit(Rows::all(query.elements));
+        match self.0 {
+            Mode::PerAsker => query.elements as u64,
+            // The batch has counted this asker's pairs, although its lane overflowed.
+            Mode::Lanes => 0,
+        }
+    }
+
+    fn rows(&self) -> Option<&[u32]> {
+        None
+    }
+
+    fn run_batch(&self, batch: &Batch<'_>) -> Work {
+        let all = 0..batch.elements as u32;
+        let run_tile = |askers| {
+            batch.run(Job {
+                askers,
+                later: &[],
+                rounds: &mut Some(std::slice::from_ref(&all)),
+                summaries: None,
+            })
+        };
+        batch.in_blocks(&batch.askers_in_row_order(), |block| Work {
+            answered: block.chunks(LANES).map(run_tile).sum(),
+            visited: block.len() as u64 * batch.elements as u64,
+        })
+    }
+}

@@ -1,0 +1,112 @@
+//! The numbers that costs are computed from, and the costs that several operators have in common.
+//!
+//! Costs are rough nanoseconds on one core. The figures are constants and the arithmetic is exact
+//! on every platform, so a plan never depends on the machine.
+
+/// One candidate of an index: its geometric test, and the body if it is close.
+pub const PRUNED_PAIR: f64 = 6.0;
+/// One candidate through all lanes of a tile.
+pub const TILE_STEP: f64 = 6.0;
+/// The fixed cost of an index, however small.
+pub const ANY_INDEX: f64 = 3000.0;
+/// Putting one element into a tree.
+pub const TREE_ELEMENT: f64 = 40.0;
+/// Copying the fields of one element for a kernel.
+pub const GATHER_ELEMENT: f64 = 2.0;
+/// One asker's probe, and finding where it starts in an index.
+pub const PRUNE_ASKER: f64 = 120.0;
+/// Putting one asker into spatial order.
+pub const SORTED_ASKER: f64 = 35.0;
+
+const READ_ELEMENT: f64 = 10.0;
+const CLASSIFY_ELEMENT: f64 = 25.0;
+const TILED_ASKER: f64 = 25.0;
+const KEYED_ASKER: f64 = 10.0;
+
+/// One loop's work in numbers.
+#[derive(Clone, Copy)]
+pub struct Statistics {
+    /// How often the loop will run, over all askers.
+    pub runs: f64,
+    pub elements: f64,
+    /// The elements that pass the filters and that an index can place.
+    pub indexed: f64,
+    /// Those that pass the filters and that it cannot, so that every asker has to test them.
+    pub unindexed: f64,
+    /// The share of the indexed elements that lie in an asker's box.
+    pub box_share: f64,
+    /// The share that has an asker's key.
+    pub key_share: f64,
+    /// The share that does not have an asker's label.
+    pub label_share: f64,
+    /// The share in the largest box of a tile.
+    pub tile_share: f64,
+    /// The share in a part of the index that mixes an asker's own label with others.
+    pub stray_share: f64,
+    /// How many parts of the index an asker looks in.
+    pub parts: f64,
+    /// On how many axes the askers' boxes leave out some elements.
+    pub dims: usize,
+}
+
+impl Statistics {
+    /// The best case for an index, which is assumed until the elements have been read.
+    pub fn unmeasured(runs: u64, elements: usize, filters: u32) -> Self {
+        Self {
+            runs: runs as f64,
+            elements: elements as f64,
+            indexed: if filters > 0 { 0.0 } else { elements as f64 },
+            unindexed: 0.0,
+            box_share: 0.0,
+            key_share: 1.0,
+            label_share: 1.0,
+            tile_share: 0.0,
+            stray_share: 0.0,
+            parts: 1.0,
+            dims: 0,
+        }
+    }
+
+    /// The elements that an index cannot rule out for one asker.
+    pub fn matches(&self) -> f64 {
+        self.indexed * self.box_share * self.key_share * self.label_share + self.unindexed
+    }
+
+    /// The elements with an asker's key and without its label.
+    pub fn selected(&self) -> f64 {
+        self.indexed * self.key_share * self.label_share
+    }
+
+    /// The askers that have one asker's key and label, and so may share its tile.
+    pub fn class_size(&self) -> f64 {
+        let label_share = if self.label_share < 1.0 {
+            (1.0 - self.label_share).max(1.0 / 16.0)
+        } else {
+            1.0
+        };
+        (self.runs * self.key_share * label_share).max(1.0)
+    }
+
+    /// The cost of reading the elements' coordinates, and of grouping them once per comparison.
+    pub fn measuring_cost(&self, comparisons: usize) -> f64 {
+        ANY_INDEX
+            + self.elements * READ_ELEMENT
+            + self.indexed * comparisons as f64 * CLASSIFY_ELEMENT
+    }
+
+    /// The cost of gathering the elements and of grouping the askers into tiles.
+    pub fn tiling_cost(&self) -> f64 {
+        let has_keys = self.key_share * self.label_share < 1.0;
+        self.indexed * GATHER_ELEMENT
+            + self.runs * (TILED_ASKER + if has_keys { KEYED_ASKER } else { 0.0 })
+    }
+}
+
+/// About the `degree`th root. `cbrt` may differ between platforms; `sqrt` does not.
+pub fn root(value: f64, degree: usize) -> f64 {
+    match degree {
+        0 | 1 => value,
+        2 => value.sqrt(),
+        _ => (0..6).fold(1.0, |guess: f64, _| (value * guess).sqrt().sqrt()),
+    }
+}

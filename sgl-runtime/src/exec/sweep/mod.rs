@@ -1,0 +1,159 @@
+//! Totals over large boxes in two dimensions, in `log n` for each asker.
+//!
+//! Each box is cut in two at one of a few *seams* across the first axis. Sweeping away from a seam,
+//! elements are added to a tree of totals over the second axis, and each half is read off when the
+//! sweep has reached its far side. Nothing is ever subtracted from a total.
+
+mod rank_space;
+mod totals;
+
+use std::sync::{Mutex, PoisonError};
+
+pub use self::rank_space::RankSpace;
+pub(crate) use self::totals::{Settle, sweep};
+use super::aggregate::Aggregate;
+use super::build_side::IndexedSide;
+use super::lanes::{Batch, ProbePart, Prober, Work};
+use super::statistics::{ANY_INDEX, TILE_STEP};
+use super::{Build, Executor, Join, Mode, Operator, Statistics, Strategy, Visitor};
+use crate::index::{Exclusions, IndexUse, Quantiser, Resources, Run, SKIPPED, Sorted, places_in};
+use crate::query::Query;
+use crate::shape::{DIMS, Probe};
+
+const SWEPT_ELEMENT: f64 = 190.0;
+const SWEPT_ASKER: f64 = 300.0;
+/// Running the kernel for one asker alone, which is needed if some elements are unindexed.
+const LONE_LANE: f64 = 60.0;
+
+/// A class with fewer askers, or more elements per asker, does not repay sorting its elements.
+const LEAST_ASKERS: usize = 64;
+const MOST_ELEMENTS_PER_ASKER: usize = 16;
+
+pub struct Sweep;
+
+impl Operator for Sweep {
+    fn strategy(&self) -> Strategy {
+        Strategy::Aggregate
+    }
+
+    fn applies(&self, join: &Join<'_>, mode: Mode) -> bool {
+        mode == Mode::Lanes
+            && Aggregate.applies(join, mode)
+            && join.probe.as_ref().is_some_and(Probe::is_box)
+    }
+
+    fn cost(&self, stats: &Statistics, _: Mode) -> f64 {
+        if stats.dims != 2 || stats.stray_share > 0.0 {
+            return f64::INFINITY;
+        }
+        // Each seam makes one pass over all the elements.
+        let (classes, seams) = (
+            stats.runs / stats.class_size(),
+            2.0 / stats.box_share.sqrt(),
+        );
+        let fringe = if stats.unindexed > 0.0 {
+            LONE_LANE + stats.unindexed * TILE_STEP
+        } else {
+            0.0
+        };
+        classes * (ANY_INDEX + stats.selected() * (SWEPT_ELEMENT + seams))
+            + stats.runs * (SWEPT_ASKER + fringe)
+    }
+
+    fn build(&self, join: &Join<'_>, build: &mut Build<'_>) -> Box<dyn Executor> {
+        let side = build.take_side();
+        let mut axes: [usize; DIMS] = std::array::from_fn(|axis| axis);
+        axes.sort_by_key(|&axis| side.extent[axis].is_infinite());
+        let side = build.index(join, side, IndexUse::PARTS);
+        Box::new(SweepExecutor {
+            exclusions: Exclusions::new(&side.index, &side.keys, &side.probe, build.resources),
+            axes: [axes[0], axes[1]],
+            side,
+        })
+    }
+
+    /// It leaves out narrow boxes, boxes with many elements on one side, and small classes.
+    fn is_partial(&self) -> bool {
+        true
+    }
+
+    fn batch_label(&self) -> &'static str {
+        "by a sweep"
+    }
+}
+
+struct SweepExecutor {
+    side: IndexedSide,
+    exclusions: Exclusions,
+    /// The two axes that the boxes limit. The sweep moves along the first.
+    axes: [usize; 2],
+}
+
+impl SweepExecutor {
+    /// Sorts the askers by class, and within it into `cells` stretches along the sweep, so that
+    /// consecutive askers read memory that is close together.
+    fn sort_askers(&self, prober: Prober<'_>, cells: usize, resources: Resources<'_>) -> Sorted {
+        let (rows, Resources { pool, threads }) = (prober.askers.rows(), resources);
+        let (bounds, along) = (&self.side.index.points().bounds, self.axes[0]);
+        let quantiser = Quantiser::new(bounds.low[along], bounds.extent(along), cells as u32);
+        let key_of = pool.fill(threads, rows, threads.chunk_for(rows), |first, keys| {
+            let keys = keys.fill(SKIPPED);
+            prober.for_each(
+                first..first + keys.len(),
+                ProbePart::Bounds,
+                |row, probe| {
+                    let middle = (probe.bounds.low[along] + probe.bounds.high[along]) * 0.5;
+                    keys[row - first] = probe.class.map_or(SKIPPED, |class| {
+                        class * cells as u32 + quantiser.cell(middle)
+                    });
+                },
+            );
+        });
+        Sorted::new(&key_of, self.side.keys.classes() * cells, resources)
+    }
+}
+
+impl Executor for SweepExecutor {
+    fn run(&self, query: &Query<'_>, visitor: &mut dyn Visitor) -> u64 {
+        self.side.with_probe(query, |probe, selection| {
+            self.side.visit_region(query, probe, selection, visitor)
+        })
+    }
+
+    fn rows(&self) -> Option<&[u32]> {
+        Some(self.side.index.rows())
+    }
+
+    fn run_batch(&self, batch: &Batch<'_>) -> Work {
+        let (IndexedSide { index, keys, .. }, resources) = (&self.side, batch.resources);
+        let prober = batch.prober(keys);
+        let cells = (batch.askers.rows() / keys.classes() / 64).max(1);
+        let sorted = self.sort_askers(prober, cells, resources);
+        let mut classes: Vec<_> = (0..keys.classes())
+            .map(|class| {
+                (
+                    class as u32,
+                    sorted.among(class * cells..(class + 1) * cells),
+                )
+            })
+            .filter(|(_, askers)| askers.len() >= LEAST_ASKERS)
+            .collect();
+        let all = Mutex::new(Work::default());
+        resources
+            .threads
+            .each(&mut classes, |_, &mut (class, askers)| {
+                let selection = keys.selection_of(class);
+                let places: Vec<Run> = selection
+                    .parts()
+                    .map(|part| index.places_of(part))
+                    .collect();
+                let elements = places_in(&places) as usize;
+                if (1..=askers.len() * MOST_ELEMENTS_PER_ASKER).contains(&elements) {
+                    let work =
+                        batch.sweep(&RankSpace::new(self, prober, askers, &places, resources));
+                    all.lock().unwrap_or_else(PoisonError::into_inner).add(work);
+                }
+            });
+        all.into_inner().unwrap_or_else(PoisonError::into_inner)
+    }
+}

@@ -1,0 +1,292 @@
+//! One class of askers and the elements that it selects, with ranks in place of coordinates.
+
+use super::SweepExecutor;
+use crate::exec::lanes::{LaneProbe, ProbePart, Prober};
+use crate::index::{Index, Ranks, Resources, Run, SKIPPED, Sorted, places_in, push_run};
+use crate::shape::DIMS;
+use crate::support::buffer::Buffer;
+use crate::support::threads::Threads;
+
+/// How many gaps the seams leave. A box that is narrower than one may get no answer.
+const GAPS: u32 = 256;
+const SEAMS: usize = GAPS as usize + 1;
+/// A box with more elements within rounding of one of its sides gets no answer.
+const MOST_FRINGE: u8 = 8;
+const NO_RANK: u32 = u32::MAX;
+
+/// The ranks that surely pass on one axis, and how many more on each side may.
+#[derive(Clone, Copy, Default)]
+pub(super) struct Span {
+    pub start: u32,
+    pub end: u32,
+    fringes: [u8; 2],
+}
+
+impl Span {
+    #[inline(always)]
+    fn new(ranks: &Ranks, probe: &LaneProbe, axis: usize) -> Option<Self> {
+        let (inner, outer, sorted) = (&probe.sure.inner, &probe.bounds, &*ranks.coordinates);
+        let (low, high) = (inner.low[axis], inner.high[axis]);
+        let (start, end) = (
+            ranks.count(low, |at| at < low),
+            ranks.count(high, |at| at <= high),
+        );
+        let (before, after) = (&sorted[..start as usize], &sorted[end as usize..]);
+        let (is_low, is_high) = (
+            |&at: &f64| at >= outer.low[axis],
+            |&at: &f64| at <= outer.high[axis],
+        );
+        let mut fringes = [0, 0];
+        if before.last().is_some_and(is_low) | after.first().is_some_and(is_high) {
+            fringes = [
+                fringe(before.iter().rev().map(is_low))?,
+                fringe(after.iter().map(is_high))?,
+            ];
+        }
+        (start <= end).then_some(Self {
+            start,
+            end,
+            fringes,
+        })
+    }
+
+    fn fringe(self) -> impl Iterator<Item = u32> {
+        let [before, after] = self.fringes.map(u32::from);
+        (self.start - before..self.start).chain(self.end..self.end + after)
+    }
+}
+
+/// One asker's box. It is swept `along` the first axis.
+#[derive(Clone, Copy, Default)]
+pub(super) struct RankBox {
+    pub row: u32,
+    pub along: Span,
+    pub across: Span,
+    /// The rank across of the asker itself, if it is to be left out.
+    own: u32,
+    /// [`SKIPPED`] if the box has none, or cannot be swept.
+    seam: u32,
+}
+
+impl RankBox {
+    #[inline(always)]
+    pub fn own(&self) -> Option<u32> {
+        (self.across.start..self.across.end)
+            .contains(&self.own)
+            .then_some(self.own)
+    }
+}
+
+pub struct RankSpace<'a> {
+    index: &'a Index,
+    /// The place of each element.
+    places: Buffer<u32>,
+    ranks: [Ranks; 2],
+    /// From a rank on one axis to that on the other.
+    pub(super) across_of: Buffer<u32>,
+    pub(super) along_of: Buffer<u32>,
+    queries: Buffer<RankBox>,
+    by_seam: Sorted,
+    pub(super) resources: Resources<'a>,
+}
+
+impl<'a> RankSpace<'a> {
+    pub(super) fn new(
+        sweep: &'a SweepExecutor,
+        prober: Prober<'_>,
+        askers: &[u32],
+        selected: &[Run],
+        resources: Resources<'a>,
+    ) -> Self {
+        let (index, axes, Resources { pool, threads }) =
+            (&*sweep.side.index, sweep.axes, resources);
+        let (rows, entries, bounds) = (
+            index.rows(),
+            &*index.points().entries,
+            &index.points().bounds,
+        );
+        let count = places_in(selected) as usize;
+        let places = pool.fill(threads, count, count, |_, mut places| {
+            selected
+                .iter()
+                .cloned()
+                .flatten()
+                .for_each(|place| places.push(place));
+        });
+        let ranks = axes.map(|axis| {
+            let coordinate =
+                |member| entries[rows[places[member] as usize] as usize].position[axis];
+            Ranks::new(
+                &pool.tabulate(threads, count, coordinate),
+                bounds,
+                axis,
+                resources,
+            )
+        });
+        let [along, across] = &ranks;
+        let across_of_member = inverse(count, |rank| across.members[rank], resources);
+        let across_of = pool.tabulate(threads, count, |rank| {
+            across_of_member[along.members[rank] as usize]
+        });
+        let along_of = inverse(count, |rank| across_of[rank], resources);
+
+        let (gap, third) = (gap(count), DIMS - axes[0] - axes[1]);
+        let query = |row: u32, probe: &LaneProbe| {
+            let inner = &probe.sure.inner;
+            if inner.is_empty()
+                || inner.low[third] > bounds.low[third]
+                || inner.high[third] < bounds.high[third]
+            {
+                return None;
+            }
+            let (along, across) = (
+                Span::new(along, probe, axes[0])?,
+                Span::new(across, probe, axes[1])?,
+            );
+            let own = sweep
+                .exclusions
+                .own_place(row)
+                .and_then(|place| member_at(selected, place));
+            let last_seam = if along.end as usize == count {
+                GAPS
+            } else {
+                along.end / gap
+            };
+            Some(RankBox {
+                row,
+                along,
+                across,
+                own: own.map_or(NO_RANK, |member| across_of_member[member]),
+                seam: roundest(along.start.div_ceil(gap), last_seam)?,
+            })
+        };
+        let queries = pool.fill(
+            threads,
+            askers.len(),
+            threads.chunk_for(askers.len()),
+            |first, mut queries| {
+                let rows = askers[first..][..queries.room()].iter().copied();
+                prober.in_windows(rows, ProbePart::SureRegion, |rows, probes| {
+                    for inner in probes.iter().map(|probe| &probe.sure.inner) {
+                        across.prefetch(inner.low[axes[1]]);
+                        across.prefetch(inner.high[axes[1]]);
+                    }
+                    for (&row, probe) in rows.iter().zip(probes) {
+                        queries.push(query(row, probe).unwrap_or(RankBox {
+                            row,
+                            seam: SKIPPED,
+                            ..RankBox::default()
+                        }));
+                    }
+                });
+            },
+        );
+        let by_seam = Sorted::by(queries.len(), SEAMS, |at| queries[at].seam, resources);
+        Self {
+            index,
+            places,
+            ranks,
+            across_of,
+            along_of,
+            queries,
+            by_seam,
+            resources,
+        }
+    }
+
+    pub(super) fn elements(&self) -> usize {
+        self.places.len()
+    }
+
+    /// The row of the element with this rank along the sweep.
+    #[inline]
+    pub(super) fn row(&self, rank: usize) -> u32 {
+        self.index.rows()[self.place(0, rank as u32) as usize]
+    }
+
+    #[inline]
+    fn place(&self, axis: usize, rank: u32) -> u32 {
+        self.places[self.ranks[axis].members[rank as usize] as usize]
+    }
+
+    /// The seams that some box is cut at.
+    pub(super) fn seams(&self) -> impl Iterator<Item = usize> {
+        (0..SEAMS).filter(|&seam| !self.by_seam.of(seam).is_empty())
+    }
+
+    /// The first rank after a seam, and the boxes that are cut there.
+    pub(super) fn at_seam(&self, seam: usize) -> (u32, impl ExactSizeIterator<Item = RankBox>) {
+        let rank = (seam as u32 * gap(self.elements())).min(self.elements() as u32);
+        (
+            rank,
+            self.by_seam
+                .of(seam)
+                .iter()
+                .map(|&at| self.queries[at as usize]),
+        )
+    }
+
+    /// Sets `runs` to the places that only the loop's body can decide on.
+    #[inline(always)]
+    pub(super) fn fringe(&self, query: &RankBox, runs: &mut Vec<Run>) {
+        runs.clear();
+        if (query.along.fringes, query.across.fringes) != Default::default() {
+            self.add_fringe(query, runs);
+        }
+        push_run(runs, self.index.unindexed_run());
+    }
+
+    #[cold]
+    fn add_fringe(&self, RankBox { along, across, .. }: &RankBox, runs: &mut Vec<Run>) {
+        let sides = along.fringe().map(|rank| self.place(0, rank));
+        let ends = across
+            .fringe()
+            .filter(|&rank| (along.start..along.end).contains(&self.along_of[rank as usize]));
+        runs.extend(
+            sides
+                .chain(ends.map(|rank| self.place(1, rank)))
+                .map(|place| place..place + 1),
+        );
+    }
+}
+
+/// How many of the next ranks may pass, unless that is too many.
+#[cold]
+fn fringe(may_pass: impl Iterator<Item = bool>) -> Option<u8> {
+    (0..=MOST_FRINGE)
+        .zip(may_pass.chain([false]))
+        .find(|&(_, may_pass)| !may_pass)
+        .map(|(count, _)| count)
+}
+
+/// How many ranks lie between two seams.
+fn gap(elements: usize) -> u32 {
+    (elements as u32).div_ceil(GAPS)
+}
+
+/// The number in `first..=last` that ends in the most zero bits, so that boxes agree on few seams.
+#[inline(always)]
+fn roundest(first: u32, last: u32) -> Option<u32> {
+    match first {
+        0 => Some(0),
+        _ if first > last => None,
+        _ => Some(last & u32::MAX << ((first - 1) ^ last).ilog2()),
+    }
+}
+
+/// Where `place` comes among the places of `runs`.
+#[inline]
+fn member_at(runs: &[Run], place: u32) -> Option<usize> {
+    let at = runs.iter().position(|run| run.contains(&place))?;
+    Some(places_in(&runs[..at]) as usize + (place - runs[at].start) as usize)
+}
+
+fn inverse(
+    len: usize,
+    permutation: impl Fn(usize) -> u32,
+    resources: Resources<'_>,
+) -> Buffer<u32> {
+    let mut inverse = resources.pool.tabulate(Threads::ONE, len, |_| 0);
+    (0..len).for_each(|at| inverse[permutation(at) as usize] = at as u32);
+    inverse
+}

@@ -1,0 +1,203 @@
+//! Sends that one thread has made and that wait for their turn.
+//!
+//! Each entity's values are folded in the reference order, as one thread would, so the bits do not
+//! depend on how the work was split. Logs are sorted into buckets by target, so that threads can
+//! fold different targets at once. They hold ids, since finding rows is quicker in the tight loop of
+//! the fold than in the middle of a script.
+
+use std::any::Any;
+use std::sync::{Mutex, MutexGuard, PoisonError};
+
+use super::Log;
+use crate::combine::Fold;
+use crate::id::Id;
+use crate::storage::{Effects, IdIndex, IsEffect, KeyOf, Tables, ValueOf};
+use crate::support::scatter::Scatter;
+use crate::support::threads::Threads;
+use crate::support::type_map::TypeMap;
+
+/// Neighbouring ids share a bucket, so that threads rarely share a cache line.
+const IDS_PER_STRIPE: u64 = 1024;
+/// Even two threads gain from many: a send seldom has to wait for the last one's bucket.
+const BUCKETS: usize = 16;
+/// Fewer sends are folded on one thread.
+const PARALLEL_SENDS: usize = 2048;
+
+/// Packed, since moving logs between cores is much of a send's cost.
+#[repr(Rust, packed(4))]
+struct Entry<F: Fold> {
+    serial: u64,
+    value: F::Value,
+    key: F::Key,
+}
+
+/// The lock is never contended: it only lets one thread empty the same bucket of many logs.
+#[repr(align(64))]
+struct Bucket<F: Fold>(Mutex<Vec<Entry<F>>>);
+
+/// Generic over the fold alone, which many effects have in common.
+struct Buckets<F: Fold>([Bucket<F>; BUCKETS]);
+
+impl<F: Fold> Bucket<F> {
+    fn entries(&self) -> MutexGuard<'_, Vec<Entry<F>>> {
+        self.0.lock().unwrap_or_else(PoisonError::into_inner)
+    }
+
+    /// Empties it into `folds`, and returns whether an entry was for a live entity.
+    ///
+    /// # Safety
+    /// No other thread may use the states of its entries' targets meanwhile.
+    #[inline(never)]
+    unsafe fn fold(&self, index: &IdIndex, folds: Scatter<'_, F>) -> bool {
+        let mut has_arrived = false;
+        for Entry { serial, value, key } in self.entries().drain(..) {
+            if let Some(row) = index.row(serial) {
+                has_arrived = true;
+                // SAFETY: the caller's promise.
+                unsafe { folds.change(row as usize, |fold| fold.add(value, key, 0)) };
+            }
+        }
+        has_arrived
+    }
+}
+
+impl<F: Fold> Buckets<F> {
+    fn new() -> Self {
+        Self(std::array::from_fn(|_| Bucket(Mutex::default())))
+    }
+
+    fn is_empty(&self) -> bool {
+        self.0.iter().all(|bucket| bucket.entries().is_empty())
+    }
+
+    fn clear(&self) {
+        self.0.iter().for_each(|bucket| bucket.entries().clear());
+    }
+
+    #[inline(always)]
+    fn push(&mut self, entry: Entry<F>) {
+        let Bucket(entries) = &mut self.0[(entry.serial / IDS_PER_STRIPE) as usize % BUCKETS];
+        entries
+            .get_mut()
+            .unwrap_or_else(PoisonError::into_inner)
+            .push(entry);
+    }
+
+    /// Empties the buckets that `of` finds in `logs`, first to last, into `folds`. Returns whether an
+    /// entry was for a live entity.
+    fn fold(
+        logs: &[Log],
+        of: fn(&Log) -> Option<&Self>,
+        index: &IdIndex,
+        folds: &mut [F],
+        threads: Threads,
+    ) -> bool {
+        let (folds, mut has_arrived) = (Scatter::new(folds), [false; BUCKETS]);
+        threads.each(&mut has_arrived, |bucket, has_arrived| {
+            for buckets in logs.iter().filter_map(of) {
+                // SAFETY: an id belongs to one bucket, and a bucket to one task.
+                *has_arrived |= unsafe { buckets.0[bucket].fold(index, folds) };
+            }
+        });
+        has_arrived.contains(&true)
+    }
+}
+
+struct EffectLog<M: IsEffect> {
+    effect: M,
+    buckets: Buckets<M::Fold>,
+}
+
+trait AnyLog: Any + Send + Sync {
+    /// If this log has entries, empties it and its twins in `logs` into `effects`.
+    fn fold(&self, logs: &[Log], effects: &mut Effects, tables: &Tables, threads: Threads);
+    fn clear(&self);
+}
+
+impl<M: IsEffect> EffectLog<M> {
+    fn buckets_in(log: &Log) -> Option<&Buckets<M::Fold>> {
+        Some(&log.sends.effects.get::<Self>()?.buckets)
+    }
+}
+
+impl<M: IsEffect> AnyLog for EffectLog<M> {
+    fn fold(&self, logs: &[Log], effects: &mut Effects, tables: &Tables, threads: Threads) {
+        if !self.buckets.is_empty() {
+            let (table, column) = (tables.get::<M::Entity>(), effects.column(&self.effect));
+            let folds = column.fit(table.ids().len());
+            column.is_pending |=
+                Buckets::fold(logs, Self::buckets_in, table.index(), folds, threads);
+        }
+    }
+
+    fn clear(&self) {
+        self.buckets.clear();
+    }
+}
+
+#[derive(Default)]
+pub(crate) struct SendLog {
+    effects: TypeMap<dyn AnyLog>,
+    sends: usize,
+}
+
+impl SendLog {
+    /// Sends past this many are counted but not kept, which bounds memory.
+    pub const CAPACITY: usize = 1 << 18;
+
+    pub fn sends(&self) -> usize {
+        self.sends
+    }
+
+    #[inline(always)]
+    pub fn push<M: IsEffect>(
+        &mut self,
+        effect: &M,
+        target: Id<M::Entity>,
+        value: ValueOf<M>,
+        key: KeyOf<M>,
+    ) {
+        self.sends += 1;
+        if self.sends > Self::CAPACITY {
+            return;
+        }
+
+        let log: &mut EffectLog<M> = self.effects.get_or_insert(|| {
+            Box::new(EffectLog {
+                effect: effect.copy(),
+                buckets: Buckets::new(),
+            })
+        });
+        log.buckets.push(Entry {
+            serial: target.to_bits(),
+            value,
+            key,
+        });
+    }
+
+    /// Folds `logs`, first to last, into `effects`.
+    pub fn fold(logs: &[Log], effects: &mut Effects, tables: &Tables, threads: Threads) {
+        let sends: usize = logs.iter().map(|log| log.sends.sends).sum();
+        let threads = if sends < PARALLEL_SENDS {
+            Threads::ONE
+        } else {
+            threads
+        };
+        for (at, log) in logs
+            .iter()
+            .enumerate()
+            .filter(|(_, log)| log.sends.sends > 0)
+        {
+            for effect in log.sends.effects.values() {
+                effect.fold(&logs[at..], effects, tables, threads);
+            }
+        }
+    }
+
+    pub fn clear(&mut self) {
+        if self.sends > 0 {
+            self.effects.values().for_each(AnyLog::clear);
+            self.sends = 0;
+        }
+    }
+}

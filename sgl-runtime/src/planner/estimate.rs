@@ -1,0 +1,107 @@
+//! Guesses how much of the elements an asker's box holds, from evenly spaced samples.
+
+use crate::exec::LANES;
+use crate::index::Points;
+use crate::query::sample;
+use crate::shape::{Bounds, DIMS, Position, per_axis};
+
+const SAMPLED_ELEMENTS: usize = 64;
+
+pub struct Estimate {
+    /// The median size of a box, as far as it overlaps the elements. Infinite where nearly all
+    /// boxes cover them.
+    pub extent: Position,
+    /// The mean share of the elements in a box.
+    pub share: f64,
+    /// The same for the largest box among a tile's askers.
+    pub tile_share: f64,
+    /// How many axes the boxes really cut.
+    pub dims: usize,
+}
+
+impl Estimate {
+    /// `boxes` are those of a sample of the askers.
+    pub fn new(points: &Points, boxes: &[Bounds]) -> Self {
+        let widths: Position = std::array::from_fn(|axis| points.bounds.extent(axis));
+        // From the far end, so that askers seldom meet themselves.
+        let entries = &*points.entries;
+        let mut elements = Vec::with_capacity(SAMPLED_ELEMENTS);
+        elements.extend(sample(
+            entries.len(),
+            SAMPLED_ELEMENTS.min(entries.len() / 8 + 4),
+            |at| Some(entries[entries.len() - 1 - at]).filter(|entry| entry.is_indexable()),
+        ));
+        let mut reaches: Vec<f32> = elements.iter().map(|entry| entry.reach).collect();
+        reaches.sort_by(f32::total_cmp);
+        let reach = reaches
+            .get(reaches.len() / 2)
+            .map_or(0.0, |&reach| f64::from(reach));
+        let with_reach = |bounds: &Bounds| Bounds {
+            low: bounds.low.map(|face| face - reach),
+            high: bounds.high.map(|face| face + reach),
+        };
+        let boxes: Vec<Bounds> = boxes.iter().map(with_reach).collect();
+
+        let extent: Position = std::array::from_fn(|axis| {
+            // Boxes that miss the elements say nothing about how finely to divide them.
+            let overlap = |bounds: &Bounds| match bounds.intersection(&points.bounds).extent(axis) {
+                0.0 => bounds.extent(axis).min(widths[axis]),
+                extent => extent,
+            };
+            let mut extents: Vec<f64> = boxes.iter().map(overlap).collect();
+            extents.sort_by(f64::total_cmp);
+            // Those who cut an axis that the index ignores would have to test everything along it.
+            let cutting = extents.partition_point(|&extent| extent < widths[axis]);
+            if cutting * 8 >= extents.len() {
+                extents.truncate(cutting);
+            }
+            extents
+                .get(extents.len() / 2)
+                .map_or(widths[axis], |&extent| extent)
+        });
+        let even_share = |bounds: &Bounds| {
+            let overlap = bounds.intersection(&points.bounds);
+            let on = |axis: usize| {
+                if widths[axis] > 0.0 {
+                    overlap.extent(axis) / widths[axis]
+                } else {
+                    1.0
+                }
+            };
+            if overlap.is_empty() {
+                0.0
+            } else {
+                on(0) * on(1) * on(2)
+            }
+        };
+        let hits = |bounds: &Bounds| {
+            elements
+                .iter()
+                .filter(|entry| bounds.contains(&Bounds::at(entry.position)))
+                .count()
+        };
+        // Clusters make boxes fuller than their size suggests. A hit or two may be chance.
+        let by_size = boxes.iter().map(even_share).sum::<f64>() / boxes.len().max(1) as f64;
+        let by_hits = boxes.iter().map(hits).sum::<usize>().saturating_sub(2) as f64
+            / (boxes.len() * elements.len()).max(1) as f64;
+        let largest =
+            |tile: &[Bounds]| tile.iter().map(even_share).fold(0.0, f64::max) * tile.len() as f64;
+        let by_largest = boxes.chunks(LANES).map(largest).sum::<f64>() / boxes.len().max(1) as f64;
+        let dims = (0..DIMS)
+            .filter(|&axis| extent[axis] < widths[axis])
+            .count();
+        let extent = per_axis(|axis| {
+            if extent[axis] < widths[axis] {
+                extent[axis]
+            } else {
+                f64::INFINITY
+            }
+        });
+        Self {
+            extent,
+            share: by_size.max(by_hits),
+            tile_share: by_largest.max(by_hits),
+            dims,
+        }
+    }
+}

@@ -1,0 +1,17 @@
+//! Decides how each loop runs, from this tick's data alone.
+//!
+//! Planning one loop has three stages: `measure` reads the elements if an index may pay, `choose`
+//! compares the operators' costs, and `prepare` builds the winner.
+
+mod choose;
+mod estimate;
+mod measure;
+mod plans;
+mod prepare;
+mod reasons;
+#[warn(missing_docs)]
+mod report;
+
+pub(crate) use plans::{LoopPlan, Plans};
+pub(crate) use prepare::{BatchRunner, Request, plan_loop};
+pub use report::{LoopReport, Plan};

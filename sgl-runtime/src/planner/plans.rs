@@ -1,0 +1,115 @@
+//! The plans of one script's loops, while that script runs.
+
+use super::reasons;
+use crate::exec::{Executor, Mode, ScanExecutor, Strategy};
+use crate::output::LoopCounts;
+use crate::query::{Site, SiteKey};
+use crate::support::any_box::AnyBox;
+
+/// How one loop runs in this tick.
+pub struct LoopPlan {
+    /// Runs the loop for each asker that no batch has answered.
+    pub executor: Box<dyn Executor>,
+    pub mode: Mode,
+    /// The estimate, in nanoseconds.
+    pub(super) cost: f64,
+    pub(super) description: Description,
+    /// How many elements were put into an index for it.
+    pub(super) indexed: u64,
+    /// What its batch did, if one ran.
+    pub(super) batch: Option<LoopCounts>,
+    /// Room for each asker's result, so that surveying a later loop does not run this one again.
+    pub memos: Option<AnyBox>,
+}
+
+/// What the report says about the operator that served most askers.
+#[derive(Clone, Copy)]
+pub(super) struct Description {
+    pub strategy: Strategy,
+    pub reason: Option<&'static str>,
+    pub batch_label: Option<&'static str>,
+}
+
+impl LoopPlan {
+    /// For a loop that a survey saw, and that the same asker did not reach when it was run again.
+    pub fn for_impure_script() -> Self {
+        Self {
+            executor: Box::new(ScanExecutor(Mode::PerAsker)),
+            mode: Mode::PerAsker,
+            cost: 0.0,
+            description: Description {
+                strategy: Strategy::Scan,
+                reason: Some(reasons::IMPURE),
+                batch_label: None,
+            },
+            indexed: 0,
+            batch: None,
+            memos: None,
+        }
+    }
+
+    /// `rest`, which is for the `left` runs that this plan's batch did not answer, with this plan's
+    /// work counted in.
+    pub(super) fn followed_by(self, mut rest: Self, left: u64) -> Self {
+        if self.batch.is_some_and(|batch| batch.runs >= left) {
+            rest.description = self.description;
+        }
+        rest.indexed = rest.indexed.max(self.indexed);
+        rest.batch = self
+            .batch
+            .into_iter()
+            .chain(rest.batch)
+            .reduce(|mut all, more| {
+                all.add(&more);
+                all
+            });
+        rest
+    }
+}
+
+#[derive(Default)]
+pub struct Plans {
+    pub(super) loops: Vec<(SiteKey, LoopPlan)>,
+    /// What each batch worked out for its askers, by the loop's position in the script.
+    answers: Vec<Option<AnyBox>>,
+}
+
+impl Plans {
+    pub fn add(&mut self, key: SiteKey, plan: LoopPlan, answers: Option<AnyBox>) {
+        self.loops.push((key, plan));
+        if answers.is_some() {
+            let at = key.site.order as usize;
+            self.answers
+                .resize_with(self.answers.len().max(at + 1), || None);
+            self.answers[at] = answers;
+        }
+    }
+
+    /// How many loops have a plan.
+    pub fn count(&self) -> usize {
+        self.loops.len()
+    }
+
+    /// About how many nanoseconds the planned loops will take each time the script runs.
+    pub fn remaining_cost(&self) -> f64 {
+        self.loops
+            .iter()
+            .filter(|(_, plan)| plan.mode == Mode::PerAsker)
+            .map(|(_, plan)| plan.cost)
+            .sum()
+    }
+
+    #[inline]
+    pub fn get(&self, key: SiteKey) -> Option<&LoopPlan> {
+        self.loops
+            .iter()
+            .find(|(planned, _)| *planned == key)
+            .map(|(_, plan)| plan)
+    }
+
+    /// `site` has a kernel, so it is in the script itself, where no other loop has its position.
+    #[inline(always)]
+    pub fn answers(&self, site: &Site) -> Option<&AnyBox> {
+        self.answers.get(site.order as usize)?.as_ref()
+    }
+}

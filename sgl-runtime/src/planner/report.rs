@@ -1,0 +1,162 @@
+//! What the host is told about a tick's loops.
+
+use std::fmt;
+
+use super::{Plans, reasons};
+use crate::exec::Strategy;
+use crate::output::{Counters, LoopCounts};
+
+/// How one loop over one type ran in one tick.
+#[derive(Clone, Debug, PartialEq, Eq)]
+#[non_exhaustive]
+pub struct LoopReport {
+    /// The script that ran the loop, itself or through an action.
+    pub script: &'static str,
+    /// The file that the loop is written in.
+    pub file: &'static str,
+    /// The line that it starts on.
+    pub line: u32,
+    /// The type that it loops over.
+    pub entity: &'static str,
+    /// The strategy that ran.
+    pub strategy: Strategy,
+    /// How many times the loop was reached.
+    pub runs: u64,
+    /// Pairs tested, plus index nodes read.
+    pub visited: u64,
+    /// How many elements were put into an index built for this loop: 0 if it has none, or shares
+    /// an earlier loop's.
+    pub indexed: u64,
+    /// Whether askers went through the body 16 at a time, in SIMD lanes where the build is
+    /// optimised and the body's arithmetic allows.
+    pub vectorised: bool,
+    /// For a scan: why, and what to change.
+    pub reason: Option<&'static str>,
+    batch_label: Option<&'static str>,
+}
+
+impl LoopReport {
+    fn new(
+        script: &'static str,
+        counts: &LoopCounts,
+        plans: &Plans,
+        forced: Option<Strategy>,
+    ) -> Self {
+        let site = counts.key.site;
+        let mut report = Self {
+            script,
+            file: site.file,
+            line: site.line,
+            entity: (counts.entity)(),
+            strategy: Strategy::Scan,
+            runs: counts.runs,
+            visited: counts.effort.visited,
+            indexed: 0,
+            vectorised: false,
+            reason: None,
+            batch_label: None,
+        };
+        match plans.get(counts.key) {
+            Some(plan) => {
+                report.strategy = plan.description.strategy;
+                report.reason = plan.description.reason;
+                report.batch_label = plan.description.batch_label;
+                report.indexed = plan.indexed;
+                report.vectorised = plan.batch.is_some();
+            }
+            // The gates ruled out every element, for every asker.
+            None if !counts.effort.passed_gates => report.strategy = Strategy::Prune,
+            None if forced == Some(Strategy::Scan) => report.reason = Some(reasons::FORCED),
+            None => report.reason = Some(site.conditions.obstacle.unwrap_or(reasons::SMALL)),
+        }
+        report
+    }
+}
+
+/// How a tick's loops ran. It prints as a table.
+#[derive(Clone, Debug, Default, PartialEq, Eq)]
+pub struct Plan(Vec<LoopReport>);
+
+impl Plan {
+    /// A report for each loop that was reached, in the order of the steps and then of the source.
+    pub fn loops(&self) -> &[LoopReport] {
+        &self.0
+    }
+
+    /// Adds the loops of one script, and leaves `counters` empty.
+    pub(crate) fn add_script(
+        &mut self,
+        script: &'static str,
+        counters: &mut Counters,
+        plans: &Plans,
+        forced: Option<Strategy>,
+    ) {
+        for batch in plans
+            .loops
+            .iter()
+            .filter_map(|(_, plan)| plan.batch.as_ref())
+        {
+            counters.add(batch);
+        }
+        let report = |counts| LoopReport::new(script, &counts, plans, forced);
+        self.0.extend(counters.drain().map(report));
+    }
+}
+
+impl fmt::Display for Plan {
+    fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
+        const HEADINGS: [&str; 8] = [
+            "script",
+            "source",
+            "over",
+            "strategy",
+            "runs",
+            "visited",
+            "indexed",
+            "why it scans",
+        ];
+        const NUMBERS: std::ops::Range<usize> = 4..7;
+        let cells = |report: &LoopReport| {
+            [
+                report.script.to_owned(),
+                format!("{}:{}", report.file, report.line),
+                report.entity.to_owned(),
+                match report.batch_label {
+                    Some(label) => format!("{} {label}", report.strategy),
+                    None => report.strategy.to_string(),
+                },
+                report.runs.to_string(),
+                report.visited.to_string(),
+                report.indexed.to_string(),
+                report.reason.unwrap_or_default().to_owned(),
+            ]
+        };
+        let rows: Vec<_> = [HEADINGS.map(str::to_owned)]
+            .into_iter()
+            .chain(self.0.iter().map(cells))
+            .collect();
+        let widths: [usize; 8] = std::array::from_fn(|column| {
+            rows.iter()
+                .map(|row| row[column].chars().count())
+                .max()
+                .unwrap_or(0)
+        });
+        for row in &rows {
+            let pad = |(column, cell): (usize, &String)| match widths[column] {
+                width if NUMBERS.contains(&column) => format!("{cell:>width$}"),
+                width => format!("{cell:width$}"),
+            };
+            writeln!(
+                f,
+                "{}",
+                row.iter()
+                    .enumerate()
+                    .map(pad)
+                    .collect::<Vec<_>>()
+                    .join("  ")
+                    .trim_end()
+            )?;
+        }
+        Ok(())
+    }
+}

@@ -1,0 +1,72 @@
+//! The askers that have reached one loop.
+
+use crate::index::Resources;
+use crate::support::buffer::Buffer;
+use crate::support::hash;
+
+/// Where an asker waits: the place of a loop in its script, or one of the two ends.
+#[derive(Clone, Copy, PartialEq, Eq, PartialOrd, Ord)]
+pub struct Stop(pub u16);
+
+impl Stop {
+    pub(crate) const START: Self = Self(u16::MAX - 1);
+    pub(crate) const END: Self = Self(u16::MAX);
+}
+
+/// The askers that wait at one loop.
+#[derive(Clone, Copy)]
+pub struct Askers<'a> {
+    pub(crate) rows: usize,
+    /// Where each waits, and which of those places this is. Without it, all wait here.
+    pub(crate) stops: Option<(&'a [Stop], Stop)>,
+}
+
+impl Askers<'_> {
+    /// The rows of the script's type, whether they wait here or not.
+    pub fn rows(self) -> usize {
+        self.rows
+    }
+
+    /// Marks those of them that `is_left`, for [`Self::marked`].
+    pub fn mark(
+        self,
+        is_left: impl Fn(usize) -> bool + Sync,
+        resources: Resources<'_>,
+    ) -> Buffer<Stop> {
+        let stop = |row| {
+            if self.has(row) && is_left(row) {
+                Stop::START
+            } else {
+                Stop::END
+            }
+        };
+        resources.pool.tabulate(resources.threads, self.rows, stop)
+    }
+
+    pub fn marked(marks: &[Stop]) -> Askers<'_> {
+        Askers {
+            rows: marks.len(),
+            stops: Some((marks, Stop::START)),
+        }
+    }
+
+    #[inline(always)]
+    pub fn has(self, row: usize) -> bool {
+        self.stops.is_none_or(|(stops, here)| stops[row] == here)
+    }
+}
+
+/// An item that `get` gives in each of up to `most` equal stretches of `0..len`. Each is searched
+/// from another place, since entities are often spawned in a repeating pattern.
+pub fn sample<T>(
+    len: usize,
+    most: usize,
+    get: impl Fn(usize) -> Option<T>,
+) -> impl Iterator<Item = T> {
+    let stretch = len.div_ceil(most).max(1);
+    (0..len).step_by(stretch).filter_map(move |first| {
+        let end = len.min(first + stretch);
+        let start = first + (hash::mix(0, first as u64) % (end - first) as u64) as usize;
+        (start..end).chain(first..start).find_map(&get)
+    })
+}

@@ -1,0 +1,72 @@
+//! What generated code hands over: descriptions of its scripts and loops, and closures.
+
+mod askers;
+mod capture;
+mod collection;
+mod outline;
+mod reader;
+mod rows;
+mod site;
+
+use std::any::TypeId;
+
+pub(crate) use askers::{Askers, Stop, sample};
+pub(crate) use capture::Captured;
+pub use capture::{Capture, CaptureCopy, CaptureNoCopy, CaptureNoPlain, CapturePlain};
+pub use collection::{AnyCollection, Collection, KnownCollection};
+pub use outline::{Nesting, Outline, SendTargets};
+pub use reader::{EntityRows, Reader};
+pub use rows::Rows;
+pub use site::{BodyKind, Conditions, KernelInputs, Reuse, Site, TorusScope, VisitOrder};
+pub(crate) use site::{CallPath, SiteKey};
+
+use crate::index::Elements;
+use crate::shape::{KeyMatch, Probe};
+use crate::storage::NamedColumns;
+
+/// One loop as one asker has reached it, without the types of its accumulators.
+pub struct Query<'a> {
+    pub(crate) site: &'static Site,
+    /// The name of the type that it loops over.
+    pub(crate) entity: fn() -> &'static str,
+    pub(crate) entity_type: TypeId,
+    /// How many entities of that type there are.
+    pub(crate) elements: usize,
+    pub(crate) element_columns: &'a dyn NamedColumns,
+    /// Only known for a loop with a kernel.
+    pub(crate) asker_columns: Option<&'a dyn NamedColumns>,
+    /// What its outputs and its accumulators need together.
+    pub(crate) visit_order: VisitOrder,
+    pub(crate) shapes: Option<Shapes<'a>>,
+}
+
+/// A loop's conditions, split into the element's side and the asker's.
+#[derive(Clone, Copy)]
+pub(crate) struct Shapes<'a> {
+    pub elements: &'a dyn Elements,
+    /// Gives `None` if the asker's gates fail.
+    pub probe: &'a dyn Fn() -> Option<Probe>,
+    pub keys: Option<KeyComparisons<'a>>,
+}
+
+/// Compare keys and labels by row, since the values may borrow and so cannot be stored.
+#[derive(Clone, Copy)]
+pub(crate) struct KeyComparisons<'a> {
+    pub between_elements: &'a (dyn Fn(u32, u32) -> KeyMatch + Sync),
+    pub with_asker: &'a dyn Fn(u32) -> KeyMatch,
+}
+
+impl Query<'_> {
+    /// What the asker looks for. `None` if the loop has no shapes, or the asker's gates fail.
+    #[inline(always)]
+    pub(crate) fn probe(&self) -> Option<Probe> {
+        (self.shapes?.probe)()
+    }
+
+    /// Compares the asker's key and label with those of the element in `row`.
+    #[inline]
+    pub(crate) fn compare_keys(&self, row: u32) -> KeyMatch {
+        let keys = self.shapes.and_then(|shapes| shapes.keys);
+        keys.map_or_else(KeyMatch::default, |keys| (keys.with_asker)(row))
+    }
+}

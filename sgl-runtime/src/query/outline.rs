@@ -1,0 +1,30 @@
+//! The description of a script.
+
+/// What the macro knows about a script.
+#[derive(Clone, Copy)]
+pub struct Outline {
+    /// Its loops over types.
+    pub loops: u32,
+    /// How many of them wait for a plan.
+    pub planned_loops: u32,
+    /// How many of the first ones every asker reaches, with nothing that a survey has to record.
+    pub certain_loops: u32,
+    /// Its `do`s, each of which may bring any number of loops.
+    pub calls: u32,
+    pub nesting: Nesting,
+    pub sends: SendTargets,
+}
+
+/// Whether a loop over a type stands inside another loop.
+#[derive(Clone, Copy, PartialEq, Eq)]
+pub enum Nesting {
+    Flat,
+    Nested,
+}
+
+/// The entities that a script may send effects to.
+#[derive(Clone, Copy, PartialEq, Eq)]
+pub enum SendTargets {
+    OnlySelf,
+    Anyone,
+}

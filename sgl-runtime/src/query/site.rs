@@ -1,0 +1,137 @@
+//! The description of a loop, and the key that its plan is filed under.
+
+use std::ptr;
+
+use super::Stop;
+
+/// What the macro knows about one loop over one type.
+pub struct Site {
+    pub file: &'static str,
+    pub line: u32,
+    /// Its position among the loops and `do`s of its script or action.
+    pub order: u32,
+    pub body: BodyKind,
+    pub visit_order: VisitOrder,
+    pub reuse: Reuse,
+    /// `None` if the loop has no kernel, and so cannot run in lanes.
+    pub kernel: Option<KernelInputs>,
+    pub conditions: Conditions,
+    /// The fields that its body reads of the asker, and of the element. They are only prefetched.
+    pub asker_reads: &'static [&'static str],
+    pub element_reads: &'static [&'static str],
+}
+
+/// What a loop's body does. A body that fits several kinds has the last of them.
+#[derive(Clone, Copy, PartialEq, Eq)]
+pub enum BodyKind {
+    /// It only sends effects, emits, spawns or despawns, so the rest of the script cannot depend on it.
+    Outputs,
+    /// It sends to accumulators: its own or an outer loop's.
+    Accumulates,
+    /// It has loops over types or `do`s inside it.
+    Nests,
+}
+
+/// The order in which a loop's elements must be visited, apart from what its accumulators need.
+#[derive(Clone, Copy, PartialEq, Eq)]
+pub enum VisitOrder {
+    Any,
+    ById,
+}
+
+/// Whether each asker's result is worth keeping.
+#[derive(Clone, Copy, PartialEq, Eq)]
+pub enum Reuse {
+    None,
+    /// Each asker reaches the loop once, and the survey of a later loop would run it again.
+    AcrossSurveys,
+}
+
+/// What a kernel reads that differs between askers.
+#[derive(Clone, Copy, PartialEq, Eq)]
+pub enum KernelInputs {
+    Fields,
+    /// A survey has to save the locals.
+    FieldsAndLocals,
+}
+
+/// The conditions that guard all outputs of a loop.
+pub struct Conditions {
+    /// How many read only the element.
+    pub filters: u32,
+    /// How many read only the asker.
+    pub gates: u32,
+    pub torus: TorusScope,
+    /// The element's coordinates, if they are plain fields and there is no filter, reach or key.
+    pub fields: Option<&'static str>,
+    /// Why no index can serve the loop, if none can.
+    pub obstacle: Option<&'static str>,
+}
+
+/// Whether all askers of a loop measure on the same torus.
+#[derive(Clone, Copy, PartialEq, Eq)]
+pub enum TorusScope {
+    /// Also for a loop without a torus.
+    Shared,
+    PerAsker,
+}
+
+impl Site {
+    /// Whether there is anything to plan.
+    #[inline(always)]
+    pub(crate) fn is_planned(&self) -> bool {
+        self.conditions.obstacle.is_none()
+            || self.kernel.is_some()
+            || matches!(self.reuse, Reuse::AcrossSurveys)
+    }
+
+    /// Whether a survey needs the loop's closures, to test its gates or to save locals.
+    #[inline(always)]
+    pub(crate) fn survey_needs_closures(&self) -> bool {
+        self.conditions.gates > 0 || matches!(self.kernel, Some(KernelInputs::FieldsAndLocals))
+    }
+}
+
+/// The `do`s that led to a loop. Each way to reach an action's loop is planned by itself.
+#[derive(Clone, Copy, Default, PartialEq, Eq)]
+pub(crate) struct CallPath {
+    /// The orders of the outermost `do`s. A recursive action shares plans below them.
+    calls: [u16; 3],
+    depth: u16,
+}
+
+impl CallPath {
+    #[inline]
+    pub fn enter(mut self, order: u32) -> Self {
+        if let Some(call) = self.calls.get_mut(usize::from(self.depth)) {
+            *call = order as u16;
+            self.depth += 1;
+        }
+        self
+    }
+}
+
+#[derive(Clone, Copy)]
+pub(crate) struct SiteKey {
+    pub site: &'static Site,
+    pub path: CallPath,
+}
+
+impl SiteKey {
+    /// Its place in the script: its own, or that of the `do` that leads to it.
+    #[inline]
+    pub fn stop(&self) -> Stop {
+        Stop(if self.path.depth == 0 {
+            self.site.order as u16
+        } else {
+            self.path.calls[0]
+        })
+    }
+}
+
+impl PartialEq for SiteKey {
+    #[inline]
+    fn eq(&self, other: &Self) -> bool {
+        ptr::eq(self.site, other.site) && self.path == other.path
+    }
+}

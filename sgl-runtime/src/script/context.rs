@@ -1,0 +1,128 @@
+//! One thread's run through a script, and where its outputs go.
+
+use super::replay::Planning;
+use super::stack::CallStack;
+use super::survey::Survey;
+use crate::exec::Strategy;
+use crate::output::{Log, Outbox, Output, OwnSends, Queues};
+use crate::planner::Plans;
+use crate::query::CallPath;
+use crate::storage::{Entity, Lookup, Tables};
+use crate::support::threads::Threads;
+
+/// What all askers of one script share.
+#[derive(Clone, Copy)]
+pub(crate) struct ScriptEnv<'c> {
+    pub tables: &'c Tables,
+    pub plans: &'c Plans,
+    pub forced: Option<Strategy>,
+    pub threads: Threads,
+}
+
+/// Why the script is running, which decides where its outputs go.
+#[repr(u8)]
+#[allow(
+    clippy::large_enum_variant,
+    reason = "there is one for each task, and sends read it"
+)]
+pub(crate) enum Sink<'c> {
+    /// For real, with nothing before it left to do.
+    Direct(&'c mut Output),
+    /// For real, ahead of its turn.
+    Logged(&'c mut Log),
+    /// For real, in a script that only sends to `self`.
+    Own(OwnSends<'c>, &'c mut Outbox),
+    /// Up to the first loop that has no plan, to see who gets there.
+    Surveying(Survey<'c>),
+    /// Up to one loop, whose closures the planner needs.
+    Planning(Box<Planning<'c>>),
+}
+
+/// The state of one thread's run through a script.
+pub struct Cx<'c> {
+    pub(crate) env: ScriptEnv<'c>,
+    pub(crate) sink: Sink<'c>,
+    /// The row of `self`.
+    pub(crate) asker: u32,
+    pub(crate) path: CallPath,
+    pub(super) calls: CallStack,
+    /// Once a loop without a plan has stopped the run: about how often it would have been reached.
+    /// Zero until then.
+    pub(crate) waiting: u64,
+}
+
+impl<'c> Cx<'c> {
+    pub(crate) fn new(env: ScriptEnv<'c>, sink: Sink<'c>) -> Self {
+        Self {
+            env,
+            sink,
+            asker: 0,
+            path: CallPath::default(),
+            calls: CallStack::default(),
+            waiting: 0,
+        }
+    }
+
+    /// Runs `body` for the asker in `row`, unless a survey has no need to.
+    #[inline(always)]
+    pub(crate) fn for_asker(&mut self, row: usize, body: impl FnOnce(&mut Self)) {
+        if let Sink::Surveying(survey) = &mut self.sink
+            && !survey.admits(row)
+        {
+            return;
+        }
+        self.asker = row as u32;
+        body(self);
+        if self.is_waiting() {
+            if let Sink::Surveying(survey) = &mut self.sink {
+                survey.count(self.waiting);
+            }
+            self.waiting = 0;
+        }
+    }
+
+    /// Whether the script has to return, to be run again once the loop it met has a plan.
+    #[inline(always)]
+    pub fn is_waiting(&self) -> bool {
+        self.waiting != 0
+    }
+
+    /// Runs a loop of `count` turns that has loops over types inside it.
+    #[inline(always)]
+    pub fn repeating(&mut self, count: usize, run: impl FnOnce(&mut Self)) {
+        run(self);
+        self.waiting = self.waiting.saturating_mul(count.max(1) as u64);
+    }
+
+    #[inline]
+    pub(crate) fn outbox(&mut self) -> Option<&mut Outbox> {
+        match &mut self.sink {
+            Sink::Direct(output) => Some(&mut output.outbox),
+            Sink::Logged(log) => Some(&mut log.outbox),
+            Sink::Own(_, outbox) => Some(outbox),
+            Sink::Surveying(_) | Sink::Planning(_) => None,
+        }
+    }
+
+    #[inline]
+    fn queue(&mut self, add: impl FnOnce(&mut Queues)) {
+        if let Some(outbox) = self.outbox() {
+            add(&mut outbox.queues);
+        }
+    }
+
+    #[inline]
+    pub fn emit<T: Send + Sync + 'static>(&mut self, event: T) {
+        self.queue(|queues| queues.emit(event));
+    }
+
+    #[inline]
+    pub fn spawn<E: Entity>(&mut self, entity: E) {
+        self.queue(|queues| queues.spawn(entity));
+    }
+
+    #[inline]
+    pub fn despawn<L: Lookup>(&mut self, id: L) {
+        self.queue(|queues| queues.despawn(id));
+    }
+}

@@ -1,0 +1,174 @@
+//! A loop over a type, as generated code sets it up and runs it.
+
+mod lone;
+mod prepare;
+mod run;
+mod shortcut;
+
+use std::any::TypeId;
+
+pub use shortcut::shortcut;
+
+use super::Cx;
+use crate::combine::{Accumulators, NearestState, SummaryAccumulators};
+use crate::exec::{Contribute, Lanes};
+use crate::id::short_type_name;
+use crate::query::{EntityRows, KeyComparisons, Query, Rows, Shapes, Site, VisitOrder};
+use crate::shape::{Element, KeyMatch, Probe};
+use crate::storage::Entity;
+
+/// The user's loop, untouched: it runs over some rows, into some accumulators.
+enum Body<'a, A> {
+    Local(&'a mut dyn FnMut(Rows<'_>, &mut A, &mut Cx<'_>)),
+    /// In a script without `self`, where threads share the elements as there is only one asker.
+    Shared(&'a SharedBody<'a, A>),
+}
+
+type SharedBody<'a, A> = dyn Fn(Rows<'_>, &mut A, &mut Cx<'_>) + Sync + 'a;
+
+/// One loop over one type, with whichever closures the macro could derive from it.
+pub struct Loop<'a, A> {
+    query: Query<'a>,
+    /// The accumulators with nothing sent.
+    empty: &'a A,
+    /// Whether the asker's gates hold, if there are any.
+    gate: Option<&'a dyn Fn() -> bool>,
+    contribute: Option<&'a dyn Contribute<A>>,
+    nearest_state: Option<&'a dyn Fn(&A) -> NearestState>,
+    lanes: Option<&'a dyn Lanes<A>>,
+}
+
+impl<'a, A: Accumulators> Loop<'a, A> {
+    #[inline(always)]
+    pub fn new<E: Entity>(site: &'static Site, rows: EntityRows<'a, E>, empty: &'a A) -> Self {
+        Self {
+            query: Query {
+                site,
+                entity: short_type_name::<E>,
+                entity_type: TypeId::of::<E>(),
+                elements: rows.count(),
+                element_columns: rows.columns(),
+                asker_columns: None,
+                visit_order: if A::NEEDS_ORDER {
+                    VisitOrder::ById
+                } else {
+                    site.visit_order
+                },
+                shapes: None,
+            },
+            empty,
+            gate: None,
+            contribute: None,
+            nearest_state: None,
+            lanes: None,
+        }
+    }
+
+    #[inline(always)]
+    pub fn shapes(
+        &mut self,
+        element: &'a (impl Fn(u32) -> Option<Element> + Sync),
+        probe: &'a impl Fn() -> Option<Probe>,
+    ) {
+        self.query.shapes = Some(Shapes {
+            elements: element,
+            probe,
+            keys: None,
+        });
+    }
+
+    #[inline(always)]
+    pub fn gate(&mut self, gate: &'a impl Fn() -> bool) {
+        self.gate = Some(gate);
+    }
+
+    #[inline(always)]
+    pub fn keys(
+        &mut self,
+        between_elements: &'a (impl Fn(u32, u32) -> KeyMatch + Sync),
+        with_asker: &'a impl Fn(u32) -> KeyMatch,
+    ) {
+        if let Some(shapes) = &mut self.query.shapes {
+            shapes.keys = Some(KeyComparisons {
+                between_elements,
+                with_asker,
+            });
+        }
+    }
+
+    #[inline(always)]
+    pub fn nearest(&mut self, state: &'a impl Fn(&A) -> NearestState) {
+        self.nearest_state = Some(state);
+    }
+
+    #[inline(always)]
+    pub fn lanes<L: Lanes<A>, E: Entity>(&mut self, kernel: &'a L, askers: EntityRows<'a, E>) {
+        self.lanes = Some(kernel);
+        self.query.asker_columns = Some(askers.columns());
+    }
+
+    #[inline(always)]
+    pub fn run(&self, body: &mut impl FnMut(Rows<'_>, &mut A, &mut Cx<'_>), cx: &mut Cx<'_>) -> A {
+        self.start(&mut Body::Local(body), cx)
+    }
+
+    #[inline(always)]
+    pub fn run_shared(
+        &self,
+        body: &(impl Fn(Rows<'_>, &mut A, &mut Cx<'_>) + Sync),
+        cx: &mut Cx<'_>,
+    ) -> A {
+        self.start(&mut Body::Shared(body), cx)
+    }
+}
+
+impl<'a, A: SummaryAccumulators> Loop<'a, A> {
+    /// `contribute` sends what the element in a row sends if it passes, whoever the asker is.
+    #[inline(always)]
+    pub fn contributions(&mut self, contribute: &'a (impl Fn(u32, &mut A) + Sync)) {
+        if A::IS_SAME_FOR_ALL_ASKERS {
+            self.contribute = Some(contribute);
+        }
+    }
+}
+
+/// The compiler falls back to this `contributions` for accumulators that have no summary.
+pub trait NoContributions {
+    #[inline(always)]
+    fn contributions<F>(&mut self, _: &F) {}
+}
+
+impl<A> NoContributions for Loop<'_, A> {}
+
+// Each function below returns its closure unchanged. Its bound tells the compiler the closure's
+// signature before the closure's body is checked.
+
+#[inline(always)]
+pub fn body<A, F: FnMut(Rows<'_>, &mut A, &mut Cx<'_>)>(_: &A, body: F) -> F {
+    body
+}
+
+#[inline(always)]
+pub fn shared_body<A, F: Fn(Rows<'_>, &mut A, &mut Cx<'_>) + Sync>(_: &A, body: F) -> F {
+    body
+}
+
+#[inline(always)]
+pub fn contribution<A, F: Fn(u32, &mut A)>(_: &A, contribute: F) -> F {
+    contribute
+}
+
+#[inline(always)]
+pub fn element<F: Fn(u32) -> Option<Element>>(element: F) -> F {
+    element
+}
+
+#[inline(always)]
+pub fn probe<F: Fn() -> Option<Probe>>(probe: F) -> F {
+    probe
+}
+
+#[inline(always)]
+pub fn nearest_state<A, F: Fn(&A) -> NearestState>(_: &A, state: F) -> F {
+    state
+}

@@ -1,0 +1,24 @@
+//! Runs a script's code: first as often as its loops need to be planned, then for real.
+//!
+//! Scripts are pure, so they can be replayed. A *survey* runs every asker up to the first loop that
+//! has no plan, and records who gets there. A few of those are run to that loop again, where its
+//! closures are at hand for the planner. That repeats until every loop that is reached has a plan.
+
+mod action;
+mod context;
+mod loops;
+mod replay;
+mod send;
+mod stack;
+mod survey;
+mod waves;
+
+pub use action::{Action, action};
+pub use context::Cx;
+pub(crate) use context::ScriptEnv;
+pub use loops::{
+    Loop, NoContributions, body, contribution, element, nearest_state, probe, shared_body, shortcut,
+};
+pub(crate) use replay::Replay;
+pub use send::{send_to, send_to_self};
+pub(crate) use waves::{Items, run_apart, run_in_order};

@@ -1,0 +1,180 @@
+//! Replays a script until all the loops that it reaches have plans.
+
+use std::sync::{Mutex, PoisonError};
+
+use super::context::{Cx, ScriptEnv, Sink};
+use super::survey::{Arrivals, Survey};
+use super::waves::Items;
+use crate::index::{Indexes, Resources};
+use crate::planner::{LoopPlan, Plans};
+use crate::query::{Askers, Stop, sample};
+use crate::shape::Bounds;
+use crate::support::any_box::AnyBox;
+use crate::support::buffer::Pool;
+
+/// How many askers to sample. It grows with their number, so that it notices the few that look much
+/// farther than the rest.
+fn sample_size(askers: usize) -> usize {
+    (askers / 16 + 4).min(16).max(askers / 256).min(128)
+}
+
+/// The boxes that a few askers look in. They are only taken once an index may pay.
+pub enum Samples {
+    None,
+    Taking(Vec<Bounds>),
+    Taken(Vec<Bounds>),
+}
+
+impl Samples {
+    pub fn taken(&self) -> Option<&[Bounds]> {
+        match self {
+            Self::Taken(boxes) => Some(boxes),
+            Self::None | Self::Taking(_) => None,
+        }
+    }
+}
+
+/// A request to plan one loop, for when the script gets there.
+pub struct Planning<'c> {
+    pub arrivals: Arrivals,
+    pub askers: Askers<'c>,
+    pub samples: Samples,
+    pub resources: Resources<'c>,
+    pub indexes: &'c mut Indexes,
+    /// Whether no survey will follow.
+    pub is_last: bool,
+    pub plan: Option<LoopPlan>,
+    pub answers: Option<AnyBox>,
+}
+
+pub struct Replay<'a> {
+    pub env: ScriptEnv<'a>,
+    pub askers: usize,
+    pub body: &'a Items<'a>,
+    pub pool: &'a Pool,
+    pub indexes: &'a mut Indexes,
+}
+
+impl Replay<'_> {
+    /// Every asker reaches the first `certain` loops, so those need no survey. `loops` is how many
+    /// there are to plan in all, if that is known; it saves the last survey, which would find none.
+    pub fn plan(mut self, certain: usize, loops: Option<usize>) -> Plans {
+        let (mut plans, mut waiting, rows) = (Plans::default(), Vec::new(), self.askers);
+        let is_last = |plans: &Plans| loops == Some(plans.count() + 1);
+        for _ in 0..certain {
+            self.survey(&plans, &mut [Stop::START], None, &mut waiting);
+            if let Some(mut arrivals) = waiting.pop() {
+                arrivals.runs = rows as u64;
+                self.plan_loop(
+                    is_last(&plans),
+                    &mut plans,
+                    arrivals,
+                    Askers { rows, stops: None },
+                );
+            }
+        }
+        if loops == Some(plans.count()) {
+            return plans;
+        }
+        let stops = &mut *self.pool.tabulate(self.env.threads, rows, |_| Stop::START);
+        let mut released = None;
+        while loops != Some(plans.count()) {
+            self.survey(&plans, stops, released, &mut waiting);
+            // The earliest loop first: by then, everyone who will reach it has.
+            let Some(here) = waiting.iter().map(|arrivals| arrivals.key.stop()).min() else {
+                break;
+            };
+            waiting.sort_by_key(|arrivals| arrivals.first);
+            for arrivals in waiting.extract_if(.., |arrivals| arrivals.key.stop() == here) {
+                self.plan_loop(
+                    is_last(&plans),
+                    &mut plans,
+                    arrivals,
+                    Askers {
+                        rows,
+                        stops: Some((stops, here)),
+                    },
+                );
+            }
+            released = Some(here);
+        }
+        plans
+    }
+
+    /// Runs the askers that wait at `released`, or else all, up to their next stop.
+    fn survey(
+        &self,
+        plans: &Plans,
+        stops: &mut [Stop],
+        released: Option<Stop>,
+        waiting: &mut Vec<Arrivals>,
+    ) {
+        let threads = self.env.threads.or_for(plans.remaining_cost());
+        let (body, waiting) = (self.body, Mutex::new(waiting));
+        let env = ScriptEnv { plans, ..self.env };
+        let size = stops.len().div_ceil(threads.tasks());
+        threads.chunks(stops, size, |first_row, stops| {
+            if let Some(released) = released {
+                for stop in &mut *stops {
+                    *stop = match *stop {
+                        Stop::START => Stop::END,
+                        stop if stop == released => Stop::START,
+                        stop => stop,
+                    };
+                }
+            }
+            let rows = first_row..first_row + stops.len();
+            let mut cx = Cx::new(env, Sink::Surveying(Survey::new(first_row, stops)));
+            body(rows, &mut cx);
+            if let Sink::Surveying(survey) = cx.sink {
+                survey.merge_into(&mut waiting.lock().unwrap_or_else(PoisonError::into_inner));
+            }
+        });
+    }
+
+    fn plan_loop(
+        &mut self,
+        is_last: bool,
+        plans: &mut Plans,
+        arrivals: Arrivals,
+        askers: Askers<'_>,
+    ) {
+        let (key, first, body) = (arrivals.key, arrivals.first as usize, self.body);
+        let request = Planning {
+            arrivals,
+            askers,
+            samples: Samples::None,
+            resources: Resources {
+                pool: self.pool,
+                threads: self.env.threads,
+            },
+            indexes: self.indexes,
+            is_last,
+            plan: None,
+            answers: None,
+        };
+        let env = ScriptEnv { plans, ..self.env };
+        let mut cx = Cx::new(env, Sink::Planning(Box::new(request)));
+        body(first..first + 1, &mut cx);
+        if let Sink::Planning(request) = &mut cx.sink
+            && request.plan.is_none()
+        {
+            let (rows, count) = (askers.rows(), sample_size(askers.rows()));
+            request.samples = Samples::Taking(Vec::with_capacity(count));
+            sample(rows, count, |row| askers.has(row).then_some(row))
+                .for_each(|row| body(row..row + 1, &mut cx));
+            if let Sink::Planning(request) = &mut cx.sink
+                && let Samples::Taking(boxes) = &mut request.samples
+            {
+                request.samples = Samples::Taken(std::mem::take(boxes));
+            }
+            body(first..first + 1, &mut cx);
+        }
+        let (plan, answers) = match cx.sink {
+            Sink::Planning(request) => (request.plan, request.answers),
+            _ => (None, None),
+        };
+        let plan = plan.unwrap_or_else(LoopPlan::for_impure_script);
+        plans.add(key, plan, answers);
+    }
+}

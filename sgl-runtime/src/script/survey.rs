@@ -1,0 +1,90 @@
+//! Records, for each asker, the first loop without a plan that it reaches.
+
+use crate::exec::SavedLocals;
+use crate::query::{SiteKey, Stop};
+
+/// The askers that stopped at one loop.
+pub struct Arrivals {
+    pub(super) key: SiteKey,
+    pub(super) first: u32,
+    /// About how often they will run the loop between them.
+    pub runs: u64,
+    /// What a kernel needs of their locals: a list per task.
+    pub locals: SavedLocals,
+}
+
+/// One task's share of a survey.
+pub struct Survey<'c> {
+    first_row: usize,
+    stops: &'c mut [Stop],
+    /// The loop that the last asker stopped at, and the others.
+    current: Option<Arrivals>,
+    others: Vec<Arrivals>,
+}
+
+impl<'c> Survey<'c> {
+    pub(super) fn new(first_row: usize, stops: &'c mut [Stop]) -> Self {
+        Self {
+            first_row,
+            stops,
+            current: None,
+            others: Vec::new(),
+        }
+    }
+
+    /// Whether the asker in `row` is to run.
+    #[inline(always)]
+    pub fn admits(&self, row: usize) -> bool {
+        self.stops[row - self.first_row] == Stop::START
+    }
+
+    /// Stops `asker` at this loop if the one before it stopped there, which shows that it has no plan.
+    #[inline(always)]
+    pub fn follow(&mut self, key: SiteKey, asker: u32) -> bool {
+        let follows = self.current.as_ref().is_some_and(|last| last.key == key);
+        if follows {
+            self.stops[asker as usize - self.first_row] = key.stop();
+        }
+        follows
+    }
+
+    #[inline]
+    pub fn arrive(&mut self, key: SiteKey, asker: u32) -> &mut Arrivals {
+        self.stops[asker as usize - self.first_row] = key.stop();
+        if let Some(last) = &mut self.current
+            && last.key != key
+        {
+            match self.others.iter_mut().find(|other| other.key == key) {
+                Some(known) => std::mem::swap(known, last),
+                None => self.others.extend(self.current.take()),
+            }
+        }
+        self.current.get_or_insert_with(|| Arrivals {
+            key,
+            first: asker,
+            runs: 0,
+            locals: Vec::new(),
+        })
+    }
+
+    /// Notes how often the asker that has just stopped would run its loop.
+    #[inline(always)]
+    pub fn count(&mut self, runs: u64) {
+        if let Some(arrivals) = &mut self.current {
+            arrivals.runs = arrivals.runs.saturating_add(runs);
+        }
+    }
+
+    /// Gives the same result in whatever order the tasks finish.
+    pub(super) fn merge_into(self, waiting: &mut Vec<Arrivals>) {
+        for mut new in self.current.into_iter().chain(self.others) {
+            let Some(known) = waiting.iter_mut().find(|known| known.key == new.key) else {
+                waiting.push(new);
+                continue;
+            };
+            known.first = known.first.min(new.first);
+            known.runs = known.runs.saturating_add(new.runs);
+            known.locals.append(&mut new.locals);
+        }
+    }
+}

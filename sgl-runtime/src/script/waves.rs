@@ -1,0 +1,102 @@
+//! Runs script code on many threads, with the outputs that one thread would give.
+//!
+//! A wave runs consecutive chunks of items at once, each into a log, and then applies the logs in
+//! order. Chunks shrink when their items send a lot, so memory is bounded however many sends
+//! there are.
+
+use std::mem;
+use std::ops::Range;
+use std::sync::{Mutex, PoisonError};
+
+use super::context::{Cx, ScriptEnv, Sink};
+use crate::output::{Log, Outbox, Output, OwnSends, SendLog};
+
+/// Chunks are sized for logs of about this length, which stay in cache.
+const SENDS_PER_CHUNK: usize = 1 << 13;
+/// How many items run without a log after one of them has overflowed a log by itself.
+const DIRECT_ITEMS: usize = 64;
+
+/// Runs script code for some consecutive items.
+pub(crate) type Items<'a> = dyn Fn(Range<usize>, &mut Cx<'_>) + Sync + 'a;
+
+/// Has `run` cover `0..askers`, each of which only sends to itself.
+pub(crate) fn run_apart(env: ScriptEnv<'_>, output: &mut Output, askers: usize, run: &Items<'_>) {
+    let effects = Mutex::new(mem::take(&mut output.effects));
+    let run_rows = |rows: Range<usize>, outbox: &mut Outbox| {
+        // SAFETY: each task has rows of its own.
+        let sends = unsafe { OwnSends::new(&effects, rows.clone()) };
+        run(rows, &mut Cx::new(env, Sink::Own(sends, outbox)));
+    };
+    if env.threads.is_one() {
+        run_rows(0..askers, &mut output.outbox);
+    } else {
+        let mut logs = output.take_logs(env.threads);
+        let size = askers.div_ceil(logs.len());
+        env.threads
+            .each(&mut logs[..askers.div_ceil(size)], |at, log| {
+                run_rows(at * size..askers.min((at + 1) * size), &mut log.outbox)
+            });
+        logs.iter_mut()
+            .for_each(|log| output.outbox.append(&mut log.outbox));
+        output.spare_logs = logs;
+    }
+    output.effects = effects.into_inner().unwrap_or_else(PoisonError::into_inner);
+}
+
+/// Has `run` cover `0..items`. It may see an item twice, but only one run's outputs count.
+/// Chunks start at `first_chunk` items, and grow while they send little.
+pub(crate) fn run_in_order(
+    env: ScriptEnv<'_>,
+    output: &mut Output,
+    items: usize,
+    first_chunk: usize,
+    run: &Items<'_>,
+) {
+    let threads = env.threads;
+    if threads.is_one() || items < 2 {
+        return run(0..items, &mut Cx::new(env, Sink::Direct(output)));
+    }
+    let mut logs = output.take_logs(threads);
+
+    let (mut done, mut chunk) = (0, first_chunk);
+    while done < items {
+        let left = items - done;
+        chunk = chunk.clamp(1, left.div_ceil(logs.len()));
+        let count = left.div_ceil(chunk).min(logs.len());
+        let wave = &mut logs[..count];
+        threads.each(wave, |at, log| {
+            let first = done + at * chunk;
+            run(
+                first..items.min(first + chunk),
+                &mut Cx::new(env, Sink::Logged(log)),
+            );
+        });
+
+        let whole = wave
+            .iter()
+            .take_while(|log| log.sends.sends() <= SendLog::CAPACITY)
+            .count();
+        let most_sends = wave.iter().map(|log| log.sends.sends()).max().unwrap_or(0);
+        apply(&mut wave[..whole], env, output);
+        for log in &mut *wave {
+            log.sends.clear();
+            log.outbox.queues.clear();
+            log.outbox.counters.clear();
+        }
+        done = items.min(done + whole * chunk);
+        if whole < count && chunk == 1 {
+            let end = items.min(done + DIRECT_ITEMS);
+            run(done..end, &mut Cx::new(env, Sink::Direct(output)));
+            done = end;
+        }
+        chunk = chunk.saturating_mul(SENDS_PER_CHUNK) / most_sends.max(SENDS_PER_CHUNK / 256);
+    }
+    output.spare_logs = logs;
+}
+
+fn apply(logs: &mut [Log], env: ScriptEnv<'_>, output: &mut Output) {
+    SendLog::fold(logs, &mut output.effects, env.tables, env.threads);
+    for log in logs {
+        output.outbox.append(&mut log.outbox);
+    }
+}

@@ -1,0 +1,144 @@
+//! One running state per entity and effect.
+
+use std::any::Any;
+use std::mem;
+
+use super::effect::{IsEffect, OutputOf};
+use crate::combine::{Fold, overflow};
+use crate::id::short_type_name;
+use crate::support::threads::Threads;
+use crate::support::type_map::TypeMap;
+
+/// From this many entities, turning states into results is shared between threads.
+const PARALLEL_ROWS: usize = 1 << 16;
+
+/// Generic over the fold alone, which many effects have in common.
+pub(crate) struct Column<F: Fold> {
+    name: EffectName,
+    empty: F,
+    /// All empty between ticks.
+    folds: Vec<F>,
+    results: Vec<F::Output>,
+    /// Whether a value reached a live entity and has not been handed to an update.
+    pub is_pending: bool,
+    finished: bool,
+}
+
+/// A column, under its effect's type.
+struct Filed<M: IsEffect>(Column<M::Fold>);
+
+impl<F: Fold<Output: Send>> Column<F> {
+    fn new(name: EffectName, empty: F) -> Self {
+        Self {
+            name,
+            empty,
+            folds: Vec::new(),
+            results: Vec::new(),
+            is_pending: false,
+            finished: false,
+        }
+    }
+
+    /// The states of all entities, about to be sent to. `rows` counts them.
+    #[inline(always)]
+    pub fn open(&mut self, rows: impl FnOnce() -> usize) -> &mut Vec<F> {
+        if !self.is_pending {
+            self.is_pending = true;
+            self.fit(rows());
+        }
+        &mut self.folds
+    }
+
+    #[cold]
+    pub fn fit(&mut self, rows: usize) -> &mut [F] {
+        self.folds.resize_with(rows, || self.empty.clone());
+        &mut self.folds
+    }
+
+    fn finish(&mut self, rows: usize) {
+        if mem::replace(&mut self.finished, true) {
+            return;
+        }
+        self.fit(rows);
+        self.is_pending = false;
+        let (EffectName { entity, field }, empty) = (self.name, &self.empty);
+        let finish = |fold: F| match fold.finish() {
+            Some(output) => output,
+            None => overflow(format_args!("the effect `{field}` of a `{entity}`")),
+        };
+        self.results.resize_with(rows, || finish(empty.clone()));
+        let threads = Threads::when(rows >= PARALLEL_ROWS);
+        threads.zip(&mut self.folds, &mut self.results, |folds, results| {
+            for (fold, result) in folds.iter_mut().zip(results) {
+                *result = finish(mem::replace(fold, empty.clone()));
+            }
+        });
+    }
+}
+
+trait AnyColumn: Any + Send + Sync {
+    fn pending(&self) -> Option<EffectName>;
+    fn end_tick(&mut self);
+}
+
+/// For messages.
+#[derive(Clone, Copy, PartialEq, Eq, PartialOrd, Ord)]
+pub(crate) struct EffectName {
+    pub entity: &'static str,
+    pub field: &'static str,
+}
+
+impl<M: IsEffect> AnyColumn for Filed<M> {
+    fn pending(&self) -> Option<EffectName> {
+        self.0.is_pending.then_some(self.0.name)
+    }
+
+    fn end_tick(&mut self) {
+        self.0.finished = false;
+        // Plain results stay, to be overwritten in place.
+        if mem::needs_drop::<OutputOf<M>>() {
+            self.0.results.clear();
+        }
+    }
+}
+
+/// The columns of all effects that have been used.
+#[derive(Default)]
+pub struct Effects(TypeMap<dyn AnyColumn>);
+
+impl Effects {
+    #[inline(always)]
+    pub(crate) fn column<M: IsEffect>(&mut self, effect: &M) -> &mut Column<M::Fold> {
+        let filed: &mut Filed<M> = self.0.get_or_insert(|| {
+            let name = EffectName {
+                entity: short_type_name::<M::Entity>(),
+                field: effect.name(),
+            };
+            Box::new(Filed::<M>(Column::new(name, effect.start())))
+        });
+        &mut filed.0
+    }
+
+    /// Works out the results of `effect`, if it is among the fields that an update mentions.
+    pub fn finish<M: IsEffect>(&mut self, effect: &M, rows: usize, mentioned: &[&str]) {
+        if mentioned.contains(&effect.name()) {
+            self.column(effect).finish(rows);
+        }
+    }
+
+    /// Only meaningful after [`Self::finish`].
+    pub fn results<M: IsEffect>(&self, _: &M) -> &[OutputOf<M>] {
+        self.0
+            .get::<Filed<M>>()
+            .map_or(&[], |filed| &filed.0.results)
+    }
+
+    /// An effect that was sent and that no update has asked for.
+    pub(crate) fn pending(&self) -> Option<EffectName> {
+        self.0.values().filter_map(AnyColumn::pending).min()
+    }
+
+    pub(crate) fn end_tick(&mut self) {
+        self.0.values_mut().for_each(AnyColumn::end_tick);
+    }
+}

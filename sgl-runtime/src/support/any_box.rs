@@ -1,0 +1,24 @@
+//! A `Box<dyn Any>` whose downcast needs no virtual call, for code that runs once per asker.
+
+use std::any::{Any, TypeId};
+
+pub struct AnyBox {
+    value: Box<dyn Any + Send + Sync>,
+    type_id: TypeId,
+}
+
+impl AnyBox {
+    pub fn new<T: Any + Send + Sync>(value: T) -> Self {
+        Self {
+            value: Box::new(value),
+            type_id: TypeId::of::<T>(),
+        }
+    }
+
+    #[inline]
+    pub fn get<T: Any>(&self) -> Option<&T> {
+        let value: *const dyn Any = &*self.value;
+        // SAFETY: `new` stored the id of the value's type, and it is `T`'s.
+        (self.type_id == TypeId::of::<T>()).then(|| unsafe { &*value.cast::<T>() })
+    }
+}

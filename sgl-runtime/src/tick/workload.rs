@@ -1,0 +1,72 @@
+//! Decides from a script's outline whether it needs plans and threads.
+
+use crate::exec::Strategy;
+use crate::query::{Nesting, Outline};
+use crate::support::threads::Threads;
+
+/// From this many askers a script uses threads.
+const PARALLEL_ASKERS: usize = 2048;
+/// From this many elements, which may have to be indexed or shared out, a script with loops does.
+pub(super) const PARALLEL_ELEMENTS: usize = 4096;
+/// With this few askers, no index repays its building.
+const FEW_ASKERS: usize = 3;
+
+/// A script's outline, with the numbers of one tick.
+#[derive(Clone, Copy)]
+pub(super) struct Workload {
+    pub outline: Outline,
+    pub askers: usize,
+    /// The most entities of any type.
+    pub most_rows: usize,
+    pub forced: Option<Strategy>,
+}
+
+impl Workload {
+    fn has_loops(self) -> bool {
+        self.outline.loops > 0 || self.outline.calls > 0
+    }
+
+    fn nests(self) -> bool {
+        self.outline.nesting == Nesting::Nested
+    }
+
+    fn elements(self) -> usize {
+        if self.has_loops() { self.most_rows } else { 0 }
+    }
+
+    fn may_repay_an_index(self) -> bool {
+        self.askers > FEW_ASKERS || self.nests() || self.forced.is_some()
+    }
+
+    pub fn threads(self) -> Threads {
+        Threads::when(self.askers >= PARALLEL_ASKERS || self.elements() >= PARALLEL_ELEMENTS)
+    }
+
+    pub fn needs_plans(self) -> bool {
+        self.outline.calls > 0 || (self.outline.planned_loops > 0 && self.may_repay_an_index())
+    }
+
+    /// How many loops there are to plan, if that is known.
+    pub fn planned_loops(self) -> Option<usize> {
+        (self.outline.calls == 0).then_some(self.outline.planned_loops as usize)
+    }
+
+    /// At most about how many pairs the loops without a plan will scan.
+    pub fn unplanned_pairs(self) -> f64 {
+        let (loops, nests) = (self.outline.loops, self.nests());
+        if self.needs_plans()
+            && self
+                .planned_loops()
+                .is_some_and(|planned| planned >= loops as usize)
+        {
+            return 0.0;
+        }
+        let elements = self.elements() as f64;
+        self.askers as f64 * elements * if nests { elements } else { 1.0 }
+    }
+
+    /// How many askers to start a log with. One that has loops may send to every entity.
+    pub fn first_chunk(self) -> usize {
+        if self.has_loops() { 4 } else { 4096 }
+    }
+}

@@ -3,11 +3,11 @@
 pub use sgl_macros::{entity, methods, sgl};
 #[doc(hidden)]
 pub use sgl_runtime::__private;
+#[cfg(feature = "serde")]
+pub use sgl_runtime::{Difference, EntityList, LoadError, LoadOptions, SaveError};
 pub use sgl_runtime::{
     Entity, Id, LoopReport, Mut, Outcome, Plan, Ref, Step, Strategy, Torus, World, glam,
 };
-#[cfg(feature = "serde")]
-pub use sgl_runtime::{EntityList, LoadError, SaveError};
 
 /// The manual. Its listings are compiled and run as tests.
 pub mod manual {
@@ -53,12 +53,19 @@ pub mod manual {
     #[doc = include_str!("../docs/errors.md")]
     pub mod errors {}
 
-    /// [engines]: crate::manual::engines
+    /// [debugging]: crate::manual::debugging#two-peers-disagree
+    /// [engines]: crate::manual::engines#rollback
     ///
     // Its listings need the feature; its text does not.
     #[cfg(any(feature = "serde", not(doctest)))]
     #[doc = include_str!("../docs/saves.md")]
     pub mod saves {}
+
+    /// [saves]: crate::manual::saves#checksums
+    ///
+    #[cfg(any(feature = "serde", not(doctest)))]
+    #[doc = include_str!("../docs/debugging.md")]
+    pub mod debugging {}
 
     /// [saves]: crate::manual::saves#checksums
     ///

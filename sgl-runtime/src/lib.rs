@@ -4,6 +4,8 @@
 #![allow(missing_docs)]
 
 mod checks;
+#[cfg(feature = "serde")]
+mod checksum;
 mod combine;
 mod entity_checks;
 mod exec;
@@ -35,7 +37,7 @@ pub use glam;
 pub use id::Id;
 pub use planner::{LoopReport, Plan};
 #[cfg(feature = "serde")]
-pub use save::{EntityList, LoadError, SaveError};
+pub use save::{Difference, EntityList, LoadError, LoadOptions, SaveError};
 pub use storage::{Entity, Mut, Ref};
 pub use tick::{Outcome, Step};
 pub use torus::Torus;
@@ -54,6 +56,7 @@ pub mod __private {
     #[cfg(feature = "glam033")]
     pub use glam033;
 
+    pub use crate::__hash_columns as hash_columns;
     pub use crate::checks::{Allowed, Checked, Declared, Passed, fits, is_entity, is_state};
     pub use crate::combine::combinators::*;
     pub use crate::combine::{Accumulators, Combinator, accumulator};
@@ -63,6 +66,8 @@ pub mod __private {
         BodyKind, Capture, Collection, Conditions, KernelInputs, Nesting, Outline, Reuse,
         SendTargets, Site, TorusScope, VisitOrder,
     };
+    #[cfg(feature = "serde")]
+    pub use crate::save::inspect;
     pub use crate::script::{
         Action, Loop, action, body, contribution, element, nearest_state, probe, send_to,
         send_to_self, shared_body, shortcut,
@@ -77,6 +82,11 @@ pub mod __private {
     pub use crate::support::simd::simd_level;
     pub use crate::tick::{EffectsAreReadOnlyInUpdates, Place, lone_script, script, step, update};
     pub use crate::vetting::Given;
+
+    #[cfg(feature = "serde")]
+    pub mod checksum {
+        pub use crate::checksum::{Checksum, Column, Failed, OpaqueColumn, SerializedColumn};
+    }
 
     /// The traits whose methods generated code picks between by the types at hand.
     pub mod dispatch {

@@ -19,6 +19,7 @@ pub(super) fn implementation(entity: &Entity) -> TokenStream {
         types,
         ..
     } = entity;
+    let hash_columns = super::checksum::hash_columns(entity);
     let Types {
         storage,
         view,
@@ -137,6 +138,7 @@ quote!(#gate if __fields.contains(&#text) { __strides.add(Self::__columns(__stor
             const FIELDS: #fields = #fields { #unsendable #sendable };
             const READABLE: #readable = #readable { #allowed #unreadable };
 
+            #hash_columns
             #[inline]
             fn __empty_table() -> &'static #runtime::Table<Self> {
                 static __SGL_EMPTY: #runtime::Table<#name> = #runtime::Table::empty();

@@ -1,5 +1,6 @@
 //! `#[sgl::entity]`: reads the struct, and leaves the state fields in it.
 
+mod checksum;
 mod declare;
 mod implement;
 mod lints;
@@ -27,6 +28,8 @@ struct Entity {
     runtime: Runtime,
     state: Vec<Member>,
     effects: Vec<Effect>,
+    /// See [`checksum::written_fields`].
+    written: Option<Vec<Ident>>,
 }
 
 struct Member {
@@ -182,6 +185,7 @@ fn split(declared: &mut ItemStruct, options: Options, errors: &mut Errors) -> En
         runtime: Runtime::new(options.runtime),
         state: Vec::new(),
         effects: Vec::new(),
+        written: checksum::written_fields(declared),
     };
     let Fields::Named(fields) = &mut declared.fields else {
         return entity;

@@ -33,6 +33,16 @@ pub enum SaveError {
         /// What went wrong.
         reason: String,
     },
+    /// Serde wrote a value, but would not read it back, or would read it as another type.
+    #[non_exhaustive]
+    Unloadable {
+        /// The name in saves of the type that holds the value.
+        entity: &'static str,
+        /// The fields and variants that lead to the value, joined by dots.
+        field: String,
+        /// What would go wrong.
+        reason: String,
+    },
 }
 
 /// Why [`World::load`](crate::World::load) failed.
@@ -73,6 +83,8 @@ pub enum LoadError {
         /// How the two differ.
         reason: String,
     },
+    /// Loading may need more than the [limit](crate::LoadOptions::memory_limit).
+    OverMemoryLimit,
 }
 
 impl Display for SaveError {
@@ -92,6 +104,14 @@ impl Display for SaveError {
                 field,
                 reason,
             } => at_field(f, "save", entity, field, reason),
+            Self::Unloadable {
+                entity,
+                field,
+                reason,
+            } => {
+                let reason = format!("it would not load again: {reason}");
+                at_field(f, "save", entity, field, &reason)
+            }
         }
     }
 }
@@ -109,8 +129,9 @@ impl Display for LoadError {
             ),
             Self::UnlistedType { entity } => write!(
                 f,
-                "the save holds `{entity}`, which the list of types leaves out; add it, or if it \
-                 was renamed, give it `#[sgl::entity(name = {entity:?})]`"
+                "the save holds `{entity}`, which the list of types leaves out; add it; if it \
+                 was renamed, give it `#[sgl::entity(name = {entity:?})]`; if it was removed, \
+                 load with `LoadOptions::new().drop_entity({entity:?})`"
             ),
             Self::DuplicateName { entity } => duplicate_name(f, entity),
             Self::Mismatch {
@@ -118,6 +139,9 @@ impl Display for LoadError {
                 field,
                 reason,
             } => at_field(f, "load", entity, field, reason),
+            Self::OverMemoryLimit => {
+                f.write_str("the save needs more memory than the limit allows")
+            }
         }
     }
 }

@@ -1,15 +1,19 @@
-//! The list of entity types that a caller names, and how one type's table is written and read.
+//! The list of entity types that a caller names, and what is done with each type's table.
 
 use std::any::TypeId;
+use std::iter;
 
 use serde::de::DeserializeOwned;
-use serde::{Deserialize, Serialize, Serializer};
+use serde::{Serialize, Serializer};
 
-use super::decode::Value;
+use super::body::{TableHead, put_ids};
+use super::decode::{Decoder, Runs};
 use super::encode::Encoder;
 use super::fault::Fault;
-use super::shape::{Code, Shape};
-use super::wire::{Reader, put_signed, put_varint};
+use super::load::read_entity;
+use super::read_back::check_rows;
+use super::shape::Code;
+use crate::checksum::Checksum;
 use crate::id::Id;
 use crate::storage::{Entity, Table, Tables};
 
@@ -32,10 +36,10 @@ pub struct Listed {
     pub(super) name: &'static str,
     pub(super) type_id: TypeId,
     pub(super) write: fn(&Tables, &mut Encoder) -> Result<(), Fault>,
-    pub(super) read: ReadTable,
+    pub(super) read: fn(&mut Tables, TableHead<'_>, &mut Decoder<'_>) -> Result<(), Fault>,
+    pub(super) read_back: fn(&mut Decoder<'_>, &mut Encoder) -> Result<(), Fault>,
+    pub(super) hash: fn(&Tables, &mut Checksum) -> Result<(), Fault>,
 }
-
-type ReadTable = for<'a> fn(&mut Tables, &mut Reader<'a>, &'a [Shape<'a>]) -> Result<(), Fault>;
 
 impl<E: Entity + Serialize + DeserializeOwned> EntityList for E {
     fn __list(list: &mut Vec<Listed>) {
@@ -44,6 +48,8 @@ impl<E: Entity + Serialize + DeserializeOwned> EntityList for E {
             type_id: TypeId::of::<E>(),
             write: write_table::<E>,
             read: read_table::<E>,
+            read_back: check_rows::<E>,
+            hash: hash_table::<E>,
         });
     }
 }
@@ -82,31 +88,41 @@ pub fn by_name<L: EntityList>() -> Result<Vec<Listed>, &'static str> {
 
 fn write_table<E: Entity + Serialize>(tables: &Tables, encoder: &mut Encoder) -> Result<(), Fault> {
     let table = tables.get::<E>();
-    put_varint(&mut encoder.out, table.next_serial());
-    put_varint(&mut encoder.out, table.ids().len() as u64);
-    let mut previous = 0;
-    for id in table.ids() {
-        put_signed(&mut encoder.out, id.to_bits().wrapping_sub(previous) as i64);
-        previous = id.to_bits();
-    }
+    let ids = table.ids().iter().map(|id| id.to_bits());
+    put_ids(&mut encoder.out, table.next_serial(), ids);
     let rows = 0..table.ids().len() as u32;
     encoder.collect_seq(rows.map(|row| table.view(row).cloned()))?;
     Ok(())
 }
 
-fn read_table<'a, E: Entity + DeserializeOwned>(
+fn read_table<E: Entity + Serialize + DeserializeOwned>(
     tables: &mut Tables,
-    input: &mut Reader<'a>,
-    shapes: &'a [Shape<'a>],
+    head: TableHead<'_>,
+    decoder: &mut Decoder<'_>,
 ) -> Result<(), Fault> {
-    let next_serial = input.counter()?;
-    let mut ids = Vec::new();
-    let mut serial = 0_u64;
-    for _ in 0..input.varint::<u32>()? {
-        serial = serial.wrapping_add_signed(input.signed()?);
-        ids.push(Id::from_bits(serial).ok_or(Fault::Malformed)?);
-    }
-    let entities = Vec::<E>::deserialize(Value::new(input, shapes, Code::LIST))?;
-    *tables.get_mut() = Table::from_rows(next_serial, ids, entities).ok_or(Fault::Malformed)?;
+    let ids: Option<_> = head.ids.into_iter().map(Id::from_bits).collect();
+    let ids = ids.ok_or(Fault::Malformed)?;
+    *tables.get_mut() = Runs::read(decoder.value(Code::LIST), |rows| {
+        let mut next = || rows.next_value::<E>()?.map(read_entity::<E>).transpose();
+        let mut failure = None;
+        let entities = iter::from_fn(|| next().map_err(|fault| failure = Some(fault)).ok()?);
+        let table = Table::from_rows(head.next_id, ids, entities);
+        failure.map_or(table.ok_or(Fault::Malformed), Err)
+    })?;
     Ok(())
+}
+
+fn hash_table<E: Entity + Serialize>(tables: &Tables, sum: &mut Checksum) -> Result<(), Fault> {
+    let table = tables.get::<E>();
+    sum.add_bytes(&table.next_serial().to_le_bytes());
+    sum.add_plain(table.ids());
+    let hashed = E::__hash_columns(table.columns(), sum).or_else(|_| {
+        let rows = 0..table.ids().len() as u32;
+        sum.add_serialized(rows.map(|row| table.view(row).cloned()))
+    });
+    // To be quick, hashing keeps no account of a failure. The encoder meets the same one.
+    hashed.map_err(|failed| {
+        let fault = write_table::<E>(tables, &mut Encoder::new()).err();
+        fault.unwrap_or_else(|| Fault::refused(failed))
+    })
 }

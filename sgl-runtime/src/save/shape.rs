@@ -6,11 +6,10 @@
 use std::collections::HashMap;
 use std::ptr;
 
+use super::decode::Budget;
 use super::fault::Fault;
 use super::wire::{Reader, put_counted, put_varint};
-
-/// How deep values may nest. It keeps a crafted save from overflowing the stack.
-pub const MAX_DEPTH: u32 = 256;
+pub use crate::checksum::MAX_DEPTH;
 
 /// The longest name, in bytes. A type that keeps names copies one for each value that it reads.
 const MAX_NAME: usize = 255;
@@ -81,6 +80,16 @@ pub struct Shape<'a> {
     pub members: Vec<Member<'a>>,
 }
 
+/// A field as the game's types name it, which a save does not record.
+#[derive(Clone, Debug, PartialEq, Eq)]
+pub struct FieldName {
+    /// The struct or the enum.
+    pub owner: &'static str,
+    /// Empty for a struct.
+    pub variant: &'static str,
+    pub field: &'static str,
+}
+
 /// Whether a struct, tuple or newtype with these members ends in a zero byte.
 ///
 /// Without it, shapes that are empty or only wrap another shape would describe any number of
@@ -94,7 +103,10 @@ pub fn is_padded(members: &[Member<'_>]) -> bool {
     }
 }
 
-pub fn read_shapes<'a>(input: &mut Reader<'a>) -> Result<Vec<Shape<'a>>, Fault> {
+pub fn read_shapes<'a>(
+    input: &mut Reader<'a>,
+    budget: &mut Budget,
+) -> Result<Vec<Shape<'a>>, Fault> {
     let read_name = |input: &mut Reader<'a>| match input.str()? {
         name if name.len() <= MAX_NAME => Ok(name),
         _ => Err(Fault::Malformed),
@@ -109,8 +121,10 @@ pub fn read_shapes<'a>(input: &mut Reader<'a>) -> Result<Vec<Shape<'a>>, Fault> 
             (3, 0 | 1) => Kind::Variant,
             _ => return Err(Fault::Malformed),
         };
+        budget.spend_on_element::<Shape<'_>>(shapes.is_empty())?;
         let mut members = Vec::new();
         for _ in 0..len {
+            budget.spend_on_element::<Member<'_>>(members.is_empty())?;
             let (name, code) = (read_name(input)?, Code(input.varint()?));
             members.push(Member { name, code });
         }
@@ -138,6 +152,10 @@ impl ShapeTable {
             indexes: HashMap::new(),
             recent: [0; 64],
         }
+    }
+
+    pub fn all(&self) -> &[Shape<'static>] {
+        &self.shapes
     }
 
     pub fn code(

@@ -38,6 +38,7 @@ pub fn insert_varints(out: &mut Vec<u8>, at: usize, header: &[u64]) -> usize {
 }
 
 /// A cursor over bytes that are not trusted. It only ever borrows from them.
+#[derive(Clone)]
 pub struct Reader<'a> {
     rest: &'a [u8],
 }
@@ -47,8 +48,18 @@ impl<'a> Reader<'a> {
         Self { rest: bytes }
     }
 
+    /// The number of bytes left.
+    pub fn len(&self) -> usize {
+        self.rest.len()
+    }
+
     pub fn is_empty(&self) -> bool {
         self.rest.is_empty()
+    }
+
+    /// The bytes between this cursor and a `later` copy of it.
+    pub fn up_to(&self, later: &Self) -> &'a [u8] {
+        &self.rest[..self.rest.len() - later.rest.len()]
     }
 
     #[inline]

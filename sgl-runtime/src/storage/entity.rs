@@ -1,6 +1,8 @@
 //! The trait that `#[sgl::entity]` implements.
 
 use super::{AnyColumns, Effects, Strides, Table};
+#[cfg(feature = "serde")]
+use crate::checksum::{Checksum, Failed};
 use crate::id::Id;
 
 /// The promise that `#[sgl::entity]` makes, and that safe code cannot.
@@ -98,4 +100,36 @@ pub trait Entity: Generated + Sized + Send + Sync + 'static {
     ) -> Self::Updating<'a>;
     #[doc(hidden)]
     fn __updating_view<'a>(updating: &'a Self::Updating<'_>) -> Self::View<'a>;
+    /// Fails unless the attribute has put `hash_columns!` in its place.
+    #[cfg(feature = "serde")]
+    #[doc(hidden)]
+    fn __hash_columns(_: Self::Columns<'_>, _: &mut Checksum) -> Result<(), Failed> {
+        Err(Failed)
+    }
+}
+
+/// Defines [`Entity::__hash_columns`] over the given fields.
+#[cfg(feature = "serde")]
+#[doc(hidden)]
+#[macro_export]
+macro_rules! __hash_columns {
+    ($($(#[$gate:meta])* $field:ident)*) => {
+        #[inline]
+        fn __hash_columns(
+            __sgl_columns: Self::Columns<'_>,
+            __sgl_sum: &mut $crate::__private::checksum::Checksum,
+        ) -> ::core::result::Result<(), $crate::__private::checksum::Failed> {
+            use $crate::__private::checksum::{OpaqueColumn as _, SerializedColumn as _};
+            $($(#[$gate])* $crate::__private::checksum::Column(__sgl_columns.$field).__sgl_hash(__sgl_sum)?;)*
+            ::core::result::Result::Ok(())
+        }
+    };
+}
+
+/// Without serde there are no checksums. The attribute cannot tell which features are on.
+#[cfg(not(feature = "serde"))]
+#[doc(hidden)]
+#[macro_export]
+macro_rules! __hash_columns {
+    ($($fields:tt)*) => {};
 }

@@ -32,8 +32,12 @@ impl<E: Entity> Table<E> {
 
     /// A table with these rows, unless no history of spawns and despawns could give their ids.
     #[cfg(feature = "serde")]
-    pub(crate) fn from_rows(next_serial: u64, ids: Vec<Id<E>>, entities: Vec<E>) -> Option<Self> {
-        if ids.len() != entities.len() || ids.len() > MOST_ROWS {
+    pub(crate) fn from_rows(
+        next_serial: u64,
+        ids: Vec<Id<E>>,
+        entities: impl Iterator<Item = E>,
+    ) -> Option<Self> {
+        if ids.len() > MOST_ROWS {
             return None;
         }
         let mut order: Vec<u32> = (0..ids.len() as u32).collect();
@@ -48,10 +52,10 @@ impl<E: Entity> Table<E> {
             ..Self::empty()
         };
         table.reindex((!order.is_sorted()).then_some(order));
-        for entity in entities {
-            E::__push(&mut table.storage, entity);
-        }
-        Some(table)
+        let rows = entities
+            .map(|entity| E::__push(&mut table.storage, entity))
+            .count();
+        (rows == table.ids.len()).then_some(table)
     }
 
     #[cfg(feature = "serde")]

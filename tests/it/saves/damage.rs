@@ -3,6 +3,7 @@
 use proptest::prelude::*;
 use proptest::sample::Index;
 use proptest::test_runner::{Config, RngSeed, TestRunner};
+use sgl::__private::inspect::Contents;
 use sgl::{LoadError, World};
 
 use super::{All, Arrow, Unit, skirmish};
@@ -61,10 +62,10 @@ fn a_save_with_any_bit_flipped_or_a_byte_appended_says_so() {
 #[test]
 fn a_newer_version_says_so() {
     let mut file = skirmish(6).save::<All>().unwrap();
-    file[VERSION_AT] = 2;
+    file[VERSION_AT] = 99;
     let error = load(&resealed(file)).unwrap_err();
-    assert!(matches!(error, LoadError::NewerVersion { version: 2, .. }));
-    assert!(error.to_string().contains("version 2, which is newer"));
+    assert!(matches!(error, LoadError::NewerVersion { version: 99, .. }));
+    assert!(error.to_string().contains("version 99, which is newer"));
 }
 
 #[test]
@@ -155,8 +156,11 @@ fn a_crafted_save_gives_an_error_or_a_sound_world() {
             let at = BODY_AT + at.index(file.len() - BODY_AT);
             file.splice(at..file.len().min(at + removal), insertion);
         }
-        let outcome = match load_frugally(&resealed(file)) {
+        let file = resealed(file);
+        let untyped = Contents::read(&file).map(|contents| contents.diff(&contents));
+        let outcome = match load_frugally(&file) {
             Ok(mut world) => {
+                prop_assert_eq!(untyped, Ok(Vec::new()));
                 for &id in world.ids::<Unit>() {
                     prop_assert_eq!(world.get(id).map(|unit| unit.id()), Some(id));
                 }

@@ -10,6 +10,7 @@ use sgl::{Id, Strategy, World};
 use super::rows;
 
 const VERSION_1: &[u8] = include_bytes!("version-1.sgl");
+const VERSION_2: &[u8] = include_bytes!("version-2.sgl");
 
 /// Holds a value of every type that the format knows.
 #[sgl::entity(name = "specimen")]
@@ -77,7 +78,19 @@ fn original() -> World {
 
 #[test]
 fn version_1_loads() {
-    let mut world = World::load::<All>(VERSION_1).unwrap();
+    is_the_original(VERSION_1);
+    assert_eq!(World::saved_version(VERSION_1), Ok(0));
+}
+
+#[test]
+fn version_2_loads() {
+    is_the_original(VERSION_2);
+    assert_eq!(World::saved_version(VERSION_2), Ok(300));
+}
+
+#[track_caller]
+fn is_the_original(file: &[u8]) {
+    let mut world = World::load::<All>(file).unwrap();
     let row = |number: u8| (Id::from_bits(number.into()).unwrap(), specimen(number));
     assert_eq!(rows::<Specimen>(&world), [1, 4, 3].map(row));
     assert_eq!(world.checksum::<All>(), original().checksum::<All>());
@@ -88,6 +101,7 @@ fn version_1_loads() {
 
 /// If this fails, the format has changed: raise the version, keep the old reader, and add a file.
 #[test]
-fn version_1_is_what_is_written() {
+fn the_kept_files_are_what_is_written() {
     assert_eq!(original().save::<All>().unwrap(), VERSION_1);
+    assert_eq!(original().save_with_version::<All>(300).unwrap(), VERSION_2);
 }

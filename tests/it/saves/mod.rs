@@ -1,9 +1,13 @@
-//! `save`, `load` and `checksum` of whole worlds.
+//! `save`, `load`, `checksum` and `diff` of whole worlds.
 
 mod checksum;
 mod damage;
+mod diff;
 mod format;
+mod memory_limit;
+mod read_back;
 mod types;
+mod versions;
 
 use std::collections::BTreeMap;
 

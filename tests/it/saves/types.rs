@@ -7,7 +7,7 @@ use sgl::{Id, LoadError, SaveError, World};
 use super::{All, Arrow, Unit, assert_same, rows, skirmish};
 
 #[test]
-fn a_type_that_is_left_out_is_named_even_when_none_is_alive() {
+fn a_type_that_is_left_out_of_a_save_is_named_even_when_none_is_alive() {
     let mut world = skirmish(20);
     for id in world.ids::<Arrow>().to_vec() {
         world.despawn(id);
@@ -22,10 +22,6 @@ fn a_type_that_is_left_out_is_named_even_when_none_is_alive() {
     ));
     assert!(error.to_string().contains("`Arrow`"));
     assert_eq!(world.checksum::<(Unit,)>(), Err(error));
-
-    let error = World::load::<(Unit,)>(&world.save::<All>().unwrap()).unwrap_err();
-    assert!(matches!(&error, LoadError::UnlistedType { entity, .. } if entity == "Arrow"));
-    assert!(error.to_string().contains("`Arrow`"));
 }
 
 #[test]
@@ -106,12 +102,10 @@ fn a_field_that_cannot_be_matched_is_named_with_its_type() {
     }
 
     let file = skirmish(20).save::<All>().unwrap();
-    assert_eq!(
-        World::load::<(Unit, Narrowed)>(&file)
-            .unwrap_err()
-            .to_string(),
-        "cannot load field `flight` of `Arrow`: it was saved as `f64`, but its type is now `f32`"
-    );
+    let error = World::load::<(Unit, Narrowed)>(&file).unwrap_err();
+    let start = "cannot load field `flight` of `Arrow`: it was saved as `f64`, but its type is now \
+                 `f32`, which cannot hold 0.";
+    assert!(error.to_string().starts_with(start), "{error}");
     let error = World::load::<(Unit, Grounded)>(&file).unwrap_err();
     assert!(
         matches!(error, LoadError::Mismatch { entity: "Arrow", field, .. } if field == "flight")
@@ -163,8 +157,10 @@ fn a_value_that_refuses_to_be_saved_is_named() {
 
     let mut world = World::new();
     world.spawn(Radio { channel: 1 });
+    let error = world.save::<(Radio,)>().unwrap_err();
     assert_eq!(
-        world.save::<(Radio,)>().unwrap_err().to_string(),
+        error.to_string(),
         "cannot save field `channel` of `Radio`: it is still open"
     );
+    assert_eq!(world.checksum::<(Radio,)>(), Err(error));
 }

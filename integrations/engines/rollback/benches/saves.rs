@@ -1,4 +1,4 @@
-//! What a checksum, a save and a load cost.
+//! What a rollback, a checksum, a save and a load cost.
 
 use std::hint::black_box;
 use std::time::{Duration, Instant};
@@ -34,21 +34,23 @@ fn medians<const N: usize>(calls: u32, mut jobs: [&mut dyn FnMut(); N]) -> [Dura
 }
 
 fn main() {
-    println!("entities   checksum       save       load  bytes each");
+    println!("entities clone_from   checksum       save       load  bytes each");
     for count in [1_000, 100_000, 1_000_000] {
         let calls = (1_000_000 / count) as u32;
         let world = rocks(count);
         let file = world.save::<Entities>().unwrap();
-        let [checksum, save, load] = medians(
+        let mut copy = world.clone();
+        let [rollback, checksum, save, load] = medians(
             calls.div_ceil(10),
             [
+                &mut || copy.clone_from(black_box(&world)),
                 &mut || drop(black_box(world.checksum::<Entities>())),
                 &mut || drop(black_box(world.save::<Entities>())),
                 &mut || drop(black_box(World::load::<Entities>(&file))),
             ],
         );
         println!(
-            "{count:>8} {checksum:>10.1?} {save:>10.1?} {load:>10.1?} {:>11.1}",
+            "{count:>8} {rollback:>10.1?} {checksum:>10.1?} {save:>10.1?} {load:>10.1?} {:>11.1}",
             file.len() as f64 / count as f64,
         );
     }

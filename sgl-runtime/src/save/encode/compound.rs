@@ -4,7 +4,7 @@ use serde::ser::{self, Serialize};
 
 use super::Encoder;
 use crate::save::fault::Fault;
-use crate::save::shape::{Code, Kind, Member, is_padded};
+use crate::save::shape::{Code, FieldName, Kind, Member, is_padded};
 use crate::save::wire::insert_varints;
 
 /// A struct, tuple or newtype: its members' data, one after the other.
@@ -12,6 +12,8 @@ pub struct Record<'a> {
     encoder: &'a mut Encoder,
     kind: Kind,
     name: &'static str,
+    /// The struct or enum that has these fields.
+    owner: &'static str,
     /// The variant whose content this is.
     variant: Option<&'static str>,
     start: usize,
@@ -24,6 +26,7 @@ impl<'a> Record<'a> {
         Self {
             kind,
             name,
+            owner: "",
             variant: None,
             start: encoder.out.len(),
             first_member: encoder.members.len(),
@@ -41,6 +44,26 @@ impl<'a> Record<'a> {
             variant: Some(variant),
             ..Self::new(encoder, kind, "")
         })
+    }
+
+    #[inline]
+    pub fn owned_by(self, owner: &'static str) -> Self {
+        Self { owner, ..self }
+    }
+
+    #[inline]
+    fn note_field(&mut self, field: &'static str) {
+        if let Some(fields) = &mut self.encoder.fields {
+            let (owner, variant) = (self.owner, self.variant.unwrap_or(""));
+            let name = FieldName {
+                owner,
+                variant,
+                field,
+            };
+            if !fields.contains(&name) {
+                fields.push(name);
+            }
+        }
     }
 
     #[inline]
@@ -83,8 +106,17 @@ macro_rules! records {
                 $($key: &'static str,)?
                 value: &T,
             ) -> Result<(), Fault> {
+                $(self.note_field($key);)?
                 self.member($name, value)
             }
+
+            $(
+                #[inline]
+                fn skip_field(&mut self, $key: &'static str) -> Result<(), Fault> {
+                    self.note_field($key);
+                    Ok(())
+                }
+            )?
 
             #[inline]
             fn end(self) -> Result<Code, Fault> {

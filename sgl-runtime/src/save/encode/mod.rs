@@ -7,16 +7,8 @@ use serde::ser::{Serialize, Serializer};
 
 use self::compound::{Record, Runs};
 use super::fault::Fault;
-use super::shape::{Code, Kind, MAX_DEPTH, Member, ShapeTable};
+use super::shape::{Code, FieldName, Kind, MAX_DEPTH, Member, ShapeTable};
 use super::wire::{insert_varints, put_counted, put_signed, put_varint};
-
-#[derive(Clone, Copy, PartialEq)]
-pub enum Nans {
-    /// Every bit is kept, for a save.
-    Exact,
-    /// All are written alike, for a checksum: which NaN arises differs between processors.
-    Alike,
-}
 
 pub struct Encoder {
     pub out: Vec<u8>,
@@ -24,18 +16,27 @@ pub struct Encoder {
     /// The members written so far of all the unfinished records, outermost first.
     members: Vec<Member<'static>>,
     depth: u32,
-    nans: Nans,
+    /// Kept only by [`Self::fields_written_by`].
+    fields: Option<Vec<FieldName>>,
 }
 
 impl Encoder {
-    pub fn new(nans: Nans) -> Self {
+    pub fn new() -> Self {
         Self {
             out: Vec::new(),
             shapes: ShapeTable::new(),
             members: Vec::new(),
             depth: 0,
-            nans,
+            fields: None,
         }
+    }
+
+    /// The named fields that `value` writes or skips, at any depth.
+    pub fn fields_written_by(value: &impl Serialize) -> Result<Vec<FieldName>, Fault> {
+        let mut encoder = Self::new();
+        encoder.fields = Some(Vec::new());
+        value.serialize(&mut encoder)?;
+        Ok(encoder.fields.unwrap_or_default())
     }
 
     /// Refuses what the decoder would, so that no save is written that cannot be loaded.
@@ -69,15 +70,6 @@ impl Encoder {
         let code = self.shapes.code(Kind::Variant, name, content.as_slice())?;
         insert_varints(&mut self.out, start, &[code.0.into()]);
         Ok(Code::ENUM)
-    }
-
-    #[inline]
-    fn float(&mut self, is_nan: bool, bytes: &[u8]) {
-        if is_nan && self.nans == Nans::Alike {
-            self.out.extend(bytes.iter().map(|_| 0xff));
-        } else {
-            self.out.extend_from_slice(bytes);
-        }
     }
 }
 
@@ -117,8 +109,8 @@ impl<'a> Serializer for &'a mut Encoder {
         serialize_i32(v: i32) -> I32, |e| put_signed(&mut e.out, v.into());
         serialize_i64(v: i64) -> I64, |e| put_signed(&mut e.out, v);
         serialize_i128(v: i128) -> I128, |e| e.out.extend(v.to_le_bytes());
-        serialize_f32(v: f32) -> F32, |e| e.float(v.is_nan(), &v.to_le_bytes());
-        serialize_f64(v: f64) -> F64, |e| e.float(v.is_nan(), &v.to_le_bytes());
+        serialize_f32(v: f32) -> F32, |e| e.out.extend(v.to_le_bytes());
+        serialize_f64(v: f64) -> F64, |e| e.out.extend(v.to_le_bytes());
         serialize_char(v: char) -> CHAR, |e| put_varint(&mut e.out, v.into());
         serialize_str(v: &str) -> STRING, |e| put_counted(&mut e.out, v.as_bytes());
         serialize_bytes(v: &[u8]) -> BYTES, |e| put_counted(&mut e.out, v);
@@ -196,8 +188,8 @@ impl<'a> Serializer for &'a mut Encoder {
     }
 
     #[inline]
-    fn serialize_struct(self, _: &'static str, _: usize) -> Result<Record<'a>, Fault> {
-        Ok(Record::new(self, Kind::Struct, ""))
+    fn serialize_struct(self, name: &'static str, _: usize) -> Result<Record<'a>, Fault> {
+        Ok(Record::new(self, Kind::Struct, "").owned_by(name))
     }
 
     fn serialize_tuple_variant(
@@ -212,11 +204,11 @@ impl<'a> Serializer for &'a mut Encoder {
 
     fn serialize_struct_variant(
         self,
-        _: &'static str,
+        name: &'static str,
         _: u32,
         variant: &'static str,
         _: usize,
     ) -> Result<Record<'a>, Fault> {
-        Record::in_variant(self, Kind::Struct, variant)
+        Ok(Record::in_variant(self, Kind::Struct, variant)?.owned_by(name))
     }
 }

@@ -1,7 +1,10 @@
 //! A value is loaded by a later version of its type.
 
+use std::any::type_name;
 use std::collections::{BTreeMap, BTreeSet};
-use std::fmt::Debug;
+use std::ffi::CString;
+use std::fmt::{Debug, Display};
+use std::str::FromStr;
 
 use serde::de::{DeserializeOwned, IgnoredAny};
 use serde::{Deserialize, Serialize};
@@ -74,27 +77,27 @@ fn a_field_that_is_removed_renamed_retyped_or_added_without_a_default_is_named()
         enum Sword<S> { Sword(S) }
         struct Removed { weight: f32 }
         struct Renamed { #[serde(default)] keen: f32, weight: f32 }
-        struct Retyped { edge: u32, weight: f32 }
+        struct Retyped { edge: bool, weight: f32 }
         struct Added { edge: f32, weight: f32, rust: u8 }
     }
     let old = gear([Weapon::Sword(STATS)]);
     let edge = "weapons.Sword.edge";
     is_refused::<Gear<Sword<Removed>>>(&old, edge, "the save holds this field");
     is_refused::<Gear<Sword<Renamed>>>(&old, edge, r#"#[serde(alias = "edge")]"#);
-    is_refused::<Gear<Sword<Retyped>>>(&old, edge, "saved as `f32`, but its type is now `u32`");
+    is_refused::<Gear<Sword<Retyped>>>(&old, edge, "saved as `f32`, but its type is now `bool`");
     is_refused::<Gear<Sword<Added>>>(&old, "weapons.Sword.rust", "#[serde(default)]");
 }
 
 #[test]
 fn a_changed_variant_is_named() {
     types! {
-        enum New { Fist(u8), Bow { range: u16 }, Sword, Net(u8, i8) }
+        enum New { Fist(u8), Bow { range: u16 }, Sword, Net(u8, char) }
         enum Peaceful { Fist }
     }
     is_refused::<New>(Weapon::Fist, "Fist", "saved with no data");
     is_refused::<New>(BOW, "Bow.arrows", "the save holds this field");
     is_refused::<New>(Weapon::Sword(STATS), "Sword", "saved with data");
-    is_refused::<New>(Weapon::Net(1, 2), "Net", "now `i8`");
+    is_refused::<New>(Weapon::Net(1, 2), "Net", "now `char`");
     is_refused::<Peaceful>(BOW, "Bow", "the save holds this variant");
 }
 
@@ -115,14 +118,77 @@ fn no_type_is_read_as_another() {
         };
     }
     all_pairs! {
-        bool = true, u8 = 1, u16 = 1, u32 = 1, u64 = 1, u128 = 1, i8 = 1, i16 = 1, i32 = 1, i64 = 1,
-        i128 = 1, f32 = 1.0, f64 = 1.0, char = 'F', String = "Fist".into(), () = (),
-        Option<f32> = Some(1.0), Option<f64> = Some(1.0), Vec<f32> = vec![1.0; 2], Vec<u8> = vec![1],
+        bool = true, u8 = 1, char = 'F', String = "Fist".into(), () = (),
+        Option<f32> = Some(1.0), Option<bool> = Some(true), Vec<f32> = vec![1.0; 2], Vec<char> = vec!['a'],
         [f32; 2] = [1.0; 2], [f32; 3] = [1.0; 3], glam::Vec2 = glam::Vec2::ONE,
         glam::Vec4 = glam::Vec4::W, glam::Quat = glam::Quat::IDENTITY, Meters = Meters(1.0),
         Seconds = Seconds(1.0), Stats = STATS, Weapon = Weapon::Fist,
         BTreeMap<String, f32> = [("edge".into(), 1.0), ("weight".into(), 2.0)].into(),
     }
+}
+
+#[test]
+fn a_number_loads_into_just_the_types_that_hold_it_exactly() {
+    // Decimal text is the model: a float prints every digit when it is asked for enough.
+    fn digits(number: impl Display) -> String {
+        let text = format!("{number:.1100}");
+        match text.split_once('.') {
+            Some((whole, part)) if part.bytes().all(|digit| digit == b'0') => whole.to_owned(),
+            Some(_) => text.trim_end_matches('0').to_owned(),
+            None => text,
+        }
+    }
+    fn check<New: DeserializeOwned + FromStr + Display>(old: impl Serialize, text: &str) -> bool {
+        let expected = text
+            .parse::<New>()
+            .ok()
+            .map(digits)
+            .filter(|new| new == text);
+        let loaded = reload::<New>(&old).ok().map(digits);
+        assert_eq!(loaded, expected, "{text} as {}", type_name::<New>());
+        loaded.is_some()
+    }
+    macro_rules! pairs {
+        ($text:ident, $outcomes:ident, [$($old:ty)*] $all:tt) => {$(
+            if let Ok(old) = $text.parse::<$old>() {
+                pairs!(old, $outcomes, to $all);
+            }
+        )*};
+        ($old:ident, $outcomes:ident, to [$($new:ty)*]) => {
+            let text = digits($old);
+            $($outcomes[usize::from(check::<$new>($old, &text))] += 1;)*
+        };
+    }
+    let powers = [7, 8, 15, 16, 24, 31, 32, 53, 63, 64, 127].map(|bit| 1_u128 << bit);
+    let near = powers
+        .into_iter()
+        .flat_map(|power| [power - 1, power, power + 1]);
+    let whole = near
+        .chain([u128::MAX])
+        .flat_map(|n| [format!("{n}"), format!("-{n}")]);
+    let others = [
+        "0", "0.5", "0.1", "-2.25", "1e-40", "1e39", "inf", "-inf", "NaN",
+    ];
+    let mut outcomes = [0; 2];
+    for text in whole.chain(others.map(String::from)) {
+        pairs!(text, outcomes, [u8 u16 u32 u64 u128 i8 i16 i32 i64 i128 f32 f64]
+            [u8 u16 u32 u64 u128 i8 i16 i32 i64 i128 f32 f64]);
+    }
+    assert!(outcomes.iter().all(|&count| count > 1_000), "{outcomes:?}");
+    assert_eq!(reload::<u8>(&-0.0).unwrap(), 0);
+    is_refused::<u8>(
+        300,
+        "",
+        "saved as `i32`, but its type is now `u8`, which cannot hold 300",
+    );
+}
+
+#[test]
+fn bytes_load_as_a_list_or_an_array_and_back() {
+    assert_eq!(reload::<Vec<u8>>(&c"abc").unwrap(), b"abc");
+    assert_eq!(reload::<[u8; 3]>(&c"abc").unwrap(), *b"abc");
+    assert!(reload::<[u8; 2]>(&c"abc").is_err() && reload::<[u8; 4]>(&c"abc").is_err());
+    assert_eq!(*reload::<CString>(&b"abc".to_vec()).unwrap(), *c"abc");
 }
 
 #[test]

@@ -158,11 +158,14 @@ impl<E> Deref for NoWholeValue<E> {
     type Target = E;
 
     fn deref(&self) -> &E {
+        // The condition needs `E`, so the compiler tests it only where this function is used.
         const {
-            panic!(
+            assert!(
+                size_of::<E>() == usize::MAX,
                 "a view holds no whole entity: put `#[sgl::methods]` on the impl, and call the method on the view itself"
-            )
+            );
         }
+        never_run()
     }
 }
 

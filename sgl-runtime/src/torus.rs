@@ -43,7 +43,8 @@ impl<V: Wraps> Torus<V> {
         self.wrap(from).way_to(self.wrap(to), self.size)
     }
 
-    /// The squared length of [`offset`](Self::offset).
+    /// The squared length of [`offset`](Self::offset). For integer vectors it saturates at
+    /// `i32::MAX`, which a distance of 46,341 reaches.
     #[inline(always)]
     pub fn distance_squared(self, a: V, b: V) -> V::Scalar {
         self.offset(a, b).square()
@@ -78,6 +79,19 @@ pub trait Wraps: Copy + Debug {
 )]
 pub trait HasLength: Wraps {
     fn norm(self) -> Self::Scalar;
+}
+
+/// The sum of the squares, or `i32::MAX` if that is less.
+#[inline(always)]
+pub(crate) fn saturating_square<const N: usize>(parts: [i32; N]) -> i32 {
+    const MOST: u32 = i32::MAX as u32;
+    // No intermediate value needs more than 32 bits, so this stays in narrow SIMD lanes.
+    let mut sum = 0;
+    for part in parts {
+        let part = part.unsigned_abs().min(const { MOST.isqrt() + 1 });
+        sum = (sum + (part * part).min(MOST)).min(MOST);
+    }
+    sum as i32
 }
 
 /// One axis of a torus.

@@ -3,7 +3,7 @@
 use crate::combine::{Averages, Parts, Saturates, Summable};
 use crate::plain::Plain;
 use crate::shape::{Form, Kind, Measurable, Scalar, Value};
-use crate::torus::{Circle, HasLength, Wraps};
+use crate::torus::{Circle, HasLength, Wraps, saturating_square};
 
 /// A vector as its [`Parts`].
 pub trait Split {
@@ -121,7 +121,7 @@ macro_rules! families {
 }
 
 macro_rules! wrapping {
-    ($($vector:ty: $scalar:ty, $($axis:ident)* $(, $length:ident)?;)*) => {$(
+    ($($vector:ty: $scalar:ty, $($axis:ident)*, $square:expr $(, $length:ident)?;)*) => {$(
         impl Wraps for $vector {
             type Scalar = $scalar;
             #[inline]
@@ -138,7 +138,7 @@ macro_rules! wrapping {
             }
             #[inline(always)]
             fn square(self) -> $scalar {
-                self.length_squared()
+                $square(self)
             }
         }
 
@@ -161,12 +161,12 @@ macro_rules! version {
             i32 => IVec2 IVec3 IVec4, u32 => UVec2 UVec3 UVec4,
             i64 => I64Vec2 I64Vec3 I64Vec4, u64 => U64Vec2 U64Vec3 U64Vec4);
         wrapping! {
-            $glam::Vec2: f32, x y, length;
-            $glam::Vec3: f32, x y z, length;
-            $glam::DVec2: f64, x y, length;
-            $glam::DVec3: f64, x y z, length;
-            $glam::IVec2: i32, x y;
-            $glam::IVec3: i32, x y z;
+            $glam::Vec2: f32, x y, Self::length_squared, length;
+            $glam::Vec3: f32, x y z, Self::length_squared, length;
+            $glam::DVec2: f64, x y, Self::length_squared, length;
+            $glam::DVec3: f64, x y z, Self::length_squared, length;
+            $glam::IVec2: i32, x y, |offset: Self| saturating_square(offset.to_array());
+            $glam::IVec3: i32, x y z, |offset: Self| saturating_square(offset.to_array());
         }
     };
 }

@@ -38,7 +38,7 @@ monoids! {
     Bits: Bits(0), |a, b| Bits(a.0 | b.0);
 }
 
-/// `saturating_add`, which spends several instructions on every addition.
+/// Like `saturating_add`, but with a branch, which is quicker as long as nothing overflows.
 #[inline(always)]
 fn add_or_saturate(a: i64, b: i64) -> i64 {
     let (sum, overflows) = a.overflowing_add(b);

@@ -167,7 +167,7 @@ impl<C: Arithmetic<V>, V: Send> SummaryFold for Total<C, V> {
 /// What one candidate adds to a total.
 pub struct Addend<C: Arithmetic<V>, V> {
     lane: Cell<C::Lane>,
-    /// Known at compile time along each path, so the first send costs no addition.
+    /// The optimiser knows this at each send, so the first one compiles to a move and not an addition.
     is_sent: Cell<bool>,
 }
 

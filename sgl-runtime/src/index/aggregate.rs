@@ -115,9 +115,9 @@ impl Tree {
                 }
                 let next_stray =
                     strays.get(strays.partition_point(|&place| place < node.places.start));
-                let is_tainted = node.places.contains(&own)
+                let has_excluded = node.places.contains(&own)
                     || next_stray.is_some_and(|&place| place < node.places.end);
-                if overlap == Overlap::All && !is_tainted {
+                if overlap == Overlap::All && !has_excluded {
                     found.nodes.push(at as u32);
                     return false;
                 }
@@ -126,7 +126,7 @@ impl Tree {
                     let mut kept = found.places.len();
                     found.places.resize(kept + node.places.len(), 0);
                     for (place, point) in node.places.clone().zip(self.points_of(node)) {
-                        if is_tainted && (place == own || strays.binary_search(&place).is_ok()) {
+                        if has_excluded && (place == own || strays.binary_search(&place).is_ok()) {
                             continue;
                         }
                         let is_sure = region.surely_holds(&point.position, point.reach);

@@ -31,12 +31,12 @@ struct Share<'a> {
     first: u32,
     of_row: &'a mut [u32],
     table: Table,
-    /// What its classes are called in the first share's table.
+    /// The numbers of its classes in the first share's table.
     renumbered: Vec<u32>,
 }
 
 impl Classes {
-    /// Sorts the rows that have a hash into classes. `equals` has the last word.
+    /// Sorts the rows that have a hash into classes. Rows with equal hashes are compared with `equals`.
     pub fn of(
         rows: usize,
         hash_of: impl Fn(u32) -> Option<u64> + Sync,

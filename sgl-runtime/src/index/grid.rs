@@ -12,8 +12,8 @@ use crate::support::scatter::prefetch;
 /// With about this many elements in a square of one row's height, a tile of askers is square too.
 const ELEMENTS_PER_SQUARE: f64 = 12.0;
 const CELLS_PER_SQUARE: f64 = 4.0;
-/// If an element shares its cell with more than this many on average, cells have to be small
-/// beside the askers' boxes for the grid to be any good.
+/// A grid is crowded if an element shares its cell with more than this many on average. It is then
+/// only used if its cells are no larger than the askers' boxes.
 const CROWDED: f64 = 16.0;
 
 #[derive(Clone, Copy)]

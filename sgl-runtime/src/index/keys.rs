@@ -143,7 +143,7 @@ impl Keys {
         }
     }
 
-    /// Gives each element its part.
+    /// Sets the part of each element from its key and label.
     pub fn split(&self, points: &mut Points, resources: Resources<'_>) {
         points.parts = self.groups() * self.buckets as usize;
         if points.parts == 1 {

@@ -86,11 +86,11 @@ impl Index {
         found.visited += found.candidates();
         let points = points.unwrap_or(&[]);
         match (&region.ball, region.plain_ball()) {
-            (_, Some(holds)) => self.sift(points, found, |point| holds(&point.position)),
-            (None, _) => self.sift(points, found, |point| {
+            (_, Some(holds)) => self.filter_runs(points, found, |point| holds(&point.position)),
+            (None, _) => self.filter_runs(points, found, |point| {
                 region.outer.contains(&Bounds::at(point.position))
             }),
-            _ => self.sift(points, found, |point| {
+            _ => self.filter_runs(points, found, |point| {
                 region.may_hold(&point.position, point.reach)
             }),
         }
@@ -98,7 +98,7 @@ impl Index {
 
     /// Sets `found.rows` to those in `found.runs` that `may_pass`, or that lie beyond `points`.
     #[inline(always)]
-    fn sift(&self, points: &[Point], found: &mut Found, may_pass: impl Fn(&Point) -> bool) {
+    fn filter_runs(&self, points: &[Point], found: &mut Found, may_pass: impl Fn(&Point) -> bool) {
         let testable = |run: &Run| {
             &points[points.len().min(run.start as usize)..points.len().min(run.end as usize)]
         };

@@ -8,7 +8,7 @@ use crate::support::buffer::Buffer;
 use crate::support::scatter::prefetch;
 
 /// Few cells hold more than this many, and counting in them needs no branch.
-const GLANCE: usize = 4;
+const SMALL_CELL: usize = 4;
 
 #[derive(Clone, Copy)]
 struct Ranked {
@@ -82,7 +82,7 @@ impl Ranks {
             self.coordinates
                 .as_ptr()
                 .wrapping_add(start)
-                .cast::<[f64; GLANCE]>(),
+                .cast::<[f64; SMALL_CELL]>(),
         );
     }
 
@@ -93,8 +93,8 @@ impl Ranks {
         let (start, end) = (self.starts[cell], self.starts[cell + 1]);
         let (later, in_cell) = (&self.coordinates[start as usize..], (end - start) as usize);
         start
-            + match later.first_chunk::<GLANCE>() {
-                Some(few) if in_cell <= GLANCE => {
+            + match later.first_chunk::<SMALL_CELL>() {
+                Some(few) if in_cell <= SMALL_CELL => {
                     few.iter().map(|&at| u32::from(is_before(at))).sum()
                 }
                 _ => later[..in_cell].partition_point(|&at| is_before(at)) as u32,

@@ -7,15 +7,15 @@ use super::Resources;
 use crate::storage::take_rows;
 use crate::support::buffer::Buffer;
 use crate::support::scatter::Scatter;
-use crate::support::threads::Threads;
+use crate::support::threads::{Threads, split_from};
 
 /// The key of a row that is left out.
 pub const SKIPPED: u32 = u32::MAX;
 
 /// Many rows are first dealt into at most this many bins, each of which is then sorted by itself.
 const MOST_BINS: usize = 64;
-/// Dealing pays from this many rows if threads share the bins, and else once they outgrow the cache.
-const SHARED_ROWS: usize = 1 << 13;
+/// Bins are used from this many rows on several threads, and from `CACHED_ROWS` on one.
+const SHARED_ROWS: usize = split_from(1 << 13);
 const CACHED_ROWS: usize = 1 << 17;
 
 pub struct Sorted {

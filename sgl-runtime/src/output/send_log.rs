@@ -13,15 +13,15 @@ use crate::combine::Fold;
 use crate::id::Id;
 use crate::storage::{Effects, IdIndex, IsEffect, KeyOf, Tables, ValueOf};
 use crate::support::scatter::Scatter;
-use crate::support::threads::Threads;
+use crate::support::threads::{Threads, split_from};
 use crate::support::type_map::TypeMap;
 
 /// Neighbouring ids share a bucket, so that threads rarely share a cache line.
-const IDS_PER_STRIPE: u64 = 1024;
-/// Even two threads gain from many: a send seldom has to wait for the last one's bucket.
+const IDS_PER_STRIPE: u64 = split_from(1024) as u64;
+/// Many buckets help even two threads: consecutive sends seldom push to the same vector.
 const BUCKETS: usize = 16;
 /// Fewer sends are folded on one thread.
-const PARALLEL_SENDS: usize = 2048;
+const PARALLEL_SENDS: usize = split_from(2048);
 
 /// Packed, since moving logs between cores is much of a send's cost.
 #[repr(Rust, packed(4))]

@@ -26,11 +26,11 @@ pub(crate) struct ScriptEnv<'c> {
     reason = "there is one for each task, and sends read it"
 )]
 pub(crate) enum Sink<'c> {
-    /// For real, with nothing before it left to do.
+    /// The real run, with all earlier outputs already applied.
     Direct(&'c mut Output),
-    /// For real, ahead of its turn.
+    /// The real run, while earlier askers may still be running.
     Logged(&'c mut Log),
-    /// For real, in a script that only sends to `self`.
+    /// The real run of a script that only sends to `self`.
     Own(OwnSends<'c>, &'c mut Outbox),
     /// Up to the first loop that has no plan, to see who gets there.
     Surveying(Survey<'c>),
@@ -46,8 +46,8 @@ pub struct Cx<'c> {
     pub(crate) asker: u32,
     pub(crate) path: CallPath,
     pub(super) calls: CallStack,
-    /// Once a loop without a plan has stopped the run: about how often it would have been reached.
-    /// Zero until then.
+    /// Zero, until a loop without a plan stops the run. Then it is about how often this asker would
+    /// have reached that loop.
     pub(crate) waiting: u64,
 }
 

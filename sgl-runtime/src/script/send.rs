@@ -10,7 +10,7 @@ use crate::vetting::{Judge, Keyed};
 pub enum Address<E> {
     Nobody,
     Id(Id<E>),
-    /// Probably this row, unless the view came from another world.
+    /// The row is only a hint, since the view may come from another world.
     View {
         id: Id<E>,
         row: u32,

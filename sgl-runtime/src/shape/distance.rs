@@ -6,6 +6,9 @@ use super::region::Metric;
 use super::value::{Form, Kind, Number, Value};
 use crate::torus::Circle;
 
+/// The value at which `distance_squared` on an integer torus saturates.
+pub(super) const SATURATED_SQUARE: f64 = i32::MAX as f64;
+
 /// The size of the torus on each axis that wraps.
 #[derive(Clone, Copy, PartialEq, Debug)]
 pub struct Period {
@@ -137,7 +140,17 @@ impl Distance {
         self
     }
 
-    /// The root of an integer could be rounded any way.
+    /// The greatest value that its square can take. All distances past its root look alike.
+    #[inline(always)]
+    pub(super) fn greatest_square(&self) -> f64 {
+        if self.number == Number::Integer && self.period != Period::NONE {
+            SATURATED_SQUARE
+        } else {
+            f64::INFINITY
+        }
+    }
+
+    /// Integers have no linear distance, since the user could round the root in any way.
     #[inline(always)]
     pub(super) fn can_be(&self, scale: Scale) -> bool {
         scale != Scale::Linear || self.number != Number::Integer

@@ -1,5 +1,6 @@
 //! What an index knows about one entity.
 
+use super::distance::SATURATED_SQUARE;
 use super::geometry::{DIMS, Position};
 use super::value::{Form, Kind, Value};
 
@@ -75,7 +76,9 @@ impl Element {
 
     /// A reach that is given as its square.
     #[inline]
-    pub fn squared_reach(self, mut square: Value) -> Self {
+    pub fn squared_reach(mut self, mut square: Value) -> Self {
+        // On an integer torus, every distance is at most this one.
+        self.is_indexable &= square.parts[0] != SATURATED_SQUARE;
         square.parts[0] = square.parts[0].sqrt();
         self.reach(square)
     }

@@ -142,7 +142,7 @@ dispatch! {
     ConfirmNoMeasure::__sgl_measurable -> Unconfirmed: [S, T: ?Sized] Operand<S, T>;
     ConfirmKey::__sgl_keys -> Confirmed: [A, B, T: ?Sized + Eq + Hash] &Pair<Operand<A, T>, Operand<B, T>>;
     ConfirmNoKey::__sgl_keys -> Unconfirmed: [A, B] Pair<A, B>;
-    // Taken out of its comparison, a literal would lose its type. These give it back where they can.
+    // A literal that is copied out of its comparison has no type. These infer it from the other operand.
     InferSame::__sgl_same -> Confirmed: [A, B, T: Measurable] &Pair<Operand<A, T>, Operand<B, T>>;
     InferScalar::__sgl_scalar -> Confirmed:
         [A, B, S, T: Measurable<Scalar = S>] &Pair<Operand<A, T>, Operand<B, S>>;

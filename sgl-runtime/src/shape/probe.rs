@@ -22,6 +22,8 @@ pub struct Origin {
     pub metric: Metric,
     pub is_indexable: bool,
     pub scale: Scale,
+    /// All elements from some distance on have this key, and tie.
+    greatest_key: f64,
 }
 
 impl Origin {
@@ -35,7 +37,7 @@ impl Origin {
         };
         // A key that overflowed to a negative number says nothing, and gives NaN here.
         let horizon = self.metric.widen(distance);
-        if horizon >= 0.0 {
+        if (horizon >= 0.0) & (key < self.greatest_key) {
             horizon * horizon
         } else {
             f64::INFINITY
@@ -257,8 +259,12 @@ impl Probe {
             }
         }
 
-        // A square that overflows to infinity lets everything in.
-        let overflows = scale == Scale::BothSquared && outer > metric.largest;
+        // A limit that overflows to infinity, or that a saturated square meets, lets everything in.
+        let overflows = match scale {
+            Scale::Linear => false,
+            Scale::Squared => limit.sum >= distance.greatest_square(),
+            Scale::BothSquared => outer > metric.largest,
+        };
         self.is_unbounded |= !(distance.is_indexable & limit.sum.is_finite()) | overflows;
         (outer, inner) = (
             metric.widen(outer),
@@ -299,6 +305,7 @@ impl Probe {
                 metric: distance.metric(),
                 is_indexable: distance.is_indexable,
                 scale,
+                greatest_key: distance.greatest_square(),
             });
         }
     }

@@ -21,7 +21,7 @@ impl<E, F, const N: usize> Effect<E, F, N> {
         }
     }
 
-    /// A send asks this of its field, and a state field's marker refuses.
+    /// A send calls this on its field's marker. On a state field's, the call does not compile.
     #[inline(always)]
     pub fn allow(self, (): ()) -> Self {
         self

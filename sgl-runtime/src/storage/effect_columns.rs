@@ -24,8 +24,8 @@ pub(crate) struct Column<F: Fold> {
     finished: bool,
 }
 
-/// A column, under its effect's type.
-struct Filed<M: IsEffect>(Column<M::Fold>);
+/// A column with its effect's type, which is its key in the map.
+struct ColumnOf<M: IsEffect>(Column<M::Fold>);
 
 impl<F: Fold<Output: Send>> Column<F> {
     fn new(name: EffectName, empty: F) -> Self {
@@ -88,7 +88,7 @@ pub(crate) struct EffectName {
     pub field: &'static str,
 }
 
-impl<M: IsEffect> AnyColumn for Filed<M> {
+impl<M: IsEffect> AnyColumn for ColumnOf<M> {
     fn pending(&self) -> Option<EffectName> {
         self.0.is_pending.then_some(self.0.name)
     }
@@ -109,14 +109,14 @@ pub struct Effects(TypeMap<dyn AnyColumn>);
 impl Effects {
     #[inline(always)]
     pub(crate) fn column<M: IsEffect>(&mut self, effect: &M) -> &mut Column<M::Fold> {
-        let filed: &mut Filed<M> = self.0.get_or_insert(|| {
+        let typed: &mut ColumnOf<M> = self.0.get_or_insert(|| {
             let name = EffectName {
                 entity: short_type_name::<M::Entity>(),
                 field: effect.name(),
             };
-            Box::new(Filed::<M>(Column::new(name, effect.start())))
+            Box::new(ColumnOf::<M>(Column::new(name, effect.start())))
         });
-        &mut filed.0
+        &mut typed.0
     }
 
     /// Works out the results of `effect`, if it is among the fields that an update mentions.
@@ -129,8 +129,8 @@ impl Effects {
     /// Only meaningful after [`Self::finish`].
     pub fn results<M: IsEffect>(&self, _: &M) -> &[OutputOf<M>] {
         self.0
-            .get::<Filed<M>>()
-            .map_or(&[], |filed| &filed.0.results)
+            .get::<ColumnOf<M>>()
+            .map_or(&[], |typed| &typed.0.results)
     }
 
     /// An effect that was sent and that no update has asked for.

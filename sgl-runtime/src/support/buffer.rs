@@ -15,7 +15,8 @@ struct Line(MaybeUninit<[u8; 64]>);
 type Block = Vec<Line>;
 
 #[derive(Default)]
-struct Shelves {
+struct FreeLists {
+    /// Blocks that were returned lately, and those that have not been borrowed for a while.
     used: Vec<Block>,
     idle: Vec<Block>,
     ticks: u8,
@@ -23,35 +24,35 @@ struct Shelves {
 
 /// Lends out buffers of any plain type.
 #[derive(Clone, Default)]
-pub struct Pool(Arc<Mutex<Shelves>>);
+pub struct Pool(Arc<Mutex<FreeLists>>);
 
 impl Pool {
-    fn shelves(&self) -> MutexGuard<'_, Shelves> {
+    fn lists(&self) -> MutexGuard<'_, FreeLists> {
         self.0.lock().unwrap_or_else(PoisonError::into_inner)
     }
 
-    /// Now and then frees what nobody has borrowed since the last time. Not every tick, since a
-    /// frame may be several ticks that need different buffers.
+    /// Every 32 ticks, frees the blocks that nobody has borrowed meanwhile. It waits that long
+    /// because a frame may be several ticks that need different buffers.
     pub fn end_tick(&self) {
-        let shelves = &mut *self.shelves();
-        shelves.ticks = (shelves.ticks + 1) % 32;
-        if shelves.ticks == 0 {
-            shelves.idle.clear();
-            shelves.idle.append(&mut shelves.used);
+        let lists = &mut *self.lists();
+        lists.ticks = (lists.ticks + 1) % 32;
+        if lists.ticks == 0 {
+            lists.idle.clear();
+            lists.idle.append(&mut lists.used);
         }
     }
 
     fn take(&self, lines: usize) -> Block {
-        let take_best = |shelf: &mut Vec<Block>| {
-            let fits = |&at: &usize| (lines..=lines * 2 + 16).contains(&shelf[at].capacity());
-            let best = (0..shelf.len())
+        let take_best = |list: &mut Vec<Block>| {
+            let fits = |&at: &usize| (lines..=lines * 2 + 16).contains(&list[at].capacity());
+            let best = (0..list.len())
                 .filter(fits)
-                .min_by_key(|&at| shelf[at].capacity())?;
-            Some(shelf.swap_remove(best))
+                .min_by_key(|&at| list[at].capacity())?;
+            Some(list.swap_remove(best))
         };
-        let shelves = &mut *self.shelves();
-        take_best(&mut shelves.used)
-            .or_else(|| take_best(&mut shelves.idle))
+        let lists = &mut *self.lists();
+        take_best(&mut lists.used)
+            .or_else(|| take_best(&mut lists.idle))
             // With room for a growing population.
             .unwrap_or_else(|| Vec::with_capacity(lines + lines / 32 + 8))
     }
@@ -68,7 +69,7 @@ impl Pool {
             block,
             offset,
             len,
-            home: self.clone(),
+            pool: self.clone(),
             items: PhantomData,
         }
     }
@@ -152,7 +153,7 @@ pub struct Buffer<T: Copy> {
     /// Bytes to skip so that the items are aligned.
     offset: usize,
     len: usize,
-    home: Pool,
+    pool: Pool,
     items: PhantomData<T>,
 }
 
@@ -165,7 +166,7 @@ impl<T: Copy> Buffer<MaybeUninit<T>> {
             block,
             offset: self.offset,
             len: self.len,
-            home: self.home.clone(),
+            pool: self.pool.clone(),
             items: PhantomData,
         }
     }
@@ -198,7 +199,7 @@ impl<T: Copy> DerefMut for Buffer<T> {
 impl<T: Copy> Drop for Buffer<T> {
     fn drop(&mut self) {
         if self.block.capacity() > 0 {
-            self.home.shelves().used.push(mem::take(&mut self.block));
+            self.pool.lists().used.push(mem::take(&mut self.block));
         }
     }
 }

@@ -1,4 +1,4 @@
-//! The only door to rayon. How work is split must never show in a result.
+//! The only code that calls rayon. How work is split must never show in a result.
 
 use std::ops::Range;
 use std::sync::atomic::{AtomicBool, Ordering};
@@ -7,8 +7,14 @@ use std::sync::atomic::{AtomicBool, Ordering};
 #[derive(Clone, Copy, Debug)]
 pub struct Threads(usize);
 
+/// A count from which work is split between threads. Miri is too slow for worlds of that size, so
+/// under it the same code runs on smaller ones.
+pub const fn split_from(count: usize) -> usize {
+    if cfg!(miri) { count / 128 } else { count }
+}
+
 /// The fewest cheap items that repay a task of their own.
-const LEAST_CHUNK: usize = 2048;
+const LEAST_CHUNK: usize = split_from(2048);
 const MOST_TASKS: usize = 64;
 
 impl Threads {

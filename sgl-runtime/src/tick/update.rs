@@ -10,10 +10,10 @@ use crate::output::Queues;
 use crate::random::{Draw, Draws};
 use crate::storage::{Effects, Entity, Ref, Tables};
 use crate::support::simd;
-use crate::support::threads::Threads;
+use crate::support::threads::{Threads, split_from};
 
 /// From this many entities an update uses threads.
-const PARALLEL_ROWS: usize = 16_384;
+const PARALLEL_ROWS: usize = split_from(16_384);
 
 pub struct UpdatePhase<'w> {
     pub(super) tables: &'w mut Tables,
@@ -35,7 +35,7 @@ impl<T> Place<T> {
         unsafe { &mut *(&raw mut *value).cast() }
     }
 
-    /// The marker that an assignment asks.
+    /// Generated code calls this before an assignment. An effect returns a marker that refuses.
     #[inline(always)]
     pub fn writer(&self) -> Allowed {
         Allowed

@@ -2,12 +2,12 @@
 
 use crate::exec::Strategy;
 use crate::query::{Nesting, Outline};
-use crate::support::threads::Threads;
+use crate::support::threads::{Threads, split_from};
 
 /// From this many askers a script uses threads.
-const PARALLEL_ASKERS: usize = 2048;
+const PARALLEL_ASKERS: usize = split_from(2048);
 /// From this many elements, which may have to be indexed or shared out, a script with loops does.
-pub(super) const PARALLEL_ELEMENTS: usize = 4096;
+pub(super) const PARALLEL_ELEMENTS: usize = split_from(4096);
 /// With this few askers, no index repays its building.
 const FEW_ASKERS: usize = 3;
 

@@ -5,6 +5,7 @@ mod combinators;
 mod loops;
 mod methods;
 mod random;
+mod recursion;
 mod scripts;
 mod simultaneous_effects;
 mod sum_overflow;

@@ -1,10 +1,12 @@
 //! Indexes, SIMD and the planner change how fast a loop runs, and never what it gives.
 
 mod conditions;
+mod large_torus;
 mod nested_and_dependent_loops;
 mod no_added_panics;
 mod per_entity_values;
 mod planner;
+mod precombined_values;
 mod scaling;
 mod simd;
 mod spatial_edge_cases;

@@ -89,3 +89,31 @@ fn a_size_that_is_not_positive_is_refused() {
     }
     assert_panics(&["size"], || Torus::new(IVec3::new(1, 1, 0)));
 }
+
+#[test]
+fn integer_squares_saturate() {
+    let rng = &mut Rng::new(2);
+    let sizes = [1, 2, 46_341, 92_681, 92_682, 100_000, 1 << 30, i32::MAX];
+    let mut saturated = 0;
+    for size in sizes.into_iter().cycle().take(4000) {
+        let mut coordinate = || match rng.int(0, 4) {
+            0 => [i32::MIN, i32::MAX, size / 2, size - 1][rng.int(0, 3) as usize],
+            _ => rng.int(0, 60_000),
+        };
+        let [a, b] = [(); 2].map(|()| IVec3::new(coordinate(), coordinate(), coordinate()));
+        let square = |axis: usize| {
+            let way = (i64::from(a[axis]) - i64::from(b[axis])).rem_euclid(size.into());
+            way.min(i64::from(size) - way).pow(2)
+        };
+        let narrow = |exact: i64| i32::try_from(exact).unwrap_or(i32::MAX);
+        let flat = Torus::new(IVec2::splat(size)).distance_squared(a.truncate(), b.truncate());
+        assert_eq!(flat, narrow(square(0) + square(1)), "{a} to {b} in {size}");
+        assert_eq!(
+            Torus::new(IVec3::splat(size)).distance_squared(a, b),
+            narrow(square(0) + square(1) + square(2)),
+            "{a} to {b} in {size}"
+        );
+        saturated += u32::from(flat == i32::MAX);
+    }
+    assert!(saturated > 100);
+}

@@ -65,9 +65,12 @@ pub struct Join<'a> {
     pub query: &'a Query<'a>,
     /// That asker's probe, which shows the shapes that all askers have.
     pub probe: Option<Probe>,
-    /// Precombines what the elements in a tree send. `None` if that depends on the asker.
-    pub summarise: Option<&'a dyn Fn(&Index, Mode, Threads) -> Summaries>,
+    /// `None` if what the elements send depends on the asker.
+    pub summarise: Option<&'a Summarise<'a>>,
 }
+
+/// Precombines what the elements in a tree send.
+type Summarise<'a> = dyn Fn(&Index, Mode, Threads) -> Summaries + 'a;
 
 impl Join<'_> {
     /// Whether one box around a tile's askers covers all that they look for.

@@ -6,7 +6,7 @@ pub use sgl_runtime::__private;
 #[cfg(feature = "serde")]
 pub use sgl_runtime::{Difference, EntityList, LoadError, LoadOptions, SaveError};
 pub use sgl_runtime::{
-    Entity, Id, LoopReport, Mut, Outcome, Plan, Ref, Step, Strategy, Torus, World, glam,
+    Entity, Id, LoopReport, Mut, Outcome, Plan, Ref, Step, Strategy, Torus, World, glam, math,
 };
 
 /// The manual. Its listings are compiled and run as tests.

@@ -12,6 +12,8 @@ mod exec;
 #[warn(missing_docs)]
 mod id;
 mod index;
+#[warn(missing_docs)]
+pub mod math;
 mod output;
 mod plain;
 mod planner;

@@ -121,7 +121,7 @@ macro_rules! families {
 }
 
 macro_rules! wrapping {
-    ($($vector:ty: $scalar:ty, $($axis:ident)*, $square:expr $(, $length:ident)?;)*) => {$(
+    ($($vector:ty: $scalar:ty, $($axis:ident)*, $square:expr $(, $root:ident)?;)*) => {$(
         impl Wraps for $vector {
             type Scalar = $scalar;
             #[inline]
@@ -145,7 +145,8 @@ macro_rules! wrapping {
         $(impl HasLength for $vector {
             #[inline(always)]
             fn norm(self) -> $scalar {
-                self.$length()
+                // As `length`, but with a root that is vectorised under glam's `libm` too.
+                self.length_squared().$root()
             }
         })?
     )*};
@@ -161,10 +162,10 @@ macro_rules! version {
             i32 => IVec2 IVec3 IVec4, u32 => UVec2 UVec3 UVec4,
             i64 => I64Vec2 I64Vec3 I64Vec4, u64 => U64Vec2 U64Vec3 U64Vec4);
         wrapping! {
-            $glam::Vec2: f32, x y, Self::length_squared, length;
-            $glam::Vec3: f32, x y z, Self::length_squared, length;
-            $glam::DVec2: f64, x y, Self::length_squared, length;
-            $glam::DVec3: f64, x y z, Self::length_squared, length;
+            $glam::Vec2: f32, x y, Self::length_squared, sqrt;
+            $glam::Vec3: f32, x y z, Self::length_squared, sqrt;
+            $glam::DVec2: f64, x y, Self::length_squared, sqrt;
+            $glam::DVec3: f64, x y z, Self::length_squared, sqrt;
             $glam::IVec2: i32, x y, |offset: Self| saturating_square(offset.to_array());
             $glam::IVec3: i32, x y z, |offset: Self| saturating_square(offset.to_array());
         }

@@ -2,6 +2,7 @@
 
 mod entities;
 mod host_api;
+mod math;
 mod panic_recovery;
 mod threads;
 mod torus;

@@ -1,4 +1,6 @@
-#![doc = include_str!("../README.md")]
+// For rustdoc, `build.rs` rewrites each page's links and pictures.
+#![cfg_attr(all(doc, not(doctest)), doc = include_str!(concat!(env!("OUT_DIR"), "/README.md")))]
+#![cfg_attr(any(doctest, not(doc)), doc = include_str!("../README.md"))]
 
 pub use sgl_macros::{entity, methods, sgl};
 #[doc(hidden)]
@@ -11,64 +13,25 @@ pub use sgl_runtime::{
 
 /// The manual. Its listings are compiled and run as tests.
 pub mod manual {
-    // On disk the pages link to each other's files. The first definition of a link wins, so those
-    // given here turn them into links between modules.
+    macro_rules! pages {
+        ($($page:ident),*) => {$(
+            #[cfg_attr(
+                all(doc, not(doctest)),
+                doc = include_str!(concat!(env!("OUT_DIR"), "/", stringify!($page), ".md"))
+            )]
+            #[cfg_attr(
+                any(doctest, not(doc)),
+                doc = include_str!(concat!("../docs/", stringify!($page), ".md"))
+            )]
+            pub mod $page {}
+        )*};
+    }
 
-    /// [errors]: crate::manual::errors
-    /// [plans]: crate::manual::plans
-    /// [recipes]: crate::manual::recipes
-    /// [reference]: crate::manual::reference
-    ///
-    #[doc = include_str!("../docs/guide.md")]
-    pub mod guide {}
+    pages!(guide, reference, recipes, errors);
+    pages!(plans, performance);
+    pages!(command, engines, architecture);
 
-    /// [plans]: crate::manual::plans
-    /// [reference]: crate::manual::reference
-    /// [saves]: crate::manual::saves
-    ///
-    #[doc = include_str!("../docs/recipes.md")]
-    pub mod recipes {}
-
-    /// [errors]: crate::manual::errors
-    /// [guide]: crate::manual::guide
-    /// [performance]: crate::manual::performance
-    /// [plans]: crate::manual::plans
-    /// [recipes]: crate::manual::recipes
-    /// [saves]: crate::manual::saves
-    ///
-    #[doc = include_str!("../docs/reference.md")]
-    pub mod reference {}
-
-    /// [performance]: crate::manual::performance
-    /// [purity]: crate::manual::reference#purity
-    ///
-    #[doc = include_str!("../docs/plans.md")]
-    pub mod plans {}
-
-    /// [plans]: crate::manual::plans
-    ///
-    #[doc = include_str!("../docs/performance.md")]
-    pub mod performance {}
-
-    #[doc = include_str!("../docs/errors.md")]
-    pub mod errors {}
-
-    /// [debugging]: crate::manual::debugging#two-peers-disagree
-    /// [engines]: crate::manual::engines#rollback
-    ///
-    // Its listings need the feature; its text does not.
+    // Their listings need the feature; their text does not.
     #[cfg(any(feature = "serde", not(doctest)))]
-    #[doc = include_str!("../docs/saves.md")]
-    pub mod saves {}
-
-    /// [saves]: crate::manual::saves#checksums
-    ///
-    #[cfg(any(feature = "serde", not(doctest)))]
-    #[doc = include_str!("../docs/debugging.md")]
-    pub mod debugging {}
-
-    /// [saves]: crate::manual::saves#checksums
-    ///
-    #[doc = include_str!("../docs/engines.md")]
-    pub mod engines {}
+    pages!(saves, debugging);
 }

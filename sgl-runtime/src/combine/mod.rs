@@ -10,6 +10,7 @@ mod pick;
 mod ranking;
 mod reduce;
 mod total;
+mod words;
 
 pub use accumulators::{
     Accumulators, LaneAccumulators, NearestState, SummaryAccumulators, accumulator,

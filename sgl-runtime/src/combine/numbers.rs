@@ -1,5 +1,6 @@
 //! The arithmetic of sums: exact for integers, and narrow in lanes.
 
+use super::words::{WordSum, Words};
 use crate::support::hint::seldom;
 
 /// A type with an operation and its neutral value.
@@ -36,6 +37,7 @@ monoids! {
     Factor<f32>: Factor(1.0), |a, b| Factor(a.0 * b.0);
     Factor<f64>: Factor(1.0), |a, b| Factor(a.0 * b.0);
     Bits: Bits(0), |a, b| Bits(a.0 | b.0);
+    Words: Words::of(0), |a, b| a.plus(b);
 }
 
 /// Like `saturating_add`, but with a branch, which is quicker as long as nothing overflows.
@@ -133,9 +135,7 @@ macro_rules! integers {
         #[diagnostic::do_not_recommend]
         impl Summable for $ty {
             type Wide = $wide;
-            /// The low 32 bits of the sum, and the union of the magnitudes, which bounds each value. It
-            /// leaves out their low byte, so that counting needs no union at all.
-            type Lane = (u32, Bits);
+            type Lane = <$wide as WordSum>::Lane;
             #[inline(always)]
             fn widen(self) -> $wide {
                 self as $wide
@@ -146,12 +146,11 @@ macro_rules! integers {
             }
             #[inline(always)]
             fn to_lane(self) -> Self::Lane {
-                (self as u32, Bits(u32::try_from(self.abs_diff(0) as u64).unwrap_or(u32::MAX) >> 8))
+                self.widen().to_words()
             }
             #[inline]
-            fn from_lane((low, magnitude): Self::Lane, sends: u64) -> Option<$wide> {
-                let most = (u64::from(magnitude.0) << 8 | 0xFF).saturating_mul(sends);
-                (most <= i32::MAX as u64).then(|| (low as i32).into())
+            fn from_lane(lane: Self::Lane, sends: u64) -> Option<$wide> {
+                <$wide>::from_words(lane, sends)
             }
         }
 

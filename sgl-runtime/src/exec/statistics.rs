@@ -39,7 +39,9 @@ pub struct Statistics {
     pub key_share: f64,
     /// The share that does not have an asker's label.
     pub label_share: f64,
-    /// The share in the largest box of a tile.
+    /// The share of the askers that have one asker's key and label.
+    pub class_share: f64,
+    /// The share of the elements in the largest box of a tile.
     pub tile_share: f64,
     /// The share in a part of the index that mixes an asker's own label with others.
     pub stray_share: f64,
@@ -60,6 +62,7 @@ impl Statistics {
             box_share: 0.0,
             key_share: 1.0,
             label_share: 1.0,
+            class_share: 1.0,
             tile_share: 0.0,
             stray_share: 0.0,
             parts: 1.0,
@@ -79,12 +82,7 @@ impl Statistics {
 
     /// The askers that have one asker's key and label, and so may share its tile.
     pub fn class_size(&self) -> f64 {
-        let label_share = if self.label_share < 1.0 {
-            (1.0 - self.label_share).max(1.0 / 16.0)
-        } else {
-            1.0
-        };
-        (self.runs * self.key_share * label_share).max(1.0)
+        (self.runs * self.class_share).max(1.0)
     }
 
     /// The cost of reading the elements' coordinates, and of grouping them once per comparison.

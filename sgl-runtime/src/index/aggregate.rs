@@ -1,7 +1,7 @@
 //! Covers a region with whole tree nodes.
 
 use super::tree::Tree;
-use super::{Found, Index, Keys, Resources, SKIPPED, Selection, Sorted, push_run};
+use super::{Found, Index, Keys, Resources, SKIPPED, Selection, SoleLabels, Sorted, push_run};
 use crate::shape::{Overlap, Probe, Region};
 use crate::support::buffer::Buffer;
 
@@ -12,6 +12,7 @@ pub struct Exclusions {
     /// By row, for `u != self`.
     place_of: Option<Buffer<u32>>,
     places_by_label: Option<Sorted>,
+    sole_labels: SoleLabels,
 }
 
 impl Exclusions {
@@ -44,6 +45,7 @@ impl Exclusions {
         Self {
             place_of,
             places_by_label,
+            sole_labels: SoleLabels::new(index, keys),
         }
     }
 }
@@ -110,7 +112,9 @@ impl Tree {
             self.walk(part, |at, node| {
                 found.visited += 1;
                 let overlap = region.overlap(&node.bounds, node.reach);
-                if overlap == Overlap::None {
+                if overlap == Overlap::None
+                    || exclusions.sole_labels.is_all(at, selection.stray_label)
+                {
                     return false;
                 }
                 let next_stray =

@@ -17,6 +17,8 @@ pub(super) struct Class {
 pub(super) struct Classes {
     table: Table,
     pub of_row: Buffer<u32>,
+    /// How many rows are in a class.
+    pub members: usize,
 }
 
 struct Table {
@@ -87,7 +89,11 @@ impl Classes {
                     .unwrap_or(VACANT);
             }
         });
-        Self { table, of_row }
+        Self {
+            members: table.classes.iter().map(|class| class.size as usize).sum(),
+            table,
+            of_row,
+        }
     }
 
     #[inline]
@@ -105,10 +111,12 @@ impl Classes {
         self.table.search(hash, equals).ok()
     }
 
-    /// The chance that two elements are in one class.
-    pub fn coincidence(&self) -> f64 {
-        let sizes = || self.all().iter().map(|class| f64::from(class.size));
-        sizes().map(|size| size * size).sum::<f64>() / sizes().sum::<f64>().powi(2).max(1.0)
+    /// The mean share of the elements that have one of `hashes`.
+    pub fn share_of(&self, hashes: impl ExactSizeIterator<Item = u64>) -> f64 {
+        let most = (hashes.len() * self.members).max(1) as f64;
+        let found = hashes.filter_map(|hash| self.find(hash, |_| true));
+        let sizes = found.map(|class| f64::from(self.all()[class as usize].size));
+        sizes.sum::<f64>() / most
     }
 }
 

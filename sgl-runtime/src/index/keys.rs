@@ -21,6 +21,8 @@ pub struct Keys {
     buckets: u32,
     /// The labels that have a bucket to themselves.
     own_buckets: Vec<Class>,
+    /// Whether an element's position is the number of its label, so that a tree keeps all labels apart.
+    is_lined_up: bool,
 }
 
 /// The parts that one asker looks in.
@@ -46,6 +48,7 @@ impl Keys {
         bucket_of: Vec::new(),
         buckets: 1,
         own_buckets: Vec::new(),
+        is_lined_up: false,
     };
 
     pub fn classify(
@@ -80,34 +83,42 @@ impl Keys {
         keys
     }
 
-    /// About what share of the elements has an asker's key.
-    pub fn key_share(&self) -> f64 {
-        self.groups.as_ref().map_or(1.0, Classes::coincidence)
+    /// About what share of the elements has an asker's key. The askers are sampled, since the
+    /// commonest key among the elements, such as `None`, may be one that nobody looks for.
+    pub fn key_share(&self, samples: &[Probe]) -> f64 {
+        let keys = samples.iter().map(|probe| probe.key);
+        self.groups
+            .as_ref()
+            .map_or(1.0, |groups| groups.share_of(keys))
     }
 
     /// About what share of the elements has another label than an asker.
-    pub fn label_share(&self) -> f64 {
-        self.labels
-            .as_ref()
-            .map_or(1.0, |labels| 1.0 - labels.coincidence())
-    }
-
-    /// About what share of the elements lies in a bucket that an asker's own label shares.
-    pub fn stray_share(&self) -> f64 {
-        let Some(labels) = self
+    pub fn label_share(&self, samples: &[Probe]) -> f64 {
+        let own = samples.iter().map(|probe| probe.label);
+        1.0 - self
             .labels
             .as_ref()
-            .filter(|_| self.stray_labels().is_some())
-        else {
+            .map_or(0.0, |labels| labels.share_of(own))
+    }
+
+    /// About what share of the askers is in one asker's class.
+    pub fn class_share(&self, samples: &[Probe]) -> f64 {
+        // Askers are taken to be spread as the elements are, unless the sample shows them closer.
+        let by_key = (self.key_share(samples)).max(coincidence(samples, |probe| probe.key));
+        let by_label = (1.0 - self.label_share(samples))
+            .max(coincidence(samples, |probe| probe.label))
+            .max(1.0 / MOST_BUCKETS as f64);
+        by_key * by_label
+    }
+
+    /// About what share of the elements lies in a bucket that an asker's own label is mixed into.
+    pub fn stray_share(&self) -> f64 {
+        let has_mixed = self.stray_labels().is_some() && !self.is_lined_up;
+        let Some(labels) = self.labels.as_ref().filter(|_| has_mixed) else {
             return 0.0;
         };
-        let size = |classes: &[Class]| {
-            classes
-                .iter()
-                .map(|class| f64::from(class.size))
-                .sum::<f64>()
-        };
-        let shared = 1.0 - size(&self.own_buckets) / size(labels.all());
+        let apart: u32 = self.own_buckets.iter().map(|class| class.size).sum();
+        let shared = 1.0 - f64::from(apart) / labels.members as f64;
         shared * shared
     }
 
@@ -144,9 +155,14 @@ impl Keys {
     }
 
     /// Sets the part of each element from its key and label.
-    pub fn split(&self, points: &mut Points, resources: Resources<'_>) {
+    pub fn split(&mut self, points: &mut Points, probe: &Probe, resources: Resources<'_>) {
         points.parts = self.groups() * self.buckets as usize;
-        if points.parts == 1 {
+        let has_geometry =
+            probe.has(Shape::Region) || probe.origin.is_some() || points.has_extent();
+        if self.stray_labels().is_some() && !has_geometry {
+            self.is_lined_up = true;
+            (points.bounds.low[0], points.bounds.high[0]) = (0.0, self.bucket_of.len() as f64);
+        } else if points.parts == 1 {
             return;
         }
         let size = resources.threads.chunk_for(points.entries.len());
@@ -161,6 +177,9 @@ impl Keys {
                     let label = self.labels.as_ref().and_then(|labels| labels.at(row));
                     let bucket = label.map_or(0, |label| self.bucket_of[label as usize]);
                     entry.part = group.unwrap_or(0) * self.buckets + u32::from(bucket);
+                    if self.is_lined_up {
+                        entry.position[0] = label.map_or(0.0, f64::from);
+                    }
                 }
             });
     }
@@ -177,6 +196,17 @@ impl Keys {
             .as_ref()
             .filter(|_| self.bucket_of.len() > self.buckets as usize)?;
         Some((labels.all().len(), &labels.of_row))
+    }
+
+    /// The asker's label, if it shares a bucket. `compare` checks the asker against one element.
+    #[inline(always)]
+    pub fn stray_label(&self, probe: &Probe, compare: impl Fn(u32) -> KeyMatch) -> Option<u32> {
+        let labels = self
+            .labels
+            .as_ref()
+            .filter(|_| self.bucket_of.len() > self.buckets as usize)?;
+        let label = labels.find(probe.label, |row| compare(row).label)?;
+        self.is_shared(label).then_some(label)
     }
 
     /// `compare` checks the asker against one element.
@@ -257,5 +287,17 @@ impl Keys {
             skipped,
             stray_label: None,
         }
+    }
+}
+
+/// The chance that two of `samples` have the same hash.
+fn coincidence(samples: &[Probe], hash: impl Fn(&Probe) -> u64) -> f64 {
+    let mut hashes: Vec<u64> = samples.iter().map(hash).collect();
+    hashes.sort_unstable();
+    let pairs = |count: usize| count * count.saturating_sub(1);
+    let equal: usize = hashes.chunk_by(u64::eq).map(|same| pairs(same.len())).sum();
+    match pairs(hashes.len()) {
+        0 => 1.0,
+        all => equal as f64 / all as f64,
     }
 }

@@ -10,6 +10,7 @@ mod points;
 mod prune;
 mod quantiser;
 mod ranks;
+mod sole_labels;
 mod sort;
 mod split;
 mod tree;
@@ -23,6 +24,7 @@ pub(crate) use keys::{Keys, Selection};
 pub(crate) use points::{Elements, Entry, Points, SourceFields};
 pub(crate) use quantiser::Quantiser;
 pub(crate) use ranks::Ranks;
+pub(crate) use sole_labels::SoleLabels;
 pub(crate) use sort::{SKIPPED, Sorted};
 pub(crate) use tree::Tree;
 

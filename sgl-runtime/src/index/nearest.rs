@@ -1,7 +1,7 @@
 //! Searches outward from a point, and stops when nothing farther can win.
 
-use super::Selection;
 use super::tree::{Node, Tree};
+use super::{Selection, SoleLabels};
 use crate::combine::NearestState;
 use crate::shape::{Origin, Region};
 
@@ -10,6 +10,8 @@ struct NearestSearch<'a, Offer> {
     origin: &'a Origin,
     /// `None` if it would rule nothing out.
     region: Option<&'a Region>,
+    sole_labels: &'a SoleLabels,
+    stray_label: Option<u32>,
     offer: Offer,
     state: NearestState,
     /// The squared distance beyond which nothing can win or tie.
@@ -25,6 +27,7 @@ impl Tree {
         origin: &Origin,
         region: Option<&Region>,
         selection: &Selection,
+        sole_labels: &SoleLabels,
         state: NearestState,
         offer: impl FnMut(u32) -> NearestState,
     ) -> u64 {
@@ -32,6 +35,8 @@ impl Tree {
             tree: self,
             origin,
             region,
+            sole_labels,
+            stray_label: selection.stray_label,
             offer,
             state,
             horizon: f64::INFINITY,
@@ -53,6 +58,7 @@ impl<Offer: FnMut(u32) -> NearestState> NearestSearch<'_, Offer> {
         let nodes = self.tree.nodes();
         let node = &nodes[at];
         if gap > self.horizon
+            || self.sole_labels.is_all(at, self.stray_label)
             || self
                 .region
                 .is_some_and(|region| !region.may_touch(&node.bounds, node.reach))

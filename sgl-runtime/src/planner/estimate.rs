@@ -3,7 +3,7 @@
 use crate::exec::LANES;
 use crate::index::Points;
 use crate::query::sample;
-use crate::shape::{Bounds, DIMS, Position, per_axis};
+use crate::shape::{Bounds, DIMS, Position, Probe, per_axis};
 
 const SAMPLED_ELEMENTS: usize = 64;
 
@@ -20,8 +20,8 @@ pub struct Estimate {
 }
 
 impl Estimate {
-    /// `boxes` are those of a sample of the askers.
-    pub fn new(points: &Points, boxes: &[Bounds]) -> Self {
+    /// `samples` are the probes of a few askers.
+    pub fn new(points: &Points, samples: &[Probe]) -> Self {
         let widths: Position = std::array::from_fn(|axis| points.bounds.extent(axis));
         // From the far end, so that askers seldom meet themselves.
         let entries = &*points.entries;
@@ -36,11 +36,11 @@ impl Estimate {
         let reach = reaches
             .get(reaches.len() / 2)
             .map_or(0.0, |&reach| f64::from(reach));
-        let with_reach = |bounds: &Bounds| Bounds {
+        let with_reach = |bounds: Bounds| Bounds {
             low: bounds.low.map(|face| face - reach),
             high: bounds.high.map(|face| face + reach),
         };
-        let boxes: Vec<Bounds> = boxes.iter().map(with_reach).collect();
+        let boxes: Vec<Bounds> = samples.iter().map(Probe::bounds).map(with_reach).collect();
 
         let extent: Position = std::array::from_fn(|axis| {
             // Boxes that miss the elements say nothing about how finely to divide them.

@@ -6,26 +6,27 @@ use super::estimate::Estimate;
 use crate::exec::{BuildSide, Join, Statistics};
 use crate::index::{Indexes, Keys, Points, Resources, SourceFields};
 use crate::query::{Query, Shapes};
-use crate::shape::{Bounds, Probe, Shape};
+use crate::shape::{Probe, Shape};
 
-/// Fills in `stats`, given the `boxes` of a sample of the askers. Returns what it read, for an
+/// Fills in `stats`, given the probes of a sample of the askers. Returns what it read, for an
 /// operator to index, or `None` if the loop has no probe.
 pub fn measure(
     join: &Join<'_>,
-    boxes: &[Bounds],
+    samples: &[Probe],
     indexes: &Indexes,
     resources: Resources<'_>,
     stats: &mut Statistics,
 ) -> Option<BuildSide> {
     let probe = join.probe?;
     let (points, keys) = read(join.query, join.query.shapes?, &probe, indexes, resources);
-    let estimate = Estimate::new(&points, boxes);
+    let estimate = Estimate::new(&points, samples);
     *stats = Statistics {
         indexed: points.indexed as f64,
         unindexed: points.unindexed as f64,
         box_share: estimate.share,
-        key_share: keys.key_share(),
-        label_share: keys.label_share(),
+        key_share: keys.key_share(samples),
+        label_share: keys.label_share(samples),
+        class_share: keys.class_share(samples),
         tile_share: estimate.tile_share,
         stray_share: keys.stray_share(),
         parts: keys.selected_parts(),
@@ -57,7 +58,7 @@ fn read(
     }
     let mut points = Points::of_elements(shapes.elements, query.elements, probe.period, resources);
     points.fields = fields;
-    let keys = match shapes
+    let mut keys = match shapes
         .keys
         .filter(|_| probe.has(Shape::Key) || probe.has(Shape::Label))
     {
@@ -70,6 +71,6 @@ fn read(
         ),
         None => Keys::NONE,
     };
-    keys.split(&mut points, resources);
+    keys.split(&mut points, probe, resources);
     (Arc::new(points), keys)
 }

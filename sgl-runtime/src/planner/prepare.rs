@@ -8,7 +8,7 @@ use crate::exec::{BatchInput, Build, Join, Mode, Statistics, Strategy, Work};
 use crate::index::{Indexes, Resources};
 use crate::output::{Effort, LoopCounts};
 use crate::query::{Askers, SiteKey, Stop};
-use crate::shape::Bounds;
+use crate::shape::Probe;
 use crate::storage::Strides;
 use crate::support::buffer::Buffer;
 
@@ -18,8 +18,8 @@ pub struct Request<'a> {
     pub askers: Askers<'a>,
     /// About how often they will run the loop between them.
     pub runs: u64,
-    /// The boxes that a sample of them look in, if it has been taken.
-    pub samples: Option<&'a [Bounds]>,
+    /// The probes of a sample of them, if it has been taken.
+    pub samples: Option<&'a [Probe]>,
     pub forced: Option<Strategy>,
     pub indexes: &'a mut Indexes,
     pub resources: Resources<'a>,

@@ -8,7 +8,7 @@ use super::waves::Items;
 use crate::index::{Indexes, Resources};
 use crate::planner::{LoopPlan, Plans};
 use crate::query::{Askers, Stop, sample};
-use crate::shape::Bounds;
+use crate::shape::Probe;
 use crate::support::any_box::AnyBox;
 use crate::support::buffer::Pool;
 
@@ -18,17 +18,17 @@ fn sample_size(askers: usize) -> usize {
     (askers / 16 + 4).min(16).max(askers / 256).min(128)
 }
 
-/// The boxes that a few askers look in. They are only taken once an index may pay.
+/// The probes of a few askers. They are only taken once an index may pay.
 pub enum Samples {
     None,
-    Taking(Vec<Bounds>),
-    Taken(Vec<Bounds>),
+    Taking(Vec<Probe>),
+    Taken(Vec<Probe>),
 }
 
 impl Samples {
-    pub fn taken(&self) -> Option<&[Bounds]> {
+    pub fn taken(&self) -> Option<&[Probe]> {
         match self {
-            Self::Taken(boxes) => Some(boxes),
+            Self::Taken(probes) => Some(probes),
             Self::None | Self::Taking(_) => None,
         }
     }
@@ -164,9 +164,9 @@ impl Replay<'_> {
             sample(rows, count, |row| askers.has(row).then_some(row))
                 .for_each(|row| body(row..row + 1, &mut cx));
             if let Sink::Planning(request) = &mut cx.sink
-                && let Samples::Taking(boxes) = &mut request.samples
+                && let Samples::Taking(probes) = &mut request.samples
             {
-                request.samples = Samples::Taken(std::mem::take(boxes));
+                request.samples = Samples::Taken(std::mem::take(probes));
             }
             body(first..first + 1, &mut cx);
         }

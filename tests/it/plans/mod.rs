@@ -4,6 +4,7 @@ mod conditions;
 mod large_torus;
 mod nested_and_dependent_loops;
 mod no_added_panics;
+mod no_cliffs;
 mod per_entity_values;
 mod planner;
 mod precombined_values;

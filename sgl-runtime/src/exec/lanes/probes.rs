@@ -6,7 +6,7 @@ use std::ops::Range;
 use super::LANES;
 use crate::index::Keys;
 use crate::query::Askers;
-use crate::shape::{Bounds, DIMS, KeyMatch, Position, Probe, SureRegion};
+use crate::shape::{Bounds, DIMS, KeyMatch, Position, Probe, Shape, SureRegion};
 use crate::storage::Strides;
 
 #[derive(Clone, Copy)]
@@ -17,6 +17,8 @@ pub struct LaneProbe {
     pub bounds: Bounds,
     /// Only set for [`ProbePart::Origin`].
     pub origin: Position,
+    /// Its label, if the parts that it selects have that too. Only set for [`ProbePart::Origin`].
+    pub stray_label: Option<u32>,
     /// Only set for [`ProbePart::SureRegion`].
     pub sure: SureRegion,
 }
@@ -37,6 +39,7 @@ impl LaneProbe {
         class: None,
         bounds: Bounds::EMPTY,
         origin: [0.0; DIMS],
+        stray_label: None,
         sure: SureRegion::NONE,
     };
 
@@ -53,7 +56,10 @@ impl LaneProbe {
         self.bounds = probe.bounds();
         match (wanted, &probe.origin) {
             (ProbePart::Origin, Some(origin)) if origin.is_indexable => {
-                self.origin = origin.metric.center
+                self.origin = origin.metric.center;
+                if probe.has(Shape::Label) {
+                    self.stray_label = keys.stray_label(probe, compare);
+                }
             }
             (ProbePart::Origin, _) => self.class = None,
             (ProbePart::SureRegion, None) => self.sure = probe.sure_region(),

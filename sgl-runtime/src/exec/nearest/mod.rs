@@ -7,7 +7,7 @@ use super::build_side::IndexedSide;
 use super::lanes::{Batch, Job, LANES, ProbePart, Work};
 use super::statistics::{PRUNE_ASKER, PRUNED_PAIR, SORTED_ASKER, TILE_STEP, TREE_ELEMENT};
 use super::{Build, Executor, Join, Mode, Operator, Statistics, Strategy, Visitor};
-use crate::index::IndexUse;
+use crate::index::{IndexUse, SoleLabels};
 use crate::query::{Query, Rows};
 use crate::shape::Shape;
 
@@ -62,15 +62,21 @@ impl Operator for Nearest {
         if build.mode == Mode::Lanes && side.index.expect_tree().largest_stack() > LARGEST_STACK {
             build.mode = Mode::PerAsker;
         }
-        Box::new(NearestExecutor(side))
+        Box::new(NearestExecutor {
+            sole_labels: SoleLabels::new(&side.index, &side.keys),
+            side,
+        })
     }
 }
 
-struct NearestExecutor(IndexedSide);
+struct NearestExecutor {
+    side: IndexedSide,
+    sole_labels: SoleLabels,
+}
 
 impl Executor for NearestExecutor {
     fn run(&self, query: &Query<'_>, visitor: &mut dyn Visitor) -> u64 {
-        let side = &self.0;
+        let side = &self.side;
         side.with_probe(query, |probe, selection| {
             let Some(origin) = probe.origin.as_ref().filter(|origin| origin.is_indexable) else {
                 return side.visit_region(query, probe, selection, visitor);
@@ -79,6 +85,7 @@ impl Executor for NearestExecutor {
                 origin,
                 probe.has(Shape::Region).then(|| probe.region()),
                 selection,
+                &self.sole_labels,
                 visitor.nearest_state(),
                 |row| visitor.offer(row),
             );
@@ -91,21 +98,24 @@ impl Executor for NearestExecutor {
     }
 
     fn rows(&self) -> Option<&[u32]> {
-        Some(self.0.index.rows())
+        Some(self.side.index.rows())
     }
 
     fn run_batch(&self, batch: &Batch<'_>) -> Work {
-        let side = &self.0;
+        let side = &self.side;
         batch.in_tiles(side, ProbePart::Origin, |tile, found| {
             let selection = side.keys.selection_of(tile.class);
-            TileSearch::new(side, &selection, tile, found).map_or(0, |mut rounds| {
-                batch.run(Job {
-                    askers: tile.rows,
-                    later: tile.later,
-                    rounds: &mut rounds,
-                    summaries: None,
-                })
-            })
+            TileSearch::new(side, &self.sole_labels, &selection, tile, found).map_or(
+                0,
+                |mut rounds| {
+                    batch.run(Job {
+                        askers: tile.rows,
+                        later: tile.later,
+                        rounds: &mut rounds,
+                        summaries: None,
+                    })
+                },
+            )
         })
     }
 }

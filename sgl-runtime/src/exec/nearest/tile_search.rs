@@ -2,7 +2,7 @@
 
 use crate::exec::build_side::IndexedSide;
 use crate::exec::lanes::{LANES, LaneProbe, Rounds, Thresholds, Tile};
-use crate::index::{Found, Index, Pending, Run, Selection, Tree, push_run};
+use crate::index::{Found, Index, Pending, Run, Selection, SoleLabels, Tree, push_run};
 use crate::shape::{Bounds, DIMS, Origin, Position, Shape, greater, lesser, per_axis};
 use crate::support::simd;
 
@@ -11,8 +11,9 @@ const ROUND: u32 = 48;
 
 pub(super) struct TileSearch<'a> {
     tree: &'a Tree,
+    sole_labels: &'a SoleLabels,
     found: &'a mut Found,
-    askers: u64,
+    askers: &'a [LaneProbe],
     /// One asker's origin, for the metric that they all share.
     origin: &'a Origin,
     origins: [[f64; LANES]; DIMS],
@@ -44,8 +45,9 @@ fn farthest_allowed(LaneProbe { bounds, origin, .. }: &LaneProbe, weights: &Posi
 impl<'a> TileSearch<'a> {
     pub fn new(
         side: &'a IndexedSide,
+        sole_labels: &'a SoleLabels,
         selection: &Selection,
-        tile: &Tile<'_>,
+        tile: &Tile<'a>,
         found: &'a mut Found,
     ) -> Option<Self> {
         let (origin, mut origins) = (side.probe.origin.as_ref()?, [[0.0; LANES]; DIMS]);
@@ -76,7 +78,8 @@ impl<'a> TileSearch<'a> {
         let mut this = Self {
             tree: side.index.tree()?,
             found,
-            askers: tile.rows.len() as u64,
+            sole_labels,
+            askers: tile.probes,
             origin,
             origins,
             limits,
@@ -109,7 +112,9 @@ impl<'a> TileSearch<'a> {
                     self.found.pending.push(Pending { node: at, gap });
                     return false;
                 }
-                let is_allowed = self.allowed.touches(&node.bounds);
+                let is_allowed = self.allowed.touches(&node.bounds)
+                    && !(self.askers.iter())
+                        .all(|asker| self.sole_labels.is_all(at, asker.stray_label));
                 if is_allowed && node.is_leaf() {
                     push_run(&mut self.found.runs, node.places.clone());
                 }
@@ -120,7 +125,15 @@ impl<'a> TileSearch<'a> {
     }
 
     #[inline(always)]
-    fn is_wanted(&self, bounds: &Bounds, horizons: &Horizons) -> bool {
+    fn is_wanted(&self, node: usize, horizons: &Horizons) -> bool {
+        let bounds = &self.tree.nodes()[node].bounds;
+        if let Some(label) = self.sole_labels.of(node) {
+            let is_near =
+                |asker: &LaneProbe, horizon| self.gap(&Bounds::at(asker.origin), bounds) <= horizon;
+            return (self.askers.iter().zip(horizons)).any(|(asker, &horizon)| {
+                asker.stray_label != Some(label) && is_near(asker, horizon)
+            });
+        }
         let mut wanted = 0;
         for (lane, &horizon) in horizons.iter().enumerate() {
             let origin = Bounds::at(per_axis(|axis| self.origins[axis][lane]));
@@ -146,7 +159,7 @@ impl<'a> TileSearch<'a> {
             let node = &nodes[at];
             if gap > farthest
                 || !self.allowed.touches(&node.bounds)
-                || !self.is_wanted(&node.bounds, &horizons)
+                || !self.is_wanted(at, &horizons)
             {
                 continue;
             }
@@ -183,7 +196,7 @@ impl Rounds for TileSearch<'_> {
             );
         }
         self.is_starting = false;
-        self.found.visited += self.askers * self.found.candidates();
+        self.found.visited += self.askers.len() as u64 * self.found.candidates();
         Some(&*self.found.runs).filter(|runs| !runs.is_empty())
     }
 }

@@ -43,9 +43,7 @@ impl<A: Accumulators> Loop<'_, A> {
             }
             Sink::Planning(planning) if planning.arrivals.key == key => match &mut planning.samples
             {
-                Samples::Taking(boxes) => {
-                    boxes.extend(self.query.probe().map(|probe| probe.bounds()))
-                }
+                Samples::Taking(probes) => probes.extend(self.query.probe()),
                 Samples::None | Samples::Taken(_) => planning.plan = self.plan(planning, forced),
             },
             _ => {}

@@ -7,6 +7,7 @@ use syn::{Expr, Type, token};
 
 use crate::errors::suggestion;
 use crate::names::{Runtime, generated_at};
+use crate::tokens::has_inferred_part;
 
 /// Combinators that the macros treat alike.
 #[derive(Clone, Copy, PartialEq, Eq)]
@@ -15,38 +16,76 @@ pub enum Family {
     Total,
     /// It keeps one of the values.
     Pick,
-    PickByKey,
-    Ranking,
+    PickByKey(Keeps),
+    Ranking(Keeps),
     Gather,
     Reduce,
 }
 
-/// Each one's name, its type in the runtime, and its family.
-const KNOWN: [(&str, &str, Family); 17] = [
-    ("sum", "Sum", Family::Total),
-    ("saturating_sum", "SaturatingSum", Family::Total),
-    ("product", "Product", Family::Total),
-    ("avg", "Avg", Family::Total),
-    ("any", "Any", Family::Total),
-    ("all", "All", Family::Total),
-    ("min", "Min", Family::Pick),
-    ("max", "Max", Family::Pick),
-    ("priority", "Priority", Family::Pick),
-    ("first", "First", Family::Pick),
-    ("argmin", "ArgMin", Family::PickByKey),
-    ("argmax", "ArgMax", Family::PickByKey),
-    ("smallest", "Smallest", Family::Ranking),
-    ("largest", "Largest", Family::Ranking),
-    ("union", "Union", Family::Gather),
-    ("collect", "Collect", Family::Gather),
-    ("reduce", "Reduce", Family::Reduce),
-];
+/// Which keys win.
+#[derive(Clone, Copy, PartialEq, Eq)]
+pub enum Keeps {
+    Least,
+    Greatest,
+}
+
+/// What a combinator's result is wrapped in.
+#[derive(Clone, Copy)]
+enum Wrapper {
+    Plain,
+    Option,
+    Vec,
+    Set,
+}
+
+/// All that the macros know of one combinator.
+struct Definition {
+    name: &'static str,
+    /// Its type in the runtime.
+    runtime_name: &'static str,
+    family: Family,
+    /// The runtime's check of an inferred key, or of an inferred value if it takes no key.
+    vetting: Option<&'static str>,
+    wrapper: Wrapper,
+}
+
+macro_rules! definitions {
+    ($($name:literal, $runtime_name:literal, $family:expr, $vetting:expr, $wrapper:ident;)*) => {
+        const KNOWN: &[Definition] = &[$(Definition {
+            name: $name,
+            runtime_name: $runtime_name,
+            family: $family,
+            vetting: $vetting,
+            wrapper: Wrapper::$wrapper,
+        }),*];
+    };
+}
+
+definitions! {
+    "sum", "Sum", Family::Total, Some("summable"), Plain;
+    "saturating_sum", "SaturatingSum", Family::Total, Some("saturable"), Plain;
+    "product", "Product", Family::Total, Some("multipliable"), Plain;
+    "avg", "Avg", Family::Total, Some("averageable"), Option;
+    "any", "Any", Family::Total, None, Plain;
+    "all", "All", Family::Total, None, Plain;
+    "min", "Min", Family::Pick, Some("comparable"), Option;
+    "max", "Max", Family::Pick, Some("comparable"), Option;
+    "priority", "Priority", Family::Pick, None, Option;
+    "first", "First", Family::Pick, None, Option;
+    "argmin", "ArgMin", Family::PickByKey(Keeps::Least), Some("comparable"), Option;
+    "argmax", "ArgMax", Family::PickByKey(Keeps::Greatest), Some("comparable"), Option;
+    "smallest", "Smallest", Family::Ranking(Keeps::Least), Some("comparable"), Vec;
+    "largest", "Largest", Family::Ranking(Keeps::Greatest), Some("comparable"), Vec;
+    "union", "Union", Family::Gather, None, Set;
+    "collect", "Collect", Family::Gather, None, Vec;
+    "reduce", "Reduce", Family::Reduce, None, Option;
+}
 
 #[derive(Clone)]
 pub struct Combinator {
     pub name: Ident,
     pub family: Family,
-    runtime_name: &'static str,
+    definition: &'static Definition,
     /// The `k` of a ranking, or the `f` of `reduce`.
     argument: Option<Expr>,
     pub key: Option<Type>,
@@ -60,36 +99,38 @@ impl Parse for Combinator {
                 "expected a combinator, such as `sum`, `avg` or `argmin`",
             )
         })?;
-        let Some(&(_, runtime_name, family)) = KNOWN.iter().find(|(known, ..)| name == known)
-        else {
+        let Some(definition) = KNOWN.iter().find(|known| name == known.name) else {
             let hint = match name.to_string().as_str() {
                 "count" => "use `sum`, and send `1` for each".to_owned(),
                 "mean" | "average" => "did you mean `avg`?".to_owned(),
                 "add" | "total" => "did you mean `sum`?".to_owned(),
                 "minimum" => "did you mean `min`?".to_owned(),
                 "maximum" => "did you mean `max`?".to_owned(),
-                written => suggestion(written, &KNOWN.map(|(known, ..)| known)),
+                written => suggestion(
+                    written,
+                    &Vec::from_iter(KNOWN.iter().map(|known| known.name)),
+                ),
             };
             return Err(syn::Error::new(
                 name.span(),
                 format!("there is no combinator `{name}`; {hint}"),
             ));
         };
-        let mut argument = None;
+        let (family, mut argument) = (definition.family, None);
         if input.peek(token::Paren) {
             let inside;
             syn::parenthesized!(inside in input);
             argument = Some(inside.parse()?);
         }
         let problem = match (family, &argument) {
-            (Family::Ranking, None) => Some(format!(
+            (Family::Ranking(_), None) => Some(format!(
                 "`{name}` needs to know how many values to keep; write `{name}(3)`"
             )),
             (Family::Reduce, None) => Some(
                 "`reduce` needs a function that makes one value of two; write `reduce(f)`"
                     .to_owned(),
             ),
-            (Family::Ranking | Family::Reduce, _) | (_, None) => None,
+            (Family::Ranking(_) | Family::Reduce, _) | (_, None) => None,
             (_, Some(_)) => Some(format!(
                 "`{name}` takes no argument; remove the parentheses"
             )),
@@ -100,7 +141,7 @@ impl Parse for Combinator {
         let mut combinator = Self {
             name,
             family,
-            runtime_name,
+            definition,
             argument,
             key: None,
         };
@@ -121,18 +162,26 @@ impl Parse for Combinator {
 
 impl Combinator {
     pub fn takes_key(&self) -> bool {
-        matches!(self.family, Family::PickByKey | Family::Ranking)
+        matches!(self.family, Family::PickByKey(_) | Family::Ranking(_))
     }
 
     pub fn fits_lanes(&self) -> bool {
         matches!(
             self.family,
-            Family::Total | Family::Pick | Family::PickByKey
+            Family::Total | Family::Pick | Family::PickByKey(_)
         )
     }
 
+    /// Whether it compares what is sent: the key if it takes one, and otherwise the value.
+    pub fn compares(&self) -> bool {
+        self.definition.vetting == Some("comparable")
+    }
+
     pub fn keeps_least_keys(&self) -> bool {
-        self.name == "argmin" || self.name == "smallest"
+        matches!(
+            self.family,
+            Family::PickByKey(Keeps::Least) | Family::Ranking(Keeps::Least)
+        )
     }
 
     pub fn may_hold_borrows(&self) -> bool {
@@ -149,11 +198,11 @@ impl Combinator {
         if !outer.is_some_and(|outer| BARE.split(' ').any(|bare| outer == bare)) {
             return Ok(());
         }
-        let (wrapper, reason) = match self.family {
-            Family::Total if self.name != "avg" => return Ok(()),
-            Family::Gather if self.name == "union" => ("BTreeSet", "keeps each distinct value"),
-            Family::Gather | Family::Ranking => ("Vec", "keeps several values"),
-            _ => ("Option", "has no result when nothing is sent"),
+        let (wrapper, reason) = match self.definition.wrapper {
+            Wrapper::Plain => return Ok(()),
+            Wrapper::Set => ("BTreeSet", "keeps each distinct value"),
+            Wrapper::Vec => ("Vec", "keeps several values"),
+            Wrapper::Option => ("Option", "has no result when nothing is sent"),
         };
         let (combinator, inner) = (
             &self.name,
@@ -167,16 +216,12 @@ impl Combinator {
 
     /// The runtime's check for a key or a value whose type is left to be inferred.
     pub fn vetting(&self, declared: Option<&Type>) -> Option<&'static str> {
-        match self.name.to_string().as_str() {
-            _ if self.takes_key() => self.key.is_none().then_some("comparable"),
-            _ if declared.is_some() => None,
-            "sum" => Some("summable"),
-            "saturating_sum" => Some("saturable"),
-            "avg" => Some("averageable"),
-            "product" => Some("multipliable"),
-            "min" | "max" => Some("comparable"),
-            _ => None,
-        }
+        let is_inferred = if self.takes_key() {
+            self.key.is_none()
+        } else {
+            declared.is_none()
+        };
+        self.definition.vetting.filter(|_| is_inferred)
     }
 
     fn span(&self) -> Span {
@@ -186,7 +231,7 @@ impl Combinator {
     /// Its type in the runtime, for a result of type `declared`.
     pub fn runtime_type(&self, declared: Option<&Type>, runtime: &Runtime) -> TokenStream {
         let (name, runtime) = (
-            Ident::new(self.runtime_name, self.span()),
+            Ident::new(self.definition.runtime_name, self.span()),
             runtime.at(self.span()),
         );
         let key = self
@@ -195,8 +240,8 @@ impl Combinator {
             .map_or_else(|| quote!(_), ToTokens::to_token_stream);
         let count = &self.argument;
         let generics = match self.family {
-            Family::PickByKey => quote!(::<#key>),
-            Family::Ranking => quote_spanned!(self.span()=> ::<#key, { #count }>),
+            Family::PickByKey(_) => quote!(::<#key>),
+            Family::Ranking(_) => quote_spanned!(self.span()=> ::<#key, { #count }>),
             Family::Reduce => declared.map_or_else(
                 || quote!(::<::core::option::Option<_>>),
                 |declared| quote!(::<#declared>),
@@ -208,8 +253,7 @@ impl Combinator {
 
     /// An accumulator's declared type. One that does not fit would be reported at each use.
     pub fn checked_result(&self, declared: &Type, runtime: &Runtime) -> TokenStream {
-        let words = crate::scopes::words_in(declared.to_token_stream());
-        if self.family == Family::Reduce || words.iter().any(|word| word == "_") {
+        if self.family == Family::Reduce || has_inferred_part(declared) {
             return declared.to_token_stream();
         }
         let any_key = Self {
@@ -227,7 +271,7 @@ impl Combinator {
     pub fn runtime_value(&self, declared: Option<&Type>, runtime: &Runtime) -> TokenStream {
         let (ty, function) = (self.runtime_type(declared, runtime), &self.argument);
         match self.family {
-            Family::PickByKey | Family::Ranking => {
+            Family::PickByKey(_) | Family::Ranking(_) => {
                 quote_spanned!(self.span()=> #ty { 0: ::core::marker::PhantomData })
             }
             Family::Reduce => quote_spanned!(self.span()=> #ty(#function)),

@@ -8,6 +8,8 @@ use syn::Expr;
 
 use crate::names::Runtime;
 
+pub const NO_MEMBER: &str = "expected a field or a method after `.`";
+
 #[derive(Default)]
 pub struct Errors(Vec<Hole>);
 

@@ -1,11 +1,10 @@
 //! The procedural macros of [sgl](https://docs.rs/sgl-lang). Depend on `sgl-lang`, not on this crate.
 //!
-//! `sgl!` goes through [`parse`], [`check`], [`analyse`] and [`expand`]. Errors come from the first
-//! two, apart from an `#[indexed]` that is not met.
+//! `sgl!` is parsed into a [`tree`] by [`parse`], and goes through [`check`], [`analyse`] and [`expand`].
+//! Errors come from parsing and checking, apart from an `#[indexed]` that is not met.
 
 #![allow(rustdoc::private_intra_doc_links)]
 
-mod accumulator;
 mod analyse;
 mod check;
 mod combinator;
@@ -17,11 +16,10 @@ mod manifest;
 mod methods;
 mod names;
 mod parse;
-mod scopes;
-mod syntax;
 #[cfg(test)]
 mod tests;
-mod walk;
+mod tokens;
+mod tree;
 
 use proc_macro::TokenStream;
 
@@ -58,6 +56,7 @@ pub fn methods(options: TokenStream, item: TokenStream) -> TokenStream {
 /// [pub] script NAME(PARAMS) { BODY }               runs once per tick, with no self
 /// [pub] update NAME(PARAMS) for ENTITY { BODY }
 /// [pub] action NAME(PARAMS) { BODY }               script code shared between scripts
+/// [pub] fn NAME(PARAMS) -> TYPE { BODY }           a plain function that plans see through
 /// ```
 ///
 /// A script or an update becomes a function that returns a step for `World::tick`.
@@ -69,10 +68,10 @@ pub fn sgl(input: TokenStream) -> TokenStream {
 fn expand_sgl(input: proc_macro2::TokenStream) -> proc_macro2::TokenStream {
     let mut errors = Errors::default();
     let program = parse::program(input, &mut errors);
-    let mut output = program.strays;
+    let mut output = program.plain_rust;
     for mut item in program.items {
         check::item(&mut item, &mut errors);
-        output.extend(expand::item(item, &program.runtime));
+        output.extend(expand::item(item, &program.functions, &program.runtime));
     }
     // Last, so that an editor still finds the items.
     output.extend(errors.into_tokens());

@@ -11,12 +11,6 @@ pub const CX: &str = "__sgl_cx";
 pub const WORLD: &str = "__sgl_world";
 pub const DRAWS: &str = "__sgl_draws";
 
-// Markers that let the new statements parse as Rust.
-pub const SEND: &str = "__sgl_send";
-pub const BY: &str = "__sgl_by";
-pub const DO: &str = "__sgl_do";
-pub const ACCUM: &str = "__sgl_accum";
-
 // Markers for half-typed code: the name after a dangling `.`, and a statement that does not parse.
 pub const MISSING: &str = "__sgl_missing";
 pub const UNPARSED: &str = "__sgl_unparsed";

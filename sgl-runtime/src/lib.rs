@@ -66,12 +66,12 @@ pub mod __private {
     pub use crate::exec::{Kernel, threshold};
     pub use crate::query::{
         BodyKind, Capture, Collection, Conditions, KernelInputs, Nesting, Outline, Reuse,
-        SendTargets, Site, TorusScope, VisitOrder,
+        SendTargets, Site, TorusScope, TypeInCapitals, VisitOrder, Witness, Witnesses, run_once,
     };
     #[cfg(feature = "serde")]
     pub use crate::save::inspect;
     pub use crate::script::{
-        Action, Loop, action, body, contribution, element, nearest_state, probe, send_to,
+        Action, Loop, RunLoop, action, body, contribution, element, nearest_state, probe, send_to,
         send_to_self, shared_body, shortcut,
     };
     pub use crate::shape::{
@@ -93,13 +93,15 @@ pub mod __private {
     /// The traits whose methods generated code picks between by the types at hand.
     pub mod dispatch {
         pub use crate::query::{
-            AnyCollection as _, CaptureCopy as _, CaptureNoCopy as _, CaptureNoPlain as _,
-            CapturePlain as _, KnownCollection as _,
+            Agree as _, AnyCollection as _, CaptureCopy as _, CaptureNoCopy as _,
+            CaptureNoPlain as _, CapturePlain as _, Differ as _, IsNotSync as _, IsSync as _,
+            KnownCollection as _,
         };
         pub use crate::script::NoContributions as _;
         pub use crate::shape::{
             ConfirmKey as _, ConfirmMeasure as _, ConfirmNoKey as _, ConfirmNoMeasure as _,
-            InferNothing as _, InferSame as _, InferScalar as _, InferUnsigned as _,
+            ConfirmNoPlain as _, ConfirmPlain as _, InferNothing as _, InferSame as _,
+            InferScalar as _, InferUnsigned as _,
         };
     }
 }

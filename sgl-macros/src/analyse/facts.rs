@@ -1,249 +1,216 @@
 //! What a piece of code uses and does.
 
-use std::ops::BitOr;
+use std::collections::HashSet;
 
-use proc_macro2::{Ident, TokenStream, TokenTree};
-use syn::{Attribute, Block, Expr, Item, Macro};
+use syn::Attribute;
 
-use crate::names;
-use crate::parse::tokens::macro_before;
-use crate::scopes::{Scopes, is_cfg, is_familiar, words_in};
-use crate::syntax::{Do, Loop, Send, as_ident};
-use crate::walk::{Origin, Walk};
+use crate::tokens::is_cfg;
+use crate::tree::{
+    Block, Expr, Loop, MacroCall, MacroKind, Meaning, Name, Origin, Pattern, Source, Stmt, Target,
+    VariableId, WorldPart,
+};
 
-/// What a name from outside a loop is to that loop.
+/// Something that code may do or hold.
 #[derive(Clone, Copy, PartialEq, Eq)]
-pub enum Role {
-    /// A parameter of the step: the same for all askers, and alive for the whole tick.
-    Parameter,
-    /// A local that is the same for all askers.
-    Constant,
-    Varying,
-    Unknown,
-}
-
-/// What a value may differ by.
-#[derive(Clone, Copy, PartialEq, Eq)]
-pub struct Depends {
-    pub asker: bool,
-    pub element: bool,
-    /// On something that cannot be worked out anywhere but in its place.
-    pub unknown: bool,
-    /// Whether it reads a local of the script, from outside the loop.
-    pub local: bool,
-}
-
-impl Depends {
-    pub const NOTHING: Self = Self {
-        asker: false,
-        element: false,
-        unknown: false,
-        local: false,
-    };
-    pub const ASKER: Self = Self {
-        asker: true,
-        ..Self::NOTHING
-    };
-    pub const ELEMENT: Self = Self {
-        element: true,
-        ..Self::NOTHING
-    };
-    pub const BOTH: Self = Self {
-        asker: true,
-        element: true,
-        ..Self::NOTHING
-    };
-    pub const UNKNOWN: Self = Self {
-        unknown: true,
-        ..Self::BOTH
-    };
-
-    pub fn is_mixed(self) -> bool {
-        self.asker && self.element
-    }
-
-    pub fn is_free_of_asker(self) -> bool {
-        !self.asker
-    }
-
-    pub fn is_of_element_alone(self) -> bool {
-        self.element && !self.asker
-    }
-
-    /// Of a name that is not bound inside the loop.
-    pub fn of_outer(name: &Ident, scopes: &Scopes<Role>) -> Self {
-        match scopes.get(name) {
-            _ if name == names::SELF => Self::ASKER,
-            _ if name == names::CX || name == names::DRAWS => Self::UNKNOWN,
-            Some(Role::Parameter) => Self::NOTHING,
-            Some(Role::Constant) => Self {
-                local: true,
-                ..Self::NOTHING
-            },
-            Some(Role::Varying) => Self::ASKER,
-            Some(Role::Unknown) => Self::UNKNOWN,
-            None if scopes.has_lookalike(name) => Self::UNKNOWN,
-            None => Self::NOTHING,
-        }
-    }
-}
-
-impl BitOr for Depends {
-    type Output = Self;
-
-    fn bitor(self, other: Self) -> Self {
-        Self {
-            asker: self.asker | other.asker,
-            element: self.element | other.element,
-            unknown: self.unknown | other.unknown,
-            local: self.local | other.local,
-        }
-    }
+pub enum Fact {
+    /// It sends to an effect, spawns, despawns, emits or has a `do`.
+    Effects,
+    /// It may skip to the next element of the loop around it.
+    Continues,
+    Returns,
+    Loops,
+    /// Loops over types, or `do`s, which may hide some.
+    Searches,
+    Draws,
+    /// `matches!`
+    PatternMacros,
+    StandardMacros,
+    OpaqueMacros,
+    /// A `cfg` or an item may make a copy of some part mean something else.
+    DefiesCopying,
 }
 
 #[derive(Default)]
-pub struct Facts {
-    /// The names that it reads and does not bind.
-    pub free: Vec<Ident>,
+pub struct Facts<'a> {
+    /// The names that it reads and does not declare. Those given to an opaque macro are left out.
+    pub free: Vec<&'a Name>,
     /// The accumulators from outside it that it sends to, once per send.
-    pub accumulators: Vec<Ident>,
-    /// Whether it sends to an effect, spawns, despawns, emits or has a `do`.
-    pub has_effects: bool,
-    /// Whether it may skip to the next element of the loop around it.
-    pub may_continue: bool,
-    pub has_loops: bool,
-    /// Loops over types, and `do`s, which may hide some.
-    pub has_inner_loops: bool,
+    pub accumulators: Vec<&'a Name>,
+    /// How many entity types its loops visit, plus its `do`s.
     pub searches: u32,
-    pub needs_draws: bool,
-    pub has_strange_macros: bool,
-    /// Whether `cfg` or an item may make a copy of some part mean something else.
-    pub defies_copying: bool,
-    scopes: Scopes<()>,
+    /// A bit for each [`Fact`].
+    facts: u16,
+    declared: HashSet<VariableId>,
+    /// How many of its own loops are around the code being read.
     depth: usize,
 }
 
-impl Facts {
-    pub fn of(expr: &Expr) -> Self {
+impl<'a> Facts<'a> {
+    pub fn of(expr: &'a Expr) -> Self {
         let mut facts = Self::default();
-        facts.expr(&mut expr.clone());
+        facts.expr(expr);
         facts
     }
 
-    pub fn of_block(block: &Block) -> Self {
+    pub fn of_block(block: &'a Block) -> Self {
+        Self::of_statements(&block.stmts)
+    }
+
+    pub fn of_statements(stmts: &'a [Stmt]) -> Self {
         let mut facts = Self::default();
-        facts.block(&mut block.clone());
+        facts.statements(stmts);
         facts
+    }
+
+    pub fn has(&self, fact: Fact) -> bool {
+        self.facts & 1 << fact as u16 != 0
+    }
+
+    pub fn has_any(&self, facts: &[Fact]) -> bool {
+        facts.iter().any(|&fact| self.has(fact))
+    }
+
+    pub fn add(&mut self, fact: Fact) {
+        self.facts |= 1 << fact as u16;
     }
 
     pub fn has_outputs(&self) -> bool {
-        self.has_effects || !self.accumulators.is_empty()
+        self.has(Fact::Effects) || !self.accumulators.is_empty()
     }
 
-    /// Whether it is just a value, which can be worked out again somewhere else.
+    /// Whether it neither outputs anything nor leaves its element.
+    pub fn only_computes(&self) -> bool {
+        !self.has_outputs() && !self.has(Fact::Continues)
+    }
+
+    /// Whether it is just a value, which can be computed again somewhere else.
     pub fn is_pure(&self) -> bool {
-        !(self.has_outputs()
-            || self.may_continue
-            || self.has_loops
-            || self.has_strange_macros
-            || self.defies_copying)
+        self.only_computes()
+            && !self.has_any(&[Fact::Loops, Fact::OpaqueMacros, Fact::DefiesCopying])
     }
 
-    fn reads(&mut self, name: &Ident) {
-        self.has_effects |= name == names::CX;
-        self.needs_draws |= name == names::DRAWS;
-        if self.scopes.get(name).is_none() {
-            self.free.push(name.clone());
-        }
-    }
-}
-
-impl Walk for Facts {
-    type Role = ();
-
-    fn scopes(&mut self) -> &mut Scopes<()> {
-        &mut self.scopes
+    fn is_free(&self, name: &Name) -> bool {
+        (name.variable()).is_none_or(|variable| !self.declared.contains(&variable.id))
     }
 
-    fn role(&mut self, _: Origin<'_>) {}
+    fn declare(&mut self, pattern: &Pattern) {
+        (self.declared).extend(pattern.variables.iter().map(|variable| variable.id));
+    }
 
-    fn expr(&mut self, expr: &mut Expr) {
-        if let Some(mut send) = Send::of(expr) {
-            match send.accumulator() {
-                // A name that a macro may have bound could still be the accumulator.
-                Some(name) if self.scopes.get(name).is_none() || self.has_strange_macros => {
-                    self.accumulators.push(name.clone())
-                }
-                Some(_) => {}
-                None => self.has_effects = true,
-            }
-            if let Expr::Assign(assign) = expr {
-                assign
-                    .attrs
-                    .iter()
-                    .for_each(|attribute| self.attribute(attribute));
-            }
-            match &mut send.place {
-                Expr::Path(path) => path
-                    .attrs
-                    .iter()
-                    .for_each(|attribute| self.attribute(attribute)),
-                place => self.expr(place),
-            }
-            return send.operands().for_each(|operand| self.expr(operand));
+    fn attributes(&mut self, attributes: &[Attribute]) {
+        if attributes.iter().any(is_cfg) {
+            self.add(Fact::DefiesCopying);
         }
-        if let Some(mut action) = Do::of(expr) {
-            (self.has_effects, self.has_inner_loops, self.needs_draws) = (true, true, true);
-            self.searches += 1;
-            return self.expr(&mut action.call);
+    }
+
+    fn skips(&mut self) {
+        if self.depth == 0 {
+            self.add(Fact::Continues);
         }
+    }
+
+    fn uses_world(&mut self, name: &Name) {
+        match name.meaning {
+            Meaning::World(WorldPart::Output) => self.add(Fact::Effects),
+            Meaning::World(WorldPart::Draws) => self.add(Fact::Draws),
+            _ => {}
+        }
+    }
+
+    fn statements(&mut self, stmts: &'a [Stmt]) {
+        for stmt in stmts {
+            self.declarations(stmt);
+            stmt.children().into_iter().for_each(|it| self.expr(it));
+        }
+    }
+
+    fn declarations(&mut self, stmt: &Stmt) {
+        match stmt {
+            Stmt::Let(binding) => {
+                self.attributes(&binding.attributes);
+                self.declare(&binding.pattern);
+            }
+            Stmt::Item(item) if !can_be_copied(item) => self.add(Fact::DefiesCopying),
+            Stmt::Item(_) | Stmt::Expr(..) => {}
+        }
+    }
+
+    fn expr(&mut self, expr: &'a Expr) {
+        expr.patterns().into_iter().for_each(|it| self.declare(it));
         match expr {
-            Expr::Path(_) => as_ident(expr).into_iter().for_each(|name| self.reads(name)),
-            Expr::Continue(_) => self.may_continue |= self.depth == 0,
-            Expr::ForLoop(inner) => {
-                let types = Loop::of(inner)
-                    .entities()
-                    .map_or(0, |types| types.len() as u32);
-                (self.has_loops, self.has_inner_loops) = (true, self.has_inner_loops || types > 0);
-                self.searches += types;
+            Expr::Loop(inner) => return self.inner_loop(inner),
+            Expr::Macro(call) => return self.macro_call(call),
+            Expr::Name(name) => {
+                self.uses_world(name);
+                if self.is_free(name) {
+                    self.free.push(name);
+                }
+            }
+            Expr::Send(send) => match &send.target {
+                Target::Accumulator(name) if self.is_free(name) => self.accumulators.push(name),
+                Target::Accumulator(_) => {}
+                Target::Effect { .. } | Target::Invalid(_) => self.add(Fact::Effects),
+            },
+            Expr::Do(_) => {
+                for fact in [Fact::Effects, Fact::Searches, Fact::Draws] {
+                    self.add(fact);
+                }
+                self.searches += 1;
+            }
+            Expr::Continue(_) => self.skips(),
+            Expr::Matches(_) => self.add(Fact::PatternMacros),
+            Expr::Attributed(attributes, _) => self.attributes(attributes),
+            Expr::Match(choice) => {
+                (choice.arms.iter()).for_each(|it| self.attributes(&it.attributes))
+            }
+            Expr::Other(other) if matches!(other.syntax, syn::Expr::Return(_)) => {
+                self.add(Fact::Returns);
             }
             _ => {}
         }
-        self.walk_expr(expr);
+        for block in expr.blocks() {
+            block.stmts.iter().for_each(|stmt| self.declarations(stmt));
+        }
+        expr.children().into_iter().for_each(|it| self.expr(it));
     }
 
-    fn loop_body(&mut self, body: &mut Block) {
+    fn inner_loop(&mut self, inner: &'a Loop) {
+        self.attributes(&inner.attributes);
+        self.add(Fact::Loops);
+        match &inner.source {
+            Source::Collection(source) => self.expr(source),
+            Source::Entities(types) => {
+                self.add(Fact::Searches);
+                self.searches += types.len() as u32;
+            }
+        }
+        (self.declared).extend(inner.accumulator_variables.iter().map(|it| it.id));
         self.depth += 1;
-        self.block(body);
+        self.statements(&inner.body.stmts);
         self.depth -= 1;
+        (inner.second.iter()).for_each(|second| self.statements(&second.stmts));
     }
 
-    fn macro_call(&mut self, call: &mut Macro) {
-        let words = words_in(call.tokens.clone());
-        let is_strange = !is_familiar(call) || has_macro_call(call.tokens.clone());
-        self.has_strange_macros |= is_strange;
-        self.may_continue |=
-            self.depth == 0 && (is_strange || words.iter().any(|word| word == "continue"));
-        words.iter().for_each(|word| self.reads(word));
-    }
-
-    fn item(&mut self, item: &mut Item) {
-        self.defies_copying |= !matches!(item, Item::Const(constant) if constant.attrs.is_empty());
-    }
-
-    fn attribute(&mut self, attribute: &Attribute) {
-        self.defies_copying |= is_cfg(attribute);
+    fn macro_call(&mut self, call: &'a MacroCall) {
+        if call.kind == MacroKind::Standard {
+            self.add(Fact::StandardMacros);
+            return call.reads.iter().for_each(|it| self.expr(it));
+        }
+        self.add(Fact::OpaqueMacros);
+        self.skips();
+        for name in call.reads.iter().filter_map(Expr::as_name) {
+            self.uses_world(name);
+            if matches!(name.origin(), Some(Origin::Accumulator(_))) && self.is_free(name) {
+                self.accumulators.push(name);
+            }
+        }
     }
 }
 
-/// Apart from `matches!`.
-fn has_macro_call(tokens: TokenStream) -> bool {
-    let tokens: Vec<_> = tokens.into_iter().collect();
-    tokens.iter().enumerate().any(|(at, token)| match token {
-        TokenTree::Group(group) => {
-            macro_before(&tokens[..at]).is_some_and(|name| name != "matches")
-                || has_macro_call(group.stream())
-        }
+/// Whether a second copy of `item` means the same as the first.
+fn can_be_copied(item: &syn::Item) -> bool {
+    match item {
+        syn::Item::Const(constant) => !constant.attrs.iter().any(is_cfg),
         _ => false,
-    })
+    }
 }

@@ -1,62 +1,61 @@
 //! A loop's body as a tree of steps: the `let`s and conditions on the way to each output.
 
-use std::collections::BTreeSet;
+use std::collections::{BTreeSet, HashMap};
 use std::hash::{DefaultHasher, Hash, Hasher};
 
-use proc_macro2::Ident;
 use quote::ToTokens;
-use syn::{Block, Expr, Pat, UnOp};
+use syn::{Pat, UnOp};
 
-use super::facts::{Depends, Facts, Role};
-use crate::scopes::{Name, Scopes, bound_by};
-use crate::syntax::{Send, as_ident, is_comparison, peel};
+use super::depends::{Depends, Roles};
+use super::facts::{Fact, Facts};
+use crate::tokens::has_inferred_part;
+use crate::tree::{Block, Expr, Loop, Meaning, Name, Pattern, Send, Variable, VariableId};
 
 /// The last step taken, or `None` at the top of the body.
 pub type Position = Option<usize>;
 
-/// An expression, and the position whose names it means.
-#[derive(Clone)]
-pub struct Located {
-    pub expr: Expr,
+/// An expression, and where the body computes it.
+#[derive(Clone, Copy)]
+pub struct Located<'a> {
+    pub expr: &'a Expr,
     pub at: Position,
 }
 
-impl Located {
-    pub fn part(&self, expr: &Expr) -> Self {
-        Self {
-            expr: expr.clone(),
-            at: self.at,
-        }
+impl<'a> Located<'a> {
+    pub fn part(self, expr: &'a Expr) -> Self {
+        Self { expr, at: self.at }
+    }
+
+    pub fn peel(self) -> Self {
+        self.part(self.expr.peel())
     }
 }
 
-pub enum StepKind {
+#[derive(Clone, Copy)]
+pub enum StepKind<'a> {
     Let {
-        pattern: Pat,
-        value: Expr,
+        pattern: &'a Pattern,
+        value: &'a Expr,
     },
-    Const(Box<syn::ItemConst>),
     /// `if let`, or `let` with `else`.
     Match {
-        pattern: Pat,
-        value: Expr,
+        pattern: &'a Pattern,
+        value: &'a Expr,
     },
     /// Goes on only if the condition is `holds`. That is not the same as flipping its operator: NaN
     /// fails both.
-    Test {
-        condition: Located,
-        holds: bool,
-    },
-    /// Something that cannot be replayed.
-    Opaque {
-        is_condition: bool,
-    },
+    Test { condition: Located<'a>, holds: bool },
+    /// The start of a block that has items.
+    Items(&'a Block),
+    /// A condition that cannot be replayed.
+    OpaqueTest,
+    /// A macro that may bind any name, so that nothing after it is known.
+    OpaqueMacro,
 }
 
-pub struct Step {
-    pub kind: StepKind,
+pub struct Step<'a> {
+    pub kind: StepKind<'a>,
     pub parent: Position,
-    pub binds: Vec<Ident>,
     pub depends: Depends,
     /// Equal for steps that do the same to the same values.
     pub fingerprint: u64,
@@ -64,30 +63,24 @@ pub struct Step {
     pub unguarded: Depends,
     /// Whether it is a shared condition that its side's replay tests.
     pub is_tested: bool,
-    pub(super) names: Vec<Name>,
 }
 
-impl Step {
+impl<'a> Step<'a> {
     pub fn is_condition(&self) -> bool {
-        matches!(
-            self.kind,
-            StepKind::Match { .. }
-                | StepKind::Test { .. }
-                | StepKind::Opaque { is_condition: true }
-        )
+        !matches!(self.kind, StepKind::Let { .. } | StepKind::Items(_))
+    }
+
+    pub fn is_opaque(&self) -> bool {
+        matches!(self.kind, StepKind::OpaqueTest | StepKind::OpaqueMacro)
     }
 
     /// The sides whose later code may rely on this condition. The language promises that only of
     /// conditions of the same kind.
     pub fn protects(&self) -> Depends {
-        match (self.depends.asker, self.depends.element) {
-            (false, false) => Depends::BOTH,
-            (true, true)
-                if !self.depends.unknown && !matches!(self.kind, StepKind::Opaque { .. }) =>
-            {
-                Depends::NOTHING
-            }
-            _ => self.depends,
+        match self.depends {
+            Depends::Nothing => Depends::Both,
+            Depends::Both if !self.is_opaque() => Depends::Nothing,
+            sides => sides,
         }
     }
 
@@ -97,236 +90,268 @@ impl Step {
         !matches!(self.kind, StepKind::Match { .. }) || self.is_tested
     }
 
-    /// What it works out.
-    pub fn value(&self) -> Option<Located> {
-        match &self.kind {
-            StepKind::Let { value, .. } | StepKind::Match { value, .. } => Some(Located {
-                expr: value.clone(),
-                at: self.parent,
-            }),
-            StepKind::Const(constant) => Some(Located {
-                expr: (*constant.expr).clone(),
-                at: self.parent,
-            }),
-            StepKind::Test { condition, .. } => Some(condition.clone()),
-            StepKind::Opaque { .. } => None,
+    pub fn pattern(&self) -> Option<&'a Pattern> {
+        match self.kind {
+            StepKind::Let { pattern, .. } | StepKind::Match { pattern, .. } => Some(pattern),
+            _ => None,
         }
+    }
+
+    /// What it computes.
+    pub fn value(&self) -> Option<Located<'a>> {
+        match self.kind {
+            StepKind::Let { value, .. } | StepKind::Match { value, .. } => Some(Located {
+                expr: value,
+                at: self.parent,
+            }),
+            StepKind::Test { condition, .. } => Some(condition),
+            _ => None,
+        }
+    }
+
+    /// Its variables whose types a later line may settle. A copy of the step needs to be told them.
+    pub fn inferred_variables(&self) -> impl Iterator<Item = &'a Variable> {
+        let is_inferred = |pattern: &&Pattern| {
+            let has_type =
+                matches!(&pattern.syntax, Pat::Type(typed) if !has_inferred_part(&typed.ty));
+            !has_type && self.value().is_some_and(|value| !has_own_type(value.expr))
+        };
+        let variables = self.pattern().filter(is_inferred).map(|it| &it.variables);
+        variables.into_iter().flatten().map(|variable| &**variable)
     }
 }
 
-pub struct Output {
+pub struct Output<'a> {
     pub at: Position,
     /// If it is a plain send.
-    pub send: Option<Send>,
+    pub send: Option<&'a Send>,
 }
 
 pub struct Flow<'a> {
-    pub steps: Vec<Step>,
-    pub outputs: Vec<Output>,
-    element: Vec<Name>,
-    outer: &'a Scopes<Role>,
+    pub steps: Vec<Step<'a>>,
+    pub outputs: Vec<Output<'a>>,
+    pub source: &'a Loop,
+    pub roles: &'a Roles,
+    /// The step that declares each variable.
+    pub(super) binders: HashMap<VariableId, usize>,
 }
 
 impl<'a> Flow<'a> {
-    pub fn of(element: &Pat, body: &Block, facts: &Facts, outer: &'a Scopes<Role>) -> Self {
-        let element = bound_by(element)
-            .iter()
-            .map(|bound| Name::of(&bound.ident))
-            .collect();
+    pub fn of(source: &'a Loop, facts: &Facts<'_>, roles: &'a Roles) -> Self {
         let mut flow = Self {
             steps: Vec::new(),
             outputs: Vec::new(),
-            element,
-            outer,
+            source,
+            roles,
+            binders: HashMap::new(),
         };
-        if !facts.defies_copying {
-            flow.block(body, None);
+        if !facts.has(Fact::DefiesCopying) {
+            flow.block(&source.body, None);
         }
         flow
     }
 
+    /// The steps from `at` up to the top.
+    fn ancestors(&self, at: Position) -> impl Iterator<Item = usize> {
+        std::iter::successors(at, |&at| self.steps[at].parent)
+    }
+
     /// The steps from the top down to `at`.
     pub fn path_to(&self, at: Position) -> Vec<usize> {
-        let mut path: Vec<usize> = std::iter::successors(at, |&at| self.steps[at].parent).collect();
+        let mut path: Vec<usize> = self.ancestors(at).collect();
         path.reverse();
         path
     }
 
-    fn binder(&self, name: &Ident, at: Position) -> Option<usize> {
-        let name = Name::of(name);
-        std::iter::successors(at, |&at| self.steps[at].parent)
-            .find(|&at| self.steps[at].names.contains(&name))
+    pub fn binder(&self, name: &Name) -> Option<usize> {
+        self.binders.get(&name.variable()?.id).copied()
     }
 
-    pub fn binds(&self, name: &Ident, at: Position) -> bool {
-        self.binder(name, at).is_some()
+    pub fn is_element(&self, expr: &Expr) -> bool {
+        let pattern = &self.source.pattern;
+        pattern.as_variable().is_some() && expr.as_name().is_some_and(|it| pattern.declares(it))
     }
 
-    pub fn is_element(&self, located: &Located) -> bool {
-        as_ident(&located.expr).is_some_and(|name| {
-            !self.binds(name, located.at) && self.element.contains(&Name::of(name))
-        })
+    pub fn follows_opaque_macro(&self, at: Position) -> bool {
+        (self.ancestors(at)).any(|at| matches!(self.steps[at].kind, StepKind::OpaqueMacro))
     }
 
-    pub(super) fn depends_of(&self, facts: &Facts, at: Position) -> Depends {
-        let of_name = |name: &Ident| match self.binder(name, at) {
-            Some(step) if matches!(self.steps[step].kind, StepKind::Opaque { .. }) => {
-                Depends::UNKNOWN
-            }
-            Some(step) => self.steps[step].depends,
-            None if self.element.contains(&Name::of(name)) => Depends::ELEMENT,
-            None => Depends::of_outer(name, self.outer),
-        };
-        facts.free.iter().map(of_name).fold(
-            if facts.is_pure() {
-                Depends::NOTHING
-            } else {
-                Depends::UNKNOWN
-            },
-            |all, one| all | one,
-        )
-    }
-
-    pub fn depends(&self, expr: &Expr, at: Position) -> Depends {
-        self.depends_of(&Facts::of(expr), at)
-    }
-
-    pub fn fingerprint(&self, located: &Located) -> u64 {
-        let mut hasher = DefaultHasher::new();
-        peel(&located.expr)
-            .to_token_stream()
-            .to_string()
-            .hash(&mut hasher);
-        for name in Facts::of(&located.expr).free {
-            (
-                Name::of(&name),
-                self.binder(&name, located.at)
-                    .map(|step| self.steps[step].fingerprint),
-            )
-                .hash(&mut hasher);
+    pub fn depends(&self, located: Located<'_>) -> Depends {
+        let facts = Facts::of(located.expr);
+        if !facts.is_pure() || self.follows_opaque_macro(located.at) {
+            return Depends::Unknown;
         }
+        let of_name = |name: &Name| match self.binder(name) {
+            Some(step) => self.steps[step].depends,
+            None if self.source.pattern.declares(name) => Depends::Element,
+            None if name.variable().is_some_and(|it| self.source.declares(it)) => Depends::Unknown,
+            None => self.roles.depends(name),
+        };
+        (facts.free.into_iter()).fold(Depends::Nothing, |all, name| all | of_name(name))
+    }
+
+    pub fn fingerprint(&self, located: Located<'_>) -> u64 {
+        let mut hasher = DefaultHasher::new();
+        let text = located.expr.peel().to_token_stream().to_string();
+        text.hash(&mut hasher);
+        for name in Facts::of(located.expr).free {
+            match self.binder(name) {
+                Some(step) => self.steps[step].fingerprint.hash(&mut hasher),
+                None => name.variable().map(|it| it.id).hash(&mut hasher),
+            }
+        }
+        // The same name may be another item in another block.
+        let is_items = |&at: &usize| matches!(self.steps[at].kind, StepKind::Items(_));
+        self.ancestors(located.at).find(is_items).hash(&mut hasher);
         hasher.finish()
     }
 
-    /// Adds the steps that give `located` its names, and those that give them theirs.
-    pub fn add_needs(&self, located: &Located, needed: &mut BTreeSet<usize>) {
-        let mut pending = vec![located.clone()];
+    /// The steps that declare the variables of `all`, and those that declare theirs.
+    pub fn needs(&self, all: impl IntoIterator<Item = Located<'a>>) -> BTreeSet<usize> {
+        let (mut needed, mut pending) = (BTreeSet::new(), Vec::from_iter(all));
         while let Some(located) = pending.pop() {
-            let binders = Facts::of(&located.expr)
-                .free
-                .into_iter()
-                .filter_map(|name| self.binder(&name, located.at));
-            pending.extend(
-                binders
-                    .filter(|&step| needed.insert(step))
-                    .filter_map(|step| self.steps[step].value()),
-            );
+            let free = Facts::of(located.expr).free;
+            let binders = free.into_iter().filter_map(|name| self.binder(name));
+            let new = binders.filter(|&step| needed.insert(step));
+            pending.extend(new.filter_map(|step| self.steps[step].value()));
         }
+        needed
     }
 
-    /// Whether working out `located` on the side of `side` cannot panic where the body would not.
-    pub fn is_safe(&self, located: &Located, side: Depends) -> bool {
-        let is_safe_alone = |located: &Located| {
+    /// The names that `all` read without a step that declares them, also through their `let`s.
+    pub fn inputs(&self, all: &[Located<'a>]) -> Vec<&'a Name> {
+        let needed = self.needs(all.iter().copied());
+        let values = needed.iter().filter_map(|&step| self.steps[step].value());
+        (values.chain(all.iter().copied()))
+            .flat_map(|value| Facts::of(value.expr).free)
+            .filter(|name| self.binder(name).is_none())
+            .collect()
+    }
+
+    /// Whether computing `located` on the side of `side` cannot panic where the body would not.
+    pub fn is_safe(&self, located: Located<'a>, side: Depends) -> bool {
+        let is_safe_alone = |located: Located<'_>| {
             let unguarded = located
                 .at
-                .map_or(Depends::NOTHING, |at| self.steps[at].unguarded);
-            !((unguarded.asker && side.asker) || (unguarded.element && side.element))
-                || cannot_panic(&located.expr)
+                .map_or(Depends::Nothing, |at| self.steps[at].unguarded);
+            !unguarded.overlaps(side) || cannot_panic(located.expr)
         };
-        let mut needed = BTreeSet::new();
-        self.add_needs(located, &mut needed);
         is_safe_alone(located)
-            && needed.iter().all(|&step| {
-                self.steps[step].is_replayable()
-                    && self.steps[step]
-                        .value()
-                        .is_some_and(|value| is_safe_alone(&value))
+            && self.needs([located]).into_iter().all(|step| {
+                let step = &self.steps[step];
+                step.is_replayable() && step.value().is_some_and(is_safe_alone)
             })
     }
 
     pub fn can_replay(&self, step: usize) -> bool {
         let step = &self.steps[step];
-        let side = if step.depends.element {
-            Depends::ELEMENT
+        let side = if step.depends.on_element() {
+            Depends::Element
         } else {
-            Depends::ASKER
+            Depends::Asker
         };
-        step.value().is_some_and(|value| self.is_safe(&value, side))
+        step.value().is_some_and(|value| self.is_safe(value, side))
     }
 
-    /// Whether replaying `all` would hide a name from outside the loop that one of them reads.
-    pub fn shadows_outer_names(&self, all: &[&Located]) -> bool {
-        let mut needed = BTreeSet::new();
-        all.iter()
-            .for_each(|located| self.add_needs(located, &mut needed));
-        let values = needed
-            .iter()
-            .filter_map(|&step| self.steps[step].value())
-            .chain(all.iter().map(|&located| located.clone()));
-        let hides = |name: &Ident| {
-            needed
-                .iter()
-                .any(|&step| self.steps[step].names.contains(&Name::of(name)))
+    /// Whether replaying `all` one inside the other would hide a name that one of them reads.
+    pub fn shadows_inputs(&self, all: &[Located<'a>]) -> bool {
+        let has_items = |located: &Located<'_>| {
+            (self.ancestors(located.at)).any(|at| matches!(self.steps[at].kind, StepKind::Items(_)))
         };
-        values.into_iter().any(|value| {
-            Facts::of(&value.expr)
-                .free
-                .iter()
-                .any(|name| !self.binds(name, value.at) && hides(name))
-        })
+        let needed = self.needs(all.iter().copied());
+        let patterns = needed.iter().filter_map(|&step| self.steps[step].pattern());
+        let declared: Vec<_> = patterns.flat_map(Pattern::idents).collect();
+        let inputs = self.inputs(all);
+        inputs.iter().any(|name| declared.contains(&&name.ident))
+            || (all.iter().any(has_items) && all.iter().any(|it| it.at != all[0].at))
     }
 
-    /// `located` without brackets, and with a name replaced by what a `let` gave it.
-    pub fn see(&self, located: &Located) -> Located {
-        let mut seen = located.part(peel(&located.expr));
-        while let Some(name) = as_ident(&seen.expr)
-            && let Some(step) = self.binder(name, seen.at).map(|step| &self.steps[step])
-            && let StepKind::Let { pattern, value } = &step.kind
-            && let Some(value) = value_of(name, pattern, value)
-        {
-            seen = Located {
-                expr: peel(value).clone(),
-                at: step.parent,
-            };
+    /// `located` without brackets, with a name replaced by what a `let` gave it, and with a call of
+    /// one of the block's functions replaced by its body.
+    pub fn see(&self, located: Located<'a>) -> Located<'a> {
+        let mut seen = located.peel();
+        loop {
+            seen = match seen.expr {
+                Expr::Call(call) => match &call.inlined {
+                    Some(body) => seen.part(body),
+                    None => return seen,
+                },
+                Expr::Name(name) => match self.definition(name) {
+                    Some(value) => value,
+                    None => return seen,
+                },
+                _ => return seen,
+            }
+            .peel();
         }
-        seen
+    }
+
+    fn definition(&self, name: &Name) -> Option<Located<'a>> {
+        let step = &self.steps[self.binder(name)?];
+        let StepKind::Let { pattern, value } = step.kind else {
+            return None;
+        };
+        Some(Located {
+            expr: part_for(name.variable()?, &pattern.syntax, value)?,
+            at: step.parent,
+        })
     }
 }
 
-/// The part of `value` that `pattern` gives to `name`.
-fn value_of<'e>(name: &Ident, pattern: &Pat, value: &'e Expr) -> Option<&'e Expr> {
-    match (pattern, peel(value)) {
+/// The part of `value` that `pattern` gives to `variable`.
+pub(super) fn part_for<'e>(
+    variable: &Variable,
+    pattern: &Pat,
+    value: &'e Expr,
+) -> Option<&'e Expr> {
+    match (pattern, value.peel()) {
         (Pat::Ident(bound), _)
-            if bound.by_ref.is_none() && Name::of(&bound.ident) == Name::of(name) =>
+            if bound.by_ref.is_none()
+                && bound.mutability.is_none()
+                && bound.ident == variable.ident =>
         {
             Some(value)
         }
-        (Pat::Type(typed), _) => value_of(name, &typed.pat, value),
-        (Pat::Tuple(patterns), Expr::Tuple(values))
-            if !patterns
-                .elems
-                .iter()
-                .any(|pattern| matches!(pattern, Pat::Rest(_))) =>
+        (Pat::Type(typed), _) => part_for(variable, &typed.pat, value),
+        (Pat::Tuple(patterns), Expr::Tuple(_, values))
+            if !patterns.elems.iter().any(|it| matches!(it, Pat::Rest(_))) =>
         {
-            patterns
-                .elems
-                .iter()
-                .zip(&values.elems)
-                .find_map(|(pattern, value)| value_of(name, pattern, value))
+            let pairs = patterns.elems.iter().zip(values);
+            let mut parts = pairs.filter_map(|(pattern, value)| part_for(variable, pattern, value));
+            // Two of one name come from different macros.
+            parts.next().filter(|_| parts.next().is_none())
         }
         _ => None,
     }
 }
 
-fn cannot_panic(expr: &Expr) -> bool {
-    match peel(expr) {
-        Expr::Lit(_) | Expr::Path(_) => true,
+/// Whether the type of `expr` follows from the types of the variables in it.
+pub(super) fn has_own_type(expr: &Expr) -> bool {
+    match expr.peel() {
+        Expr::Name(name) => !matches!(name.meaning, Meaning::Item),
+        Expr::Literal(syn::Lit::Int(number)) => !number.suffix().is_empty(),
+        Expr::Literal(syn::Lit::Float(number)) => !number.suffix().is_empty(),
+        Expr::Literal(_) | Expr::Matches(_) => true,
+        Expr::Field(field) => has_own_type(&field.base),
+        Expr::Cast(cast) => !has_inferred_part(&cast.ty),
+        Expr::Binary(binary) if binary.is_comparison() || binary.is_logical() => true,
+        Expr::Binary(_) | Expr::Unary(..) | Expr::Reference(_) | Expr::Tuple(..) => {
+            expr.peel().children().into_iter().all(has_own_type)
+        }
+        _ => false,
+    }
+}
+
+pub(super) fn cannot_panic(expr: &Expr) -> bool {
+    match expr.peel() {
+        Expr::Literal(_) | Expr::Name(_) => true,
+        Expr::Other(other) => matches!(other.syntax, syn::Expr::Path(_)),
         Expr::Field(field) => cannot_panic(&field.base),
-        Expr::Cast(cast) => cannot_panic(&cast.expr),
-        Expr::Reference(reference) => cannot_panic(&reference.expr),
-        Expr::Unary(unary) => !matches!(unary.op, UnOp::Neg(_)) && cannot_panic(&unary.expr),
+        Expr::Cast(cast) => cannot_panic(&cast.value),
+        Expr::Reference(reference) => cannot_panic(&reference.value),
+        Expr::Unary(op, operand) => !matches!(op, UnOp::Neg(_)) && cannot_panic(operand),
         Expr::Binary(binary) => {
-            is_comparison(binary.op) && cannot_panic(&binary.left) && cannot_panic(&binary.right)
+            binary.is_comparison() && cannot_panic(&binary.left) && cannot_panic(&binary.right)
         }
         _ => false,
     }

@@ -1,10 +1,10 @@
 //! The spellings of a distance between the element and the asker.
 
-use syn::{BinOp, Expr, Lit, Member, UnOp};
+use syn::{BinOp, Lit, Member, UnOp};
 
-use super::facts::Depends;
+use super::depends::Depends;
 use super::flow::{Flow, Located};
-use crate::syntax::peel;
+use crate::tree::Expr;
 
 #[derive(Clone, Copy, PartialEq, Eq)]
 pub enum Metric {
@@ -25,44 +25,42 @@ pub enum Spelling {
 }
 
 /// A value of the element, and one of the asker to compare it with.
-#[derive(Clone)]
-pub struct Pair {
-    pub element: Located,
-    pub asker: Located,
+#[derive(Clone, Copy)]
+pub struct Pair<'a> {
+    pub element: Located<'a>,
+    pub asker: Located<'a>,
 }
 
 #[derive(Clone)]
-pub struct Measure {
+pub struct Measure<'a> {
     pub metric: Metric,
-    pub parts: Vec<(Pair, Spelling)>,
-    pub torus: Option<Located>,
+    pub parts: Vec<(Pair<'a>, Spelling)>,
+    pub torus: Option<Located<'a>>,
 }
 
 /// There are no more axes than this, and it bounds the search through `let`s.
 const MOST_PARTS: usize = 3;
 
 /// `located` as an operand that a replay on one side can work out.
-pub fn operand(flow: &Flow<'_>, located: &Located, side: Depends) -> Option<Located> {
-    let fits = |located: &Located| {
-        let depends = flow.depends(&located.expr, located.at);
-        let is_on_side = if side.element {
-            depends.is_of_element_alone()
+pub fn operand<'a>(flow: &Flow<'a>, located: Located<'a>, side: Depends) -> Option<Located<'a>> {
+    let fits = |&located: &Located<'a>| {
+        let depends = flow.depends(located);
+        let is_on_side = if side == Depends::Element {
+            depends == Depends::Element
         } else {
-            !depends.element
+            !depends.on_element()
         };
         is_on_side && flow.is_safe(located, side)
     };
-    [located.part(peel(&located.expr)), flow.see(located)]
-        .into_iter()
-        .find(fits)
+    [located.peel(), flow.see(located)].into_iter().find(fits)
 }
 
 /// `a` and `b` in either order, and whether the element's came first.
-pub fn pair(flow: &Flow<'_>, a: &Located, b: &Located) -> Option<(Pair, bool)> {
+pub fn pair<'a>(flow: &Flow<'a>, a: Located<'a>, b: Located<'a>) -> Option<(Pair<'a>, bool)> {
     let ordered = |element, asker| {
         Some(Pair {
-            element: operand(flow, element, Depends::ELEMENT)?,
-            asker: operand(flow, asker, Depends::ASKER)?,
+            element: operand(flow, element, Depends::Element)?,
+            asker: operand(flow, asker, Depends::Asker)?,
         })
     };
     ordered(a, b)
@@ -70,11 +68,11 @@ pub fn pair(flow: &Flow<'_>, a: &Located, b: &Located) -> Option<(Pair, bool)> {
         .or_else(|| Some((ordered(b, a)?, false)))
 }
 
-fn method(seen: &Located) -> Option<(String, Vec<Located>)> {
-    let Expr::MethodCall(call) = &seen.expr else {
+fn method<'a>(seen: Located<'a>) -> Option<(String, Vec<Located<'a>>)> {
+    let Expr::MethodCall(call) = seen.expr else {
         return None;
     };
-    let operands = [&*call.receiver]
+    let operands = [&call.receiver]
         .into_iter()
         .chain(&call.args)
         .map(|expr| seen.part(expr));
@@ -82,34 +80,34 @@ fn method(seen: &Located) -> Option<(String, Vec<Located>)> {
 }
 
 /// The `x` in `x * x`, `x.powi(2)` or `x.pow(2)`.
-pub fn root_of_square(flow: &Flow<'_>, located: &Located) -> Option<Located> {
+pub fn root_of_square<'a>(flow: &Flow<'a>, located: Located<'a>) -> Option<Located<'a>> {
     let seen = flow.see(located);
-    if let Expr::Binary(product) = &seen.expr
+    if let Expr::Binary(product) = seen.expr
         && matches!(product.op, BinOp::Mul(_))
     {
         let [left, right] = [&product.left, &product.right].map(|side| seen.part(side));
-        return (flow.fingerprint(&left) == flow.fingerprint(&right)).then_some(left);
+        return (flow.fingerprint(left) == flow.fingerprint(right)).then_some(left);
     }
-    let (name, operands) = method(&seen)?;
-    let is_two = |power: &Located| matches!(&power.expr, Expr::Lit(literal) if matches!(&literal.lit, Lit::Int(two) if two.base10_digits() == "2"));
-    match (name.as_str(), &operands[..]) {
-        ("powi" | "pow", [base, power]) if is_two(power) => Some(base.clone()),
+    let (name, operands) = method(seen)?;
+    let is_two = |power: Located<'a>| matches!(power.expr, Expr::Literal(Lit::Int(two)) if two.base10_digits() == "2");
+    match (name.as_str(), operands.as_slice()) {
+        ("powi" | "pow", &[base, power]) if is_two(power) => Some(base),
         _ => None,
     }
 }
 
 /// `a - b`, perhaps negated, made absolute or reduced to one component.
-struct Difference {
-    pair: Pair,
+struct Difference<'a> {
+    pair: Pair<'a>,
     component: Option<usize>,
     is_absolute: bool,
     is_unsigned: bool,
 }
 
-impl Difference {
-    fn of(flow: &Flow<'_>, located: &Located) -> Option<Self> {
+impl<'a> Difference<'a> {
+    fn of(flow: &Flow<'a>, located: Located<'a>) -> Option<Self> {
         let seen = flow.see(located);
-        let plain = |a: &Located, b: &Located| {
+        let plain = |a: Located<'a>, b: Located<'a>| {
             Some(Self {
                 pair: pair(flow, a, b)?.0,
                 component: None,
@@ -117,20 +115,20 @@ impl Difference {
                 is_unsigned: false,
             })
         };
-        match &seen.expr {
+        match seen.expr {
             Expr::Binary(binary) if matches!(binary.op, BinOp::Sub(_)) => {
-                plain(&seen.part(&binary.left), &seen.part(&binary.right))
+                plain(seen.part(&binary.left), seen.part(&binary.right))
             }
-            Expr::Unary(unary) if matches!(unary.op, UnOp::Neg(_)) => Some(Self {
+            Expr::Unary(UnOp::Neg(_), operand) => Some(Self {
                 is_absolute: false,
-                ..Self::of(flow, &seen.part(&unary.expr))?
+                ..Self::of(flow, seen.part(operand))?
             }),
             Expr::Field(field) => {
                 let Member::Named(name) = &field.member else {
                     return None;
                 };
                 let component = ["x", "y", "z"].iter().position(|axis| name == axis)?;
-                let whole = Self::of(flow, &seen.part(&field.base))
+                let whole = Self::of(flow, seen.part(&field.base))
                     .filter(|whole| whole.component.is_none() && !whole.is_unsigned)?;
                 Some(Self {
                     component: Some(component),
@@ -138,13 +136,13 @@ impl Difference {
                 })
             }
             _ => {
-                let (name, operands) = method(&seen)?;
-                match (name.as_str(), &operands[..]) {
-                    ("abs", [inner]) => Some(Self {
+                let (name, operands) = method(seen)?;
+                match (name.as_str(), operands.as_slice()) {
+                    ("abs", &[inner]) => Some(Self {
                         is_absolute: true,
                         ..Self::of(flow, inner)?
                     }),
-                    ("abs_diff", [a, b]) => Some(Self {
+                    ("abs_diff", &[a, b]) => Some(Self {
                         is_absolute: true,
                         is_unsigned: true,
                         ..plain(a, b)?
@@ -155,7 +153,7 @@ impl Difference {
         }
     }
 
-    fn into_scalar(self) -> (Pair, Spelling) {
+    fn into_scalar(self) -> (Pair<'a>, Spelling) {
         let whole = if self.is_unsigned {
             Spelling::Integers
         } else {
@@ -164,14 +162,14 @@ impl Difference {
         (self.pair, self.component.map_or(whole, Spelling::Component))
     }
 
-    fn into_vector(self, metric: Metric) -> Option<Measure> {
+    fn into_vector(self, metric: Metric) -> Option<Measure<'a>> {
         (self.component.is_none() && !self.is_unsigned)
             .then(|| Measure::between(self.pair, metric, None))
     }
 }
 
-impl Measure {
-    fn between(pair: Pair, metric: Metric, torus: Option<Located>) -> Self {
+impl<'a> Measure<'a> {
+    fn between(pair: Pair<'a>, metric: Metric, torus: Option<Located<'a>>) -> Self {
         let spelling = if metric == Metric::Length {
             Spelling::FloatVectors
         } else {
@@ -184,7 +182,7 @@ impl Measure {
         }
     }
 
-    fn of_scalar(difference: Difference, metric: Metric) -> Self {
+    fn of_scalar(difference: Difference<'a>, metric: Metric) -> Self {
         Self {
             metric,
             parts: vec![difference.into_scalar()],
@@ -201,68 +199,72 @@ impl Measure {
     }
 }
 
-pub fn recognise(flow: &Flow<'_>, located: &Located) -> Option<Measure> {
+pub fn recognise<'a>(flow: &Flow<'a>, located: Located<'a>) -> Option<Measure<'a>> {
     recognise_within(flow, located, MOST_PARTS + 1)
 }
 
-fn recognise_within(flow: &Flow<'_>, located: &Located, depth: usize) -> Option<Measure> {
-    let (seen, inner) = (flow.see(located), |part: &Located| {
+fn recognise_within<'a>(
+    flow: &Flow<'a>,
+    located: Located<'a>,
+    depth: usize,
+) -> Option<Measure<'a>> {
+    let (seen, inner) = (flow.see(located), |part: Located<'a>| {
         recognise_within(flow, part, depth.checked_sub(1)?)
     });
-    if let Some(difference) = Difference::of(flow, &seen) {
+    if let Some(difference) = Difference::of(flow, seen) {
         return difference
             .is_absolute
             .then(|| Measure::of_scalar(difference, Metric::Largest));
     }
-    if let Some(root) = root_of_square(flow, &seen) {
+    if let Some(root) = root_of_square(flow, seen) {
         return Some(Measure::of_scalar(
-            Difference::of(flow, &root)?,
+            Difference::of(flow, root)?,
             Metric::Square,
         ));
     }
-    if let Expr::Binary(sum) = &seen.expr
+    if let Expr::Binary(sum) = seen.expr
         && matches!(sum.op, BinOp::Add(_))
     {
-        return inner(&seen.part(&sum.left))?.and(inner(&seen.part(&sum.right))?, Metric::Square);
+        return inner(seen.part(&sum.left))?.and(inner(seen.part(&sum.right))?, Metric::Square);
     }
-    let (name, operands) = method(&seen)?;
+    let (name, operands) = method(seen)?;
     let metric = if name.ends_with("_squared") {
         Metric::Square
     } else {
         Metric::Length
     };
-    let wrapped = |torus: &Located, a: &Located, b: &Located| {
+    let wrapped = |torus: Located<'a>, a: Located<'a>, b: Located<'a>| {
         Some(Measure::between(
             pair(flow, a, b)?.0,
             metric,
-            Some(operand(flow, torus, Depends::ASKER)?),
+            Some(operand(flow, torus, Depends::Asker)?),
         ))
     };
-    match (name.as_str(), &operands[..]) {
-        ("distance" | "distance_squared", [a, b]) => {
+    match (name.as_str(), operands.as_slice()) {
+        ("distance" | "distance_squared", &[a, b]) => {
             Some(Measure::between(pair(flow, a, b)?.0, metric, None))
         }
-        ("distance" | "distance_squared", [torus, a, b]) => wrapped(torus, a, b),
-        ("length" | "length_squared", [way]) => match method(&flow.see(way)) {
+        ("distance" | "distance_squared", &[torus, a, b]) => wrapped(torus, a, b),
+        ("length" | "length_squared", &[way]) => match method(flow.see(way)) {
             Some((name, operands)) if name == "offset" && operands.len() == 3 => {
-                wrapped(&operands[0], &operands[1], &operands[2])
+                wrapped(operands[0], operands[1], operands[2])
             }
             _ => Difference::of(flow, way)?.into_vector(metric),
         },
-        ("dot", [a, b]) if flow.fingerprint(a) == flow.fingerprint(b) => {
+        ("dot", &[a, b]) if flow.fingerprint(a) == flow.fingerprint(b) => {
             Difference::of(flow, a)?.into_vector(Metric::Square)
         }
-        ("max_element", [way]) => Difference::of(flow, way)
+        ("max_element", &[way]) => Difference::of(flow, way)
             .filter(|way| way.is_absolute)?
             .into_vector(Metric::Largest),
-        ("max", [a, b]) => inner(a)?.and(inner(b)?, Metric::Largest),
-        ("sqrt", [square]) => inner(square)
+        ("max", &[a, b]) => inner(a)?.and(inner(b)?, Metric::Largest),
+        ("sqrt", &[square]) => inner(square)
             .filter(|square| square.metric == Metric::Square)
             .map(|square| Measure {
                 metric: Metric::Length,
                 ..square
             }),
-        ("hypot", [a, b]) => {
+        ("hypot", &[a, b]) => {
             let [a, b] = [a, b].map(|side| {
                 Some(Measure::of_scalar(
                     Difference::of(flow, side)?,

@@ -4,50 +4,52 @@
 //! conditions that all paths share are sorted here: into filters on the element, gates on the asker,
 //! and the [`shapes`] that relate the two. Only spellings are seen; the runtime confirms the types.
 
+mod depends;
 mod facts;
 mod flow;
+mod inline;
 mod measure;
 mod read;
 mod shapes;
 
 use std::collections::HashSet;
 
-use syn::Expr;
-
-pub use facts::{Depends, Facts, Role};
+pub use depends::{Depends, Role, Roles};
+pub use facts::{Fact, Facts};
 pub use flow::{Flow, Located, Position, StepKind};
+pub use inline::inline_calls;
 pub use measure::{Measure, Metric, Pair, Spelling};
 pub use shapes::{Limit, ReachForm, Shape};
 
 use self::flow::Output;
-use crate::accumulator::Accumulator;
 use crate::combinator::Family;
-use crate::scopes::Name;
-use crate::syntax::Send;
+use crate::tree::{Expr, Send, Target};
 
 pub struct Analysis<'a> {
     pub flow: Flow<'a>,
     /// The last step on the way to the first output. All shared conditions are on that way.
     pub path: Position,
-    /// Shared conditions on the element alone, and those without it.
+    /// Shared conditions on the element alone.
     pub filters: Vec<usize>,
+    /// Shared conditions without the element.
     pub gates: Vec<usize>,
-    pub shapes: Vec<Shape>,
+    pub shapes: Vec<Shape<'a>>,
     /// Filters that are spelt like a shape around a constant, which satisfies `#[indexed]`.
-    pub constant_shapes: Vec<Shape>,
-    pub nearest: Option<Nearest>,
+    pub constant_shapes: Vec<Shape<'a>>,
+    /// Shared conditions that only the body can test.
+    pub residuals: Vec<usize>,
+    pub nearest: Option<Nearest<'a>>,
     /// What each element sends by itself, if that is all the loop does.
-    pub contributions: Option<Vec<Contribution>>,
-    has_conditions: bool,
+    pub contributions: Option<Vec<Contribution<'a>>>,
 }
 
-pub struct Nearest {
+pub struct Nearest<'a> {
     pub accumulator: usize,
-    pub measure: Measure,
+    pub measure: Measure<'a>,
 }
 
-pub struct Contribution {
-    pub send: Send,
+pub struct Contribution<'a> {
+    pub send: &'a Send,
     pub at: Position,
     /// The conditions on the element that only this send has.
     pub conditions: Vec<usize>,
@@ -57,56 +59,54 @@ pub struct Contribution {
 const MOST_CONTRIBUTIONS: usize = 32;
 
 impl<'a> Analysis<'a> {
-    pub fn of(mut flow: Flow<'a>, accumulators: &[Accumulator], body: &Facts) -> Self {
-        let path = flow.outputs.first().and_then(|output| output.at);
+    pub fn of(flow: Flow<'a>, body: &Facts<'_>) -> Self {
         let shared = shared_conditions(&flow);
-        let (mut filters, mut gates, mut shapes, mut constant_shapes) =
-            (Vec::new(), Vec::new(), Vec::new(), Vec::new());
-        let (mut is_exact, mut skipped) = (true, Depends::NOTHING);
-        for at in flow.path_to(path) {
+        let mut this = Self {
+            path: flow.outputs.first().and_then(|output| output.at),
+            flow,
+            filters: Vec::new(),
+            gates: Vec::new(),
+            shapes: Vec::new(),
+            constant_shapes: Vec::new(),
+            residuals: Vec::new(),
+            nearest: None,
+            contributions: None,
+        };
+        this.sort_conditions(&shared);
+        if !body.has(Fact::Searches) {
+            this.nearest = nearest(&this.flow);
+            // Precombining skips the body, and with it whatever a macro there would do.
+            let is_exact = this.residuals.is_empty() && !hides_macros(&this.flow, body);
+            this.contributions = contributions(&this.flow, &shared).filter(|_| is_exact);
+        }
+        this
+    }
+
+    fn sort_conditions(&mut self, shared: &HashSet<u64>) {
+        let (flow, mut skipped) = (&mut self.flow, Depends::Nothing);
+        for at in flow.path_to(self.path) {
             flow.steps[at].unguarded = skipped;
             let step = &flow.steps[at];
             if !step.is_condition() {
                 continue;
             }
             let (depends, is_shared) = (step.depends, shared.contains(&step.fingerprint));
-            let is_usable =
-                is_shared && !depends.unknown && !matches!(step.kind, StepKind::Opaque { .. });
-            let shape = || shapes::recognise(&flow, step);
-            if is_usable && !depends.is_mixed() && flow.can_replay(at) {
-                constant_shapes.extend(shape());
-                let side = if depends.element {
-                    &mut filters
-                } else {
-                    &mut gates
-                };
-                side.push(at);
+            let is_usable = is_shared && depends != Depends::Unknown && !step.is_opaque();
+            let shape = is_usable.then(|| shapes::recognise(flow, step)).flatten();
+            if is_usable && depends.is_one_sided() && flow.can_replay(at) {
+                self.constant_shapes.extend(shape);
+                match depends {
+                    Depends::Element => self.filters.push(at),
+                    _ => self.gates.push(at),
+                }
                 flow.steps[at].is_tested = true;
-            } else if let Some(shape) = (is_usable && depends.is_mixed()).then(shape).flatten() {
-                shapes.push(shape);
+            } else if let Some(shape) = shape.filter(|_| depends == Depends::Both) {
+                self.shapes.push(shape);
             } else {
-                is_exact &= !is_shared;
+                self.residuals.extend(is_shared.then_some(at));
                 skipped = skipped | step.protects();
                 flow.steps[at].unguarded = skipped;
             }
-        }
-        let has_conditions = flow.path_to(path).iter().any(|&at| {
-            shared.contains(&flow.steps[at].fingerprint) && flow.steps[at].is_condition()
-        });
-        let is_simple = !body.has_inner_loops;
-        let nearest = nearest(&flow, accumulators).filter(|_| is_simple);
-        let contributions =
-            contributions(&flow, accumulators, &shared).filter(|_| is_simple && is_exact);
-        Self {
-            flow,
-            path,
-            filters,
-            gates,
-            shapes,
-            constant_shapes,
-            nearest,
-            contributions,
-            has_conditions,
         }
     }
 
@@ -121,28 +121,37 @@ impl<'a> Analysis<'a> {
             .iter()
             .map(|nearest| &nearest.measure)
             .chain(balls))
-        .filter_map(|measure| measure.torus.as_ref())
-        .any(|torus| self.flow.depends(&torus.expr, torus.at).asker)
+        .filter_map(|measure| measure.torus)
+        .any(|torus| self.flow.depends(torus).on_asker())
     }
 
     /// Whether each output goes to an accumulator or to the element, which no other turn sends to.
     pub fn only_affects_the_element(&self) -> bool {
-        let is_local = |Output { send, at }: &Output| match send.as_ref().map(|send| &send.place) {
-            Some(Expr::Field(field)) => self.flow.is_element(&Located {
-                expr: (*field.base).clone(),
-                at: *at,
-            }),
-            place => place.is_some(),
+        let is_local = |output: &Output<'_>| match output.send.map(|send| &send.target) {
+            Some(Target::Effect { entity, .. }) => self.flow.is_element(entity),
+            target => target.is_some(),
         };
         !self.flow.outputs.is_empty() && self.flow.outputs.iter().all(is_local)
     }
 
+    /// Whether a value that an accumulator compares may borrow from a variable outside the loop.
+    pub fn may_compare_borrows(&self) -> bool {
+        self.flow.outputs.iter().any(|&Output { at, send }| {
+            let Some(send) = send else { return true };
+            let expr = send.key.as_ref().map_or(&send.value, |key| &key.expr);
+            send.accumulator()
+                .is_some_and(|it| it.combinator.compares())
+                && (self.flow.inputs(&[Located { expr, at }]).iter()).any(|name| {
+                    name.variable().is_some() && !self.flow.source.pattern.declares(name)
+                })
+        })
+    }
+
     /// Why only `Scan` can apply, if that is so.
     pub fn obstacle(&self) -> Option<&'static str> {
-        let has_shape = self
-            .shapes
-            .iter()
-            .any(|shape| !matches!(shape, Shape::NotSelf));
+        let has_shape = self.shapes.iter().any(|it| !matches!(it, Shape::NotSelf));
+        let has_conditions =
+            !(self.shapes.is_empty() && self.gates.is_empty() && self.residuals.is_empty());
         if has_shape
             || !self.filters.is_empty()
             || self.nearest.is_some()
@@ -153,7 +162,11 @@ impl<'a> Analysis<'a> {
             Some(
                 "it has no output that sgl can see; send, spawn, despawn or emit something in it, and keep `cfg` and items other than `const` out of it and `macro_rules!` out of its script",
             )
-        } else if !self.has_conditions {
+        } else if self.flow.follows_opaque_macro(self.path) {
+            Some(
+                "a macro before its conditions may change what their names mean; move the macro after them, or put it in a block of its own",
+            )
+        } else if !has_conditions {
             Some(
                 "no condition guards all of its outputs; put them inside one `if`, such as a limit on distance",
             )
@@ -167,36 +180,29 @@ impl<'a> Analysis<'a> {
 
 /// The fingerprints of the conditions that guard every output.
 fn shared_conditions(flow: &Flow<'_>) -> HashSet<u64> {
-    let conditions = |output: &Output| -> HashSet<u64> {
-        flow.path_to(output.at)
+    let conditions = |output: &Output<'_>| -> HashSet<u64> {
+        let steps = flow
+            .path_to(output.at)
             .into_iter()
-            .map(|at| &flow.steps[at])
-            .filter(|step| step.is_condition())
-            .map(|step| step.fingerprint)
-            .collect()
+            .map(|at| &flow.steps[at]);
+        let conditions = steps.filter(|step| step.is_condition());
+        conditions.map(|step| step.fingerprint).collect()
     };
-    flow.outputs
-        .iter()
-        .map(conditions)
+    (flow.outputs.iter().map(conditions))
         .reduce(|shared, next| &shared & &next)
         .unwrap_or_default()
 }
 
 /// Which of the loop's own accumulators `send` is for.
-fn target(
-    flow: &Flow<'_>,
-    accumulators: &[Accumulator],
-    send: &Send,
-    at: Position,
-) -> Option<usize> {
-    let name = send.accumulator().filter(|name| !flow.binds(name, at))?;
-    accumulators
-        .iter()
-        .position(|accumulator| Name::of(&accumulator.name) == Name::of(name))
+fn target(flow: &Flow<'_>, send: &Send) -> Option<usize> {
+    match &send.target {
+        Target::Accumulator(name) => flow.source.accumulator_named(name),
+        _ => None,
+    }
 }
 
-fn nearest(flow: &Flow<'_>, accumulators: &[Accumulator]) -> Option<Nearest> {
-    let [
+fn nearest<'a>(flow: &Flow<'a>) -> Option<Nearest<'a>> {
+    let &[
         Output {
             send: Some(send),
             at,
@@ -205,55 +211,55 @@ fn nearest(flow: &Flow<'_>, accumulators: &[Accumulator]) -> Option<Nearest> {
     else {
         return None;
     };
-    let accumulator = target(flow, accumulators, send, *at)
-        .filter(|&at| accumulators[at].combinator.keeps_least_keys())?;
-    let measure = measure::recognise(
-        flow,
-        &Located {
-            expr: send.key.clone()?.expr,
-            at: *at,
-        },
-    )?;
+    let accumulator = target(flow, send)
+        .filter(|&at| flow.source.accumulators[at].combinator.keeps_least_keys())?;
+    let expr = &send.key.as_ref()?.expr;
+    let measure = measure::recognise(flow, Located { expr, at })?;
     (measure.metric != Metric::Largest).then_some(Nearest {
         accumulator,
         measure,
     })
 }
 
-fn contributions(
-    flow: &Flow<'_>,
-    accumulators: &[Accumulator],
-    shared: &HashSet<u64>,
-) -> Option<Vec<Contribution>> {
-    let gathers = accumulators
-        .iter()
-        .any(|accumulator| accumulator.combinator.family == Family::Gather);
+/// Whether the body has a macro call that is not part of a sent value.
+pub fn hides_macros(flow: &Flow<'_>, body: &Facts<'_>) -> bool {
+    let count = |expr: &Expr| {
+        let mut macros = 0;
+        expr.for_each(&mut |it| macros += usize::from(matches!(it, Expr::Macro(_))));
+        macros
+    };
+    let sends = flow.outputs.iter().filter_map(|output| output.send);
+    body.has_any(&[Fact::StandardMacros, Fact::OpaqueMacros])
+        && flow
+            .source
+            .body
+            .children()
+            .into_iter()
+            .map(count)
+            .sum::<usize>()
+            > sends.flat_map(Send::operands).map(count).sum()
+}
+
+fn contributions<'a>(flow: &Flow<'a>, shared: &HashSet<u64>) -> Option<Vec<Contribution<'a>>> {
+    let gathers =
+        (flow.source.accumulators.iter()).any(|it| it.combinator.family == Family::Gather);
     if gathers || !(1..=MOST_CONTRIBUTIONS).contains(&flow.outputs.len()) {
         return None;
     }
-    let contribution = |output: &Output| {
-        let (mut send, at) = (output.send.clone()?, output.at);
-        let combinator = &accumulators[target(flow, accumulators, &send, at)?].combinator;
-        let depends = send.operands().fold(Depends::NOTHING, |depends, operand| {
-            depends | flow.depends(operand, at)
-        });
+    let contribution = |&Output { send, at }: &Output<'a>| {
+        let send = send.filter(|send| target(flow, send).is_some())?;
         let mut conditions = flow.path_to(at);
         conditions.retain(|&at| {
             flow.steps[at].is_condition() && !shared.contains(&flow.steps[at].fingerprint)
         });
-        let can_test = |&at: &usize| {
-            flow.steps[at].depends.is_free_of_asker()
-                && !matches!(flow.steps[at].kind, StepKind::Opaque { .. })
-        };
-        // The runtime keeps these values after the asker that made them has returned.
-        let may_dangle = combinator.may_hold_borrows() && depends.local;
-        (depends.is_free_of_asker() && !may_dangle && conditions.iter().all(can_test)).then_some(
-            Contribution {
-                send,
-                at,
-                conditions,
-            },
-        )
+        let can_test =
+            |&at: &usize| !flow.steps[at].depends.on_asker() && !flow.steps[at].is_opaque();
+        let is_own = |expr| !flow.depends(Located { expr, at }).on_asker();
+        (send.operands().all(is_own) && conditions.iter().all(can_test)).then_some(Contribution {
+            send,
+            at,
+            conditions,
+        })
     };
     flow.outputs.iter().map(contribution).collect()
 }

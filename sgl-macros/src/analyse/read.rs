@@ -2,114 +2,83 @@
 
 use std::hash::{DefaultHasher, Hash, Hasher};
 
-use proc_macro2::Ident;
 use quote::ToTokens;
-use syn::{BinOp, Block, Expr, ExprIf, Item, Pat, Stmt, UnOp};
+use syn::{BinOp, UnOp};
 
-use super::facts::{Depends, Facts};
+use super::depends::Depends;
+use super::facts::{Fact, Facts};
 use super::flow::{Flow, Located, Output, Position, Step, StepKind};
-use crate::scopes::{Name, bound_by, is_familiar, is_ours, names_bound_by, words_in};
-use crate::syntax::{Send, accumulators_of, is_comparison, peel};
+use crate::tree::{Block, Expr, If, Let, MacroKind, Pattern, Stmt};
 
-impl Flow<'_> {
-    fn push(
-        &mut self,
-        parent: Position,
-        kind: StepKind,
-        binds: Vec<Ident>,
-        depends: Depends,
-    ) -> Position {
-        let names = binds.iter().map(Name::of).collect();
+/// How many `let`s and calls one condition is followed through. `let b = a && a;` doubles it with
+/// each line.
+const CONDITION_BUDGET: u32 = 64;
+
+impl<'a> Flow<'a> {
+    fn push(&mut self, parent: Position, kind: StepKind<'a>, depends: Depends) -> Position {
         let mut step = Step {
             kind,
             parent,
-            binds,
             depends,
             fingerprint: 0,
-            unguarded: Depends::NOTHING,
+            unguarded: Depends::Nothing,
             is_tested: false,
-            names,
         };
-        let mut hasher = DefaultHasher::new();
-        match &step.kind {
+        let (number, mut hasher) = (self.steps.len(), DefaultHasher::new());
+        match kind {
             StepKind::Let { pattern, .. } | StepKind::Match { pattern, .. } => {
-                pattern.to_token_stream().to_string().hash(&mut hasher)
+                pattern.to_token_stream().to_string().hash(&mut hasher);
+                (self.binders).extend(pattern.variables.iter().map(|it| (it.id, number)));
             }
             StepKind::Test { holds, .. } => holds.hash(&mut hasher),
-            StepKind::Const(_) | StepKind::Opaque { .. } => self.steps.len().hash(&mut hasher),
+            _ => number.hash(&mut hasher),
         }
-        step.value()
-            .map(|value| self.fingerprint(&value))
-            .hash(&mut hasher);
+        (step.value().map(|value| self.fingerprint(value))).hash(&mut hasher);
         step.fingerprint = hasher.finish();
         self.steps.push(step);
-        Some(self.steps.len() - 1)
+        Some(number)
     }
 
-    fn opaque(
-        &mut self,
-        at: Position,
-        is_condition: bool,
-        binds: Vec<Ident>,
-        depends: Depends,
-    ) -> Position {
-        self.push(at, StepKind::Opaque { is_condition }, binds, depends)
-    }
-
+    /// A `let`, which `is_refutable` if it is a condition.
     fn binding(
         &mut self,
         at: Position,
-        pattern: &Pat,
-        value: &Expr,
+        pattern: &'a Pattern,
+        value: &'a Expr,
         is_refutable: bool,
     ) -> Position {
-        let bound = bound_by(pattern);
-        let is_doubtful = bound.iter().any(|bound| bound.is_doubtful);
-        let binds = bound.into_iter().map(|bound| bound.ident).collect();
         let facts = Facts::of(value);
-        if is_doubtful || !facts.is_pure() {
-            return self.opaque(
-                at,
-                is_refutable || facts.may_continue,
-                binds,
-                Depends::UNKNOWN,
-            );
-        }
-        let (pattern, value, depends) =
-            (pattern.clone(), value.clone(), self.depends_of(&facts, at));
-        self.push(
-            at,
-            if is_refutable {
+        if pattern.doubtful.is_empty() && facts.is_pure() {
+            let kind = if is_refutable {
                 StepKind::Match { pattern, value }
             } else {
                 StepKind::Let { pattern, value }
-            },
-            binds,
-            depends,
-        )
+            };
+            self.push(at, kind, self.depends(Located { expr: value, at }))
+        } else if is_refutable || facts.has(Fact::Continues) {
+            self.push(at, StepKind::OpaqueTest, Depends::Unknown)
+        } else {
+            at
+        }
     }
 
     /// Adds the conjuncts of `condition == holds`.
     fn condition(
         &mut self,
         at: Position,
-        condition: &Located,
+        condition: Located<'a>,
         holds: bool,
         budget: &mut u32,
     ) -> Position {
-        let is_mixed = self.depends(&condition.expr, condition.at).is_mixed();
-        // `let b = a && a;` doubles with each line, hence the budget.
-        let seen = if is_mixed && *budget > 0 {
+        let seen = if self.depends(condition) == Depends::Both && *budget > 0 {
             self.see(condition)
         } else {
-            condition.part(peel(&condition.expr))
+            condition.peel()
         };
         *budget = budget.saturating_sub(1);
-        match (&seen.expr, holds) {
-            (Expr::Unary(unary), _)
-                if matches!(unary.op, UnOp::Not(_)) && self.is_boolean(&seen.part(&unary.expr)) =>
-            {
-                self.condition(at, &seen.part(&unary.expr), !holds, budget)
+        match (seen.expr, holds) {
+            (Expr::Unary(UnOp::Not(_), operand), _) if self.is_boolean(seen.part(operand)) => {
+                self.condition(at, seen.part(operand), !holds, budget)
             }
             (Expr::Binary(both), _)
                 if matches!(
@@ -117,190 +86,137 @@ impl Flow<'_> {
                     (BinOp::And(_), true) | (BinOp::Or(_), false)
                 ) =>
             {
-                let next = self.condition(at, &seen.part(&both.left), holds, budget);
+                let next = self.condition(at, seen.part(&both.left), holds, budget);
                 // In place, the right side sees what the left has bound.
                 let right = Located {
-                    expr: (*both.right).clone(),
+                    expr: &both.right,
                     at: if seen.at == at { next } else { seen.at },
                 };
-                self.condition(next, &right, holds, budget)
+                self.condition(next, right, holds, budget)
             }
-            (Expr::Let(test), true) => self.binding(at, &test.pat, &test.expr, true),
-            (other, _) if has_let(other) => {
-                self.opaque(at, true, Vec::new(), self.depends(other, seen.at))
-            }
-            (other, _) => {
-                let depends = self.depends(other, seen.at);
-                self.push(
-                    at,
-                    StepKind::Test {
-                        condition: seen,
-                        holds,
-                    },
-                    Vec::new(),
-                    depends,
-                )
+            (Expr::Test(test), true) => self.binding(at, &test.pattern, &test.value, true),
+            (other, _) if has_let(other) => self.push(at, StepKind::OpaqueTest, self.depends(seen)),
+            _ => {
+                let condition = seen;
+                self.push(at, StepKind::Test { condition, holds }, self.depends(seen))
             }
         }
     }
 
     /// Whether what follows a `!` is surely a `bool`, and not a type of the user's.
-    fn is_boolean(&self, located: &Located) -> bool {
+    fn is_boolean(&self, located: Located<'a>) -> bool {
         match self.see(located).expr {
-            Expr::Binary(binary) => {
-                is_comparison(binary.op) || matches!(binary.op, BinOp::And(_) | BinOp::Or(_))
-            }
-            Expr::Unary(unary) => matches!(unary.op, UnOp::Not(_)),
+            Expr::Binary(binary) => binary.is_comparison() || binary.is_logical(),
+            Expr::Unary(UnOp::Not(_), operand) => self.is_boolean(located.part(operand)),
             Expr::MethodCall(call) => call.method == "contains",
             _ => false,
         }
     }
 
-    fn given(&mut self, at: Position, condition: &Expr, holds: bool) -> Position {
-        self.condition(
-            at,
-            &Located {
-                expr: condition.clone(),
-                at,
-            },
-            holds,
-            &mut 64,
-        )
+    fn given(&mut self, at: Position, expr: &'a Expr, holds: bool) -> Position {
+        self.condition(at, Located { expr, at }, holds, &mut { CONDITION_BUDGET })
     }
 
-    pub(super) fn block(&mut self, block: &Block, mut at: Position) {
-        for stmt in &block.stmts {
-            if let Stmt::Item(Item::Const(constant)) = stmt {
-                at = self.push(
-                    at,
-                    StepKind::Const(Box::new(constant.clone())),
-                    vec![constant.ident.clone()],
-                    Depends::NOTHING,
-                );
-            }
+    pub(super) fn block(&mut self, block: &'a Block, mut at: Position) {
+        if block.stmts.iter().any(|stmt| matches!(stmt, Stmt::Item(_))) {
+            at = self.push(at, StepKind::Items(block), Depends::Nothing);
         }
         for stmt in &block.stmts {
             at = match stmt {
                 Stmt::Item(_) => at,
                 Stmt::Expr(expr, _) => self.statement(expr, at),
-                Stmt::Local(local) => {
-                    let Some(init) = &local.init else {
-                        at = self.opaque(at, false, names_bound_by(&local.pat), Depends::UNKNOWN);
-                        continue;
-                    };
-                    if [&init.expr]
-                        .into_iter()
-                        .chain(init.diverge.iter().map(|(_, otherwise)| otherwise))
-                        .any(|expr| Facts::of(expr).has_outputs())
-                    {
-                        self.outputs.push(Output { at, send: None });
-                    }
-                    self.binding(at, &local.pat, &init.expr, init.diverge.is_some())
-                }
-                Stmt::Macro(call) => {
-                    let at = self.statement(
-                        &Expr::Macro(syn::ExprMacro {
-                            attrs: Vec::new(),
-                            mac: call.mac.clone(),
-                        }),
-                        at,
-                    );
-                    let mut binds = words_in(call.mac.tokens.clone());
-                    binds.retain(|word| !is_familiar(&call.mac) && !is_ours(word));
-                    self.opaque(at, false, binds, Depends::UNKNOWN)
-                }
+                Stmt::Let(binding) => self.let_statement(binding, stmt, at),
             };
         }
     }
 
+    fn let_statement(&mut self, binding: &'a Let, stmt: &'a Stmt, at: Position) -> Position {
+        if Facts::of_statements(std::slice::from_ref(stmt)).has_outputs() {
+            self.outputs.push(Output { at, send: None });
+        }
+        match &binding.value {
+            Some((_, value)) => {
+                self.binding(at, &binding.pattern, value, binding.otherwise.is_some())
+            }
+            None => at,
+        }
+    }
+
     /// Notes the outputs of `expr`, and returns the position after it.
-    fn statement(&mut self, expr: &Expr, mut at: Position) -> Position {
-        let (expr, facts) = (peel(expr), Facts::of(expr));
+    fn statement(&mut self, expr: &'a Expr, at: Position) -> Position {
+        let (expr, facts) = (expr.peel(), Facts::of(expr));
+        if let Expr::Attributed(_, inner) = expr {
+            return self.statement(inner, at);
+        }
         if facts.has_outputs() {
             self.outputs_of(expr, at);
         }
-        if facts.may_continue {
-            at = match expr {
-                Expr::If(branch) => {
-                    way_past(branch).and_then(|holds| self.given(at, &branch.cond, holds))
-                }
-                _ => None,
+        match expr {
+            _ if !facts.has(Fact::Continues) => at,
+            Expr::Macro(call) if call.kind == MacroKind::Opaque => {
+                self.push(at, StepKind::OpaqueMacro, Depends::Unknown)
             }
-            .or_else(|| self.opaque(at, true, Vec::new(), Depends::UNKNOWN));
+            Expr::If(branch) if way_past(branch).is_some() => {
+                self.given(at, &branch.condition, way_past(branch) == Some(true))
+            }
+            _ => self.push(at, StepKind::OpaqueTest, Depends::Unknown),
         }
-        if let Expr::ForLoop(inner) = expr {
-            let results = accumulators_of(&inner.body)
-                .into_iter()
-                .map(|accumulator| accumulator.name);
-            at = self.opaque(at, false, results.collect(), Depends::UNKNOWN);
-        }
-        at
     }
 
-    fn outputs_of(&mut self, expr: &Expr, at: Position) {
-        let is_calm = |expr: &Expr| {
-            let facts = Facts::of(expr);
-            !facts.has_outputs() && !facts.may_continue
-        };
+    fn outputs_of(&mut self, expr: &'a Expr, at: Position) {
+        let only_computes = |expr: &Expr| Facts::of(expr).only_computes();
         match expr {
-            Expr::Block(inner) => self.block(&inner.block, at),
-            Expr::If(branch) if is_calm(&branch.cond) => {
-                let then = self.given(at, &branch.cond, true);
-                self.block(&branch.then_branch, then);
-                if let Some((_, otherwise)) = &branch.else_branch {
-                    let at = self.given(at, &branch.cond, false);
+            Expr::Block(block) => self.block(block, at),
+            Expr::If(branch) if only_computes(&branch.condition) => {
+                let then = self.given(at, &branch.condition, true);
+                self.block(&branch.then, then);
+                if let Some(otherwise) = branch.otherwise() {
+                    let at = self.given(at, &branch.condition, false);
                     self.statement(otherwise, at);
                 }
             }
             Expr::Match(choice)
-                if is_calm(&choice.expr)
-                    && !choice
-                        .arms
-                        .iter()
-                        .any(|arm| matches!(arm.pat, Pat::Guard(_))) =>
+                if only_computes(&choice.value)
+                    && choice.arms.iter().all(|it| it.guard.is_none()) =>
             {
-                let depends = self.depends(&choice.expr, at);
+                let expr = &choice.value;
+                let depends = self.depends(Located { expr, at });
                 for arm in &choice.arms {
-                    let at = self.opaque(at, true, names_bound_by(&arm.pat), depends);
+                    let at = self.push(at, StepKind::OpaqueTest, depends);
                     self.statement(&arm.body, at);
                 }
             }
-            _ => {
-                let send = Send::of(expr)
-                    .filter(|send| send.clone().operands().all(|operand| is_calm(operand)));
+            Expr::Send(send) if expr.children().into_iter().all(only_computes) => {
+                let send = Some(&**send);
                 self.outputs.push(Output { at, send });
             }
+            _ => self.outputs.push(Output { at, send: None }),
         }
     }
 }
 
 /// What the condition must be for the body to go on, if exactly one branch ends in `continue`.
-fn way_past(branch: &ExprIf) -> Option<bool> {
+fn way_past(branch: &If) -> Option<bool> {
     let skips =
         |block: &Block| matches!(block.stmts.last(), Some(Stmt::Expr(Expr::Continue(_), _)));
-    let stays = |block: &Block| !Facts::of_block(block).may_continue;
-    if Facts::of(&branch.cond).may_continue || has_let(&branch.cond) {
+    let stays = |expr: &Expr| !Facts::of(expr).has(Fact::Continues);
+    if !stays(&branch.condition) || has_let(&branch.condition) {
         return None;
     }
-    match branch
-        .else_branch
-        .as_ref()
-        .map(|(_, otherwise)| &**otherwise)
-    {
-        None if skips(&branch.then_branch) => Some(false),
-        Some(otherwise) if skips(&branch.then_branch) && !Facts::of(otherwise).may_continue => {
-            Some(false)
-        }
-        Some(Expr::Block(otherwise)) if skips(&otherwise.block) && stays(&branch.then_branch) => {
+    match branch.otherwise() {
+        otherwise if skips(&branch.then) && otherwise.is_none_or(stays) => Some(false),
+        Some(Expr::Block(otherwise))
+            if skips(otherwise) && !Facts::of_block(&branch.then).has(Fact::Continues) =>
+        {
             Some(true)
         }
         _ => None,
     }
 }
 
-fn has_let(condition: &Expr) -> bool {
+pub(super) fn has_let(condition: &Expr) -> bool {
     match condition {
-        Expr::Let(_) => true,
+        Expr::Test(_) => true,
         Expr::Binary(both) => has_let(&both.left) || has_let(&both.right),
         _ => false,
     }

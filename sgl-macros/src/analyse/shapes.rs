@@ -1,12 +1,11 @@
 //! The conditions that relate the element to the asker in a way that an index can answer.
 
-use syn::{BinOp, Expr};
+use syn::BinOp;
 
-use super::facts::Depends;
+use super::depends::Depends;
 use super::flow::{Flow, Located, Step, StepKind};
 use super::measure::{self, Measure, Metric, Pair, operand, pair, root_of_square};
-use crate::names;
-use crate::syntax::{is_named, owner_of_id};
+use crate::tree::Expr;
 
 /// Where the left operand is from the right. The runtime has the same enum.
 #[derive(Clone, Copy, PartialEq, Eq, Debug)]
@@ -51,59 +50,59 @@ pub enum ReachForm {
 
 /// The sum that a distance is compared with.
 #[derive(Default)]
-pub struct Limit {
-    pub terms: Vec<Located>,
-    pub reach: Option<(Located, ReachForm)>,
+pub struct Limit<'a> {
+    pub terms: Vec<Located<'a>>,
+    pub reach: Option<(Located<'a>, ReachForm)>,
 }
 
-pub enum Shape {
+pub enum Shape<'a> {
     NotSelf,
     /// `==`
-    Key(Pair),
+    Key(Pair<'a>),
     /// `!=`
-    Label(Pair),
-    Bound(Pair, Side),
+    Label(Pair<'a>),
+    Bound(Pair<'a>, Side),
     /// `range.contains(&value)`
-    Within(Pair),
+    Within(Pair<'a>),
     Near {
-        measure: Measure,
+        measure: Measure<'a>,
         side: Side,
-        limit: Limit,
+        limit: Limit<'a>,
     },
 }
 
 const MOST_TERMS: usize = 8;
 
-pub fn recognise(flow: &Flow<'_>, step: &Step) -> Option<Shape> {
-    let StepKind::Test { condition, holds } = &step.kind else {
+pub fn recognise<'a>(flow: &Flow<'a>, step: &Step<'a>) -> Option<Shape<'a>> {
+    let StepKind::Test { condition, holds } = step.kind else {
         return None;
     };
     let seen = flow.see(condition);
-    match &seen.expr {
-        Expr::MethodCall(call) if call.method == "contains" && call.args.len() == 1 && *holds => {
+    match seen.expr {
+        Expr::MethodCall(call) if call.method == "contains" && call.args.len() == 1 && holds => {
             let Expr::Reference(value) = &call.args[0] else {
                 return None;
             };
             let (pair, is_in_order) =
-                pair(flow, &seen.part(&value.expr), &seen.part(&call.receiver))?;
+                pair(flow, seen.part(&value.value), seen.part(&call.receiver))?;
             is_in_order.then_some(Shape::Within(pair))
         }
         Expr::Binary(comparison) => {
             let (left, right) = (seen.part(&comparison.left), seen.part(&comparison.right));
             let side = match comparison.op {
-                BinOp::Eq(_) => return equality(flow, &left, &right, *holds),
-                BinOp::Ne(_) => return equality(flow, &left, &right, !*holds),
+                BinOp::Eq(_) => return equality(flow, left, right, holds),
+                BinOp::Ne(_) => return equality(flow, left, right, !holds),
                 BinOp::Lt(_) => Side::Below,
                 BinOp::Le(_) => Side::AtMost,
                 BinOp::Ge(_) => Side::AtLeast,
                 BinOp::Gt(_) => Side::Above,
                 _ => return None,
             };
-            let side = if *holds { side } else { side.negated() };
-            near(flow, &left, side, &right)
-                .or_else(|| near(flow, &right, side.mirrored(), &left))
+            let side = if holds { side } else { side.negated() };
+            near(flow, left, side, right)
+                .or_else(|| near(flow, right, side.mirrored(), left))
                 .or_else(|| {
-                    let (pair, is_in_order) = pair(flow, &left, &right)?;
+                    let (pair, is_in_order) = pair(flow, left, right)?;
                     Some(Shape::Bound(
                         pair,
                         if is_in_order { side } else { side.mirrored() },
@@ -114,13 +113,18 @@ pub fn recognise(flow: &Flow<'_>, step: &Step) -> Option<Shape> {
     }
 }
 
-fn equality(flow: &Flow<'_>, left: &Located, right: &Located, are_equal: bool) -> Option<Shape> {
+fn equality<'a>(
+    flow: &Flow<'a>,
+    left: Located<'a>,
+    right: Located<'a>,
+    are_equal: bool,
+) -> Option<Shape<'a>> {
     let (pair, _) = pair(flow, left, right)?;
-    let owner = |located: &Located| Some(located.part(owner_of_id(&located.expr)?));
-    let (element, asker) = owner(&pair.element)
-        .zip(owner(&pair.asker))
-        .unwrap_or_else(|| (pair.element.clone(), pair.asker.clone()));
-    if !are_equal && flow.is_element(&element) && is_named(&asker.expr, names::SELF) {
+    let owner = |located: Located<'a>| Some(located.part(located.expr.owner_of_id()?));
+    let (element, asker) = owner(pair.element)
+        .zip(owner(pair.asker))
+        .unwrap_or((pair.element, pair.asker));
+    if !are_equal && flow.is_element(element.expr) && asker.expr.is_asker() {
         return Some(Shape::NotSelf);
     }
     Some(if are_equal {
@@ -130,7 +134,12 @@ fn equality(flow: &Flow<'_>, left: &Located, right: &Located, are_equal: bool) -
     })
 }
 
-fn near(flow: &Flow<'_>, distance: &Located, side: Side, bound: &Located) -> Option<Shape> {
+fn near<'a>(
+    flow: &Flow<'a>,
+    distance: Located<'a>,
+    side: Side,
+    bound: Located<'a>,
+) -> Option<Shape<'a>> {
     if !matches!(side, Side::Below | Side::AtMost) {
         return None;
     }
@@ -140,11 +149,11 @@ fn near(flow: &Flow<'_>, distance: &Located, side: Side, bound: &Located) -> Opt
         Metric::Length => limit.add(flow, bound, ReachForm::Plain, MOST_TERMS)?,
         _ if limit.add_asker(flow, bound) => {}
         Metric::Largest => return None,
-        Metric::Square => match operand(flow, bound, Depends::ELEMENT) {
+        Metric::Square => match operand(flow, bound, Depends::Element) {
             Some(square) => limit.reach = Some((square, ReachForm::Square)),
             None => limit.add(
                 flow,
-                &root_of_square(flow, bound)?,
+                root_of_square(flow, bound)?,
                 ReachForm::InSquare,
                 MOST_TERMS,
             )?,
@@ -157,35 +166,35 @@ fn near(flow: &Flow<'_>, distance: &Located, side: Side, bound: &Located) -> Opt
     })
 }
 
-impl Limit {
+impl<'a> Limit<'a> {
     /// Adds `term` if it is free of the element.
-    fn add_asker(&mut self, flow: &Flow<'_>, term: &Located) -> bool {
-        operand(flow, term, Depends::ASKER)
+    fn add_asker(&mut self, flow: &Flow<'a>, term: Located<'a>) -> bool {
+        operand(flow, term, Depends::Asker)
             .map(|term| self.terms.push(term))
             .is_some()
     }
 
     fn add(
         &mut self,
-        flow: &Flow<'_>,
-        term: &Located,
+        flow: &Flow<'a>,
+        term: Located<'a>,
         form: ReachForm,
         depth: usize,
     ) -> Option<()> {
         if self.add_asker(flow, term) {
             return Some(());
         }
-        if let Some(reach) = operand(flow, term, Depends::ELEMENT) {
+        if let Some(reach) = operand(flow, term, Depends::Element) {
             return self.reach.replace((reach, form)).is_none().then_some(());
         }
         let seen = flow.see(term);
-        let Expr::Binary(sum) = &seen.expr else {
+        let Expr::Binary(sum) = seen.expr else {
             return None;
         };
         let depth = depth
             .checked_sub(1)
             .filter(|_| matches!(sum.op, BinOp::Add(_)))?;
-        self.add(flow, &seen.part(&sum.left), form, depth)?;
-        self.add(flow, &seen.part(&sum.right), form, depth)
+        self.add(flow, seen.part(&sum.left), form, depth)?;
+        self.add(flow, seen.part(&sum.right), form, depth)
     }
 }

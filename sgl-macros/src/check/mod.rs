@@ -6,28 +6,16 @@ mod flow;
 mod mutation;
 mod sends;
 
-use proc_macro2::{Ident, TokenStream, TokenTree};
-use quote::{ToTokens, quote};
-use syn::{Block, Expr, Lifetime, Macro, Member, Pat};
+use proc_macro2::{Delimiter, Ident, TokenStream, TokenTree};
+use quote::ToTokens;
+use syn::{Lifetime, Member};
 
-pub use self::mutation::is_compound_assignment;
-use crate::accumulator::Accumulator;
-use crate::errors::{Errors, Hole};
+use crate::errors::{Errors, Hole, NO_MEMBER};
 use crate::names;
-use crate::parse::{Item, Kind};
-use crate::scopes::{Name, Scopes, is_familiar, is_ours, words_in};
-use crate::syntax::{Do, Loop, Send, as_ident, is_named};
-use crate::walk::{Origin, Walk};
-
-pub const NO_MEMBER: &str = "expected a field or a method after `.`";
-
-#[derive(Clone)]
-enum Role {
-    Local,
-    Doubtful,
-    Accumulator(Box<Accumulator>),
-    Result,
-}
+use crate::tree::{
+    Block, Expr, Item, Kind, MacroKind, Meaning, MethodCall, Name, Origin, Stmt, VariableId,
+    WorldPart,
+};
 
 /// What the code at hand is directly inside.
 #[derive(Clone, Default)]
@@ -40,12 +28,9 @@ struct Surroundings {
 struct Checker<'a> {
     kind: Kind,
     errors: &'a mut Errors,
-    scopes: Scopes<Role>,
     around: Surroundings,
-    /// The label of the loop whose body comes next.
-    next_label: Option<Lifetime>,
     /// The variables reported as `mut`. Changing one is the same mistake.
-    mutable: Vec<Name>,
+    mutable: Vec<VariableId>,
 }
 
 /// Reports what is wrong with `item`.
@@ -55,22 +40,17 @@ pub fn item(item: &mut Item, errors: &mut Errors) {
     let mut checker = Checker {
         kind: item.kind,
         errors,
-        scopes: Scopes::default(),
         around: Surroundings::default(),
-        next_label: None,
         mutable: Vec::new(),
     };
-    for param in &mut item.params {
-        checker.bind_pattern(&mut param.pat, &Role::Local);
-    }
+    body.params.iter().for_each(|it| checker.pattern(it));
     checker.block(&mut body.block);
     item.flaw = item.flaw.take().or(errors.after(before));
 }
 
-/// `hole`, after the parts of a broken expression that can still be checked.
-fn hole_after<'a>(parts: impl IntoIterator<Item = &'a Expr>, hole: &Hole) -> Expr {
-    let parts = parts.into_iter();
-    syn::parse2(quote!({ #(let _ = &(#parts);)* #hole })).unwrap_or_else(|_| hole.expr())
+/// Whether it is `world.spawn`, `despawn` or `emit`.
+fn is_output(call: &MethodCall) -> bool {
+    (call.receiver.as_name()).is_some_and(|name| name.is_world(WorldPart::Output))
 }
 
 impl Checker<'_> {
@@ -98,139 +78,150 @@ impl Checker<'_> {
         self.around = outer;
     }
 
-    fn uses(&mut self, name: &Ident) -> Result<(), Hole> {
-        let is_world = [names::WORLD, names::CX, names::DRAWS]
-            .iter()
-            .any(|ours| name == ours);
-        let message = if let Some(Role::Accumulator(_)) = self.scopes.get(name) {
-            format!(
-                "`{name}` is write-only inside its loop, as its value so far would depend on order; read it after the loop, or in a second block: `in {{ .. }}`"
-            )
-        } else if is_world && self.around.in_closure && !self.is_update() {
-            "a closure cannot use `world`, as sgl cannot tell when it would run; call it outside the closure, with `let`, `if let` or `for`".to_owned()
-        } else {
-            return Ok(());
-        };
-        Err(self.errors.on(name, message))
-    }
-
-    fn check_expr(&mut self, expr: &mut Expr) -> Result<(), Hole> {
-        if let Some(send) = Send::of(expr) {
-            return Err(self.errors.on(send.whole_arrow, "`<-` is a send, which is a statement and has no value; to compare with a negative number, put a space: `x < -1`"));
-        }
-        if let Some(Do { keyword, .. }) = Do::of(expr) {
-            return Err(self.errors.at(keyword, "`do` has no value, as an action has no result; write it as a statement, and use a plain function for a value"));
-        }
-        if !self.is_update() && (self.check_mutation(expr)? || self.check_flow(expr)?) {
-            return Ok(());
-        }
-        match expr {
-            Expr::ForLoop(inner) => {
-                if let Err(stand_in) = self.check_loop(Loop::of(inner)) {
-                    *expr = Expr::Verbatim(quote!({ #stand_in }));
+    fn block(&mut self, block: &mut Block) {
+        for stmt in &mut block.stmts {
+            match stmt {
+                Stmt::Let(binding) => {
+                    let parts = binding.value.iter_mut().map(|(_, value)| value);
+                    (parts.chain(binding.otherwise.iter_mut().map(|(_, block)| block)))
+                        .for_each(|part| self.expr(part));
+                    self.pattern(&binding.pattern);
                 }
+                Stmt::Item(_) => {}
+                Stmt::Expr(expr, _) => match expr {
+                    Expr::Loop(inner) => {
+                        if let Err(stand_in) = self.check_loop(inner) {
+                            *expr = Expr::Verbatim(stand_in);
+                        }
+                    }
+                    _ => self.statement(expr),
+                },
             }
-            Expr::Field(field)
-                if !crate::editor::is_asking()
-                    && matches!(&field.member, Member::Named(name) if name == names::MISSING) =>
-            {
-                return Err(self.errors.on(&field.member, NO_MEMBER));
-            }
-            Expr::MethodCall(call)
-                if is_named(&call.receiver, names::CX) && !self.around.in_closure =>
-            {
-                let message = format!(
-                    "`world.{}` has no value, as it takes effect at the end of the tick; write it as a statement, and find the result in the tick's `Outcome`",
-                    call.method
-                );
-                return Err(self.errors.on(&call.method, message));
-            }
-            Expr::Closure(_) => {
-                let around = Surroundings {
-                    in_closure: true,
-                    ..Surroundings::default()
-                };
-                self.within(around, |this| this.walk_expr(expr));
-            }
-            Expr::Path(_) => as_ident(expr).map_or(Ok(()), |name| self.uses(name))?,
-            _ => self.walk_expr(expr),
-        }
-        Ok(())
-    }
-}
-
-impl Walk for Checker<'_> {
-    type Role = Role;
-
-    fn scopes(&mut self) -> &mut Scopes<Role> {
-        &mut self.scopes
-    }
-
-    fn role(&mut self, origin: Origin<'_>) -> Role {
-        match origin {
-            Origin::Value(_) | Origin::Elsewhere => Role::Local,
-            Origin::Doubtful => Role::Doubtful,
-            Origin::Accumulator(accumulator) => Role::Accumulator(Box::new(accumulator.clone())),
-            Origin::Result => Role::Result,
         }
     }
 
-    fn line(&mut self, expr: &mut Expr) {
-        let Expr::ForLoop(inner) = expr else {
-            return self.statement(expr);
-        };
-        if let Err(stand_in) = self.check_loop(Loop::of(inner)) {
-            *expr = Expr::Verbatim(stand_in);
-        }
-    }
-
+    /// An expression that stands as a statement, at the end of a block or as a match arm.
     fn statement(&mut self, expr: &mut Expr) {
-        if let Some(send) = Send::of(expr) {
-            self.check_send(send, expr);
-        } else if let Some(action) = Do::of(expr) {
-            self.check_do(action, expr);
-        } else {
-            match expr {
-                Expr::MethodCall(call) if is_named(&call.receiver, names::CX) => {
-                    self.walk_expr(expr);
-                }
-                Expr::Group(group) => self.statement(&mut group.expr),
-                _ => self.expr(expr),
+        let verdict = match expr {
+            Expr::Send(send) => self.check_send(send),
+            Expr::Do(action) => self.check_do(action),
+            Expr::MethodCall(call) if is_output(call) => return self.children(expr),
+            Expr::Attributed(_, inner) => return self.statement(inner),
+            Expr::Group(group) if group.delimiter == Delimiter::None => {
+                return self.statement(&mut group.inner);
             }
+            _ => return self.expr(expr),
+        };
+        if let Err(stand_in) = verdict {
+            *expr = stand_in;
         }
+    }
+
+    fn children(&mut self, expr: &mut Expr) {
+        (expr.children_mut().into_iter()).for_each(|child| self.expr(child));
     }
 
     fn expr(&mut self, expr: &mut Expr) {
         if let Err(hole) = self.check_expr(expr) {
-            *expr = hole.expr();
+            *expr = Expr::broken(Vec::new(), hole);
         }
     }
 
-    fn loop_body(&mut self, body: &mut Block) {
-        let around = Surroundings {
-            in_loop: true,
-            loop_label: self.next_label.take(),
-            ..self.around
-        };
-        self.within(around, |this| this.block(body));
-    }
-
-    fn pattern(&mut self, pattern: &mut Pat) {
-        if !self.is_update() {
-            self.check_bindings(pattern);
+    fn check_expr(&mut self, expr: &mut Expr) -> Result<(), Hole> {
+        if !self.is_update() && (self.check_mutation(expr)? || self.check_flow(expr)?) {
+            return Ok(());
         }
+        self.check_value(expr)?;
+        match expr {
+            Expr::Block(block) => self.block(block),
+            Expr::Loop(inner) => {
+                if let Err(stand_in) = self.check_loop(inner) {
+                    *expr = Expr::Verbatim(quote::quote!({ #stand_in }));
+                }
+            }
+            Expr::If(branch) => {
+                self.expr(&mut branch.condition);
+                self.block(&mut branch.then);
+                (branch.otherwise.iter_mut()).for_each(|(_, otherwise)| self.expr(otherwise));
+            }
+            Expr::Test(test) => {
+                self.expr(&mut test.value);
+                self.pattern(&test.pattern);
+            }
+            Expr::Match(choice) => {
+                self.expr(&mut choice.value);
+                for arm in &mut choice.arms {
+                    self.pattern(&arm.pattern);
+                    arm.guard.iter_mut().for_each(|(_, guard)| self.expr(guard));
+                    self.statement(&mut arm.body);
+                }
+            }
+            Expr::Closure(closure) => {
+                let around = Surroundings {
+                    in_closure: true,
+                    ..Surroundings::default()
+                };
+                closure.params.iter().for_each(|it| self.pattern(it));
+                self.within(around, |this| this.expr(&mut closure.body));
+            }
+            Expr::Macro(_) | Expr::Matches(_) => self.check_macro(expr)?,
+            Expr::Name(name) => self.check_use(name)?,
+            _ => self.children(expr),
+        }
+        Ok(())
     }
 
-    fn macro_call(&mut self, call: &mut Macro) {
-        let is_familiar = is_familiar(call);
-        let mut words = words_in(call.tokens.clone())
-            .into_iter()
-            .filter(|word| is_familiar || is_ours(word));
-        if let Err(hole) = words.try_for_each(|word| self.uses(&word))
-            && let Ok(hole) = syn::parse2(hole.into_item())
+    /// Refuses what has no value, where one is needed.
+    fn check_value(&mut self, expr: &Expr) -> Result<(), Hole> {
+        Err(match expr {
+            Expr::Send(send) => self.errors.on(&send.whole_arrow, "`<-` is a send, which is a statement and has no value; to compare with a negative number, put a space: `x < -1`"),
+            Expr::Do(action) => self.errors.at(action.keyword, "`do` has no value, as an action has no result; write it as a statement, and use a plain function for a value"),
+            Expr::Field(field)
+                if !crate::editor::is_asking()
+                    && matches!(&field.member, Member::Named(name) if name == names::MISSING) =>
+            {
+                self.errors.on(&field.member, NO_MEMBER)
+            }
+            Expr::MethodCall(call) if is_output(call) && !self.around.in_closure => {
+                let message = format!(
+                    "`world.{}` has no value, as it takes effect at the end of the tick; write it as a statement, and find the result in the tick's `Outcome`",
+                    call.method
+                );
+                self.errors.on(&call.method, message)
+            }
+            _ => return Ok(()),
+        })
+    }
+
+    /// A macro may do anything with its arguments, so only the names in them are checked.
+    fn check_macro(&mut self, expr: &Expr) -> Result<(), Hole> {
+        let is_opaque = matches!(expr, Expr::Macro(call) if call.kind == MacroKind::Opaque);
+        let mut verdict = Ok(());
+        expr.for_each(&mut |part| {
+            if let (Expr::Name(name), Ok(())) = (part, &verdict)
+                && (!is_opaque || matches!(name.meaning, Meaning::World(_)))
+            {
+                verdict = self.check_use(name);
+            }
+        });
+        verdict
+    }
+
+    fn check_use(&mut self, name: &Name) -> Result<(), Hole> {
+        let ident = &name.ident;
+        let message = if let Some(Origin::Accumulator(_)) = name.origin() {
+            format!(
+                "`{ident}` is write-only inside its loop, as its value so far would depend on order; read it after the loop, or in a second block: `in {{ .. }}`"
+            )
+        } else if matches!(name.meaning, Meaning::World(_))
+            && self.around.in_closure
+            && !self.is_update()
         {
-            *call = hole;
-        }
+            "a closure cannot use `world`, as sgl cannot tell when it would run; call it outside the closure, with `let`, `if let` or `for`".to_owned()
+        } else {
+            return Ok(());
+        };
+        Err(self.errors.on(ident, message))
     }
 }
 

@@ -1,163 +1,106 @@
-//! Replaces the new statements in a script's body with calls into the runtime.
+//! Replaces sgl's statements in a script's body with calls into the runtime.
+
+use std::collections::HashSet;
 
 use proc_macro2::{Ident, TokenStream};
-use quote::{ToTokens, quote, quote_spanned};
-use syn::punctuated::Punctuated;
-use syn::spanned::Spanned;
-use syn::{Block, Expr, PatType, Stmt, Token};
+use quote::{quote, quote_spanned};
+use syn::{Attribute, BinOp};
 
-use crate::analyse::{Depends, Facts, Role};
+use super::outline::Outline;
+use super::{proofs, sends};
+use crate::analyse::{Fact, Facts, Roles};
 use crate::names::{self, Runtime, generated_at, local};
-use crate::parse::Kind;
-use crate::scopes::{Scopes, words_in};
-use crate::syntax::{Do, Loop, Send, is_named, peel};
-use crate::walk::{Origin, Walk};
+use crate::tree::{
+    Binary, Block, Body, Do, Expr, Kind, MethodCall, Pattern, Stmt, Target, VariableId, WorldPart,
+};
 
-pub struct Lowering<'a> {
-    pub(super) kind: Kind,
-    pub(super) asker: &'a Ident,
-    pub(super) runtime: &'a Runtime,
-    pub(super) scopes: Scopes<Role>,
-    /// Whether loops get the copies that an index and lanes need: not if the code will never run.
-    pub(super) plans: bool,
-    /// How many loops are around the code at hand, and how many copies of it they make.
-    pub(super) depth: usize,
-    pub(super) copies: u32,
-    /// The loops over types and the `do`s: in the whole body, and so far.
-    pub(super) searches: u32,
-    pub(super) order: u32,
-    pub(super) planned_loops: u32,
-    pub(super) certain_loops: u32,
-    /// Whether the statement at hand is a loop that every asker gets to.
-    pub(super) is_certain: bool,
-    pub(super) nests: bool,
-    /// Whether a local so far may be one that threads cannot share.
-    pub(super) has_unshareable: bool,
-    /// Whether the body defines a macro, which can reach its locals without naming them.
-    pub(super) defines_macros: bool,
-    calls: u32,
-    sends_to_others: bool,
+/// Why a body is emitted.
+#[derive(Clone, Copy, PartialEq, Eq)]
+pub enum Purpose {
+    /// Its loops get the copies that an index and lanes need.
+    Running,
+    /// It has errors or is for an editor, so it is only type-checked.
+    Checking,
 }
 
-impl<'a> Lowering<'a> {
-    /// Rewrites `block`, and returns its `Outline`.
-    pub fn run(
-        kind: Kind,
-        params: &Punctuated<PatType, Token![,]>,
-        asker: &'a Ident,
-        block: &mut Block,
-        runtime: &'a Runtime,
-        plans: bool,
-    ) -> TokenStream {
-        let searches = Facts::of_block(block).searches;
-        let scopes = Scopes::default();
-        let mut this = Self {
-            kind,
-            asker,
-            runtime,
-            scopes,
-            plans,
-            depth: 0,
-            copies: 1,
-            searches,
-            order: 0,
-            planned_loops: 0,
-            certain_loops: 0,
-            is_certain: false,
-            nests: false,
-            has_unshareable: false,
-            defines_macros: words_in(quote!(#block))
-                .iter()
-                .any(|word| word == "macro_rules"),
-            calls: 0,
-            sends_to_others: false,
-        };
-        // An action's arguments differ from call to call.
-        let role = if kind == Kind::Action {
-            Role::Varying
-        } else {
-            Role::Parameter
-        };
-        params
-            .iter()
-            .for_each(|param| this.bind_pattern(&mut param.pat.clone(), &role));
-        let mut may_have_left = kind != Kind::Script;
-        for stmt in &mut block.stmts {
-            this.is_certain = !may_have_left && matches!(stmt, Stmt::Expr(Expr::ForLoop(_), _));
-            may_have_left = may_have_left || may_leave(stmt);
-            this.walk_stmt(stmt);
-        }
-        let Self {
-            planned_loops,
-            certain_loops,
-            nests,
-            calls,
-            ..
-        } = this;
-        let loops = searches - calls;
-        let nesting = if nests { quote!(Nested) } else { quote!(Flat) };
-        let sends = if this.sends_to_others || calls > 0 {
-            quote!(Anyone)
-        } else {
-            quote!(OnlySelf)
-        };
-        quote!(#runtime::Outline { loops: #loops, planned_loops: #planned_loops, certain_loops: #certain_loops, calls: #calls, nesting: #runtime::Nesting::#nesting, sends: #runtime::SendTargets::#sends })
-    }
-
-    fn send(&mut self, mut send: Send, attributes: &[syn::Attribute]) -> TokenStream {
-        send.operands().for_each(|operand| self.expr(operand));
-        let Expr::Field(mut field) = send.place.clone() else {
-            let call = accumulator_send(&send, self.runtime);
-            return quote!({ #(#attributes)* #call; });
-        };
-        self.expr(&mut field.base);
-        let (target, effect, span) = (
-            &field.base,
-            &field.member,
-            generated_at(field.member.span()),
-        );
-        let (cx, fields, runtime) = (
-            local(names::CX),
-            Ident::new("__sgl_fields", effect.span()),
-            self.runtime.at(span),
-        );
-        let is_own = is_named(target, names::SELF);
-        self.sends_to_others |= !is_own;
-        let aim = Ident::new(if is_own { "send_to_self" } else { "send_to" }, span);
-        let (method, operands, more_attributes) = (
-            send_method(&send),
-            send_operands(&send, self.runtime),
-            &field.attrs,
-        );
-        quote_spanned!(span=> { #(#attributes)* #(#more_attributes)* #runtime::#aim(&#target, |#fields| #fields.#effect.allow(())).#method(#operands, #cx); })
-    }
-
-    fn call(&mut self, mut action: Do, attributes: &[syn::Attribute]) -> TokenStream {
-        self.expr(&mut action.call);
-        let runtime = self.runtime.at(action.keyword);
-        let (call, number, order) = (&action.call, self.calls, self.order);
-        (self.calls, self.order) = (number + 1, order + 1);
-        let ([cx, world, draws], leave) = (
-            [names::CX, names::WORLD, names::DRAWS].map(local),
-            leave_if_waiting(),
-        );
-        quote_spanned!(generated_at(action.keyword)=> { #(#attributes)* #runtime::Action::call(#call, #number, #order, #cx, #world, #draws); #leave })
-    }
+/// Whether every asker gets to a statement.
+#[derive(Clone, Copy, PartialEq, Eq)]
+pub(super) enum Reached {
+    Always,
+    Maybe,
 }
 
-/// Whether an asker may not get past `stmt`, other than by a panic.
-fn may_leave(stmt: &Stmt) -> bool {
-    let block = Block {
-        brace_token: Default::default(),
-        stmts: vec![stmt.clone()],
+/// What is the same in a whole body.
+pub(super) struct Script<'a> {
+    pub kind: Kind,
+    pub purpose: Purpose,
+    pub asker: Ident,
+    pub runtime: &'a Runtime,
+    pub roles: Roles,
+    /// Its loops over types, and its `do`s.
+    pub searches: u32,
+    /// Whether it defines a macro, which can reach its locals without naming them.
+    pub defines_macros: bool,
+    /// A constant that says whether its names were resolved rightly, if that is in doubt.
+    pub resolution: Option<Ident>,
+}
+
+pub(super) struct Lowering<'a> {
+    pub script: &'a Script<'a>,
+    pub outline: Outline,
+    /// How many copies the loops around the code at hand make of it.
+    pub copies: u32,
+    /// The variables whose types the replays of the loops around it need to be told.
+    pub witnessed: HashSet<VariableId>,
+}
+
+/// Rewrites `body`, and returns its `Outline`.
+pub(super) fn lower(
+    kind: Kind,
+    purpose: Purpose,
+    body: &mut Body,
+    runtime: &Runtime,
+) -> TokenStream {
+    let is_macro =
+        |stmt: &Stmt| matches!(stmt, Stmt::Item(it) if matches!(**it, syn::Item::Macro(_)));
+    let mut defines_macros = body.block.stmts.iter().any(is_macro);
+    body.block.for_each(&mut |expr| {
+        defines_macros |= expr.blocks().iter().any(|it| it.stmts.iter().any(is_macro));
+    });
+    let facts = Facts::of_block(&body.block);
+    let has_plans = purpose == Purpose::Running && facts.has(Fact::Searches);
+    let resolution = has_plans
+        .then(|| proofs::resolution(&body.assumptions))
+        .flatten();
+    let script = &Script {
+        kind,
+        purpose,
+        asker: body.asker.clone(),
+        runtime,
+        roles: Roles::of(kind, body),
+        searches: facts.searches,
+        defines_macros,
+        resolution: resolution.as_ref().map(|(name, _)| name.clone()),
     };
-    Facts::of_block(&block).has_strange_macros
-        || words_in(quote!(#stmt)).iter().any(|word| word == "return")
+    let mut lowering = Lowering {
+        script,
+        outline: Outline::default(),
+        copies: 1,
+        witnessed: HashSet::new(),
+    };
+    let reached = match kind {
+        Kind::Script => Reached::Always,
+        _ => Reached::Maybe,
+    };
+    lowering.statements(&mut body.block, reached);
+    if let Some((_, constant)) = resolution {
+        body.block.stmts.insert(0, generated(constant));
+    }
+    lowering.outline.emit(runtime)
 }
 
-fn needs_context(expr: &Expr) -> bool {
-    let facts = Facts::of(expr);
-    facts.has_effects || facts.has_inner_loops
+fn generated(statements: TokenStream) -> Stmt {
+    Stmt::Expr(Expr::Verbatim(statements), None)
 }
 
 /// Follows anything that may have met a loop without a plan.
@@ -166,127 +109,131 @@ pub(super) fn leave_if_waiting() -> TokenStream {
     quote!(if #cx.is_waiting() { return; })
 }
 
-fn send_method(send: &Send) -> Ident {
-    send.key.as_ref().map_or_else(
-        || Ident::new("send", generated_at(send.arrow)),
-        |key| Ident::new("send_by", generated_at(key.by)),
-    )
-}
-
-fn send_operands(send: &Send, runtime: &Runtime) -> TokenStream {
-    let vetted = |operand: &Expr| {
-        let span = generated_at(operand.span());
-        let method = send
-            .vetting
-            .as_ref()
-            .map(|name| Ident::new(&name.to_string(), span));
-        let runtime = runtime.at(span);
-        method.map_or_else(
-            || quote!(#operand),
-            |method| quote_spanned!(span=> #runtime::Given(#operand).#method(::core::option::Option::None)),
-        )
-    };
-    let (value, key) = match &send.key {
-        Some(key) => (send.value.to_token_stream(), Some(vetted(&key.expr))),
-        None => (vetted(&send.value), None),
-    };
-    let key = key.iter();
-    // In a block, a wrong type is reported as in a `let`, with no word of the method it goes to.
-    quote!({ #value } #(, { #key })*)
-}
-
-/// The same in a loop's body, its kernel and its contributions.
-pub(super) fn accumulator_send(send: &Send, runtime: &Runtime) -> TokenStream {
-    let (name, method, operands) = (&send.place, send_method(send), send_operands(send, runtime));
-    quote_spanned!(generated_at(send.arrow)=> #name.#method(#operands))
-}
-
-/// The attributes before a send or a `do`.
-fn attributes_of(expr: &Expr) -> Vec<syn::Attribute> {
-    let Expr::Assign(assign) = expr else {
-        return Vec::new();
-    };
-    let on_marker = match &*assign.left {
-        Expr::Path(path) if path.path.is_ident(names::DO) => &path.attrs[..],
-        _ => &[],
-    };
-    [&assign.attrs[..], on_marker].concat()
-}
-
-impl Walk for Lowering<'_> {
-    type Role = Role;
-
-    fn scopes(&mut self) -> &mut Scopes<Role> {
-        &mut self.scopes
+impl Lowering<'_> {
+    pub fn block(&mut self, block: &mut Block) {
+        self.statements(block, Reached::Maybe);
     }
 
-    fn role(&mut self, origin: Origin<'_>) -> Role {
-        let value = match origin {
-            Origin::Value(value) => value,
-            Origin::Elsewhere | Origin::Result => return Role::Varying,
-            Origin::Doubtful | Origin::Accumulator(_) => return Role::Unknown,
-        };
-        let is_unshareable = may_be_unshareable(value);
-        self.has_unshareable |= is_unshareable && self.depth == 0;
-        // What traits a closure has is not known in time to pick code by them.
-        if matches!(peel(value), Expr::Closure(_)) {
-            return Role::Unknown;
-        }
-        let facts = Facts::of(value);
-        let is_constant = facts.is_pure()
-            && facts
-                .free
-                .iter()
-                .all(|name| Depends::of_outer(name, &self.scopes).is_free_of_asker());
-        if is_constant && !is_unshareable {
-            Role::Constant
-        } else {
-            Role::Varying
-        }
-    }
-
-    fn line(&mut self, expr: &mut Expr) {
-        match expr {
-            Expr::ForLoop(inner) => *expr = Expr::Verbatim(self.lower_loop(Loop::of(inner))),
-            Expr::Group(group) if matches!(*group.expr, Expr::ForLoop(_)) => {
-                self.line(&mut group.expr)
+    fn statements(&mut self, block: &mut Block, mut reached: Reached) {
+        for mut stmt in std::mem::take(&mut block.stmts) {
+            let here = reached;
+            if reached == Reached::Always
+                && Facts::of_statements(std::slice::from_ref(&stmt))
+                    .has_any(&[Fact::Returns, Fact::OpaqueMacros])
+            {
+                reached = Reached::Maybe;
             }
-            _ => self.expr(expr),
+            let mut witnesses = Vec::new();
+            match &mut stmt {
+                Stmt::Expr(expr @ Expr::Loop(_), _) => {
+                    if let Expr::Loop(inner) = expr {
+                        *expr = Expr::Verbatim(self.lower_loop(inner, here));
+                    }
+                }
+                Stmt::Let(binding) => witnesses = self.witnesses(&binding.pattern),
+                Stmt::Item(_) | Stmt::Expr(..) => {}
+            }
+            stmt.children_mut().into_iter().for_each(|it| self.expr(it));
+            block.stmts.push(stmt);
+            (block.stmts).extend(witnesses.into_iter().map(|it| generated(quote!(#it;))));
         }
     }
 
-    fn expr(&mut self, expr: &mut Expr) {
-        let lowered = if let Some(send) = Send::of(expr) {
-            self.send(send, &attributes_of(expr))
-        } else if let Some(action) = Do::of(expr) {
-            self.call(action, &attributes_of(expr))
-        } else if let Expr::ForLoop(inner) = expr {
-            let lowered = self.scoped(|this| this.lower_loop(Loop::of(inner)));
-            quote!({ #lowered })
-        } else if let Expr::MethodCall(call) = expr
-            && is_named(&call.receiver, names::CX)
-            && call.args.first().is_some_and(needs_context)
-        {
-            // The argument first, as the call would already have borrowed the context.
-            let name = local("__sgl_argument");
-            let mut argument = std::mem::replace(&mut call.args[0], Expr::Verbatim(quote!(#name)));
-            self.expr(&mut argument);
-            quote!({ let #name = #argument; #call })
-        } else {
-            return self.walk_expr(expr);
+    /// Expressions that show the variables of `pattern` to their witnesses.
+    fn witnesses(&self, pattern: &Pattern) -> Vec<TokenStream> {
+        let variables = pattern.variables.iter();
+        (variables.filter(|variable| self.witnessed.contains(&variable.id)))
+            .map(|variable| proofs::show_witness(variable, self.script.runtime))
+            .collect()
+    }
+
+    pub fn expr(&mut self, expr: &mut Expr) {
+        let lowered = match expr {
+            Expr::Send(_) | Expr::Do(_) => self.statement(&[], expr),
+            Expr::Attributed(attributes, inner)
+                if matches!(**inner, Expr::Send(_) | Expr::Do(_)) =>
+            {
+                self.statement(attributes, inner)
+            }
+            Expr::Loop(inner) => {
+                let lowered = self.lower_loop(inner, Reached::Maybe);
+                quote!({ #lowered })
+            }
+            Expr::MethodCall(call) if borrows_context_twice(call) => {
+                let name = local("__sgl_argument");
+                let mut argument =
+                    std::mem::replace(&mut call.args[0], Expr::Verbatim(quote!(#name)));
+                self.expr(&mut argument);
+                quote!({ let #name = #argument; #expr })
+            }
+            Expr::Block(block) => return self.block(block),
+            Expr::If(branch) => {
+                let witnesses = self.condition(&mut branch.condition);
+                self.block(&mut branch.then);
+                let witnesses = witnesses.into_iter().map(|it| generated(quote!(#it;)));
+                branch.then.stmts.splice(..0, witnesses);
+                return (branch.otherwise.iter_mut()).for_each(|(_, it)| self.expr(it));
+            }
+            _ => return expr.children_mut().into_iter().for_each(|it| self.expr(it)),
         };
         *expr = Expr::Verbatim(lowered);
     }
+
+    /// Lowers the condition of an `if`. Returns the witnesses of a `let` that ends it.
+    fn condition(&mut self, condition: &mut Expr) -> Vec<TokenStream> {
+        match condition {
+            Expr::Binary(both) if matches!(both.op, BinOp::And(_)) => {
+                // Before the next conjunct, which may move the variables.
+                for witness in self.condition(&mut both.left) {
+                    let (left, op) = (both.left.take(), both.op);
+                    let right = Expr::Verbatim(quote!({ #witness; true }));
+                    both.left = Expr::Binary(Box::new(Binary { left, op, right }));
+                }
+                self.condition(&mut both.right)
+            }
+            Expr::Test(test) => {
+                self.expr(&mut test.value);
+                self.witnesses(&test.pattern)
+            }
+            other => {
+                self.expr(other);
+                Vec::new()
+            }
+        }
+    }
+
+    /// A send or a `do`.
+    fn statement(&mut self, attributes: &[Attribute], expr: &mut Expr) -> TokenStream {
+        expr.children_mut().into_iter().for_each(|it| self.expr(it));
+        match expr {
+            Expr::Send(send) => {
+                if matches!(&send.target, Target::Effect { entity, .. } if !entity.is_asker()) {
+                    self.outline.sends_to_others += 1;
+                }
+                let call = sends::emit(send, self.script.runtime);
+                quote!({ #(#attributes)* #call; })
+            }
+            Expr::Do(action) => self.call(attributes, action),
+            other => quote!(#other),
+        }
+    }
+
+    fn call(&mut self, attributes: &[Attribute], action: &Do) -> TokenStream {
+        let (runtime, call) = (self.script.runtime.at(action.keyword), &action.call);
+        let (number, order) = (self.outline.calls, self.outline.next_order());
+        self.outline.calls += 1;
+        let [cx, world, draws] = [names::CX, names::WORLD, names::DRAWS].map(local);
+        let leave = leave_if_waiting();
+        quote_spanned!(generated_at(action.keyword)=> {
+            #(#attributes)* #runtime::Action::call(#call, #number, #order, #cx, #world, #draws);
+            #leave
+        })
+    }
 }
 
-/// Threads share the constants that an index reads. One of these may not be `Sync`, and is treated
-/// as the asker's own.
-fn may_be_unshareable(value: &Expr) -> bool {
-    words_in(quote!(#value)).iter().any(|word| {
-        [
-            "Rc", "Cell", "RefCell", "OnceCell", "LazyCell", "Box", "dyn",
-        ]
-        .iter()
-        .any(|name| word == name)
-    })
+/// Whether it is a call such as `world.emit(..)` whose argument needs the context too.
+fn borrows_context_twice(call: &MethodCall) -> bool {
+    let needs_context = |it: &Expr| Facts::of(it).has_any(&[Fact::Effects, Fact::Searches]);
+    (call.receiver.as_name()).is_some_and(|name| name.is_world(WorldPart::Output))
+        && call.args.first().is_some_and(needs_context)
 }

@@ -1,81 +1,142 @@
 //! Asks each field that a body reads or assigns whether it may, so that an effect can answer with a
-//! whole sentence. The questions do nothing at run time; [`crate::entity`] generates the answers.
+//! whole sentence. The questions do nothing at run time; the entity's attribute generates the answers.
 
 use std::collections::HashSet;
 
 use proc_macro2::{Ident, TokenStream, TokenTree};
-use quote::{ToTokens, quote, quote_spanned};
-use syn::visit_mut::{self, VisitMut};
-use syn::{Block, Expr, Pat, Type};
+use quote::{quote, quote_spanned};
+use syn::spanned::Spanned;
+use syn::{Member, Pat, Type};
 
-use crate::check::is_compound_assignment;
 use crate::names::{self, generated_at};
-use crate::parse::Item;
-use crate::parse::tokens::{self, continues_a_name, is_punct, macro_before, starts_a_call};
-use crate::scopes::{Name, Scopes, words_in};
-use crate::syntax::{Loop, as_ident, is_named, peel};
-use crate::walk::{Origin, Walk};
+use crate::tokens::{self, continues_a_name, is_punct, macro_before, starts_a_call};
+use crate::tree::{
+    Block, Body, Expr, Field, MacroKind, Meaning, Pattern, Source, Stmt, VariableId, WorldPart,
+};
 
-/// The variables that are plainly a `Ref` wherever a field is read from them.
-#[derive(Default)]
-pub(super) struct Views {
-    /// Whether each name is a `Ref`.
-    scopes: Scopes<bool>,
-    seen: HashSet<Name>,
-    doubted: HashSet<Name>,
+/// Turns each `view.field` in a script into `view.<may read field?>.field`.
+pub(super) fn guard_reads(body: &mut Body) {
+    let mut views = Views::default();
+    for param in &body.params {
+        if matches!(&param.syntax, Pat::Type(typed) if is_sgl_ref(&typed.ty)) {
+            views.add(param);
+        }
+    }
+    views.add_lets(&body.block);
+    body.block.for_each(&mut |expr| views.add_declared_by(expr));
+    body.block
+        .children_mut()
+        .into_iter()
+        .for_each(|it| views.guard(it));
 }
 
+/// The variables that are plainly a `Ref`.
+#[derive(Default)]
+struct Views(HashSet<VariableId>);
+
 impl Views {
-    pub fn of(item: &Item, body: &Block) -> Self {
-        let mut views = Self::default();
-        for param in &item.params {
-            let is_view = matches!(&*param.ty, Type::Path(ty) if is_sgl_ref(&ty.path));
-            views.bind_pattern(&mut param.pat.clone(), &(is_view && is_plain(&param.pat)));
+    fn add(&mut self, pattern: &Pattern) {
+        self.0.extend(pattern.as_variable().map(|it| it.id));
+    }
+
+    /// The `name` in `Some(name) = world.get(..)`.
+    fn add_if_found(&mut self, pattern: &Pattern, value: &Expr) {
+        if let (Pat::TupleStruct(some), Expr::MethodCall(call)) = (&pattern.syntax, value.peel())
+            && matches!(some.elems.first(), Some(Pat::Ident(it)) if it.by_ref.is_none() && it.subpat.is_none())
+            && call
+                .receiver
+                .as_name()
+                .is_some_and(|it| it.is_world(WorldPart::Reader))
+        {
+            self.0.extend(pattern.variables.first().map(|it| it.id));
         }
-        views.block(&mut body.clone());
-        views
     }
 
-    /// Turns each `view.field` in expanded code into `view.<may read field?>.field`.
-    pub fn guard(&self, code: TokenStream) -> TokenStream {
-        self.guard_where(code, &|name| {
-            let name = Name::of(name);
-            self.seen.contains(&name) && !self.doubted.contains(&name)
-        })
-    }
-
-    fn guard_where(&self, code: TokenStream, is_view: &dyn Fn(&Ident) -> bool) -> TokenStream {
-        const FORMATS: [&str; 6] = ["eprint", "eprintln", "format", "panic", "print", "println"];
-        let tokens: Vec<_> = code.into_iter().collect();
-        let mut output = Vec::with_capacity(tokens.len());
-        for (at, token) in tokens.iter().enumerate() {
-            let (before, after) = (&tokens[..at], &tokens[at + 1..]);
-            if let TokenTree::Group(group) = token {
-                // Other macros may quote their arguments, and any may bind names in them.
-                let inside = match macro_before(before) {
-                    Some(name) if FORMATS.iter().any(|known| name == known) => {
-                        self.guard_where(group.stream(), &|_| false)
-                    }
-                    Some(_) => group.stream(),
-                    None => self.guard_where(group.stream(), is_view),
-                };
-                output.push(tokens::group(group.delimiter(), inside, group.span()));
-                continue;
-            }
-            output.push(token.clone());
-            if let TokenTree::Ident(view) = token
-                && let [dot, TokenTree::Ident(field), after @ ..] = after
-                && is_punct(Some(dot), '.')
-                && field != "await"
-                && !continues_a_name(before)
-                && !starts_a_call(after)
-                && (view == names::SELF || is_view(view))
+    fn add_lets(&mut self, block: &Block) {
+        for stmt in &block.stmts {
+            if let Stmt::Let(binding) = stmt
+                && let Some((_, value)) = &binding.value
             {
+                self.add_if_found(&binding.pattern, value);
+            }
+        }
+    }
+
+    fn add_declared_by(&mut self, expr: &Expr) {
+        match expr {
+            Expr::Test(test) => self.add_if_found(&test.pattern, &test.value),
+            Expr::Loop(inner) if matches!(inner.source, Source::Entities(_)) => {
+                self.add(&inner.pattern)
+            }
+            _ => {}
+        }
+        expr.blocks().into_iter().for_each(|it| self.add_lets(it));
+    }
+
+    fn guard(&self, expr: &mut Expr) {
+        match expr {
+            Expr::Field(field) => {
+                if let (Expr::Name(view), Member::Named(member)) = (&field.base, &field.member)
+                    && (matches!(view.meaning, Meaning::Asker)
+                        || view
+                            .variable()
+                            .is_some_and(|it| self.0.contains(&it.id) && !view.follows_macro))
+                {
+                    field.guard = question(&view.ident, member);
+                }
+            }
+            Expr::Macro(call) if call.kind == MacroKind::Standard && is_format(&call.syntax) => {
+                call.syntax.tokens = guard_asker(std::mem::take(&mut call.syntax.tokens));
+            }
+            _ => {}
+        }
+        expr.children_mut()
+            .into_iter()
+            .for_each(|it| self.guard(it));
+    }
+}
+
+/// A bare `Ref` may be that of `std::cell`.
+fn is_sgl_ref(ty: &Type) -> bool {
+    let Type::Path(ty) = ty else { return false };
+    let names: Vec<_> = ty.path.segments.iter().map(|it| &it.ident).collect();
+    matches!(names[..], [first, last] if first == "sgl" && last == "Ref")
+}
+
+/// Other macros may quote their arguments, and the question with them.
+fn is_format(call: &syn::Macro) -> bool {
+    const FORMATS: [&str; 6] = ["eprint", "eprintln", "format", "panic", "print", "println"];
+    FORMATS.iter().any(|name| call.path.is_ident(name))
+}
+
+/// Guards each `self.field` in a macro's arguments.
+fn guard_asker(arguments: TokenStream) -> TokenStream {
+    let tokens: Vec<_> = arguments.into_iter().collect();
+    let mut output = TokenStream::new();
+    for (at, token) in tokens.iter().enumerate() {
+        let before = &tokens[..at];
+        match &tokens[at..] {
+            [TokenTree::Group(group), ..] if macro_before(before).is_none() => {
+                let inside = guard_asker(group.stream());
+                output.extend([tokens::group(group.delimiter(), inside, group.span())]);
+            }
+            [
+                TokenTree::Ident(view),
+                dot,
+                TokenTree::Ident(field),
+                after @ ..,
+            ] if view == names::SELF
+                && is_punct(Some(dot), '.')
+                && !continues_a_name(before)
+                && !starts_a_call(after) =>
+            {
+                output.extend([token.clone()]);
                 output.extend(question(view, field));
             }
+            _ => output.extend([token.clone()]),
         }
-        output.into_iter().collect()
     }
+    output
 }
 
 /// In the user's own context, so that `view.field` keeps its span in the compiler's messages.
@@ -85,112 +146,31 @@ fn question(view: &Ident, field: &Ident) -> TokenStream {
     quote_spanned!(span=> .__sgl_state().#field.allow(&#again))
 }
 
-/// A bare `Ref` may be that of `std::cell`.
-fn is_sgl_ref(path: &syn::Path) -> bool {
-    let words: Vec<_> = path.segments.iter().map(|segment| &segment.ident).collect();
-    matches!(words[..], [first, last] if first == "sgl" && last == "Ref")
-}
-
-fn is_plain(pattern: &Pat) -> bool {
-    matches!(pattern, Pat::Ident(name) if name.by_ref.is_none() && name.subpat.is_none())
-}
-
-impl Walk for Views {
-    type Role = bool;
-
-    fn scopes(&mut self) -> &mut Scopes<bool> {
-        &mut self.scopes
-    }
-
-    fn role(&mut self, _: Origin<'_>) -> bool {
-        false
-    }
-
-    fn expr(&mut self, expr: &mut Expr) {
-        match expr {
-            Expr::Field(field) => {
-                if let Some(name) = as_ident(&field.base) {
-                    let is_view = self.scopes.get(name) == Some(&true);
-                    let set = if is_view {
-                        &mut self.seen
-                    } else {
-                        &mut self.doubted
-                    };
-                    set.insert(Name::of(name));
-                }
-                self.walk_expr(expr);
-            }
-            Expr::Let(inner) => {
-                let found = found_by_get(&inner.pat, &inner.expr);
-                self.walk_expr(expr);
-                found.iter().for_each(|name| self.scopes.bind(name, true));
-            }
-            _ => self.walk_expr(expr),
-        }
-    }
-
-    fn element_role(&mut self, parts: &Loop<'_>) -> bool {
-        parts.entities().is_some() && is_plain(parts.pattern)
-    }
-
-    fn block(&mut self, block: &mut Block) {
-        self.scoped(|this| {
-            for statement in &mut block.stmts {
-                this.walk_stmt(statement);
-                if let syn::Stmt::Local(local) = statement
-                    && let Some(init) = local.init.as_ref().filter(|_| local.attrs.is_empty())
-                    && let Some(name) = found_by_get(&local.pat, &init.expr)
-                {
-                    this.scopes.bind(&name, true);
-                }
-            }
-        });
-    }
-
-    fn item(&mut self, item: &mut syn::Item) {
-        let words = words_in(item.to_token_stream());
-        self.doubted.extend(words.iter().map(Name::of));
-    }
-}
-
-/// The `name` in `Some(name) = world.get(..)`.
-fn found_by_get(pattern: &Pat, value: &Expr) -> Option<Ident> {
-    let (Pat::TupleStruct(some), Expr::MethodCall(call)) = (pattern, peel(value)) else {
-        return None;
-    };
-    match some.elems.first()? {
-        pattern @ Pat::Ident(name) if is_plain(pattern) => {
-            is_named(&call.receiver, names::WORLD).then(|| name.ident.clone())
-        }
-        _ => None,
-    }
-}
-
 /// In an update, asks before each assignment to a field of `self`.
-pub(super) struct Writes;
-
-impl VisitMut for Writes {
-    fn visit_expr_mut(&mut self, expr: &mut Expr) {
-        visit_mut::visit_expr_mut(self, expr);
-        let place = match &*expr {
-            Expr::Assign(inner) if inner.attrs.is_empty() => &inner.left,
-            Expr::Binary(inner) if inner.attrs.is_empty() && is_compound_assignment(inner.op) => {
-                &inner.left
-            }
-            _ => return,
-        };
-        if let Some(field) = field_of_self(place) {
-            let span = generated_at(syn::spanned::Spanned::span(&field.member));
-            let question = quote_spanned!(span=> #field.writer().allow(()););
-            *expr = Expr::Verbatim(quote!({ #question #expr }));
+pub(super) fn guard_writes(expr: &mut Expr) {
+    let assignment = match expr {
+        // A `cfg` on the statement has to cover the question too, so it does without.
+        Expr::Attributed(_, inner) => {
+            return inner.children_mut().into_iter().for_each(guard_writes);
         }
+        Expr::Assign(assignment) => assignment,
+        _ => return expr.children_mut().into_iter().for_each(guard_writes),
+    };
+    guard_writes(&mut assignment.value);
+    if let Some(Field {
+        base, dot, member, ..
+    }) = field_of_asker(&assignment.place)
+    {
+        let question =
+            quote_spanned!(generated_at(member.span())=> #base #dot #member.writer().allow(()););
+        *expr = Expr::Verbatim(quote!({ #question #expr }));
     }
 }
 
-fn field_of_self(place: &Expr) -> Option<&syn::ExprField> {
-    match peel(place) {
-        Expr::Field(field) if is_named(&field.base, names::SELF) => Some(field),
-        Expr::Field(field) => field_of_self(&field.base),
+fn field_of_asker(place: &Expr) -> Option<&Field> {
+    match place.peel() {
+        Expr::Field(field) if field.base.is_asker() => Some(field),
+        Expr::Field(field) => field_of_asker(&field.base),
         _ => None,
     }
 }

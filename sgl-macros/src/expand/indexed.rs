@@ -2,61 +2,42 @@
 
 use proc_macro2::{Ident, Span, TokenStream};
 use quote::{quote, quote_spanned};
-use syn::{Attribute, Meta};
 
-use crate::analyse::{Analysis, Metric, Shape};
-use crate::errors::{Hole, suggestion};
+use super::shapes::Indexing;
+use crate::analyse::{Analysis, Fact, Facts, Metric, Shape, hides_macros};
+use crate::errors::Hole;
 use crate::names::{Runtime, generated_at};
+use crate::tree::{Meaning, Name, Requirement, ShapeKind};
 
-#[derive(Clone, Copy, PartialEq, Eq)]
-pub enum Wanted {
-    Key,
-    Range,
-    Ball,
-    Nearest,
-    /// A filter or an aggregate, which only plain `#[indexed]` accepts.
-    Other,
+pub(super) fn kind_of(shape: &Shape<'_>) -> Option<ShapeKind> {
+    Some(match shape {
+        Shape::NotSelf => return None,
+        Shape::Key(_) | Shape::Label(_) => ShapeKind::Key,
+        Shape::Near { measure, .. } if measure.metric != Metric::Largest => ShapeKind::Ball,
+        Shape::Bound(..) | Shape::Within(_) | Shape::Near { .. } => ShapeKind::Range,
+    })
 }
 
-/// Each shape's name, and how to write one.
-const SHAPES: [(&str, Wanted, &str); 4] = [
-    (
-        "key",
-        Wanted::Key,
-        "guard all of its outputs with a condition like `u.cell == self.cell`",
-    ),
-    (
-        "range",
-        Wanted::Range,
-        "guard all of its outputs with a condition like `(u.x - self.x).abs() <= r`",
-    ),
-    (
-        "ball",
-        Wanted::Ball,
-        "guard all of its outputs with a condition like `self.pos.distance(u.pos) < r`",
-    ),
-    (
-        "nearest",
-        Wanted::Nearest,
-        "make its only output a send to `argmin` or `smallest(k)`, `by self.pos.distance(u.pos)`",
-    ),
-];
-
-impl Wanted {
-    pub fn of(shape: &Shape) -> Option<Self> {
-        Some(match shape {
-            Shape::NotSelf => return None,
-            Shape::Key(_) | Shape::Label(_) => Self::Key,
-            Shape::Near { measure, .. } if measure.metric != Metric::Largest => Self::Ball,
-            Shape::Bound(..) | Shape::Within(_) | Shape::Near { .. } => Self::Range,
-        })
+fn advice(kind: ShapeKind) -> &'static str {
+    match kind {
+        ShapeKind::Key => "guard all of its outputs with a condition like `u.cell == self.cell`",
+        ShapeKind::Range => {
+            "guard all of its outputs with a condition like `(u.x - self.x).abs() <= r`"
+        }
+        ShapeKind::Ball => {
+            "guard all of its outputs with a condition like `self.pos.distance(u.pos) < r`"
+        }
+        ShapeKind::Nearest => {
+            "make its only output a send to `argmin` or `smallest(k)`, `by self.pos.distance(u.pos)`"
+        }
     }
 }
 
-/// A shape that a loop has, if the types of all these operands are confirmed.
+/// A way to index a loop, if the types of all these operands are confirmed.
 pub struct Evidence {
-    pub wanted: Wanted,
-    pub tokens: Vec<Ident>,
+    /// `None` for what only a plain `#[indexed]` accepts, such as a filter.
+    pub kind: Option<ShapeKind>,
+    pub operands: Vec<Ident>,
 }
 
 impl Evidence {
@@ -65,90 +46,99 @@ impl Evidence {
         let only_self = analysis
             .shapes
             .iter()
-            .all(|shape| matches!(shape, Shape::NotSelf));
-        let other = (!analysis.filters.is_empty()
-            || (only_self && analysis.contributions.is_some()))
-        .then_some(Wanted::Other);
-        analysis
+            .all(|it| matches!(it, Shape::NotSelf));
+        let has_other =
+            !analysis.filters.is_empty() || (only_self && analysis.contributions.is_some());
+        let kinds = analysis
             .constant_shapes
             .iter()
-            .filter_map(Wanted::of)
-            .chain(other)
-            .map(|wanted| Self {
-                wanted,
-                tokens: Vec::new(),
-            })
+            .filter_map(kind_of)
+            .map(Some);
+        let evidence = |kind| Self {
+            kind,
+            operands: Vec::new(),
+        };
+        kinds
+            .chain(has_other.then_some(None))
+            .map(evidence)
             .collect()
     }
 }
 
-pub struct Requirement {
-    span: Span,
-    /// An entry of [`SHAPES`], or any shape.
-    shape: Option<(&'static str, Wanted, &'static str)>,
+/// Statements that fail to compile if one of the loop's requirements is not met.
+pub(super) fn check(
+    analysis: &Analysis<'_>,
+    facts: &Facts<'_>,
+    indexing: Option<&Indexing<'_>>,
+    runtime: &Runtime,
+) -> TokenStream {
+    let check_one = |requirement| {
+        let evidence = indexing.map_or(&[][..], |it| &it.evidence);
+        match require_types(requirement, evidence, runtime) {
+            Some(code) => code,
+            // What a macro does is not the loop's fault, and the plan says why it scans.
+            None if is_obscured_by_macros(analysis, facts) => TokenStream::new(),
+            None => refuse(requirement, analysis.obstacle()),
+        }
+    };
+    analysis
+        .flow
+        .source
+        .requirements
+        .iter()
+        .map(check_one)
+        .collect()
 }
 
-impl Requirement {
-    pub fn parse(attribute: &Attribute) -> syn::Result<Self> {
-        let span = attribute
-            .path()
-            .get_ident()
-            .map_or_else(Span::call_site, Ident::span);
-        if let Meta::Path(_) = attribute.meta {
-            return Ok(Self { span, shape: None });
-        }
-        let written: Ident = attribute.parse_args()?;
-        let Some(&shape) = SHAPES.iter().find(|(name, ..)| written == name) else {
-            let hint = suggestion(&written.to_string(), &SHAPES.map(|(name, ..)| name));
-            return Err(syn::Error::new(
-                written.span(),
-                format!("there is no shape `{written}`; {hint}"),
-            ));
-        };
-        Ok(Self {
-            span,
-            shape: Some(shape),
-        })
-    }
+fn is_obscured_by_macros(analysis: &Analysis<'_>, facts: &Facts<'_>) -> bool {
+    let is_obscured = |name: &&Name| name.follows_macro || matches!(name.meaning, Meaning::Unknown);
+    let could_precombine = analysis.residuals.is_empty() && !facts.has(Fact::Effects);
+    facts.free.iter().any(is_obscured) || (could_precombine && hides_macros(&analysis.flow, facts))
+}
 
-    pub fn refuse(&self, obstacle: &str) -> TokenStream {
-        let message = match self.shape {
-            Some((name, _, advice)) => format!(
-                "this loop is marked `#[indexed({name})]`, but that shape is not in it; {advice}"
-            ),
-            None => format!("this loop is marked `#[indexed]`, but it can only scan: {obstacle}"),
-        };
-        Hole::new(syn::Error::new(self.span, message)).into_item()
-    }
+fn span_of(requirement: &Requirement) -> Span {
+    (requirement.attribute.path().get_ident()).map_or_else(Span::call_site, Ident::span)
+}
 
-    pub fn check(&self, evidence: &[Evidence], runtime: &Runtime) -> TokenStream {
-        let evidence: Vec<_> = evidence
-            .iter()
-            .filter(|evidence| {
-                self.shape
-                    .is_none_or(|(_, wanted, _)| wanted == evidence.wanted)
-            })
-            .collect();
-        if evidence.is_empty() {
-            return self
-                .refuse("a `let` in its conditions hides a name from outside the loop; rename it");
+fn refuse(requirement: &Requirement, obstacle: Option<&str>) -> TokenStream {
+    let message = match requirement.shape {
+        Some(kind) => format!(
+            "this loop is marked `#[indexed({})]`, but that shape is not in it; {}",
+            kind.name(),
+            advice(kind)
+        ),
+        None => format!(
+            "this loop is marked `#[indexed]`, but it can only scan: {}",
+            obstacle.unwrap_or(
+                "a `let` in its conditions hides a name from outside the loop; rename it"
+            )
+        ),
+    };
+    Hole::new(syn::Error::new(span_of(requirement), message)).into_item()
+}
+
+/// `None` if no types could meet `requirement`.
+fn require_types(
+    requirement: &Requirement,
+    evidence: &[Evidence],
+    runtime: &Runtime,
+) -> Option<TokenStream> {
+    let span = generated_at(span_of(requirement));
+    let runtime = runtime.at(span);
+    let mut any = None;
+    for evidence in evidence {
+        if requirement
+            .shape
+            .is_some_and(|kind| Some(kind) != evidence.kind)
+        {
+            continue;
         }
-        let span = generated_at(self.span);
-        let runtime = runtime.at(span);
-        let all = |evidence: &Evidence| {
-            evidence
-                .tokens
-                .iter()
-                .map(|token| quote!(#token))
-                .reduce(|a, b| quote!(#runtime::Both(#a, #b)))
+        let operands = evidence.operands.iter().map(|it| quote!(#it));
+        let Some(all) = operands.reduce(|a, b| quote!(#runtime::Both(#a, #b))) else {
+            return Some(TokenStream::new());
         };
-        let Some(each) = evidence.into_iter().map(all).collect::<Option<Vec<_>>>() else {
-            return TokenStream::new();
-        };
-        let any = each.into_iter().fold(
-            quote!(#runtime::Never),
-            |a, b| quote_spanned!(span=> #runtime::Either(#a, #b)),
-        );
-        quote_spanned!(span=> #runtime::require(#any);)
+        let others = any.unwrap_or_else(|| quote!(#runtime::Never));
+        any = Some(quote_spanned!(span=> #runtime::Either(#others, #all)));
     }
+    any.map(|any| quote_spanned!(span=> #runtime::require(#any);))
 }

@@ -5,13 +5,10 @@ use quote::{quote, quote_spanned};
 use syn::ext::IdentExt;
 use syn::spanned::Spanned;
 
-use super::body::{Lowering, leave_if_waiting};
-use super::indexed::Requirement;
-use crate::analyse::{Facts, Role};
-use crate::names::{self, generated_at, list, list_item, local};
-use crate::scopes::names_bound_by;
-use crate::syntax::Loop;
-use crate::walk::Walk;
+use super::body::{Lowering, Reached, leave_if_waiting};
+use crate::analyse::{Fact, Facts};
+use crate::names::{self, Runtime, generated_at, list, list_item, local};
+use crate::tree::{Accumulator, Expr, Loop, Meaning, Source};
 
 /// The locals of a loop's generated code.
 pub(super) struct Locals {
@@ -28,7 +25,7 @@ pub(super) struct Locals {
 }
 
 impl Locals {
-    fn new() -> Self {
+    pub fn new() -> Self {
         let [empty, totals, rows, row, other, search] =
             ["empty", "totals", "rows", "row", "other", "loop"]
                 .map(|name| local(&format!("__sgl_{name}")));
@@ -43,51 +40,52 @@ impl Locals {
     }
 
     /// Binds the loop's pattern to the element in `row`.
-    pub fn enter(&self, parts: &Loop<'_>, row: &Ident) -> TokenStream {
-        let (rows, pattern, names) = (&self.rows, &*parts.pattern, names_bound_by(parts.pattern));
+    pub fn enter(&self, source: &Loop, row: &Ident) -> TokenStream {
+        let (rows, pattern) = (&self.rows, &source.pattern);
+        let names = pattern.idents().chain(&pattern.doubtful);
         quote!(let #pattern = #rows.at(#row); #(let _ = &#names;)*)
     }
 }
 
+/// A pattern that binds the accumulators of `source` to their names.
+pub(super) fn accumulator_names(source: &Loop) -> TokenStream {
+    list(source.accumulators.iter().map(|it| &it.name))
+}
+
+fn start(accumulator: &Accumulator, runtime: &Runtime) -> TokenStream {
+    let Accumulator { ty, combinator, .. } = accumulator;
+    let span = generated_at(combinator.name.span());
+    let value = combinator.accumulator_value(ty.as_ref(), runtime);
+    let declared = match ty {
+        Some(ty) => combinator.checked_result(ty, runtime),
+        None => quote!(_),
+    };
+    let runtime = runtime.at(span);
+    quote_spanned!(span=> #runtime::accumulator::<#declared, _>(#value))
+}
+
 impl Lowering<'_> {
     /// As statements, since an accum-loop may leave its names in scope.
-    pub(super) fn lower_loop(&mut self, mut parts: Loop<'_>) -> TokenStream {
-        let (locals, runtime) = (Locals::new(), self.runtime);
-        let requirements: Vec<_> = parts
-            .attributes
-            .extract_if(.., |attribute| attribute.path().is_ident("indexed"))
-            .filter_map(|attribute| Requirement::parse(&attribute).ok())
-            .collect();
-        let is_certain = std::mem::take(&mut self.is_certain) && parts.attributes.is_empty();
-        let run = match parts.entities() {
-            Some(entities) => {
-                self.over_types(&mut parts, &entities, &requirements, is_certain, &locals)
+    pub(super) fn lower_loop(&mut self, source: &mut Loop, reached: Reached) -> TokenStream {
+        let Locals { empty, totals, .. } = Locals::new();
+        let run = match source.source.clone() {
+            Source::Entities(types) if source.attributes.is_empty() => {
+                self.over_types(source, &types, reached)
             }
-            None => self.over_collection(&mut parts, &locals),
+            // A `cfg` may turn it off.
+            Source::Entities(types) => self.over_types(source, &types, Reached::Maybe),
+            Source::Collection(collection) => self.over_collection(source, collection),
         };
         let Loop {
             attributes,
             accumulators,
             second,
             ..
-        } = parts;
-        let Locals { empty, totals, .. } = &locals;
-        let starts = list(accumulators.iter().map(|accumulator| {
-            let (declared, span) = (
-                accumulator.ty.as_ref(),
-                generated_at(accumulator.combinator.name.span()),
-            );
-            let combinator = accumulator.combinator.accumulator_value(declared, runtime);
-            let declared = declared.map_or_else(
-                || quote!(_),
-                |ty| accumulator.combinator.checked_result(ty, runtime),
-            );
-            let runtime = runtime.at(span);
-            quote_spanned!(span=> #runtime::accumulator::<#declared, _>(#combinator))
-        }));
+        } = source;
         if accumulators.is_empty() {
             return quote!(#(#attributes)* { let #empty = (); #run });
         }
+        let starts = list(accumulators.iter().map(|it| start(it, self.script.runtime)));
         let names = accumulators.iter().map(|accumulator| &accumulator.name);
         let results = names.clone().enumerate().map(|(at, name)| {
             let span = generated_at(name.span());
@@ -96,68 +94,52 @@ impl Lowering<'_> {
         });
         let combined = quote!(let (#(#names,)*) = { let #empty = #starts; #run (#(#results,)*) });
         let Some(second) = second else {
-            self.bind_results(&accumulators);
             // Ends in a block, so that a semicolon may follow or not.
             return quote!(#(#attributes)* #combined; {});
         };
-        self.scoped(|this| {
-            this.bind_results(&accumulators);
-            this.block(second);
-        });
-        let second = &second.stmts;
-        quote!(#(#attributes)* { #combined; #(#second)* })
+        self.block(second);
+        let second = second.contents();
+        quote!(#(#attributes)* { #combined; #second })
     }
 
-    /// Lowers the body, of which there will be `copies`.
-    pub(super) fn lower_body(&mut self, parts: &mut Loop<'_>, copies: u32) {
+    /// Lowers the body, of which there will be `copies`, and returns its statements.
+    pub(super) fn lower_body(&mut self, source: &mut Loop, copies: u32) -> TokenStream {
         let outer_copies = self.copies;
-        (self.depth, self.copies) = (self.depth + 1, outer_copies.saturating_mul(copies));
-        self.scoped(|this| {
-            this.bind_accumulators(&parts.accumulators);
-            this.bind_pattern(parts.pattern, &Role::Varying);
-            this.block(parts.body);
-        });
-        (self.depth, self.copies) = (self.depth - 1, outer_copies);
+        self.copies = outer_copies.saturating_mul(copies);
+        self.block(&mut source.body);
+        self.copies = outer_copies;
+        source.body.contents()
     }
 
-    fn over_collection(&mut self, parts: &mut Loop<'_>, locals: &Locals) -> TokenStream {
-        let facts = Facts::of_block(parts.body);
-        self.expr(parts.source);
-        self.lower_body(parts, 1);
-        let Loop {
-            label,
-            pattern,
-            source,
-            body,
-            accumulators,
-            ..
-        } = parts;
-        let body = &body.stmts;
-        let (Locals { empty, totals, .. }, runtime) = (locals, self.runtime);
+    fn over_collection(&mut self, source: &mut Loop, mut collection: Expr) -> TokenStream {
+        let facts = Facts::of_block(&source.body);
+        let (draws_inside, searches) = (facts.has(Fact::Draws), facts.has(Fact::Searches));
+        self.expr(&mut collection);
+        let body = self.lower_body(source, 1);
+        let (Locals { empty, totals, .. }, runtime) = (Locals::new(), self.script.runtime);
         let [cx, draws, items, position] =
             [names::CX, names::DRAWS, "__sgl_items", "__sgl_position"].map(local);
-        let names = list(accumulators.iter().map(|accumulator| &accumulator.name));
-        let enter = facts
-            .needs_draws
-            .then(|| quote!(let #draws = #draws.for_position(#position);));
+        let (label, pattern, names) = (&source.label, &source.pattern, accumulator_names(source));
+        let enter = draws_inside.then(|| quote!(let #draws = #draws.for_position(#position);));
         let mut run = quote! {
             #label for (#position, #items) in ::core::iter::Iterator::enumerate(#items) {
                 #enter
                 let #names = &mut #totals;
                 let #pattern = #items;
-                #(#body)*
+                #body
             }
         };
-        if facts.has_inner_loops {
+        if searches {
             let leave = leave_if_waiting();
             run = quote!(#cx.repeating(::core::iter::Iterator::size_hint(&#items).0, |#cx| #run); #leave);
         }
-        let span = generated_at(source.span());
+        let span = generated_at(collection.span());
         let (located, given) = (runtime.at(span), names::local_at("__sgl_items", span));
         let walk = quote_spanned!(span=> (&&#located::Collection::of(&#given)).__sgl_walk(#given));
+        let collection = constant_or_type(&collection, runtime).unwrap_or(quote!(#collection));
         quote! {
             let mut #totals = #empty;
-            match #source {
+            match #collection {
                 #items => {
                     let #items = { use #runtime::dispatch::*; #walk };
                     #run
@@ -165,4 +147,23 @@ impl Lowering<'_> {
             }
         }
     }
+}
+
+/// For a name in capitals: that constant, or a value that explains the mistake if it is a type.
+fn constant_or_type(collection: &Expr, runtime: &Runtime) -> Option<TokenStream> {
+    let name = collection
+        .as_name()
+        .filter(|it| matches!(it.meaning, Meaning::Item))?;
+    let (ident, alias) = (
+        &name.ident,
+        names::local_at("__SGL_SOURCE", name.ident.span()),
+    );
+    let is_capitals = !ident.to_string().contains(char::is_lowercase);
+    // The import only hides the outer constant if it finds a value.
+    (is_capitals && !name.follows_macro && !crate::editor::is_asking()).then(|| {
+        quote!({
+            const #alias: #runtime::TypeInCapitals = #runtime::TypeInCapitals;
+            { use #ident as #alias; #alias }
+        })
+    })
 }

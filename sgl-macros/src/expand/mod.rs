@@ -1,28 +1,32 @@
 //! Emits an item as a function. The user's tokens keep their spans.
 
 mod body;
+mod copies;
 mod guards;
-pub mod indexed;
+mod indexed;
 mod kernel;
 mod loops;
+mod outline;
 mod over_types;
+mod proofs;
 mod replay;
+mod sends;
 mod shapes;
 mod site;
 
 use proc_macro2::{TokenStream, TokenTree};
 use quote::{quote, quote_spanned};
 use syn::ext::IdentExt;
-use syn::visit_mut::VisitMut;
 
-use self::body::Lowering;
-use self::guards::{Views, Writes};
+use self::body::Purpose;
+use crate::analyse::inline_calls;
 use crate::names::{self, Runtime, generated_at, local};
-use crate::parse::{Body, Item, Kind, tokens};
+use crate::tokens;
+use crate::tree::{Body, Expr, Function, Item, Kind, Stmt};
 
-pub fn item(mut item: Item, runtime: &Runtime) -> TokenStream {
+pub fn item(mut item: Item, functions: &[Function], runtime: &Runtime) -> TokenStream {
     let value = match item.body.take() {
-        Some(body) => with_body(&mut item, body, runtime),
+        Some(body) => with_body(&item, body, functions, runtime),
         None => stub(&item, runtime),
     };
     let (value, checks) = if crate::editor::is_asking() {
@@ -70,7 +74,7 @@ fn parameter_checks(item: &Item, runtime: &Runtime) -> TokenStream {
             return None;
         };
         let (attributes, span) = (
-            param.attrs.iter().filter(|a| crate::scopes::is_cfg(a)),
+            param.attrs.iter().filter(|a| tokens::is_cfg(a)),
             generated_at(ident.span()),
         );
         let (runtime, mutability) = (
@@ -111,62 +115,86 @@ fn with_unparsed(code: TokenStream) -> TokenStream {
 
 /// Keeps the callers of an item without a body compiling.
 fn stub(item: &Item, runtime: &Runtime) -> TokenStream {
-    let params = item
-        .params
-        .iter()
-        .flat_map(|param| crate::scopes::names_bound_by(&param.pat));
-    let value = if item.kind == Kind::Action {
+    if item.kind == Kind::Action {
         quote!(#runtime::action("", |_, _, _| {}))
     } else {
         quote!(())
-    };
-    quote!({ #(let _ = &#params;)* #value })
+    }
 }
 
-fn with_body(item: &mut Item, body: Body, runtime: &Runtime) -> TokenStream {
-    let Body {
-        mut block,
-        asker,
-        mut mentioned,
-    } = body;
-    let [cx, world, draws] = [names::CX, names::WORLD, names::DRAWS].map(local);
+fn with_body(
+    item: &Item,
+    mut body: Body,
+    functions: &[Function],
+    runtime: &Runtime,
+) -> TokenStream {
     let is_build = !crate::editor::is_asking();
     // Once the compiler has met an error, it stops asking for types that the error has taken away.
-    if let Some(hole) = item.flaw.as_ref().filter(|_| is_build) {
-        block
-            .stmts
-            .insert(0, syn::Stmt::Expr(hole.expr(), Some(Default::default())));
+    if let Some(hole) = item.flaw.clone().filter(|_| is_build) {
+        let statement = Stmt::Expr(Expr::broken(Vec::new(), hole), Some(Default::default()));
+        body.block.stmts.insert(0, statement);
     }
-    let per_entity = |stage: &dyn Fn(TokenStream) -> TokenStream| {
-        item.entities
-            .iter()
-            .map(|entity| stage(runtime.checked_by(entity, "is_entity")))
-            .rev()
-            .reduce(|rest, first| quote!((#first, #rest)))
-    };
     if item.kind == Kind::Update {
         if is_build {
-            Writes.visit_block_mut(&mut block);
+            body.block
+                .children_mut()
+                .into_iter()
+                .for_each(guards::guard_writes);
         }
-        mentioned.sort();
-        mentioned.dedup();
-        let (id, inline) = (local(names::ID), names::inline());
-        let stage = |entity: TokenStream| quote!(#runtime::update::<#entity, _>(#inline move |mut #asker, #id, #cx, #world, #draws| #block, &[#(#mentioned),*]));
-        return per_entity(&stage).unwrap_or_default();
+        return update(item, body, runtime);
     }
-    let views = is_build.then(|| Views::of(item, &block));
-    let plans = is_build && item.flaw.is_none();
-    let outline = Lowering::run(item.kind, &item.params, &asker, &mut block, runtime, plans);
-    let block = match views {
-        Some(views) => views.guard(quote!(#block)),
-        None => quote!(#block),
+    if is_build {
+        guards::guard_reads(&mut body);
+    }
+    let purpose = if is_build && item.flaw.is_none() {
+        inline_calls(&mut body.block, functions);
+        Purpose::Running
+    } else {
+        Purpose::Checking
     };
+    let outline = body::lower(item.kind, purpose, &mut body, runtime);
+    let (Body { block, asker, .. }, name) = (body, item.name.unraw().to_string());
+    let [cx, world, draws] = [names::CX, names::WORLD, names::DRAWS].map(local);
     match item.kind {
-        Kind::Action => {
-            let name = item.name.unraw().to_string();
-            quote!(#runtime::action(#name, move |#cx, #world, #draws| #block))
+        Kind::Action => quote!(#runtime::action(#name, move |#cx, #world, #draws| #block)),
+        Kind::LoneScript => {
+            quote!(#runtime::lone_script(#outline, move |#cx, #world, #draws| #block))
         }
-        Kind::LoneScript => quote!(#runtime::lone_script(#outline, move |#cx, #world, #draws| #block)),
-        _ => per_entity(&|entity| quote!(#runtime::script::<#entity, _>(#outline, move |#asker, #cx, #world, #draws| #block))).unwrap_or_default(),
+        _ => per_entity(
+            item,
+            runtime,
+            |entity| quote!(#runtime::script::<#entity, _>(#outline, move |#asker, #cx, #world, #draws| #block)),
+        ),
     }
+}
+
+fn update(item: &Item, body: Body, runtime: &Runtime) -> TokenStream {
+    let Body {
+        block,
+        asker,
+        mut mentioned,
+        ..
+    } = body;
+    mentioned.sort();
+    mentioned.dedup();
+    let [id, cx, world, draws] = [names::ID, names::CX, names::WORLD, names::DRAWS].map(local);
+    let inline = names::inline();
+    per_entity(
+        item,
+        runtime,
+        |entity| quote!(#runtime::update::<#entity, _>(#inline move |mut #asker, #id, #cx, #world, #draws| #block, &[#(#mentioned),*])),
+    )
+}
+
+/// A stage for each of the item's types, as nested pairs.
+fn per_entity(
+    item: &Item,
+    runtime: &Runtime,
+    stage: impl Fn(TokenStream) -> TokenStream,
+) -> TokenStream {
+    let stages = item
+        .entities
+        .iter()
+        .map(|it| stage(runtime.checked_by(it, "is_entity")));
+    (stages.rev().reduce(|rest, first| quote!((#first, #rest)))).unwrap_or_default()
 }

@@ -4,75 +4,77 @@ use proc_macro2::TokenStream;
 use quote::quote;
 use syn::Path;
 
-use super::body::{Lowering, leave_if_waiting};
-use super::indexed::Requirement;
-use super::loops::Locals;
-use super::site::Site;
-use super::{kernel, shapes};
-use crate::analyse::{Analysis, Facts, Flow};
-use crate::names::{self, list, local};
-use crate::parse::Kind;
-use crate::syntax::Loop;
+use super::body::{Lowering, Purpose, Reached, Script, leave_if_waiting};
+use super::loops::{Locals, accumulator_names};
+use super::shapes::Indexing;
+use super::site::{Reuse, Site};
+use super::{indexed, kernel, proofs};
+use crate::analyse::{Analysis, Fact, Facts, Flow, Role};
+use crate::names::{self, local};
+use crate::tree::{Kind, Loop, Meaning, Name, VariableId};
+
+/// What is worked out from a loop before its body is lowered.
+struct Prepared {
+    site: Site,
+    /// Hands the loop's closures to the runtime.
+    closures: TokenStream,
+    /// Declares the witnesses of `witnessed`.
+    witnesses: TokenStream,
+    witnessed: Vec<VariableId>,
+    /// For a loop whose elements threads may share out: whether they can share what it reads.
+    shareability: Option<TokenStream>,
+    /// Goes around the lowered body, and runs it for some rows.
+    each_row: Box<dyn FnOnce(TokenStream) -> TokenStream>,
+}
 
 impl Lowering<'_> {
-    /// `is_certain` says whether every asker gets to the loop.
     pub(super) fn over_types(
         &mut self,
-        parts: &mut Loop<'_>,
-        entities: &[Path],
-        requirements: &[Requirement],
-        is_certain: bool,
-        locals: &Locals,
+        source: &mut Loop,
+        types: &[Path],
+        reached: Reached,
     ) -> TokenStream {
-        let (site, closures) = self.examine(parts, requirements, locals);
-        let (first_order, count) = (self.order, entities.len() as u32);
-        if is_certain && site.needs_no_survey() && self.certain_loops == first_order {
-            self.certain_loops += count;
-        }
-        self.order += count;
-        if site.is_planned() {
-            self.planned_loops = self
-                .planned_loops
-                .saturating_add(self.copies.saturating_mul(count));
-        }
-        self.nests |= self.depth > 0;
-        let is_shared = self.kind == Kind::LoneScript && self.depth == 0 && !self.has_unshareable;
-        self.lower_body(parts, count);
+        let prepared = prepare(self.script, source);
+        let (first_order, count) = (self.outline.next_order(), types.len() as u32);
+        self.count(&prepared.site, source, reached);
+        self.witnessed.extend(prepared.witnessed);
+        let each_row = (prepared.each_row)(self.lower_body(source, count));
 
-        let (
-            runtime,
-            Locals {
-                empty,
-                totals,
-                rows,
-                row,
-                search,
-                ..
-            },
-        ) = (self.runtime, locals);
+        let Locals {
+            empty,
+            totals,
+            rows,
+            row,
+            search,
+            ..
+        } = Locals::new();
         let [cx, world, visit, later] =
             [names::CX, names::WORLD, "__sgl_body", "__sgl_later"].map(local);
-        let each_row = self.each_row(parts, &site, locals);
-        let (define, borrow, run) = if is_shared {
-            (
+        let (runtime, closures, witnesses) =
+            (self.script.runtime, prepared.closures, prepared.witnesses);
+        let (define, borrow, run) = match prepared.shareability {
+            Some(verdict) => (
                 quote!(let #visit = #runtime::shared_body),
                 quote!(&),
-                quote!(#search.run_shared(&#visit, #cx)),
-            )
-        } else {
-            (
+                quote!(#runtime::RunLoop::run(#verdict, &#search, &#visit, #cx)),
+            ),
+            None => (
                 quote!(let mut #visit = #runtime::body),
                 quote!(&mut),
                 quote!(#search.run(&mut { #visit }, #cx)),
-            )
+            ),
         };
 
-        let mut runs = entities.iter().zip(first_order..).map(|(entity, order)| {
-            let (leave, site) = (leave_if_waiting(), site.emit(parts.keyword, order, runtime));
+        let mut runs = types.iter().zip(first_order..).map(|(entity, order)| {
+            let (leave, site) = (
+                leave_if_waiting(),
+                prepared.site.emit(source.keyword, order, self.script),
+            );
             let entity = runtime.checked_by(entity, "is_entity");
             quote! {{
                 static __SGL_SITE: #runtime::Site = #site;
                 use #runtime::dispatch::*;
+                #witnesses
                 let #rows = || #world.rows::<#entity>();
                 #define(&#empty, |#row, #totals, #cx| { let #rows = #rows(); #each_row });
                 let #later = match #runtime::shortcut(&__SGL_SITE, &#empty, #borrow #visit, #cx) {
@@ -96,64 +98,140 @@ impl Lowering<'_> {
         }
     }
 
-    /// What the loop is like, and the code that hands its closures to the runtime.
-    fn examine(
-        &self,
-        parts: &Loop<'_>,
-        requirements: &[Requirement],
-        locals: &Locals,
-    ) -> (Site, TokenStream) {
-        let mut facts = Facts::of_block(parts.body);
-        facts.defies_copying |= self.defines_macros;
-        let flow = Flow::of(parts.pattern, parts.body, &facts, &self.scopes);
-        let analysis = Analysis::of(flow, &parts.accumulators, &facts);
-        let mut site = Site::new(parts, &facts, &analysis);
-        // Such a loop's result belongs to one asker, and can be worked out ahead of it.
-        let stands_alone = self.kind == Kind::Script && self.depth == 0 && site.only_accumulates();
-        site.is_replayed = stands_alone && self.searches > 1;
-        if !self.plans {
-            return (site, TokenStream::new());
+    fn count(&mut self, site: &Site, source: &Loop, reached: Reached) {
+        let (outline, count) = (&mut self.outline, source.entity_types() as u32);
+        if reached == Reached::Always
+            && site.needs_no_survey()
+            && outline.certain_loops == outline.next_order()
+        {
+            outline.certain_loops += count;
         }
-        let mut indexing = shapes::emit(&analysis, parts, requirements, locals, self);
-        site.note_reads(parts, &facts);
-        site.fields = indexing.fields.take();
-        if stands_alone && let Some(kernel) = kernel::emit(parts, &facts, &indexing, locals, self) {
-            (site.has_kernel, site.has_locals) = (true, kernel.has_locals);
-            indexing.code.extend(kernel.code);
+        outline.loops += count;
+        if site.is_planned() {
+            let copies = self.copies.saturating_mul(count);
+            outline.planned_loops = outline.planned_loops.saturating_add(copies);
         }
-        (site, indexing.code)
+        outline.nested_loops += u32::from(source.depth > 0);
     }
+}
 
-    /// The user's loop, over the rows that the runtime gives it.
-    fn each_row(&self, parts: &Loop<'_>, site: &Site, locals: &Locals) -> TokenStream {
-        let Loop {
-            label,
-            pattern,
-            body,
-            accumulators,
-            ..
-        } = parts;
-        let (
-            runtime,
-            body,
-            Locals {
-                totals, rows, row, ..
-            },
-        ) = (self.runtime, &body.stmts, locals);
-        let [draws, element] = [names::DRAWS, "__sgl_element"].map(local);
-        let names = list(accumulators.iter().map(|accumulator| &accumulator.name));
-        let enter = site
-            .needs_draws
-            .then(|| quote!(let #draws = #draws.for_entity(&#element);));
-        quote! {
-            #label for #row in #row {
-                let #element = #rows.at(#row);
-                #enter
-                #runtime::Accumulators::visit(#totals, #row);
-                let #names = #totals;
-                let #pattern = #element;
-                #(#body)*
-            }
-        }
+fn prepare(script: &Script<'_>, source: &Loop) -> Prepared {
+    let mut facts = Facts::of_block(&source.body);
+    if script.defines_macros {
+        facts.add(Fact::DefiesCopying);
     }
+    let analysis = Analysis::of(Flow::of(source, &facts, &script.roles), &facts);
+    let mut prepared = Prepared {
+        site: Site::new(&facts, &analysis),
+        closures: TokenStream::new(),
+        witnesses: TokenStream::new(),
+        witnessed: Vec::new(),
+        shareability: shareability(script, source, &facts),
+        each_row: each_row(script, source, &facts),
+    };
+    // Such a loop's result belongs to one asker, and can be worked out ahead of it.
+    let stands_alone =
+        script.kind == Kind::Script && source.depth == 0 && prepared.site.only_accumulates();
+    if stands_alone && script.searches > 1 {
+        prepared.site.reuse = Reuse::AcrossSurveys;
+    }
+    if script.purpose == Purpose::Checking {
+        return prepared;
+    }
+    prepared.site.note_reads(&analysis.flow, &facts);
+    let indexing = analysis
+        .obstacle()
+        .is_none()
+        .then(|| Indexing::new(&analysis, &facts, script));
+    let kernel = stands_alone
+        .then(|| kernel::emit(&analysis, &facts, indexing.as_ref(), script))
+        .flatten();
+    let requirements = indexed::check(&analysis, &facts, indexing.as_ref(), script.runtime);
+    let mut proof = script
+        .resolution
+        .as_ref()
+        .map(|resolution| quote!(#resolution));
+    if let Some(indexing) = &indexing {
+        let (runtime, witnessed) = (script.runtime, indexing.witnessed());
+        let witnesses = witnessed.iter().map(|variable| proofs::witness(variable));
+        prepared.witnesses = quote!(#(let #witnesses = #runtime::Witness::NEW;)*);
+        prepared.witnessed = witnessed.iter().map(|variable| variable.id).collect();
+        prepared.site.fields = indexing.fields();
+        let closures = indexing.emit();
+        prepared.closures = closures.code;
+        proof = (proof.into_iter().chain(closures.proof)).reduce(|a, b| quote!(#a && #b));
+    }
+    prepared.closures.extend(requirements);
+    if let Some(kernel) = kernel {
+        prepared.site.kernel = Some(kernel.inputs);
+        prepared.closures.extend(kernel.code);
+    }
+    let search = Locals::new().search;
+    (prepared.closures).extend(proof.map(|proof| quote!(#search.require(#proof);)));
+    prepared
+}
+
+/// A script without `self` has one asker, so threads share out the elements of its loops instead.
+fn shareability(script: &Script<'_>, source: &Loop, facts: &Facts<'_>) -> Option<TokenStream> {
+    let outer = (facts.free.iter().copied())
+        .filter(|it| it.variable().is_none_or(|it| !source.declares(it)));
+    let is_unknown = |name: &Name| {
+        matches!(name.meaning, Meaning::Unknown) || script.roles.get(name) == Some(Role::Closure)
+    };
+    let is_possible = script.kind == Kind::LoneScript
+        && script.purpose == Purpose::Running
+        && source.depth == 0
+        && !facts.has(Fact::OpaqueMacros)
+        && !outer.clone().any(is_unknown);
+    let locals = outer.filter(|name| {
+        script
+            .roles
+            .get(name)
+            .is_some_and(|it| it != Role::Parameter)
+    });
+    is_possible.then(|| proofs::shareability(&proofs::distinct(locals), script.runtime))
+}
+
+/// The user's loop, over the rows that the runtime gives it.
+fn each_row(
+    script: &Script<'_>,
+    source: &Loop,
+    facts: &Facts<'_>,
+) -> Box<dyn FnOnce(TokenStream) -> TokenStream> {
+    let (
+        runtime,
+        Locals {
+            totals, rows, row, ..
+        },
+    ) = (script.runtime, Locals::new());
+    let [draws, element] = [names::DRAWS, "__sgl_element"].map(local);
+    let (label, pattern, names) = (
+        source.label.clone(),
+        &source.pattern,
+        accumulator_names(source),
+    );
+    let enter = facts
+        .has(Fact::Draws)
+        .then(|| quote!(let #draws = #draws.for_entity(&#element);));
+    let enter = quote! {
+        let #element = #rows.at(#row);
+        #enter
+        #runtime::Accumulators::visit(#totals, #row);
+        let #names = #totals;
+        let #pattern = #element;
+    };
+    if script.purpose == Purpose::Checking
+        || !facts.has_any(&[Fact::StandardMacros, Fact::OpaqueMacros])
+    {
+        return Box::new(move |body| quote!(#label for #row in #row { #enter #body }));
+    }
+    // A `break` or a `return` that a macro hides would make the result depend on the order of the
+    // elements. Here it only ends its own element's turn.
+    let (leave, once) = (
+        facts.has(Fact::Searches).then(leave_if_waiting),
+        quote!(#runtime::run_once),
+    );
+    Box::new(
+        move |body| quote!(for #row in #row { #enter #once(|| #label for () in [()] { #body }); #leave }),
+    )
 }

@@ -1,89 +1,163 @@
-//! Repeats just enough of a loop's body to work out some of its expressions.
+//! Repeats just enough of a loop's body to compute some of its expressions.
 
 use std::collections::BTreeSet;
 
 use proc_macro2::TokenStream;
-use quote::quote;
+use quote::{ToTokens, quote};
 
+use super::proofs::show_witness;
 use crate::analyse::{Flow, Located, Position, StepKind};
+use crate::names::Runtime;
+use crate::tree::{Expr, Pattern, Stmt, Variable};
 
-/// Code that goes around whatever comes after it.
-type Wrapper<'a> = Box<dyn Fn(TokenStream) -> TokenStream + 'a>;
+/// Turns the user's expressions into tokens. A kernel's makes them read its copies.
+pub trait Print {
+    fn print(&mut self, expr: &Expr) -> TokenStream;
+}
+
+pub struct AsWritten;
+
+impl Print for AsWritten {
+    fn print(&mut self, expr: &Expr) -> TokenStream {
+        expr.to_token_stream()
+    }
+}
+
+/// Given an expression, and the code that comes after it, makes the code that uses both.
+type Wrapper<'a> = Box<dyn Fn(TokenStream, TokenStream) -> TokenStream + 'a>;
 
 pub struct Replay<'a> {
     flow: &'a Flow<'a>,
+    runtime: &'a Runtime,
     needed: BTreeSet<usize>,
     /// Each goes where the body has its expression, so that names mean what they do there.
-    additions: Vec<(Position, Wrapper<'a>)>,
+    additions: Vec<(Located<'a>, Wrapper<'a>)>,
 }
 
 impl<'a> Replay<'a> {
-    pub fn new(flow: &'a Flow<'a>) -> Self {
+    pub fn new(flow: &'a Flow<'a>, runtime: &'a Runtime) -> Self {
         Self {
             flow,
+            runtime,
             needed: BTreeSet::new(),
             additions: Vec::new(),
         }
     }
 
     /// Goes on only where these conditions hold.
-    pub fn testing(flow: &'a Flow<'a>, conditions: &[usize]) -> Self {
-        let mut replay = Self::new(flow);
+    pub fn testing(mut self, conditions: &[usize]) -> Self {
         for &at in conditions {
-            match &flow.steps[at].kind {
-                StepKind::Test { condition, holds } => {
-                    // Spelt so that a type error in it is the body's own, and is printed once.
-                    let (expr, skip) = (&condition.expr, (!holds).then(|| quote!({} else)));
-                    replay.around(condition, move |rest| quote!(if { #expr } #skip { #rest }));
-                }
-                _ => {
-                    replay.needed.insert(at);
-                    flow.steps[at]
-                        .value()
-                        .iter()
-                        .for_each(|value| flow.add_needs(value, &mut replay.needed));
-                }
+            let step = &self.flow.steps[at];
+            if let StepKind::Test { condition, holds } = step.kind {
+                // Spelt so that a type error in it is the body's own, and is printed once.
+                let skip = (!holds).then(|| quote!({} else));
+                self.around(
+                    condition,
+                    move |expr, rest| quote!(if { #expr } #skip { #rest }),
+                );
+            } else {
+                self.needed.insert(at);
+                self.needed.extend(self.flow.needs(step.value()));
             }
         }
-        replay
+        self
     }
 
-    pub fn around(&mut self, located: &Located, wrapper: impl Fn(TokenStream) -> TokenStream + 'a) {
-        self.flow.add_needs(located, &mut self.needed);
-        self.additions.push((located.at, Box::new(wrapper)));
+    /// Declares the variables that `located` reads.
+    pub fn need(&mut self, located: Located<'a>) {
+        self.needed.extend(self.flow.needs([located]));
+    }
+
+    pub fn around(
+        &mut self,
+        located: Located<'a>,
+        wrapper: impl Fn(TokenStream, TokenStream) -> TokenStream + 'a,
+    ) {
+        self.need(located);
+        self.additions.push((located, Box::new(wrapper)));
     }
 
     /// Adds a statement that uses `located`.
-    pub fn add(&mut self, located: &Located, statement: TokenStream) {
-        self.around(located, move |rest| quote!(#statement #rest));
+    pub fn add(
+        &mut self,
+        located: Located<'a>,
+        statement: impl Fn(TokenStream) -> TokenStream + 'a,
+    ) {
+        self.around(located, move |expr, rest| {
+            statement(expr).into_iter().chain(rest).collect()
+        });
+    }
+
+    /// The variables that it declares and whose types it has to be told.
+    pub fn witnessed(&self) -> impl Iterator<Item = &'a Variable> {
+        (self.needed.iter()).flat_map(|&at| self.flow.steps[at].inferred_variables())
+    }
+
+    /// Everything that it computes.
+    pub fn expressions(&self) -> impl Iterator<Item = Located<'a>> {
+        let values = self
+            .needed
+            .iter()
+            .filter_map(|&at| self.flow.steps[at].value());
+        values.chain(self.additions.iter().map(|&(located, _)| located))
     }
 
     /// The needed steps on the way to `at`, and then `last`.
-    pub fn emit(&self, at: Position, last: TokenStream) -> TokenStream {
-        let add_at = |at: Position, rest| {
-            self.additions
-                .iter()
-                .rev()
-                .filter(|(place, _)| *place == at)
-                .fold(rest, |rest, (_, wrap)| wrap(rest))
+    pub fn emit(&self, at: Position, last: TokenStream, printer: &mut dyn Print) -> TokenStream {
+        let mut code = last;
+        for at in self.flow.path_to(at).into_iter().rev() {
+            code = self.additions_at(Some(at), code, printer);
+            code = self.step(at, code, printer);
+        }
+        self.additions_at(None, code, printer)
+    }
+
+    fn additions_at(
+        &self,
+        at: Position,
+        rest: TokenStream,
+        printer: &mut dyn Print,
+    ) -> TokenStream {
+        let here = self
+            .additions
+            .iter()
+            .filter(|(located, _)| located.at == at);
+        here.rfold(rest, |rest, (located, wrap)| {
+            wrap(printer.print(located.expr), rest)
+        })
+    }
+
+    fn step(&self, at: usize, rest: TokenStream, printer: &mut dyn Print) -> TokenStream {
+        let step = &self.flow.steps[at];
+        // The copy may not use every name, and must not warn where the body does not.
+        let enter = |pattern: &Pattern| {
+            let names = pattern.idents();
+            let witnesses = step
+                .inferred_variables()
+                .map(|it| show_witness(it, self.runtime));
+            quote!(#(let _ = &#names;)* #(#witnesses;)*)
         };
-        let inner = self.flow.path_to(at).into_iter().rev().fold(last, |rest, at| {
-            let (step, rest) = (&self.flow.steps[at], add_at(Some(at), rest));
-            // The copy may not use every name, and must not warn where the body does not.
-            let names = &step.binds;
-            let rest_using_names = quote!(#(let _ = &#names;)* #rest);
-            match &step.kind {
-                _ if !self.needed.contains(&at) => rest,
-                StepKind::Let { pattern, value } => quote!(let #pattern = #value; #rest_using_names),
-                StepKind::Match { pattern: syn::Pat::Type(typed), value } => {
-                    let (pattern, ty) = (&typed.pat, &typed.ty);
-                    quote!(if let #pattern = ::core::convert::identity::<#ty>(#value) { #rest_using_names })
-                }
-                StepKind::Match { pattern, value } => quote!(if let #pattern = (#value) { #rest_using_names }),
-                StepKind::Const(constant) => quote!({ #constant #rest }),
-                StepKind::Test { .. } | StepKind::Opaque { .. } => rest,
+        match step.kind {
+            // A constant may be read anywhere, also as part of a type.
+            StepKind::Items(block) => {
+                let items = block.stmts.iter().filter(|it| matches!(it, Stmt::Item(_)));
+                quote!({ #(#[allow(dead_code)] #items)* #rest })
             }
-        });
-        add_at(None, inner)
+            _ if !self.needed.contains(&at) => rest,
+            StepKind::Let { pattern, value } => {
+                let (value, enter) = (printer.print(value), enter(pattern));
+                quote!(let #pattern = #value; #enter #rest)
+            }
+            StepKind::Match { pattern, value } => {
+                let (value, enter) = (printer.print(value), enter(pattern));
+                match &pattern.syntax {
+                    syn::Pat::Type(syn::PatType { pat, ty, .. }) => {
+                        quote!(if let #pat = ::core::convert::identity::<#ty>(#value) { #enter #rest })
+                    }
+                    _ => quote!(if let #pattern = (#value) { #enter #rest }),
+                }
+            }
+            StepKind::Test { .. } | StepKind::OpaqueTest | StepKind::OpaqueMacro => rest,
+        }
     }
 }

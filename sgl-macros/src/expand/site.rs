@@ -2,114 +2,160 @@
 
 use std::collections::BTreeSet;
 
-use proc_macro2::{Ident, Span, TokenStream, TokenTree};
-use quote::{ToTokens, quote, quote_spanned};
+use proc_macro2::{Span, TokenStream};
+use quote::{quote, quote_spanned};
+use syn::Member;
 use syn::ext::IdentExt;
 
-use crate::analyse::{Analysis, Facts};
-use crate::names::{self, Runtime};
-use crate::parse::tokens::is_punct;
-use crate::scopes::{Name, names_bound_by};
-use crate::syntax::Loop;
+use super::body::Script;
+use crate::analyse::{Analysis, Fact, Facts, Flow};
+use crate::tree::Expr;
+
+/// What a loop's body does. A body that fits several kinds has the last of them.
+#[derive(Clone, Copy, PartialEq, Eq)]
+enum BodyKind {
+    Outputs,
+    /// It sends to its own accumulators and nowhere else.
+    OnlyAccumulates,
+    Accumulates,
+    Nests,
+}
+
+#[derive(Clone, Copy, PartialEq, Eq)]
+pub(super) enum Reuse {
+    None,
+    AcrossSurveys,
+}
+
+#[derive(Clone, Copy, PartialEq, Eq)]
+pub(super) enum KernelInputs {
+    Fields,
+    FieldsAndLocals,
+}
 
 pub(super) struct Site {
-    pub needs_draws: bool,
-    has_accumulators: bool,
-    /// Besides its own accumulators.
-    has_outputs: bool,
-    shows_order: bool,
-    has_inner_loops: bool,
-    pub is_replayed: bool,
-    pub has_kernel: bool,
-    pub has_locals: bool,
+    body: BodyKind,
+    /// A variant of the runtime's `VisitOrder`.
+    visit_order: TokenStream,
+    pub reuse: Reuse,
+    pub kernel: Option<KernelInputs>,
     filters: u32,
     gates: u32,
-    has_own_torus: bool,
+    /// A variant of the runtime's `TorusScope`.
+    torus: TokenStream,
     pub fields: Option<String>,
+    obstacle: Option<&'static str>,
     asker_reads: BTreeSet<String>,
     element_reads: BTreeSet<String>,
-    obstacle: Option<&'static str>,
 }
 
 impl Site {
-    pub fn new(parts: &Loop<'_>, facts: &Facts, analysis: &Analysis<'_>) -> Self {
-        let is_own = |name: &Ident| {
-            parts
-                .accumulators
-                .iter()
-                .any(|accumulator| Name::of(&accumulator.name) == Name::of(name))
-        };
-        let sends_outward = !facts.accumulators.iter().all(is_own);
+    pub fn new(facts: &Facts<'_>, analysis: &Analysis<'_>) -> Self {
+        let source = analysis.flow.source;
+        let sends_outward =
+            (facts.accumulators.iter()).any(|it| source.accumulator_named(it).is_none());
+        let has_effects = facts.has(Fact::Effects);
+        let shows_order = sends_outward || (has_effects && !analysis.only_affects_the_element());
         Self {
-            needs_draws: facts.needs_draws,
-            has_accumulators: !(parts.accumulators.is_empty() && facts.accumulators.is_empty()),
-            has_outputs: facts.has_effects || sends_outward,
-            shows_order: sends_outward
-                || (facts.has_effects && !analysis.only_affects_the_element()),
-            has_inner_loops: facts.has_inner_loops,
-            is_replayed: false,
-            has_kernel: false,
-            has_locals: false,
+            body: if facts.has(Fact::Searches) {
+                BodyKind::Nests
+            } else if source.accumulators.is_empty() && facts.accumulators.is_empty() {
+                BodyKind::Outputs
+            } else if has_effects || sends_outward {
+                BodyKind::Accumulates
+            } else {
+                BodyKind::OnlyAccumulates
+            },
+            visit_order: if shows_order {
+                quote!(ById)
+            } else {
+                quote!(Any)
+            },
+            reuse: Reuse::None,
+            kernel: None,
             filters: analysis.filters.len() as u32,
             gates: analysis.gates.len() as u32,
-            has_own_torus: analysis.has_own_torus(),
+            torus: if analysis.has_own_torus() {
+                quote!(PerAsker)
+            } else {
+                quote!(Shared)
+            },
             fields: None,
+            obstacle: analysis.obstacle(),
             asker_reads: BTreeSet::new(),
             element_reads: BTreeSet::new(),
-            obstacle: analysis.obstacle(),
         }
     }
 
     /// Not for an editor, which can only complete a name if the code before it does not depend on it.
-    pub fn note_reads(&mut self, parts: &Loop<'_>, facts: &Facts) {
-        let element = names_bound_by(parts.pattern);
-        each_field(parts.body.to_token_stream(), &mut |owner, field| {
-            if owner == names::SELF {
-                self.asker_reads.insert(field);
-            } else if element.contains(owner) {
-                self.element_reads.insert(field);
+    pub fn note_reads(&mut self, flow: &Flow<'_>, facts: &Facts<'_>) {
+        flow.source.body.for_each(&mut |expr| {
+            let (owner, name) = match expr {
+                Expr::MethodCall(call) => (&call.receiver, &call.method),
+                Expr::Field(field) => match &field.member {
+                    Member::Named(name) => (&field.base, name),
+                    Member::Unnamed(_) => return,
+                },
+                _ => return,
+            };
+            if owner.is_asker() {
+                self.asker_reads.insert(name.unraw().to_string());
+            } else if flow.is_element(owner) {
+                self.element_reads.insert(name.unraw().to_string());
             }
         });
         // A send reads it without naming it.
-        self.element_reads
-            .extend(facts.has_effects.then(|| "id".to_owned()));
+        (self.element_reads).extend(facts.has(Fact::Effects).then(|| "id".to_owned()));
     }
 
     pub fn only_accumulates(&self) -> bool {
-        self.has_accumulators && !self.has_outputs && !self.has_inner_loops
+        self.body == BodyKind::OnlyAccumulates
     }
 
     pub fn is_planned(&self) -> bool {
-        self.obstacle.is_none() || self.has_kernel || self.is_replayed
+        self.obstacle.is_none() || self.kernel.is_some() || self.reuse == Reuse::AcrossSurveys
     }
 
     /// Whether to plan it, it is enough to know that every asker gets there.
     pub fn needs_no_survey(&self) -> bool {
-        self.is_planned() && !(self.gates > 0 || self.has_locals || self.has_inner_loops)
+        self.is_planned()
+            && self.gates == 0
+            && self.kernel != Some(KernelInputs::FieldsAndLocals)
+            && self.body != BodyKind::Nests
     }
 
-    pub fn emit(&self, keyword: Span, order: u32, runtime: &Runtime) -> TokenStream {
-        let body = match (self.has_inner_loops, self.has_accumulators) {
-            (true, _) => quote!(Nests),
-            (false, true) => quote!(Accumulates),
-            (false, false) => quote!(Outputs),
+    pub fn emit(&self, keyword: Span, order: u32, script: &Script<'_>) -> TokenStream {
+        let runtime = script.runtime;
+        let Self {
+            visit_order,
+            filters,
+            gates,
+            torus,
+            asker_reads,
+            element_reads,
+            ..
+        } = self;
+        let body = match self.body {
+            BodyKind::Outputs => quote!(Outputs),
+            BodyKind::OnlyAccumulates | BodyKind::Accumulates => quote!(Accumulates),
+            BodyKind::Nests => quote!(Nests),
         };
-        let pick = |condition, yes, no| if condition { yes } else { no };
-        let visit_order = pick(self.shows_order, quote!(ById), quote!(Any));
-        let reuse = pick(self.is_replayed, quote!(AcrossSurveys), quote!(None));
-        let torus = pick(self.has_own_torus, quote!(PerAsker), quote!(Shared));
-        let inputs = pick(self.has_locals, quote!(FieldsAndLocals), quote!(Fields));
-        let kernel = pick(
-            self.has_kernel,
-            quote!(Some(#runtime::KernelInputs::#inputs)),
-            quote!(None),
-        );
-        let (filters, gates) = (self.filters, self.gates);
-        let (asker_reads, element_reads) = (&self.asker_reads, &self.element_reads);
+        let reuse = match self.reuse {
+            Reuse::None => quote!(None),
+            Reuse::AcrossSurveys => quote!(AcrossSurveys),
+        };
+        let kernel = match self.kernel {
+            None => quote!(None),
+            Some(KernelInputs::Fields) => quote!(Some(#runtime::KernelInputs::Fields)),
+            Some(KernelInputs::FieldsAndLocals) => {
+                quote!(Some(#runtime::KernelInputs::FieldsAndLocals))
+            }
+        };
         let [fields, obstacle] = [self.fields.as_deref(), self.obstacle]
             .map(|text| text.map_or_else(|| quote!(None), |text| quote!(Some(#text))));
         // With the user's own span, these give the loop's line even inside a `macro_rules!`.
         let place = quote_spanned!(keyword=> file: ::core::file!(), line: ::core::line!());
+        let proviso = script.resolution.as_ref().map(|it| quote!(.provided(#it)));
         quote! {
             #runtime::Site {
                 #place,
@@ -128,22 +174,7 @@ impl Site {
                 asker_reads: &[#(#asker_reads),*],
                 element_reads: &[#(#element_reads),*],
             }
-        }
-    }
-}
-
-/// Visits each `owner.field`, going by spelling alone.
-fn each_field(code: TokenStream, visit: &mut impl FnMut(&Ident, String)) {
-    let tokens: Vec<_> = code.into_iter().collect();
-    for at in 0..tokens.len() {
-        match &tokens[at..] {
-            [TokenTree::Group(group), ..] => each_field(group.stream(), visit),
-            [TokenTree::Ident(owner), dot, TokenTree::Ident(field), ..]
-                if is_punct(Some(dot), '.') =>
-            {
-                visit(owner, field.unraw().to_string())
-            }
-            _ => {}
+            #proviso
         }
     }
 }

@@ -3,10 +3,9 @@
 use proc_macro2::{Delimiter, Ident, TokenStream, TokenTree};
 use quote::{quote, quote_spanned};
 
-use super::tokens::{body_of, expects_operand, is_group, is_punct, is_word};
-use crate::accumulator::Accumulator;
+use super::{accumulator, markers};
 use crate::errors::{Errors, Hole, closest};
-use crate::names;
+use crate::tokens::{body_of, expects_operand, is_group, is_punct, is_word};
 
 const FORM: &str =
     "an accum-loop looks like `accum total with sum over u in Unit { total <- u.gold; }`";
@@ -73,7 +72,7 @@ pub(super) fn rewrite(
             let second = second_block(rest, first_at + 1);
             let (header, source) = (&rest[..header_end], &rest[header_end + 1..first_at]);
             let (span, first) = (keyword.span(), body_of(&rest[first_at]));
-            let marker = Ident::new(names::ACCUM, span);
+            let marker = Ident::new(markers::ACCUM, span);
             (
                 quote_spanned!(span=> for #(#source)* { #marker! { #(#header)* } #first #second }),
                 first_at + if second.is_some() { 3 } else { 1 },
@@ -102,7 +101,7 @@ fn find_parts(keyword: &TokenTree, rest: &[TokenTree]) -> syn::Result<(usize, us
         .unwrap_or(rest.len());
     let header = &rest[..header_end];
     let last = header.last().unwrap_or(keyword);
-    Accumulator::parse_all(header.iter().cloned().collect(), last.span())?;
+    accumulator::parse_all(header.iter().cloned().collect(), last.span())?;
     if !is_over(header_end) {
         return Err(expected(last, "`over` after this"));
     }

@@ -7,13 +7,14 @@ use syn::parse::{ParseStream, Parser};
 use syn::punctuated::Punctuated;
 use syn::{Attribute, PatType, Token, Type, Visibility, token};
 
-use super::{Item, Kind, limits};
+use super::limits;
 use crate::errors::{Errors, closest, suggestion};
 use crate::names::Runtime;
+use crate::tree::{Item, Kind};
 
 pub(super) const KEYWORDS: [&str; 3] = ["script", "update", "action"];
-const RUST_ITEMS: [&str; 10] = [
-    "fn", "struct", "enum", "const", "use", "impl", "static", "type", "trait", "mod",
+const RUST_ITEMS: [&str; 9] = [
+    "struct", "enum", "const", "use", "impl", "static", "type", "trait", "mod",
 ];
 
 /// Up to an item's keyword, and the rest.
@@ -44,7 +45,9 @@ pub(super) fn parse(
         } else {
             suggestion(&written, &KEYWORDS)
         };
-        let message = format!("`sgl!` holds scripts, updates and actions, not `{written}`; {hint}");
+        let message = format!(
+            "`sgl!` holds scripts, updates, actions and functions, not `{written}`; {hint}"
+        );
         errors.at(span, message);
     }
     let tokens = whole.iter().cloned().collect();

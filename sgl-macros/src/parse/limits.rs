@@ -2,7 +2,7 @@
 
 use proc_macro2::{Delimiter, Spacing, TokenTree};
 
-use super::tokens::is_word;
+use crate::tokens::is_word;
 
 const MOST_BRACKETS: usize = 64;
 /// Each operator, call and `else` makes an expression's tree one level deeper.

@@ -6,9 +6,10 @@ use syn::parse::discouraged::Speculative;
 use syn::parse::{ParseStream, Parser};
 use syn::{Block, Pat, Stmt, Token};
 
-use super::tokens::{continues_a_name, group, is_group, is_punct, is_word, starts_with_operator};
-use crate::errors::Errors;
+use super::location::is_whole_invocation;
+use crate::errors::{Errors, NO_MEMBER};
 use crate::names;
+use crate::tokens::{continues_a_name, group, is_group, is_punct, is_word, starts_with_operator};
 
 /// Puts [`names::MISSING`] after each `.` that has no name.
 pub(super) fn dangling_dots(tokens: &[TokenTree]) -> Vec<TokenTree> {
@@ -105,11 +106,6 @@ fn stands_alone(statement: &Stmt) -> bool {
     syn::parse2::<Block>(quote!({ #statement let _; })).is_ok()
 }
 
-/// The end of the input has no span of its own.
-fn is_at_end(error: &syn::Error) -> bool {
-    format!("{:?}", error.span()) == format!("{:?}", proc_macro2::Span::call_site())
-}
-
 /// The sound statements at the start of `piece`, and a stand-in for the rest.
 fn broken(piece: &[TokenTree], error: Option<syn::Error>, errors: &mut Errors) -> TokenStream {
     let split = |input: ParseStream<'_>| {
@@ -137,8 +133,8 @@ fn broken(piece: &[TokenTree], error: Option<syn::Error>, errors: &mut Errors) -
         .iter()
         .find(|token| is_word(Some(token), names::MISSING));
     let hole = match (dangling_dot, error) {
-        (Some(dot), _) => errors.on(dot, crate::check::NO_MEMBER),
-        (None, Some(error)) if !is_at_end(&error) => errors.add(error),
+        (Some(dot), _) => errors.on(dot, NO_MEMBER),
+        (None, Some(error)) if !is_whole_invocation(error.span()) => errors.add(error),
         (None, Some(_)) if Block::parse_within.parse2(quote!(#written;)).is_err() => {
             errors.on(last, "this statement is not finished")
         }

@@ -1,61 +1,30 @@
-//! Reads the items of an `sgl!`. A broken item is reported and never takes the others with it.
+//! Parses an `sgl!` block into its [`crate::tree`]. A broken item is reported and never takes the others with it.
 
 mod accum;
+mod accumulator;
+mod build;
+mod function;
 mod header;
 mod limits;
+mod location;
+mod macros;
+mod markers;
 mod mend;
 mod rewrite;
+mod scopes;
 mod statements;
-pub mod tokens;
 mod world;
 
-use proc_macro2::{Ident, TokenStream, TokenTree};
+use proc_macro2::{TokenStream, TokenTree};
 use syn::parse::{ParseStream, Parser};
-use syn::punctuated::Punctuated;
-use syn::{Attribute, Block, PatType, Path, Token, Type, Visibility};
+use syn::{Path, Token};
 
 use self::rewrite::Rewriter;
-use self::tokens::{body_of, is_punct, is_word};
-use crate::errors::{Errors, Hole};
+use self::scopes::Scopes;
+use crate::errors::Errors;
 use crate::names::Runtime;
-
-pub struct Program {
-    pub runtime: Runtime,
-    pub items: Vec<Item>,
-    /// What stands for the items that are not ours or have no signature, so that their uses compile.
-    pub strays: TokenStream,
-}
-
-#[derive(Clone, Copy, PartialEq, Eq)]
-pub enum Kind {
-    Script,
-    /// A script without `self`.
-    LoneScript,
-    Update,
-    Action,
-}
-
-pub struct Item {
-    pub attributes: Vec<Attribute>,
-    pub vis: Visibility,
-    pub kind: Kind,
-    pub name: Ident,
-    pub params: Punctuated<PatType, Token![,]>,
-    pub entities: Vec<Type>,
-    /// `None` if nothing could be made of it.
-    pub body: Option<Body>,
-    /// Its first error. The body then has holes, and is only there to be checked.
-    pub flaw: Option<Hole>,
-}
-
-/// A body as plain Rust, with markers for the new statements: see [`crate::syntax`].
-pub struct Body {
-    pub block: Block,
-    /// What `self` has become.
-    pub asker: Ident,
-    /// In an update, the names that follow `self.`.
-    pub mentioned: Vec<String>,
-}
+use crate::tokens::{body_of, is_punct, is_word};
+use crate::tree::{Item, Program};
 
 pub fn program(input: TokenStream, errors: &mut Errors) -> Program {
     let mut tokens: Vec<TokenTree> = input.into_iter().collect();
@@ -67,22 +36,28 @@ pub fn program(input: TokenStream, errors: &mut Errors) -> Program {
         runtime = errors.keep(crate_option.parse2(option.stream())).ok();
         tokens.drain(..3);
     }
-    let runtime = Runtime::new(runtime);
-    let (mut items, mut strays) = (Vec::new(), TokenStream::new());
-    let mut rest = &tokens[..];
+    let mut program = Program {
+        runtime: Runtime::new(runtime),
+        items: Vec::new(),
+        functions: Vec::new(),
+        plain_rust: TokenStream::new(),
+    };
+    let (mut rest, scopes) = (&tokens[..], &mut Scopes::default());
     while !rest.is_empty() {
         let (tokens, after) = rest.split_at(item_length(rest));
         rest = after;
-        match item(tokens, &runtime, errors) {
-            Ok(item) => items.push(item),
-            Err(stray) => strays.extend(stray),
+        if function::is_function(tokens) {
+            let (written, function) = function::parse(tokens, scopes, errors);
+            program.plain_rust.extend(written);
+            program.functions.extend(function);
+            continue;
+        }
+        match item(tokens, &program.runtime, scopes, errors) {
+            Ok(item) => program.items.push(item),
+            Err(stand_in) => program.plain_rust.extend(stand_in),
         }
     }
-    Program {
-        runtime,
-        items,
-        strays,
-    }
+    program
 }
 
 fn crate_option(input: ParseStream<'_>) -> syn::Result<Path> {
@@ -115,7 +90,12 @@ fn item_length(tokens: &[TokenTree]) -> usize {
     tokens.len()
 }
 
-fn item(whole: &[TokenTree], runtime: &Runtime, errors: &mut Errors) -> Result<Item, TokenStream> {
+fn item(
+    whole: &[TokenTree],
+    runtime: &Runtime,
+    scopes: &mut Scopes,
+    errors: &mut Errors,
+) -> Result<Item, TokenStream> {
     let before = errors.count();
     let (tokens, semicolon) = match whole {
         [tokens @ .., last] if is_punct(Some(last), ';') && !tokens.is_empty() => {
@@ -140,7 +120,7 @@ fn item(whole: &[TokenTree], runtime: &Runtime, errors: &mut Errors) -> Result<I
             errors.on(semicolon, "an item ends with its body; remove this `;`");
         }
         (Some(braces), None) if header::suits_a_body(&item) => {
-            item.body = Rewriter::new(item.kind, errors).body(&braces);
+            item.body = Rewriter::new(item.kind, errors).body(&item, &braces, scopes);
         }
         _ => {}
     }

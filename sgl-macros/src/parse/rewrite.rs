@@ -3,12 +3,15 @@
 use proc_macro2::{Delimiter, Group, Ident, Span, TokenTree};
 use syn::Expr;
 
-use super::tokens::{
-    continues_a_name, group, is_group, is_punct, macro_before, starts_with_operator,
-};
-use super::{Body, Kind, limits, mend, statements};
+use super::build::Builder;
+use super::scopes::Scopes;
+use super::{limits, mend, statements};
 use crate::errors::{Errors, Hole};
 use crate::names;
+use crate::tokens::{
+    continues_a_name, group, is_group, is_punct, macro_before, starts_with_operator,
+};
+use crate::tree::{Body, Item, Kind};
 
 pub struct Rewriter<'a> {
     pub(super) kind: Kind,
@@ -41,13 +44,17 @@ impl<'a> Rewriter<'a> {
         }
     }
 
-    pub fn body(mut self, braces: &Group) -> Option<Body> {
+    pub fn body(mut self, item: &Item, braces: &Group, scopes: &mut Scopes) -> Option<Body> {
         let limits = limits::check(&[braces.clone().into()]);
         self.errors.keep(limits).ok()?;
         let tokens = self.group(braces, Place::Code);
         let block = mend::block(tokens, self.errors)?;
         let asker = Ident::new(names::SELF, self.asker.unwrap_or_else(Span::mixed_site));
+        let params = item.params.iter().cloned().map(syn::Pat::Type).collect();
+        let (params, block) = Builder::new(scopes, self.errors).body(params, block);
         Some(Body {
+            params,
+            assumptions: std::mem::take(&mut scopes.assumptions),
             block,
             asker,
             mentioned: self.mentioned,

@@ -1,15 +1,14 @@
 //! Spells the new statements as Rust with markers, so that syn finds where they start and end.
-//! [`crate::syntax`] reads them back.
+//! [`super::markers`] reads them back.
 
 use proc_macro2::{Delimiter, Ident, TokenTree};
 use quote::{quote, quote_spanned};
 
-use super::accum;
-use super::tokens::{
+use super::{accum, markers};
+use crate::errors::Errors;
+use crate::tokens::{
     continues_a_name, expects_operand, group, is_punct, is_word, starts_with_operator,
 };
-use crate::errors::Errors;
-use crate::names;
 
 /// Rewrites one level of tokens, whose groups are already done.
 pub(super) fn mark(tokens: &[TokenTree], errors: &mut Errors) -> Vec<TokenTree> {
@@ -19,7 +18,7 @@ pub(super) fn mark(tokens: &[TokenTree], errors: &mut Errors) -> Vec<TokenTree> 
         let (before, rest, span) = (&tokens[..at], &tokens[at + 1..], token.span());
         at += 1;
         if is_arrow(tokens, at - 1) {
-            let (marker, dash) = (Ident::new(names::SEND, span), &tokens[at]);
+            let (marker, dash) = (Ident::new(markers::SEND, span), &tokens[at]);
             output.extend(quote_spanned!(span=> = #marker));
             output.extend(quote_spanned!(dash.span()=> =));
             at += 1;
@@ -31,7 +30,7 @@ pub(super) fn mark(tokens: &[TokenTree], errors: &mut Errors) -> Vec<TokenTree> 
                 let (value, span) = (tokens[at..by].iter().cloned(), tokens[by].span());
                 let (value, marker) = (
                     group(Delimiter::None, value, span),
-                    Ident::new(names::BY, span),
+                    Ident::new(markers::BY, span),
                 );
                 output.extend(quote_spanned!(span=> #value = #marker =));
                 at = by + 1;
@@ -41,7 +40,7 @@ pub(super) fn mark(tokens: &[TokenTree], errors: &mut Errors) -> Vec<TokenTree> 
                 }
             }
         } else if is_word(Some(token), "do") {
-            let marker = Ident::new(names::DO, span);
+            let marker = Ident::new(markers::DO, span);
             output.extend(quote_spanned!(span=> #marker =));
         } else if !continues_a_name(before) && accum::starts(token, rest) {
             at += accum::rewrite(token, rest, &mut output, errors);

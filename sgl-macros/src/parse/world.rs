@@ -4,11 +4,11 @@ use proc_macro2::{Delimiter, Ident, Literal, TokenTree};
 use quote::quote_spanned;
 use syn::ext::IdentExt;
 
-use super::Kind;
 use super::rewrite::Rewriter;
-use super::tokens::{is_punct, starts_a_call};
 use crate::errors::suggestion;
 use crate::names::{self, generated_at, local_at};
+use crate::tokens::{is_punct, starts_a_call};
+use crate::tree::Kind;
 
 const CALLS: [&str; 7] = [
     "get",

@@ -98,7 +98,7 @@ impl<'a> Options<'a> {
 pub fn choose_unmeasured(options: Options<'_>, stats: &Statistics) -> Option<Choice> {
     let scan = options.cheapest(stats, Choice::is_scan)?;
     let Some(index) = options.cheapest(stats, |choice| !choice.is_scan()) else {
-        let obstacle = options.join.query.site.conditions.obstacle;
+        let obstacle = options.join.query.obstacle;
         return Some(scan.because(match options.forced {
             Some(_) => reasons::FORCED,
             None => obstacle.unwrap_or(reasons::TYPES),

@@ -66,3 +66,21 @@ pub trait AnyCollection<T> {
 }
 
 impl<T> AnyCollection<T> for Collection<T> {}
+
+/// What a loop's source evaluates to if it is a name in capitals that is not a constant.
+pub struct TypeInCapitals;
+
+#[diagnostic::on_unimplemented(
+    message = "this is a type, but a name in capitals is taken for a constant here",
+    label = "to loop over an entity type with such a name, put it in a tuple, as in `(NPC,)`"
+)]
+pub trait Constant {
+    type Iter: Iterator;
+    fn walk(self) -> Self::Iter;
+}
+
+impl Collection<TypeInCapitals> {
+    pub fn __sgl_walk<Source: Constant>(&self, source: Source) -> Source::Iter {
+        source.walk()
+    }
+}

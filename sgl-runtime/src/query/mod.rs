@@ -4,6 +4,7 @@ mod askers;
 mod capture;
 mod collection;
 mod outline;
+mod proofs;
 mod reader;
 mod rows;
 mod site;
@@ -13,8 +14,12 @@ use std::any::TypeId;
 pub(crate) use askers::{Askers, Stop, sample};
 pub(crate) use capture::Captured;
 pub use capture::{Capture, CaptureCopy, CaptureNoCopy, CaptureNoPlain, CapturePlain};
-pub use collection::{AnyCollection, Collection, KnownCollection};
+pub use collection::{AnyCollection, Collection, KnownCollection, TypeInCapitals};
 pub use outline::{Nesting, Outline, SendTargets};
+pub(crate) use proofs::UNPROVEN;
+pub use proofs::{
+    Agree, Differ, IsNotSync, IsSync, Shareable, Unshareable, Witness, Witnesses, run_once,
+};
 pub use reader::{EntityRows, Reader};
 pub use rows::Rows;
 pub use site::{BodyKind, Conditions, KernelInputs, Reuse, Site, TorusScope, VisitOrder};
@@ -38,6 +43,8 @@ pub struct Query<'a> {
     /// What its outputs and its accumulators need together.
     pub(crate) visit_order: VisitOrder,
     pub(crate) shapes: Option<Shapes<'a>>,
+    /// Why no index can serve it, if none can.
+    pub(crate) obstacle: Option<&'static str>,
 }
 
 /// A loop's conditions, split into the element's side and the asker's.

@@ -2,7 +2,7 @@
 
 use std::ptr;
 
-use super::Stop;
+use super::{Stop, UNPROVEN};
 
 /// What the macro knows about one loop over one type.
 pub struct Site {
@@ -77,6 +77,18 @@ pub enum TorusScope {
 }
 
 impl Site {
+    /// Itself if the macro resolved the script's names rightly. Otherwise a loop that only scans.
+    pub const fn provided(mut self, names_are_resolved: bool) -> Self {
+        if !names_are_resolved {
+            self.body = BodyKind::Nests;
+            self.visit_order = VisitOrder::ById;
+            self.reuse = Reuse::None;
+            self.kernel = None;
+            self.conditions.obstacle = Some(UNPROVEN);
+        }
+        self
+    }
+
     /// Whether there is anything to plan.
     #[inline(always)]
     pub(crate) fn is_planned(&self) -> bool {

@@ -17,7 +17,8 @@ pub use action::{Action, action};
 pub use context::Cx;
 pub(crate) use context::ScriptEnv;
 pub use loops::{
-    Loop, NoContributions, body, contribution, element, nearest_state, probe, shared_body, shortcut,
+    Loop, NoContributions, RunLoop, body, contribution, element, nearest_state, probe, shared_body,
+    shortcut,
 };
 pub(crate) use replay::Replay;
 pub use send::{send_to, send_to_self};

@@ -20,8 +20,8 @@ pub use distance::{Distance, Limit, Scale, Spelling};
 pub use element::{Element, KeyMatch};
 pub(crate) use geometry::{Bounds, DIMS, Position, Reach, greater, lesser, per_axis};
 pub use operand::{
-    ConfirmKey, ConfirmMeasure, ConfirmNoKey, ConfirmNoMeasure, InferNothing, InferSame,
-    InferScalar, InferUnsigned, Operand, Pair,
+    ConfirmKey, ConfirmMeasure, ConfirmNoKey, ConfirmNoMeasure, ConfirmNoPlain, ConfirmPlain,
+    InferNothing, InferSame, InferScalar, InferUnsigned, Operand, Pair,
 };
 pub(crate) use probe::{Origin, Shape};
 pub use probe::{Probe, Side};

@@ -7,7 +7,9 @@
 use std::hash::Hash;
 use std::marker::PhantomData;
 
+use super::required::Truth;
 use super::value::{Integer, Kind, Measurable, Value};
+use crate::plain::Plain;
 use crate::support::hash;
 
 /// Covariant in `T`, so that each use may borrow from its own locals.
@@ -54,6 +56,25 @@ impl<Status, T: ?Sized> Operand<Status, T> {
         Status: Hashes<T>,
     {
         Status::hash(value)
+    }
+
+    /// `value`, which a kernel has computed from its copies, with the type that it has in the
+    /// user's own loop. The two differ in lifetime if it borrows.
+    #[inline(always)]
+    pub fn keep<U>(self, value: T, _original: Operand<Status, U>) -> U
+    where
+        T: Sized,
+        Status: Keeps<T, U>,
+    {
+        Status::keep(value)
+    }
+
+    #[inline(always)]
+    pub fn is_confirmed(self) -> bool
+    where
+        Status: Truth,
+    {
+        Status::HOLDS
     }
 
     /// Compares with a value read through `other`, which has the same type if this is confirmed.
@@ -121,6 +142,23 @@ impl<T: ?Sized + Eq> Compares<T, T> for Confirmed {
     }
 }
 
+pub trait Keeps<T, U> {
+    fn keep(value: T) -> U;
+}
+
+impl<T, U> Keeps<T, U> for Unconfirmed {
+    fn keep(_: T) -> U {
+        unreachable!("a kernel only runs if what it compares borrows nothing")
+    }
+}
+
+impl<T: Plain> Keeps<T, T> for Confirmed {
+    #[inline(always)]
+    fn keep(value: T) -> T {
+        value
+    }
+}
+
 /// Two operands of one comparison.
 pub struct Pair<A, B>(pub A, pub B);
 
@@ -140,6 +178,8 @@ macro_rules! dispatch {
 dispatch! {
     ConfirmMeasure::__sgl_measurable -> Confirmed: [S, T: Measurable] &Operand<S, T>;
     ConfirmNoMeasure::__sgl_measurable -> Unconfirmed: [S, T: ?Sized] Operand<S, T>;
+    ConfirmPlain::__sgl_plain -> Confirmed: [S, T: Plain] &Operand<S, T>;
+    ConfirmNoPlain::__sgl_plain -> Unconfirmed: [S, T] Operand<S, T>;
     ConfirmKey::__sgl_keys -> Confirmed: [A, B, T: ?Sized + Eq + Hash] &Pair<Operand<A, T>, Operand<B, T>>;
     ConfirmNoKey::__sgl_keys -> Unconfirmed: [A, B] Pair<A, B>;
     // A literal that is copied out of its comparison has no type. These infer it from the other operand.

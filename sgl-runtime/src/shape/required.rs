@@ -3,16 +3,19 @@
 use super::operand::{Confirmed, Operand, Unconfirmed};
 
 pub trait Truth {
+    const HOLDS: bool;
     type And<Other: Truth>: Truth;
     type Or<Other: Truth>: Truth;
 }
 
 impl Truth for Confirmed {
+    const HOLDS: bool = true;
     type And<Other: Truth> = Other;
     type Or<Other: Truth> = Self;
 }
 
 impl Truth for Unconfirmed {
+    const HOLDS: bool = false;
     type And<Other: Truth> = Self;
     type Or<Other: Truth> = Other;
 }

@@ -3,19 +3,20 @@
 use proc_macro2::{Ident, Span, TokenStream};
 use quote::{format_ident, quote};
 
-use super::{Emitter, KeyPair, Operand};
+use super::{Indexing, KeyPair, Operand};
 use crate::analyse::{Limit, Located, Measure, Metric, Pair, ReachForm, Shape, Spelling};
-use crate::expand::indexed::{Evidence, Wanted};
+use crate::expand::indexed::{Evidence, kind_of};
 use crate::names::local;
+use crate::tree::ShapeKind;
 
-impl<'a> Emitter<'a> {
+impl<'a> Indexing<'a> {
     /// A runtime `Distance`, and the tokens that it rests on.
-    fn distance(&mut self, measure: &Measure) -> (TokenStream, Vec<Ident>) {
+    fn distance(&mut self, measure: &Measure<'a>) -> (TokenStream, Vec<Ident>) {
         let (runtime, slots) = (self.runtime, local("__sgl_slots"));
         let (mut distance, mut tokens) = (quote!(#runtime::Distance::NEW), Vec::new());
         for (pair, spelling) in &measure.parts {
-            let (slot, coordinate) = self.slot(&pair.element, measure.torus.as_ref());
-            let Operand { token, value } = self.center(&pair.asker);
+            let (slot, coordinate) = self.slot(pair.element, measure.torus);
+            let Operand { token, value } = self.center(pair.asker);
             self.tie("same", &coordinate, &token);
             tokens.extend([coordinate, token]);
             let spelling = match spelling {
@@ -26,7 +27,7 @@ impl<'a> Emitter<'a> {
                 Spelling::Component(part) => quote!(Component(#part)),
             };
             distance.extend(quote!(.along(#slots, #slot, #value, #runtime::Spelling::#spelling)));
-            if let Some(torus) = &measure.torus {
+            if let Some(torus) = measure.torus {
                 let Operand { token, value } = self.of_asker(torus);
                 tokens.push(token);
                 distance.extend(quote!(.wrapping(#slots, #slot, #value)));
@@ -40,7 +41,7 @@ impl<'a> Emitter<'a> {
         self.probe_calls.extend(quote!(#probe.#call;));
     }
 
-    pub(super) fn shape(&mut self, shape: &'a Shape) {
+    pub(super) fn shape(&mut self, shape: &Shape<'a>) {
         let (runtime, slots) = (self.runtime, local("__sgl_slots"));
         let side_of = |side| {
             let side = Ident::new(&format!("{side:?}"), Span::call_site());
@@ -48,14 +49,14 @@ impl<'a> Emitter<'a> {
         };
         let tokens = match shape {
             Shape::NotSelf => {
-                let (rows, asker) = (&self.locals.rows, self.asker);
+                let (rows, asker) = (&self.locals.rows, &self.script.asker);
                 return self.on_probe(quote!(other_than(#rows.row_of(&#asker))));
             }
             Shape::Key(pair) => self.key(pair, "key"),
             Shape::Label(pair) => self.key(pair, "label"),
             Shape::Bound(pair, _) | Shape::Within(pair) => {
                 let ((slot, coordinate), Operand { token, value }) =
-                    (self.slot(&pair.element, None), self.of_asker(&pair.asker));
+                    (self.slot(pair.element, None), self.of_asker(pair.asker));
                 self.tie("scalar", &token, &coordinate);
                 self.tie("same", &token, &coordinate);
                 self.on_probe(match shape {
@@ -92,22 +93,27 @@ impl<'a> Emitter<'a> {
                 Some(tokens)
             }
         };
-        match (tokens, Wanted::of(shape)) {
-            (Some(tokens), Some(wanted)) => self.evidence.push(Evidence { wanted, tokens }),
+        match (tokens, kind_of(shape)) {
+            (Some(operands), kind @ Some(_)) => self.evidence.push(Evidence { kind, operands }),
             _ => self.on_probe(quote!(unsure())),
         }
     }
 
     /// A runtime `Limit`. `tokens` starts with the distance's.
-    fn limit(&mut self, limit: &Limit, measure: &Measure, tokens: &mut Vec<Ident>) -> TokenStream {
+    fn limit(
+        &mut self,
+        limit: &Limit<'a>,
+        measure: &Measure<'a>,
+        tokens: &mut Vec<Ident>,
+    ) -> TokenStream {
         let (runtime, first_term) = (self.runtime, tokens.len());
         let mut sum = quote!(#runtime::Limit::NEW);
-        for term in &limit.terms {
+        for &term in &limit.terms {
             let Operand { token, value } = self.of_asker(term);
             sum.extend(quote!(.plus(#value)));
             tokens.push(token);
         }
-        if let Some((reach, form)) = &limit.reach {
+        if let Some((reach, form)) = limit.reach {
             let Operand { token, value } = self.measure(reach, |this| &mut this.element);
             self.has_reach = true;
             self.element_calls.extend(match form {
@@ -129,17 +135,17 @@ impl<'a> Emitter<'a> {
         sum
     }
 
-    fn key(&mut self, pair: &'a Pair, field: &str) -> Option<Vec<Ident>> {
-        let operands: Vec<&Located> = self
+    fn key(&mut self, pair: &Pair<'a>, field: &str) -> Option<Vec<Ident>> {
+        let operands: Vec<Located<'a>> = self
             .keys
             .iter()
             .map(|key| key.pair)
-            .chain([pair])
-            .flat_map(|pair| [&pair.element, &pair.asker])
+            .chain([*pair])
+            .flat_map(|pair| [pair.element, pair.asker])
             .collect();
         // Comparing replays two sides one inside the other.
         if (field == "label" && self.keys.iter().any(|key| key.field == field))
-            || self.analysis.flow.shadows_outer_names(&operands)
+            || self.analysis.flow.shadows_inputs(&operands)
         {
             return None;
         }
@@ -150,11 +156,14 @@ impl<'a> Emitter<'a> {
         );
         for ((Operand { token, value }, located), side) in operands
             .iter()
-            .zip([&pair.element, &pair.asker])
+            .zip([pair.element, pair.asker])
             .zip([&mut self.element, &mut self.probe])
         {
-            let expr = &located.expr;
-            side.add(located, quote!(let #value = #token.hash(&(#expr));));
+            let (token, value) = (token.clone(), value.clone());
+            side.add(
+                located,
+                move |expr| quote!(let #value = #token.hash(&(#expr));),
+            );
         }
         let [
             Operand {
@@ -173,7 +182,7 @@ impl<'a> Emitter<'a> {
         self.confirmations
             .extend(quote!(#element.confirm(#status); #asker.confirm(#status);));
         self.keys.push(KeyPair {
-            pair,
+            pair: *pair,
             element: element.clone(),
             asker,
             field,
@@ -182,20 +191,20 @@ impl<'a> Emitter<'a> {
     }
 
     /// Returns a closure that turns the loop's key into a number.
-    pub(super) fn nearest(&mut self, measure: &Measure) -> TokenStream {
+    pub(super) fn nearest(&mut self, measure: &Measure<'a>) -> TokenStream {
         let (runtime, (distance, tokens), scale) =
             (self.runtime, self.distance(measure), scale_of(measure));
         self.on_probe(quote!(nearest(#distance, #runtime::Scale::#scale)));
         self.evidence.push(Evidence {
-            wanted: Wanted::Nearest,
-            tokens,
+            kind: Some(ShapeKind::Nearest),
+            operands: tokens,
         });
         let Operand { token, value } = self.measured_token();
         quote!(|#value| #token.measure(#value).or_infinity())
     }
 }
 
-fn scale_of(measure: &Measure) -> TokenStream {
+fn scale_of(measure: &Measure<'_>) -> TokenStream {
     if measure.metric == Metric::Square {
         quote!(Squared)
     } else {

@@ -6,27 +6,13 @@ mod conditions;
 mod operands;
 
 use proc_macro2::{Ident, Span, TokenStream};
-use quote::quote;
 
-use super::body::Lowering;
-use super::indexed::{Evidence, Requirement};
+use super::body::Script;
+use super::indexed::Evidence;
 use super::loops::Locals;
 use super::replay::Replay;
-use crate::analyse::{Analysis, Limit, Metric, Pair, Shape};
+use crate::analyse::{Analysis, Facts, Limit, Metric, Pair, Shape};
 use crate::names::{Runtime, list_item};
-use crate::syntax::Loop;
-
-#[derive(Default)]
-pub(super) struct Indexing {
-    /// Defines the closures, and hands them to the runtime's `Loop`.
-    pub code: TokenStream,
-    /// See the runtime's `Site`.
-    pub fields: Option<String>,
-    /// The bodies of those that a kernel needs its own copies of.
-    pub probe: Option<TokenStream>,
-    pub comparison: Option<TokenStream>,
-    pub bar: Option<TokenStream>,
-}
 
 /// An expression that is read through a runtime `Operand`.
 #[derive(Clone)]
@@ -39,29 +25,39 @@ struct Operand {
 /// One of the element's coordinates.
 struct Slot {
     operand: Operand,
+    /// Of the coordinate, and of the torus that it is on.
     fingerprint: (u64, Option<u64>),
     /// `.a.b`, if it is `element.a.b`.
     field: Option<String>,
 }
 
 struct KeyPair<'a> {
-    pair: &'a Pair,
+    pair: Pair<'a>,
     element: Ident,
     asker: Ident,
     /// `key` or `label`.
     field: Ident,
 }
 
-struct Emitter<'a> {
+struct NearestKey {
+    /// Leads from the loop's accumulators to that of the search.
+    item: TokenStream,
+    /// A closure that turns its key into a number.
+    measure: TokenStream,
+}
+
+pub(super) struct Indexing<'a> {
     analysis: &'a Analysis<'a>,
+    facts: &'a Facts<'a>,
+    script: &'a Script<'a>,
     runtime: &'a Runtime,
-    locals: &'a Locals,
-    asker: &'a Ident,
+    locals: Locals,
     tokens: Vec<Ident>,
     slots: Vec<Slot>,
     /// The asker's points, by fingerprint.
     centers: Vec<(u64, Operand)>,
     keys: Vec<KeyPair<'a>>,
+    nearest: Option<NearestKey>,
     has_reach: bool,
     element: Replay<'a>,
     probe: Replay<'a>,
@@ -71,96 +67,47 @@ struct Emitter<'a> {
     /// What runs once the closures have given the operands their types.
     ties: TokenStream,
     confirmations: TokenStream,
-    evidence: Vec<Evidence>,
+    pub evidence: Vec<Evidence>,
 }
 
-pub(super) fn emit(
-    analysis: &Analysis<'_>,
-    parts: &Loop<'_>,
-    requirements: &[Requirement],
-    locals: &Locals,
-    lowering: &Lowering<'_>,
-) -> Indexing {
-    let runtime = lowering.runtime;
-    if let Some(obstacle) = analysis.obstacle() {
-        let refusals = requirements
-            .iter()
-            .map(|requirement| requirement.refuse(obstacle));
-        return Indexing {
-            code: refusals.collect(),
-            ..Indexing::default()
+impl<'a> Indexing<'a> {
+    pub fn new(analysis: &'a Analysis<'a>, facts: &'a Facts<'a>, script: &'a Script<'a>) -> Self {
+        let replay = || Replay::new(&analysis.flow, script.runtime);
+        let mut this = Self {
+            analysis,
+            facts,
+            script,
+            runtime: script.runtime,
+            locals: Locals::new(),
+            tokens: Vec::new(),
+            slots: Vec::new(),
+            centers: Vec::new(),
+            keys: Vec::new(),
+            nearest: None,
+            has_reach: false,
+            element: replay().testing(&analysis.filters),
+            probe: replay().testing(&analysis.gates),
+            element_calls: TokenStream::new(),
+            probe_calls: TokenStream::new(),
+            ties: TokenStream::new(),
+            confirmations: TokenStream::new(),
+            evidence: Evidence::without_types(analysis),
         };
-    }
-    let mut emitter = Emitter {
-        analysis,
-        runtime,
-        locals,
-        asker: lowering.asker,
-        tokens: Vec::new(),
-        slots: Vec::new(),
-        centers: Vec::new(),
-        keys: Vec::new(),
-        has_reach: false,
-        element: Replay::testing(&analysis.flow, &analysis.filters),
-        probe: Replay::testing(&analysis.flow, &analysis.gates),
-        element_calls: TokenStream::new(),
-        probe_calls: TokenStream::new(),
-        ties: TokenStream::new(),
-        confirmations: TokenStream::new(),
-        evidence: Evidence::without_types(analysis),
-    };
-    // The first to come get the three axes, the one ball and the one reach.
-    let nearest = analysis.nearest.as_ref().map(|nearest| {
-        (
-            list_item(nearest.accumulator, Span::call_site()),
-            emitter.nearest(&nearest.measure),
-        )
-    });
-    let mut shapes: Vec<&Shape> = analysis.shapes.iter().collect();
-    shapes.sort_by_key(|shape| match shape {
-        Shape::Near {
-            limit: Limit { reach: Some(_), .. },
-            ..
-        } => 0,
-        Shape::Near { measure, .. } if measure.metric != Metric::Largest => 1,
-        _ => 2,
-    });
-    shapes.into_iter().for_each(|shape| emitter.shape(shape));
-
-    let totals = &locals.totals;
-    let (probe, comparison) = (emitter.probe_body(), emitter.comparison_with_asker(parts));
-    let searching = nearest
-        .as_ref()
-        .map(|(item, measure)| emitter.searching(item, measure));
-    let closures = [
-        Some(emitter.sides(parts, &probe)),
-        comparison
-            .as_ref()
-            .map(|body| emitter.key_comparisons(parts, body)),
-        Some(emitter.contributions(parts)),
-        searching,
-    ];
-    let checks = requirements
-        .iter()
-        .map(|requirement| requirement.check(&emitter.evidence, runtime));
-    let Emitter {
-        tokens,
-        ties,
-        confirmations,
-        ..
-    } = &emitter;
-    let code = quote! {
-        #(let #tokens = #runtime::Operand::NEW;)*
-        #(#closures)*
-        #ties
-        #confirmations
-        #(#checks)*
-    };
-    Indexing {
-        code,
-        fields: emitter.fields(),
-        probe: Some(probe),
-        comparison,
-        bar: nearest.map(|(item, measure)| quote!(#runtime::threshold(#totals #item, #measure))),
+        // The first to come get the three axes, the one ball and the one reach.
+        this.nearest = analysis.nearest.as_ref().map(|nearest| NearestKey {
+            item: list_item(nearest.accumulator, Span::call_site()),
+            measure: this.nearest(&nearest.measure),
+        });
+        let mut shapes: Vec<&Shape<'_>> = analysis.shapes.iter().collect();
+        shapes.sort_by_key(|shape| match shape {
+            Shape::Near {
+                limit: Limit { reach: Some(_), .. },
+                ..
+            } => 0,
+            Shape::Near { measure, .. } if measure.metric != Metric::Largest => 1,
+            _ => 2,
+        });
+        shapes.into_iter().for_each(|shape| this.shape(shape));
+        this
     }
 }

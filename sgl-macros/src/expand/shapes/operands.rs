@@ -2,15 +2,14 @@
 
 use proc_macro2::Ident;
 use quote::{ToTokens, format_ident, quote};
-use syn::Expr;
 
-use super::{Emitter, Operand, Slot};
+use super::{Indexing, Operand, Slot};
 use crate::analyse::{Flow, Located};
 use crate::expand::replay::Replay;
 use crate::names::local;
-use crate::syntax::peel;
+use crate::tree::Expr;
 
-impl<'a> Emitter<'a> {
+impl<'a> Indexing<'a> {
     pub(super) fn token(&mut self) -> Operand {
         let number = self.tokens.len();
         let [token, value] =
@@ -29,22 +28,25 @@ impl<'a> Emitter<'a> {
 
     pub(super) fn measure(
         &mut self,
-        located: &Located,
+        located: Located<'a>,
         side: fn(&mut Self) -> &mut Replay<'a>,
     ) -> Operand {
         let operand = self.measured_token();
-        let (Operand { token, value }, expr) = (&operand, &located.expr);
-        side(self).add(located, quote!(let #value = #token.measure(&(#expr));));
+        let Operand { token, value } = operand.clone();
+        side(self).add(
+            located,
+            move |expr| quote!(let #value = #token.measure(&(#expr));),
+        );
         operand
     }
 
-    pub(super) fn of_asker(&mut self, located: &Located) -> Operand {
+    pub(super) fn of_asker(&mut self, located: Located<'a>) -> Operand {
         self.measure(located, |this| &mut this.probe)
     }
 
     /// A distance in a `let` may serve several shapes. Like the body, the probe works it out once,
     /// since that may move a value.
-    pub(super) fn center(&mut self, located: &Located) -> Operand {
+    pub(super) fn center(&mut self, located: Located<'a>) -> Operand {
         let fingerprint = self.analysis.flow.fingerprint(located);
         if let Some((_, known)) = self.centers.iter().find(|(known, _)| *known == fingerprint) {
             return known.clone();
@@ -61,7 +63,7 @@ impl<'a> Emitter<'a> {
     }
 
     /// The slots' fields, if those are all there is to an element.
-    pub(super) fn fields(&self) -> Option<String> {
+    pub fn fields(&self) -> Option<String> {
         let is_plain = self.analysis.filters.is_empty() && self.keys.is_empty() && !self.has_reach;
         let fields: Option<Vec<_>> = self
             .slots
@@ -72,7 +74,11 @@ impl<'a> Emitter<'a> {
     }
 
     /// The slot's number and token.
-    pub(super) fn slot(&mut self, coordinate: &Located, torus: Option<&Located>) -> (usize, Ident) {
+    pub(super) fn slot(
+        &mut self,
+        coordinate: Located<'a>,
+        torus: Option<Located<'a>>,
+    ) -> (usize, Ident) {
         let flow = &self.analysis.flow;
         let fingerprint = (
             flow.fingerprint(coordinate),
@@ -87,7 +93,7 @@ impl<'a> Emitter<'a> {
                 self.slots.push(Slot {
                     operand,
                     fingerprint,
-                    field: field_path(flow, coordinate),
+                    field: field_path(flow, coordinate.expr),
                 });
                 self.slots.len() - 1
             });
@@ -95,13 +101,13 @@ impl<'a> Emitter<'a> {
     }
 }
 
-fn field_path(flow: &Flow<'_>, located: &Located) -> Option<String> {
-    match peel(&located.expr) {
+fn field_path(flow: &Flow<'_>, expr: &Expr) -> Option<String> {
+    match expr.peel() {
         Expr::Field(field) => Some(format!(
             "{}.{}",
-            field_path(flow, &located.part(&field.base))?,
+            field_path(flow, &field.base)?,
             field.member.to_token_stream()
         )),
-        _ => flow.is_element(located).then(String::new),
+        _ => flow.is_element(expr).then(String::new),
     }
 }

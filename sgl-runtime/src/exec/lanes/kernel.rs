@@ -217,7 +217,8 @@ impl<R: Reads, Body, S, Locals: Captured, Constants: Captured> Copies
     for Closures<R, Body, S, Locals, Constants>
 {
     type Element = R::Element;
-    const CAPTURES_FIT: bool = Locals::FITS && Constants::FITS;
+    // A body that captured a variable itself would give every asker the first one's value.
+    const CAPTURES_FIT: bool = Locals::FITS && Constants::FITS && size_of::<Body>() == 0;
 }
 
 impl<A, R, Body, S, Locals, Constants> Program<A, R::Element, Locals::Stored>

@@ -13,7 +13,10 @@ use super::Cx;
 use crate::combine::{Accumulators, NearestState, SummaryAccumulators};
 use crate::exec::{Contribute, Lanes};
 use crate::id::short_type_name;
-use crate::query::{EntityRows, KeyComparisons, Query, Rows, Shapes, Site, VisitOrder};
+use crate::query::{
+    EntityRows, KeyComparisons, Query, Rows, Shapes, Shareable, Site, UNPROVEN, Unshareable,
+    VisitOrder,
+};
 use crate::shape::{Element, KeyMatch, Probe};
 use crate::storage::Entity;
 
@@ -55,6 +58,7 @@ impl<'a, A: Accumulators> Loop<'a, A> {
                     site.visit_order
                 },
                 shapes: None,
+                obstacle: site.conditions.obstacle,
             },
             empty,
             gate: None,
@@ -107,18 +111,37 @@ impl<'a, A: Accumulators> Loop<'a, A> {
         self.query.asker_columns = Some(askers.columns());
     }
 
+    /// Forgets all the closures unless the compiler has proved that they read what they seem to.
+    #[inline(always)]
+    pub fn require(&mut self, is_proven: bool) {
+        if !is_proven {
+            (self.query.shapes, self.query.obstacle) = (None, Some(UNPROVEN));
+            (self.gate, self.contribute, self.nearest_state, self.lanes) = (None, None, None, None);
+        }
+    }
+
     #[inline(always)]
     pub fn run(&self, body: &mut impl FnMut(Rows<'_>, &mut A, &mut Cx<'_>), cx: &mut Cx<'_>) -> A {
         self.start(&mut Body::Local(body), cx)
     }
+}
 
+/// Runs a loop of a script without `self`: on many threads if they can share what its body reads.
+pub trait RunLoop<A, F> {
+    fn run(self, search: &Loop<'_, A>, body: &F, cx: &mut Cx<'_>) -> A;
+}
+
+impl<A: Accumulators, F: Fn(Rows<'_>, &mut A, &mut Cx<'_>) + Sync> RunLoop<A, F> for Shareable {
     #[inline(always)]
-    pub fn run_shared(
-        &self,
-        body: &(impl Fn(Rows<'_>, &mut A, &mut Cx<'_>) + Sync),
-        cx: &mut Cx<'_>,
-    ) -> A {
-        self.start(&mut Body::Shared(body), cx)
+    fn run(self, search: &Loop<'_, A>, body: &F, cx: &mut Cx<'_>) -> A {
+        search.start(&mut Body::Shared(body), cx)
+    }
+}
+
+impl<A: Accumulators, F: Fn(Rows<'_>, &mut A, &mut Cx<'_>)> RunLoop<A, F> for Unshareable {
+    #[inline(always)]
+    fn run(self, search: &Loop<'_, A>, mut body: &F, cx: &mut Cx<'_>) -> A {
+        search.run(&mut body, cx)
     }
 }
 
@@ -149,7 +172,7 @@ pub fn body<A, F: FnMut(Rows<'_>, &mut A, &mut Cx<'_>)>(_: &A, body: F) -> F {
 }
 
 #[inline(always)]
-pub fn shared_body<A, F: Fn(Rows<'_>, &mut A, &mut Cx<'_>) + Sync>(_: &A, body: F) -> F {
+pub fn shared_body<A, F: Fn(Rows<'_>, &mut A, &mut Cx<'_>)>(_: &A, body: F) -> F {
     body
 }
 

@@ -1,22 +1,23 @@
-//! Small questions about tokens.
+//! Small questions about tokens and syntax.
 
 use proc_macro2::{Delimiter, Group, Ident, Span, TokenTree};
+use syn::visit_mut::VisitMut;
 
 pub fn is_punct(token: Option<&TokenTree>, character: char) -> bool {
     matches!(token, Some(TokenTree::Punct(punct)) if punct.as_char() == character)
 }
 
 /// Whether `tokens` start with the two characters of one operator.
-pub(super) fn starts_with_operator(tokens: &[TokenTree], [first, second]: [char; 2]) -> bool {
+pub fn starts_with_operator(tokens: &[TokenTree], [first, second]: [char; 2]) -> bool {
     matches!(tokens.first(), Some(TokenTree::Punct(punct)) if punct.as_char() == first && punct.spacing() == proc_macro2::Spacing::Joint)
         && is_punct(tokens.get(1), second)
 }
 
-pub(super) fn is_word(token: Option<&TokenTree>, word: &str) -> bool {
+pub fn is_word(token: Option<&TokenTree>, word: &str) -> bool {
     matches!(token, Some(TokenTree::Ident(ident)) if ident == word)
 }
 
-pub(super) fn is_group(token: Option<&TokenTree>, delimiter: Delimiter) -> bool {
+pub fn is_group(token: Option<&TokenTree>, delimiter: Delimiter) -> bool {
     matches!(token, Some(TokenTree::Group(group)) if group.delimiter() == delimiter)
 }
 
@@ -55,7 +56,7 @@ pub fn group(
 }
 
 /// Whether `word` is a keyword that an expression follows.
-pub(super) fn expects_operand(word: &Ident) -> bool {
+pub fn expects_operand(word: &Ident) -> bool {
     [
         "if", "else", "match", "in", "return", "while", "break", "as", "let", "mut",
     ]
@@ -64,7 +65,7 @@ pub(super) fn expects_operand(word: &Ident) -> bool {
 }
 
 /// The braces that `token` is, also when a `macro_rules!` has wrapped them.
-pub(super) fn body_of(token: &TokenTree) -> Option<Group> {
+pub fn body_of(token: &TokenTree) -> Option<Group> {
     let TokenTree::Group(group) = token else {
         return None;
     };
@@ -76,4 +77,21 @@ pub(super) fn body_of(token: &TokenTree) -> Option<Group> {
         (Delimiter::None, [only]) => body_of(only),
         _ => None,
     }
+}
+
+pub fn is_cfg(attribute: &syn::Attribute) -> bool {
+    attribute.path().is_ident("cfg")
+}
+
+/// Whether `ty` has a `_` in it.
+pub fn has_inferred_part(ty: &syn::Type) -> bool {
+    struct Finder(bool);
+    impl VisitMut for Finder {
+        fn visit_type_infer_mut(&mut self, _: &mut syn::TypeInfer) {
+            self.0 = true;
+        }
+    }
+    let mut finder = Finder(false);
+    finder.visit_type_mut(&mut ty.clone());
+    finder.0
 }

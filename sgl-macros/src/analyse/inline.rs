@@ -1,0 +1,187 @@
+//! Gives each call of one of the block's functions that function's body, as one expression.
+//!
+//! The call itself is what runs. The inlined body is only read by the analysis, so it may repeat an
+//! argument or drop a statement that cannot change the result.
+
+use std::collections::HashMap;
+
+use syn::{BinOp, Lit, Pat, UnOp};
+
+use super::facts::{Fact, Facts};
+use super::flow::{has_own_type, part_for};
+use super::read::has_let;
+use crate::tree::{Binary, Block, Call, Expr, Function, If, Meaning, Pattern, Stmt, VariableId};
+
+/// Calls nested deeper than this stay opaque, which also ends a recursion.
+const MOST_DEPTH: usize = 4;
+/// The most nodes that one call may grow to.
+const MOST_NODES: usize = 600;
+
+pub fn inline_calls(block: &mut Block, functions: &[Function]) {
+    // An item in the body may have the name of the function, or of something that it uses.
+    let has_items = |block: &Block| block.stmts.iter().any(|it| matches!(it, Stmt::Item(_)));
+    let holds_items = |expr: &&Expr| expr.contains(|it| it.blocks().into_iter().any(has_items));
+    if !functions.is_empty() && !has_items(block) && !block.children().iter().any(holds_items) {
+        for expr in block.children_mut() {
+            annotate(expr, functions, 0);
+        }
+    }
+}
+
+fn annotate(expr: &mut Expr, functions: &[Function], depth: usize) {
+    for child in expr.children_mut() {
+        annotate(child, functions, depth);
+    }
+    if let Expr::Call(call) = expr
+        && depth < MOST_DEPTH
+        && call.inlined.is_none()
+        && let Some(callee) = call.callee.as_name()
+        && matches!(callee.meaning, Meaning::Item)
+        && !callee.follows_macro
+        && let Some(function) = functions.iter().find(|it| it.name == callee.ident)
+        && let Some(mut body) = Inliner::default().call(function, call)
+    {
+        annotate(&mut body, functions, depth + 1);
+        call.inlined = Some(body).filter(|body| size(body) <= MOST_NODES);
+    }
+}
+
+fn size(expr: &Expr) -> usize {
+    let inlined = match expr {
+        Expr::Call(call) => call.inlined.as_ref().map_or(0, size),
+        _ => 0,
+    };
+    1 + inlined + expr.children().into_iter().map(size).sum::<usize>()
+}
+
+#[derive(Default)]
+struct Inliner {
+    values: HashMap<VariableId, Expr>,
+    nodes: usize,
+    has_casts: bool,
+}
+
+impl Inliner {
+    fn call(mut self, function: &Function, call: &Call) -> Option<Expr> {
+        let facts = Facts::of_block(&function.body);
+        let is_opaque = facts.has_any(&[Fact::Loops, Fact::OpaqueMacros, Fact::DefiesCopying]);
+        if is_opaque || function.params.len() != call.args.len() {
+            return None;
+        }
+        let has_casts = |expr: &&Expr| expr.contains(|it| matches!(it, Expr::Cast(_)));
+        self.has_casts = function.body.children().iter().any(has_casts);
+        for (param, argument) in function.params.iter().zip(&call.args) {
+            self.bind(param, argument.clone())?;
+        }
+        self.block(&function.body.stmts)
+    }
+
+    fn bind(&mut self, pattern: &Pattern, value: Expr) -> Option<()> {
+        for variable in &pattern.variables {
+            let part = part_for(variable, &pattern.syntax, &value)?.clone();
+            // Each copy of a bare literal infers its type by itself, and a cast would not pass it on.
+            let is_typed = has_own_type(&part) || !Facts::of(&part).free.is_empty();
+            let value = match &pattern.syntax {
+                Pat::Type(typed) if pattern.as_variable().is_some() => {
+                    Expr::Coerced(typed.ty.clone(), Box::new(part))
+                }
+                _ if self.has_casts && !is_typed => return None,
+                _ => part.grouped(),
+            };
+            self.values.insert(variable.id, value);
+        }
+        pattern.doubtful.is_empty().then_some(())
+    }
+
+    /// The value of a function that has these statements left to run.
+    fn block(&mut self, stmts: &[Stmt]) -> Option<Expr> {
+        let (first, rest) = stmts.split_first()?;
+        match first {
+            Stmt::Let(binding) if binding.otherwise.is_none() => {
+                let value = self.substituted(&binding.value.as_ref()?.1)?;
+                self.bind(&binding.pattern, value)?;
+                self.block(rest)
+            }
+            Stmt::Expr(Expr::Other(other), _) if matches!(other.syntax, syn::Expr::Return(_)) => {
+                self.substituted(other.parts.first()?)
+            }
+            Stmt::Expr(Expr::Block(block), None) if rest.is_empty() => self.block(&block.stmts),
+            Stmt::Expr(Expr::If(branch), None) if rest.is_empty() => {
+                let otherwise = [Stmt::Expr(branch.otherwise()?.clone(), None)];
+                self.choice(branch, &otherwise)
+            }
+            Stmt::Expr(value, None) if rest.is_empty() => self.substituted(value),
+            Stmt::Expr(Expr::If(branch), _)
+                if branch.otherwise.is_none() && returns(&branch.then) =>
+            {
+                self.choice(branch, rest)
+            }
+            _ => None,
+        }
+    }
+
+    fn choice(&mut self, branch: &If, otherwise: &[Stmt]) -> Option<Expr> {
+        let condition = self.substituted(&branch.condition)?;
+        let (then, otherwise) = (self.block(&branch.then.stmts)?, self.block(otherwise)?);
+        let is_false =
+            |expr: &Expr| matches!(expr.peel(), Expr::Literal(Lit::Bool(it)) if !it.value);
+        let and = |left, right: Expr| {
+            let (op, right) = (BinOp::And(Default::default()), right.grouped());
+            Expr::Binary(Box::new(Binary { left, op, right }))
+        };
+        let block = |value| Block {
+            brace: Default::default(),
+            stmts: vec![Stmt::Expr(value, None)],
+        };
+        // As a conjunction, each half can be a filter or a shape.
+        Some(match condition {
+            it if is_false(&then) && !has_let(&it) => {
+                let not = UnOp::Not(Default::default());
+                and(Expr::Unary(not, Box::new(it.grouped())), otherwise)
+            }
+            it if is_false(&otherwise) && !has_let(&it) => and(it.grouped(), then),
+            condition => Expr::If(Box::new(If {
+                keyword: branch.keyword,
+                condition,
+                then: block(then),
+                otherwise: Some((Default::default(), Expr::Block(block(otherwise)))),
+            })),
+        })
+    }
+
+    fn substituted(&mut self, expr: &Expr) -> Option<Expr> {
+        let mut expr = expr.clone();
+        self.substitute(&mut expr)?;
+        Some(expr)
+    }
+
+    fn substitute(&mut self, expr: &mut Expr) -> Option<()> {
+        match expr {
+            Expr::Name(name) => {
+                if let Some(value) = name.variable().and_then(|it| self.values.get(&it.id)) {
+                    self.nodes += size(value);
+                    *expr = value.clone();
+                }
+                (self.nodes <= MOST_NODES).then_some(())
+            }
+            // These change a variable, leave the function, or hide names from the substitution.
+            Expr::Assign(_) | Expr::Macro(_) => None,
+            Expr::Reference(reference) if reference.mutability.is_some() => None,
+            Expr::Other(other) if !is_plain_value(&other.syntax) => None,
+            _ => (expr.children_mut().into_iter()).try_for_each(|child| self.substitute(child)),
+        }
+    }
+}
+
+fn returns(block: &Block) -> bool {
+    let last = block.stmts.last();
+    matches!(last, Some(Stmt::Expr(Expr::Other(it), _)) if matches!(it.syntax, syn::Expr::Return(_)))
+}
+
+fn is_plain_value(syntax: &syn::Expr) -> bool {
+    use syn::Expr::{Array, Index, Path, Range, Repeat, Struct};
+    matches!(
+        syntax,
+        Array(_) | Index(_) | Path(_) | Range(_) | Repeat(_) | Struct(_)
+    )
+}

@@ -1,0 +1,293 @@
+//! Rewrites a loop's expressions to read a kernel's copies in place of fields and outer variables.
+
+use proc_macro2::{Ident, Span, TokenStream};
+use quote::{ToTokens, quote, quote_spanned};
+use syn::spanned::Spanned;
+use syn::{BinOp, Index};
+
+use super::body::Script;
+use super::loops::Locals;
+use super::replay::Print;
+use super::sends;
+use crate::analyse::{Analysis, Role};
+use crate::names::{self, list_item, local};
+use crate::tree::{Binary, Block, Expr, Meaning, Name, Send, VariableId};
+
+/// Where a name from outside the body gets its value.
+#[derive(Clone, Copy, PartialEq, Eq)]
+pub(super) enum Source {
+    Asker,
+    Element,
+    Local,
+    Constant,
+}
+
+impl Source {
+    pub const ALL: [Self; 4] = [Self::Asker, Self::Element, Self::Local, Self::Constant];
+
+    fn name(self) -> &'static str {
+        match self {
+            Self::Asker => "__sgl_of_asker",
+            Self::Element => "__sgl_of_element",
+            Self::Local => "__sgl_of_locals",
+            Self::Constant => "__sgl_of_constants",
+        }
+    }
+
+    /// The parameter of a kernel's closures that holds these copies.
+    pub fn parameter(self) -> Ident {
+        local(self.name())
+    }
+}
+
+/// How a closure reads the fields of `self` and of the element.
+#[derive(Clone, Copy, PartialEq, Eq)]
+pub(super) enum Fields {
+    Copied,
+    InPlace,
+}
+
+struct Read {
+    source: Source,
+    root: Option<VariableId>,
+    text: String,
+    expr: TokenStream,
+}
+
+/// What a kernel has to copy.
+#[derive(Default)]
+pub(super) struct Copies {
+    reads: Vec<Read>,
+    /// An operand for each compared value that may borrow. A lane can only hold it if it does not.
+    pub orders: Vec<Ident>,
+}
+
+impl Copies {
+    pub fn of(&self, source: Source) -> Vec<&TokenStream> {
+        let reads = self.reads.iter().filter(|read| read.source == source);
+        reads.map(|read| &read.expr).collect()
+    }
+
+    /// The position of `expr` among the copies from `source`.
+    fn number(&mut self, source: Source, root: Option<VariableId>, expr: TokenStream) -> usize {
+        let text = expr.to_string();
+        let mut same_source = self.reads.iter().filter(|read| read.source == source);
+        let known = same_source.position(|read| (read.root, &read.text) == (root, &text));
+        known.unwrap_or_else(|| {
+            self.reads.push(Read {
+                source,
+                root,
+                text,
+                expr,
+            });
+            self.of(source).len() - 1
+        })
+    }
+}
+
+pub(super) struct Copier<'a> {
+    analysis: &'a Analysis<'a>,
+    script: &'a Script<'a>,
+    fields: Fields,
+    /// `None` once the body has read something that cannot be copied.
+    copies: Option<Copies>,
+    /// For the closure at hand: statements that name the copies in the contexts of the user's
+    /// tokens, with what each is for.
+    aliases: Vec<((Source, Option<VariableId>), TokenStream)>,
+    /// For the closure at hand: statements that bind the views that it uses whole.
+    views: Vec<(Source, TokenStream)>,
+}
+
+impl Print for Copier<'_> {
+    fn print(&mut self, expr: &Expr) -> TokenStream {
+        let mut expr = expr.clone();
+        self.rewrite(&mut expr);
+        expr.into_token_stream()
+    }
+}
+
+impl<'a> Copier<'a> {
+    pub fn new(analysis: &'a Analysis<'a>, script: &'a Script<'a>) -> Self {
+        Self {
+            analysis,
+            script,
+            fields: Fields::Copied,
+            copies: Some(Copies::default()),
+            aliases: Vec::new(),
+            views: Vec::new(),
+        }
+    }
+
+    pub fn finish(self) -> Option<Copies> {
+        self.copies
+    }
+
+    /// The statements that `emit` makes, after those that they need.
+    pub fn closure_body(
+        &mut self,
+        fields: Fields,
+        emit: impl FnOnce(&mut Self) -> TokenStream,
+    ) -> TokenStream {
+        self.fields = fields;
+        let body = emit(self);
+        let aliases = self.aliases.drain(..).map(|(_, alias)| alias);
+        let views = self.views.drain(..).map(|(_, view)| view);
+        quote!(#(#aliases)* #(#views)* #body)
+    }
+
+    pub fn statements(&mut self, block: &Block) -> TokenStream {
+        let mut block = block.clone();
+        block
+            .children_mut()
+            .into_iter()
+            .for_each(|it| self.rewrite(it));
+        block.contents()
+    }
+
+    /// `None` for what is read in place: the body's own variables, and items.
+    fn source(&mut self, name: &Name) -> Option<Source> {
+        let own = self.analysis.flow.source;
+        let copied = |source| (self.fields == Fields::Copied).then_some(source);
+        match (&name.meaning, self.script.roles.get(name)) {
+            (Meaning::Item, _) => None,
+            (Meaning::Asker, _) => copied(Source::Asker),
+            _ if own.pattern.declares(name) => copied(Source::Element),
+            (Meaning::Variable(variable), _) if own.declares(variable) => None,
+            (_, Some(Role::Parameter | Role::Constant)) => Some(Source::Constant),
+            (_, Some(Role::Varying)) => Some(Source::Local),
+            _ => {
+                self.copies = None;
+                None
+            }
+        }
+    }
+
+    /// `expr`, if it is `self` or the element and its fields are copied.
+    fn view<'e>(&mut self, expr: &'e Expr) -> Option<(Source, &'e Name)> {
+        let name = expr.as_name()?;
+        let source = self.source(name)?;
+        matches!(source, Source::Asker | Source::Element).then_some((source, name))
+    }
+
+    /// The copy of `expr`, which starts with `root` and ends at `end`.
+    fn copy(&mut self, source: Source, root: &Name, expr: TokenStream, end: Span) -> TokenStream {
+        let variable = root.variable().map(|it| it.id);
+        let number = (self.copies.as_mut()).map_or(0, |it| it.number(source, variable, expr));
+        // With exactly the span of `expr`, an error here is the body's own, and is printed once.
+        let alias = format!("{}_here", source.name());
+        let (alias, parameter) = (Ident::new(&alias, root.ident.span()), source.parameter());
+        if self
+            .aliases
+            .iter()
+            .all(|(known, _)| *known != (source, variable))
+        {
+            (self.aliases).push(((source, variable), quote!(let #alias = #parameter;)));
+        }
+        if matches!(source, Source::Local | Source::Constant) {
+            let (item, value) = (list_item(number, end), list_item(0, end));
+            return quote!(#alias #item #value);
+        }
+        let index = Index {
+            index: number as u32,
+            span: end,
+        };
+        quote_spanned!(end=> #alias.#index)
+    }
+
+    fn bind_view(&mut self, source: Source, name: &Name) {
+        if self.views.iter().all(|(bound, _)| *bound != source) {
+            let ident = &name.ident;
+            let copy = self.copy(source, name, quote!(#ident), ident.span());
+            (self.views).push((source, quote!(let #ident = #copy; let _ = &#ident;)));
+        }
+    }
+
+    /// Compares rows in place of ids, as lanes of 32 bits go twice as fast. Rows ascend by id.
+    fn identity(&mut self, comparison: &Binary) -> Option<TokenStream> {
+        let Binary { left, op, right } = comparison;
+        let owners = left.owner_of_id().zip(right.owner_of_id());
+        let is_equality = matches!(op, BinOp::Eq(_) | BinOp::Ne(_));
+        if !(is_equality || (owners.is_some() && comparison.is_comparison())) {
+            return None;
+        }
+        let (left, right) = owners.unwrap_or((left, right));
+        let (left, right) = (self.view(left)?, self.view(right)?);
+        if left.0 == right.0 {
+            return None;
+        }
+        let rows = Locals::new().rows;
+        let [left, right] = [left, right].map(|(source, name)| {
+            let ident = &name.ident;
+            self.copy(source, name, quote!(#rows.row_of(&#ident)), ident.span())
+        });
+        Some(quote!((#left #op #right)))
+    }
+
+    fn send(&mut self, send: &mut Send) -> TokenStream {
+        send.operands_mut().for_each(|it| self.rewrite(it));
+        if send
+            .accumulator()
+            .is_some_and(|it| it.combinator.compares())
+            && self.analysis.may_compare_borrows()
+            && let Some(copies) = &mut self.copies
+        {
+            let operand = local(&format!("__sgl_order{}", copies.orders.len()));
+            let number = copies.number(Source::Constant, None, quote!(#operand));
+            copies.orders.push(operand);
+            let (constants, span) = (Source::Constant.parameter(), Span::mixed_site());
+            let (item, value) = (list_item(number, span), list_item(0, span));
+            let order = send
+                .key
+                .as_mut()
+                .map_or(&mut send.value, |key| &mut key.expr);
+            *order = Expr::Verbatim(
+                quote!(#constants #item #value.keep(#order, #constants #item #value)),
+            );
+        }
+        sends::emit(send, self.script.runtime)
+    }
+
+    fn rewrite(&mut self, expr: &mut Expr) {
+        match self.rewritten(expr) {
+            Some(tokens) => *expr = Expr::Verbatim(tokens),
+            None => expr
+                .children_mut()
+                .into_iter()
+                .for_each(|it| self.rewrite(it)),
+        }
+    }
+
+    fn rewritten(&mut self, expr: &mut Expr) -> Option<TokenStream> {
+        if let Expr::Send(send) = expr {
+            return Some(self.send(send));
+        }
+        let expr = &*expr;
+        let (view, end) = match expr {
+            Expr::Continue(skip) => {
+                return Some(
+                    quote_spanned!(names::generated_at(skip.continue_token.span)=> return),
+                );
+            }
+            Expr::Binary(comparison) => return self.identity(comparison),
+            Expr::MethodCall(call) => (expr.owner_of_id(), call.method.span()),
+            Expr::Field(field) => (Some(&field.base), field.member.span()),
+            Expr::Name(name) => (None, name.ident.span()),
+            _ => return None,
+        };
+        if let Some((source, name)) = view.and_then(|view| self.view(view)) {
+            return Some(self.copy(source, name, expr.to_token_stream(), end));
+        }
+        let root = expr.root()?;
+        match self.source(root)? {
+            source @ (Source::Local | Source::Constant) => {
+                Some(self.copy(source, root, expr.to_token_stream(), end))
+            }
+            source => {
+                if let Expr::Name(_) = expr {
+                    self.bind_view(source, root);
+                }
+                None
+            }
+        }
+    }
+}

@@ -1,0 +1,21 @@
+//! The syntax tree of an `sgl!` block.
+//!
+//! Each name in it is already resolved to its declaration. Printing a node gives back the user's
+//! tokens with their spans, so a pass rewrites a body by replacing nodes with [`Expr::Verbatim`].
+
+mod expr;
+mod item;
+mod name;
+mod print;
+mod statement;
+mod visit;
+
+pub use expr::{
+    Arm, Assign, Binary, Broken, Call, Cast, Closure, Expr, Field, Group, If, MacroCall, MacroKind,
+    Match, Matches, MethodCall, Other, Reference, Test,
+};
+pub use item::{Body, Function, Item, Kind, Program};
+pub use name::{Assumption, Meaning, Name, Origin, Pattern, Variable, VariableId, WorldPart};
+pub use statement::{
+    Accumulator, Block, Do, Key, Let, Loop, Requirement, Send, ShapeKind, Source, Stmt, Target,
+};

@@ -1,0 +1,121 @@
+//! Variables, the patterns that declare them, and the names that refer to them.
+
+use std::rc::Rc;
+
+use proc_macro2::Ident;
+use syn::Pat;
+
+use super::Accumulator;
+
+/// Unique within one `sgl!` block.
+#[derive(Clone, Copy, PartialEq, Eq, PartialOrd, Ord, Hash)]
+pub struct VariableId(pub u32);
+
+pub struct Variable {
+    pub id: VariableId,
+    pub ident: Ident,
+    pub origin: Origin,
+    /// How many loops are around its declaration. A loop's element is inside that loop.
+    pub depth: usize,
+}
+
+/// What declares a variable.
+pub enum Origin {
+    Parameter,
+    /// A loop's pattern.
+    Element,
+    /// An accumulator, inside its loop.
+    Accumulator(Box<Accumulator>),
+    /// An accumulator, after its loop.
+    Result,
+    /// Any other pattern.
+    Local,
+}
+
+/// One identifier, used as a value.
+#[derive(Clone)]
+pub struct Name {
+    pub ident: Ident,
+    pub meaning: Meaning,
+    /// Whether an opaque macro ran as a statement since it was declared. A procedural macro can
+    /// bind a name that it was never given.
+    pub follows_macro: bool,
+}
+
+#[derive(Clone)]
+pub enum Meaning {
+    Variable(Rc<Variable>),
+    /// `self`
+    Asker,
+    World(WorldPart),
+    /// A function, constant or other item.
+    Item,
+    /// Only the compiler can tell: a macro or a `cfg` may or may not have bound it.
+    Unknown,
+}
+
+/// The local that stands for `world` in one kind of call.
+#[derive(Clone, Copy, PartialEq, Eq)]
+pub enum WorldPart {
+    /// `get` and `ticks`
+    Reader,
+    /// `spawn`, `despawn` and `emit`
+    Output,
+    /// `random` and `random_range`
+    Draws,
+}
+
+impl Name {
+    pub fn variable(&self) -> Option<&Rc<Variable>> {
+        match &self.meaning {
+            Meaning::Variable(variable) => Some(variable),
+            _ => None,
+        }
+    }
+
+    pub fn origin(&self) -> Option<&Origin> {
+        self.variable().map(|variable| &variable.origin)
+    }
+
+    pub fn is_world(&self, part: WorldPart) -> bool {
+        matches!(self.meaning, Meaning::World(used) if used == part)
+    }
+}
+
+#[derive(Clone)]
+pub struct Pattern {
+    pub syntax: Pat,
+    pub variables: Vec<Rc<Variable>>,
+    /// Names in it that may be variables or constants, as they are capitalised or inside a macro.
+    pub doubtful: Vec<Ident>,
+}
+
+impl Pattern {
+    /// Its variable, if it is just a name that takes the whole value, with or without a type.
+    pub fn as_variable(&self) -> Option<&Rc<Variable>> {
+        let untyped = match &self.syntax {
+            Pat::Type(typed) => &*typed.pat,
+            other => other,
+        };
+        let is_plain =
+            matches!(untyped, Pat::Ident(name) if name.by_ref.is_none() && name.subpat.is_none());
+        self.variables.first().filter(|_| is_plain)
+    }
+
+    pub fn idents(&self) -> impl Iterator<Item = &Ident> + Clone {
+        self.variables.iter().map(|variable| &variable.ident)
+    }
+
+    pub fn declares(&self, name: &Name) -> bool {
+        name.variable()
+            .is_some_and(|used| self.variables.iter().any(|own| own.id == used.id))
+    }
+}
+
+/// Whether two identifiers that are spelt alike name one variable. Macro hygiene decides that, and
+/// a procedural macro cannot ask it, so generated code has the compiler confirm each assumption.
+pub struct Assumption {
+    pub declared: Ident,
+    pub used: Ident,
+    pub is_same: bool,
+}

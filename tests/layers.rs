@@ -6,7 +6,7 @@ use std::path::Path;
 
 use proc_macro2::{Delimiter, TokenStream, TokenTree};
 
-const CRATES: &[&str] = &["sgl-runtime"];
+const CRATES: &[&str] = &["sgl-macros", "sgl-runtime"];
 
 /// For each top-level module, the others that it names, each with a file that does so.
 type Imports = BTreeMap<String, BTreeMap<String, String>>;

@@ -184,10 +184,6 @@ impl Combinator {
         )
     }
 
-    pub fn may_hold_borrows(&self) -> bool {
-        self.family != Family::Total && self.name != "priority"
-    }
-
     /// Catches the commonest misfit by its spelling, to show the fix. Types catch the rest.
     pub fn check_declared(&self, name: &Ident, declared: &Type) -> syn::Result<()> {
         const BARE: &str = "bool f32 f64 i8 i16 i32 i64 isize u8 u16 u32 u64 usize Vec2 Vec3 Id";

@@ -4,7 +4,6 @@ use std::fmt::Display;
 
 use proc_macro2::{Delimiter, Group, Span, TokenStream, TokenTree};
 use quote::ToTokens;
-use syn::Expr;
 
 use crate::names::Runtime;
 
@@ -31,10 +30,6 @@ impl Hole {
         let mut group = Group::new(Delimiter::Parenthesis, self.0.clone());
         group.set_span(Span::mixed_site());
         group.into()
-    }
-
-    pub fn expr(&self) -> Expr {
-        Expr::Verbatim(self.to_token_stream())
     }
 
     pub fn ty(&self, runtime: &Runtime) -> TokenStream {

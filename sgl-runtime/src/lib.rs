@@ -66,7 +66,8 @@ pub mod __private {
     pub use crate::exec::{Kernel, threshold};
     pub use crate::query::{
         BodyKind, Capture, Collection, Conditions, KernelInputs, Nesting, Outline, Reuse,
-        SendTargets, Site, TorusScope, TypeInCapitals, VisitOrder, Witness, Witnesses, run_once,
+        SendTargets, Site, TorusScope, TypeInCapitals, VisitOrder, Witness, Witnesses,
+        never_returns, run_once, stop,
     };
     #[cfg(feature = "serde")]
     pub use crate::save::inspect;

@@ -60,6 +60,7 @@ cases! {
         endless_range
         unknown_length
         not_an_entity
+        type_in_capitals
         indexed_without_a_condition
         indexed_by_another_shape
         indexed_with_other_types
@@ -91,7 +92,7 @@ cases! {
     items: "Scripts, updates and actions" {
         misspelt_keyword
         misspelt_accum
-        plain_function
+        plain_item
         no_parameter_list
         return_type
         self_in_a_lone_script

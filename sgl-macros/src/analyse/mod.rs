@@ -13,6 +13,7 @@ mod read;
 mod shapes;
 
 use std::collections::HashSet;
+use std::ptr;
 
 pub use depends::{Depends, Role, Roles};
 pub use facts::{Fact, Facts};
@@ -221,23 +222,25 @@ fn nearest<'a>(flow: &Flow<'a>) -> Option<Nearest<'a>> {
     })
 }
 
-/// Whether the body has a macro call that is not part of a sent value.
+/// Whether the body has a macro call that no condition and no sent value is computed from.
 pub fn hides_macros(flow: &Flow<'_>, body: &Facts<'_>) -> bool {
-    let count = |expr: &Expr| {
-        let mut macros = 0;
-        expr.for_each(&mut |it| macros += usize::from(matches!(it, Expr::Macro(_))));
-        macros
+    if !body.has_any(&[Fact::StandardMacros, Fact::OpaqueMacros]) {
+        return false;
+    }
+    let conditions = flow.steps.iter().filter(|step| step.is_condition());
+    let mut used: Vec<_> = conditions.filter_map(|step| step.value()).collect();
+    for &Output { at, send } in &flow.outputs {
+        used.extend((send.into_iter().flat_map(Send::operands)).map(|expr| Located { expr, at }));
+    }
+    let lets = flow.needs(used.iter().copied());
+    used.extend(lets.into_iter().filter_map(|step| flow.steps[step].value()));
+    let is_used = |call: &Expr| {
+        used.iter()
+            .any(|it| it.expr.contains(|it| ptr::eq(it, call)))
     };
-    let sends = flow.outputs.iter().filter_map(|output| output.send);
-    body.has_any(&[Fact::StandardMacros, Fact::OpaqueMacros])
-        && flow
-            .source
-            .body
-            .children()
-            .into_iter()
-            .map(count)
-            .sum::<usize>()
-            > sends.flat_map(Send::operands).map(count).sum()
+    let statements = flow.source.body.children();
+    (statements.into_iter())
+        .any(|it| it.contains(|it| matches!(it, Expr::Macro(_)) && !is_used(it)))
 }
 
 fn contributions<'a>(flow: &Flow<'a>, shared: &HashSet<u64>) -> Option<Vec<Contribution<'a>>> {

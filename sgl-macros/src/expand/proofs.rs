@@ -39,7 +39,13 @@ pub(super) fn witness(variable: &Variable) -> Ident {
 /// Gives `variable` the type that its witness has seen, or else shows the witness its type.
 pub(super) fn show_witness(variable: &Variable, runtime: &Runtime) -> TokenStream {
     let (witness, name) = (witness(variable), &variable.ident);
-    quote!(if false { (&&#runtime::Witnesses(#witness, #runtime::Witness::of(&#name))).__sgl_agree() })
+    let stop = local("__sgl_stop");
+    quote!(if false {
+        let #stop = #runtime::stop();
+        #stop();
+        (&&#runtime::Witnesses(#witness, #runtime::Witness::of(&#name))).__sgl_agree();
+        #runtime::never_returns(#stop);
+    })
 }
 
 /// A value whose type says whether threads can share `names`.

@@ -269,12 +269,6 @@ impl Binary {
     }
 }
 
-impl Arm {
-    pub fn guard(&self) -> Option<&Expr> {
-        self.guard.as_ref().map(|(_, guard)| guard)
-    }
-}
-
 impl If {
     pub fn otherwise(&self) -> Option<&Expr> {
         self.otherwise.as_ref().map(|(_, otherwise)| otherwise)

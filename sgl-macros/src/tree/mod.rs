@@ -11,8 +11,8 @@ mod statement;
 mod visit;
 
 pub use expr::{
-    Arm, Assign, Binary, Broken, Call, Cast, Closure, Expr, Field, Group, If, MacroCall, MacroKind,
-    Match, Matches, MethodCall, Other, Reference, Test,
+    Arm, Assign, Binary, Call, Cast, Closure, Expr, Field, Group, If, MacroCall, MacroKind, Match,
+    Matches, MethodCall, Other, Reference, Test,
 };
 pub use item::{Body, Function, Item, Kind, Program};
 pub use name::{Assumption, Meaning, Name, Origin, Pattern, Variable, VariableId, WorldPart};

@@ -18,7 +18,8 @@ pub use collection::{AnyCollection, Collection, KnownCollection, TypeInCapitals}
 pub use outline::{Nesting, Outline, SendTargets};
 pub(crate) use proofs::UNPROVEN;
 pub use proofs::{
-    Agree, Differ, IsNotSync, IsSync, Shareable, Unshareable, Witness, Witnesses, run_once,
+    Agree, Differ, IsNotSync, IsSync, Shareable, Unshareable, Witness, Witnesses, never_returns,
+    run_once, stop,
 };
 pub use reader::{EntityRows, Reader};
 pub use rows::Rows;

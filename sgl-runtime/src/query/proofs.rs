@@ -8,7 +8,7 @@ use std::marker::PhantomData;
 /// Why a loop scans if one of its proofs fails.
 pub(crate) const UNPROVEN: &str = "its conditions read a variable that a macro hides, or one that threads cannot share; give that value a `let` of its own, with a type that is `Sync`";
 
-/// Stands for a type. It is covariant, so that each use may borrow from its own locals.
+/// Stands for a type.
 pub struct Witness<T>(PhantomData<fn() -> T>);
 
 impl<T> Clone for Witness<T> {
@@ -44,6 +44,15 @@ pub trait Differ {
 }
 
 impl<A, B> Differ for Witnesses<A, B> {}
+
+/// Code after a call that never returns is type-checked but not borrow-checked, so [`Witnesses`]
+/// there may borrow from different locals. The compiler only learns afterwards, from
+/// [`never_returns`], what this function returns, and so does not warn of unreachable code.
+pub fn stop<T>() -> fn() -> T {
+    || unreachable!("only called under `if false`")
+}
+
+pub fn never_returns(_: fn() -> !) {}
 
 /// Threads can share some variables.
 pub struct Shareable;

@@ -4,4 +4,6 @@
 mod declarations;
 mod drops;
 mod entities;
+mod functions;
+mod hidden_meanings;
 mod names;

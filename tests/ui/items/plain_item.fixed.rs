@@ -7,13 +7,11 @@ struct Unit {
     damage: f32,
 }
 
-fn half(amount: f32) -> f32 {
-    amount / 2.0
-}
+const DOSE: f32 = 0.5;
 
 sgl! {
     script poison() for Unit {
-        self.damage <- half(self.health);
+        self.damage <- self.health * DOSE;
     }
 
     update suffer() for Unit {

@@ -1,4 +1,4 @@
-// Plain Rust items stand outside `sgl!`, and scripts use them like any other.
+// Rust items other than functions stand outside `sgl!`, and scripts use them like any other.
 
 use sgl::{World, sgl};
 
@@ -10,12 +10,10 @@ struct Unit {
 }
 
 sgl! {
-    fn half(amount: f32) -> f32 {
-        amount / 2.0
-    }
+    const DOSE: f32 = 0.5;
 
     script poison() for Unit {
-        self.damage <- half(self.health);
+        self.damage <- self.health * DOSE;
     }
 
     update suffer() for Unit {

@@ -48,8 +48,6 @@ pub use world::World;
 /// What generated code uses. It changes without notice.
 #[doc(hidden)]
 pub mod __private {
-    pub use std::vec::Vec;
-
     // For the tests, since a dev-dependency cannot be optional.
     #[cfg(feature = "glam027")]
     pub use glam027;
@@ -80,7 +78,8 @@ pub mod __private {
         Side, Spelling, require,
     };
     pub use crate::storage::{
-        Access, AnyColumns, Columns, Effect, Effects, Generated, Reads, Strides, Table, take_rows,
+        Access, AnyColumns, Column, Columns, Effect, Effects, Generated, Reads, Strides, Table,
+        take_rows,
     };
     pub use crate::support::simd::simd_level;
     pub use crate::tick::{EffectsAreReadOnlyInUpdates, Place, lone_script, script, step, update};

@@ -109,7 +109,7 @@ pub(super) fn internals(entity: &Entity) -> TokenStream {
 
     let vectors = entity.state.iter().map(|member| {
         let ty = entity.stored_type(member);
-        quote!(#runtime::Vec<#ty>)
+        quote!(#runtime::Column<#ty>)
     });
     let vectors = tree(&vectors.collect::<Vec<_>>());
     let slices = state_as(&|ty| quote!(&'a [#ty]));

@@ -1,6 +1,7 @@
 //! Where a script's sends, events, spawns and despawns go, and how they keep their order.
 
 mod counters;
+mod direct_sends;
 mod own_sends;
 mod queues;
 mod send_log;
@@ -8,6 +9,7 @@ mod send_log;
 use std::mem;
 
 pub(crate) use counters::{Counters, Effort, LoopCounts};
+pub(crate) use direct_sends::DirectSends;
 pub(crate) use own_sends::OwnSends;
 pub use queues::Queues;
 pub(crate) use send_log::SendLog;

@@ -51,7 +51,7 @@ impl<F: Fold> Bucket<F> {
     unsafe fn fold(&self, index: &IdIndex, folds: Scatter<'_, F>) -> bool {
         let mut has_arrived = false;
         for Entry { serial, value, key } in self.entries().drain(..) {
-            if let Some(row) = index.row(serial) {
+            if let Some(row) = index.rank(serial) {
                 has_arrived = true;
                 // SAFETY: the caller's promise.
                 unsafe { folds.change(row as usize, |fold| fold.add(value, key, 0)) };

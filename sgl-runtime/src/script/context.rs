@@ -4,7 +4,7 @@ use super::replay::Planning;
 use super::stack::CallStack;
 use super::survey::Survey;
 use crate::exec::Strategy;
-use crate::output::{Log, Outbox, Output, OwnSends, Queues};
+use crate::output::{DirectSends, Log, Outbox, OwnSends, Queues};
 use crate::planner::Plans;
 use crate::query::CallPath;
 use crate::storage::{Entity, Lookup, Tables};
@@ -27,7 +27,7 @@ pub(crate) struct ScriptEnv<'c> {
 )]
 pub(crate) enum Sink<'c> {
     /// The real run, with all earlier outputs already applied.
-    Direct(&'c mut Output),
+    Direct(DirectSends<'c>),
     /// The real run, while earlier askers may still be running.
     Logged(&'c mut Log),
     /// The real run of a script that only sends to `self`.
@@ -97,7 +97,7 @@ impl<'c> Cx<'c> {
     #[inline]
     pub(crate) fn outbox(&mut self) -> Option<&mut Outbox> {
         match &mut self.sink {
-            Sink::Direct(output) => Some(&mut output.outbox),
+            Sink::Direct(sends) => Some(sends.outbox()),
             Sink::Logged(log) => Some(&mut log.outbox),
             Sink::Own(_, outbox) => Some(outbox),
             Sink::Surveying(_) | Sink::Planning(_) => None,

@@ -1,7 +1,7 @@
 //! `target.effect <- value`.
 
 use super::context::{Cx, Sink};
-use crate::combine::{Fold, Unkeyed};
+use crate::combine::Unkeyed;
 use crate::id::Id;
 use crate::storage::{Entity, IsEffect, KeyOf, Ref, ValueOf};
 use crate::vetting::{Judge, Keyed};
@@ -126,23 +126,7 @@ impl<M: IsEffect> Destination<M> {
                 sends.add(&self.effect, cx.asker, value, key, tables)
             }
             (Sink::Logged(log), _) => log.sends.push(&self.effect, id, value, key),
-            (Sink::Direct(output), _) => {
-                let table = tables.get::<M::Entity>();
-                let row = match address {
-                    Address::Asker(_) => Some(cx.asker),
-                    Address::View { row, .. } if table.ids().get(row as usize) == Some(&id) => {
-                        Some(row)
-                    }
-                    _ => table.row_of(id),
-                };
-                if let Some(row) = row {
-                    let folds = output
-                        .effects
-                        .column(&self.effect)
-                        .open(|| table.ids().len());
-                    folds[row as usize].add(value, key, 0);
-                }
-            }
+            (Sink::Direct(sends), _) => sends.add(&self.effect, id, value, key, tables),
             (Sink::Own(..), _) => unreachable!("the macro saw no send to another entity"),
             (Sink::Surveying(_) | Sink::Planning(_), _) => {}
         }

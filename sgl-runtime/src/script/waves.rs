@@ -9,7 +9,7 @@ use std::ops::Range;
 use std::sync::{Mutex, PoisonError};
 
 use super::context::{Cx, ScriptEnv, Sink};
-use crate::output::{Log, Outbox, Output, OwnSends, SendLog};
+use crate::output::{DirectSends, Log, Outbox, Output, OwnSends, SendLog};
 
 /// Chunks are sized for logs of about this length, which stay in cache.
 const SENDS_PER_CHUNK: usize = 1 << 13;
@@ -54,7 +54,10 @@ pub(crate) fn run_in_order(
 ) {
     let threads = env.threads;
     if threads.is_one() || items < 2 {
-        return run(0..items, &mut Cx::new(env, Sink::Direct(output)));
+        return run(
+            0..items,
+            &mut Cx::new(env, Sink::Direct(DirectSends::new(output))),
+        );
     }
     let mut logs = output.take_logs(threads);
 
@@ -86,7 +89,10 @@ pub(crate) fn run_in_order(
         done = items.min(done + whole * chunk);
         if whole < count && chunk == 1 {
             let end = items.min(done + DIRECT_ITEMS);
-            run(done..end, &mut Cx::new(env, Sink::Direct(output)));
+            run(
+                done..end,
+                &mut Cx::new(env, Sink::Direct(DirectSends::new(output))),
+            );
             done = end;
         }
         chunk = chunk.saturating_mul(SENDS_PER_CHUNK) / most_sends.max(SENDS_PER_CHUNK / 256);

@@ -1,8 +1,10 @@
-//! Columns of equal length, as a tree of pairs with a `Vec` at each leaf.
+//! Columns of equal length, as a tree of pairs with a [`Column`] at each leaf.
 
-use std::{mem, ptr};
+use std::mem;
 
-/// `Vec<T>`, `()`, or a pair of such trees.
+use super::Column;
+
+/// `Column<T>`, `()`, or a pair of such trees.
 pub trait ColumnTree {
     type Row;
     type Refs<'a>
@@ -32,11 +34,11 @@ pub trait ColumnTree {
     /// `rows` ascend strictly, and every column has them.
     unsafe fn remove(&mut self, rows: &[u32]) -> Self;
     /// # Safety
-    /// `order` is a permutation of every column's rows.
-    unsafe fn reorder(&mut self, order: &[u32]);
+    /// As for [`Column::move_to_end`], in every column.
+    unsafe fn move_to_end(&mut self, rows: &[u32], ascending: &[u32]);
 }
 
-impl<T: Clone> ColumnTree for Vec<T> {
+impl<T: Clone> ColumnTree for Column<T> {
     type Row = T;
     type Refs<'a>
         = &'a T
@@ -51,16 +53,16 @@ impl<T: Clone> ColumnTree for Vec<T> {
     where
         T: 'a;
 
-    const EMPTY: Self = Vec::new();
+    const EMPTY: Self = Column::new();
 
     #[inline]
     fn push(&mut self, row: T) {
-        Vec::push(self, row);
+        Column::push(self, row);
     }
 
     #[inline]
     fn swap_remove(&mut self, row: usize) -> T {
-        Vec::swap_remove(self, row)
+        Column::swap_remove(self, row)
     }
 
     #[inline]
@@ -74,7 +76,7 @@ impl<T: Clone> ColumnTree for Vec<T> {
     }
 
     fn copy_from(&mut self, source: &Self) {
-        self.clone_from(source);
+        Column::copy_from(self, source);
     }
 
     #[inline(always)]
@@ -84,41 +86,13 @@ impl<T: Clone> ColumnTree for Vec<T> {
     }
 
     unsafe fn remove(&mut self, rows: &[u32]) -> Self {
-        let mut removed = Vec::with_capacity(if mem::needs_drop::<T>() {
-            rows.len()
-        } else {
-            0
-        });
-        let (first, len) = (self.as_mut_ptr(), self.len());
-        for (gaps, &row) in rows.iter().enumerate() {
-            let row = row as usize;
-            let end = rows.get(gaps + 1).map_or(len, |&next| next as usize);
-            // SAFETY: `row < end <= len`, and earlier moves only wrote below `row`. Nothing here
-            // can panic, so the length is mended before a moved value could be dropped twice.
-            unsafe {
-                if mem::needs_drop::<T>() {
-                    Vec::push(&mut removed, first.add(row).read());
-                }
-                ptr::copy(first.add(row + 1), first.add(row - gaps), end - row - 1);
-            }
-        }
-        // SAFETY: that many values were kept, and they are now contiguous.
-        unsafe { self.set_len(len - rows.len()) };
-        removed
+        // SAFETY: the caller's promise.
+        unsafe { Column::remove(self, rows) }
     }
 
-    unsafe fn reorder(&mut self, order: &[u32]) {
-        let mut reordered = Vec::with_capacity(self.capacity());
-        // SAFETY: a permutation moves each value out once, and the old buffer forgets them all.
-        unsafe {
-            self.set_len(0);
-            reordered.extend(
-                order
-                    .iter()
-                    .map(|&row| self.as_ptr().add(row as usize).read()),
-            );
-        }
-        *self = reordered;
+    unsafe fn move_to_end(&mut self, rows: &[u32], ascending: &[u32]) {
+        // SAFETY: the caller's promise.
+        unsafe { Column::move_to_end(self, rows, ascending) }
     }
 }
 
@@ -138,7 +112,7 @@ impl ColumnTree for () {
     #[inline(always)]
     unsafe fn row(&self, _: usize) {}
     unsafe fn remove(&mut self, _: &[u32]) {}
-    unsafe fn reorder(&mut self, _: &[u32]) {}
+    unsafe fn move_to_end(&mut self, _: &[u32], _: &[u32]) {}
 }
 
 impl<A: ColumnTree, B: ColumnTree> ColumnTree for (A, B) {
@@ -195,11 +169,11 @@ impl<A: ColumnTree, B: ColumnTree> ColumnTree for (A, B) {
         unsafe { (self.0.remove(rows), self.1.remove(rows)) }
     }
 
-    unsafe fn reorder(&mut self, order: &[u32]) {
+    unsafe fn move_to_end(&mut self, rows: &[u32], ascending: &[u32]) {
         // SAFETY: the caller's promise covers both halves.
         unsafe {
-            self.0.reorder(order);
-            self.1.reorder(order);
+            self.0.move_to_end(rows, ascending);
+            self.1.move_to_end(rows, ascending);
         }
     }
 }
@@ -262,32 +236,30 @@ impl<T: ColumnTree> Columns<T> {
 pub trait AnyColumns {
     /// Removes ascending `rows`, keeping the order of the rest. Drops come last.
     fn remove(&mut self, rows: &[u32]);
-    /// Moves row `order[i]` to row `i`.
-    fn reorder(&mut self, order: &[u32]);
+    /// Moves `rows` to the end, in that order, keeping the order of the rest.
+    fn move_to_end(&mut self, rows: &[u32]);
 }
 
 impl<T: ColumnTree> AnyColumns for Columns<T> {
     fn remove(&mut self, rows: &[u32]) {
-        assert!(
-            rows.is_sorted_by(|a, b| a < b)
-                && rows.last().is_none_or(|&row| (row as usize) < self.len)
-        );
+        assert_ascending(rows, self.len);
         self.len -= rows.len();
         // SAFETY: checked above.
         drop(unsafe { self.tree.remove(rows) });
     }
 
-    fn reorder(&mut self, order: &[u32]) {
-        let mut seen = vec![false; self.len];
-        assert!(
-            order.len() == self.len
-                && order
-                    .iter()
-                    .all(|&row| !mem::replace(&mut seen[row as usize], true))
-        );
+    fn move_to_end(&mut self, rows: &[u32]) {
+        let mut ascending = rows.to_vec();
+        ascending.sort_unstable();
+        assert_ascending(&ascending, self.len);
         // SAFETY: checked above.
-        unsafe { self.tree.reorder(order) };
+        unsafe { self.tree.move_to_end(rows, &ascending) };
     }
+}
+
+/// Also that they are below `len`.
+fn assert_ascending(rows: &[u32], len: usize) {
+    assert!(rows.is_sorted_by(|a, b| a < b) && rows.last().is_none_or(|&row| (row as usize) < len));
 }
 
 /// Takes the first `rows` items off `column`.

@@ -1,113 +1,116 @@
-//! Finds an id's row without hashing.
+//! Finds an id's row.
 //!
-//! Ids are consecutive serials and rows are normally in their order, so a row is the id's *rank*:
-//! the number of live ids below it.
+//! Rows are normally in id order, so a row is the id's rank. The host's `despawn` fills its gap with
+//! the last row, so the entities that are out of place are always the newest: the *tail*.
+
+use std::collections::VecDeque;
+
+use super::ranks::Ranks;
 
 const GONE: u32 = u32::MAX;
 
-/// Which of 64 consecutive serials are alive, and the rank of the first that is.
-#[derive(Clone, Copy, Default)]
-struct Word {
-    alive: u64,
-    rank: u32,
+pub(crate) struct IdIndex {
+    ranks: Ranks,
+    /// Only while the host's despawns have the rows out of order.
+    tail: Option<Tail>,
+    /// Since the last rebuild.
+    removals: usize,
 }
 
-pub(crate) struct IdIndex {
-    /// Survivors from so long ago that a bitmap reaching back to them would be mostly empty.
-    old: Vec<u64>,
-    words: Vec<Word>,
-    first_word: u64,
-    /// Serials from here up were issued since the last rebuild, so they have no gaps.
-    recent: u64,
-    recent_rank: u32,
-    next: u64,
-    /// Each rank's row, while the host's despawns have the rows out of order.
-    moved: Option<Vec<u32>>,
+/// The row of each rank from `first` on.
+#[derive(Clone)]
+struct Tail {
+    first: u32,
+    rows: VecDeque<u32>,
 }
 
 impl IdIndex {
     pub const fn starting_at(next: u64) -> Self {
         Self {
-            old: Vec::new(),
-            words: Vec::new(),
-            first_word: 0,
-            recent: next,
-            recent_rank: 0,
-            next,
-            moved: None,
+            ranks: Ranks::starting_at(next),
+            tail: None,
+            removals: 0,
         }
     }
 
     pub fn next_serial(&self) -> u64 {
-        self.next
+        self.ranks.next_serial()
     }
 
     #[inline]
     pub fn is_in_order(&self) -> bool {
-        self.moved.is_none()
+        self.tail.is_none()
     }
 
-    #[inline]
+    #[inline(always)]
     pub fn row(&self, serial: u64) -> Option<u32> {
         let rank = self.rank(serial)?;
-        match &self.moved {
-            None => Some(rank),
-            Some(moved) => Some(moved[rank as usize]).filter(|&row| row != GONE),
-        }
+        Some(match &self.tail {
+            Some(tail) if rank >= tail.first => tail.rows[(rank - tail.first) as usize],
+            _ => rank,
+        })
     }
 
-    #[inline]
-    fn rank(&self, serial: u64) -> Option<u32> {
-        if serial >= self.recent {
-            return (serial < self.next).then(|| self.recent_rank + (serial - self.recent) as u32);
-        }
-        let Some(word) = (serial / 64).checked_sub(self.first_word) else {
-            return self.old.binary_search(&serial).ok().map(|rank| rank as u32);
-        };
-        let word = self.words.get(usize::try_from(word).ok()?)?;
-        let bit = 1 << (serial % 64);
-        (word.alive & bit != 0).then(|| word.rank + (word.alive & (bit - 1)).count_ones())
+    /// [`Self::row`], if the rows are in order.
+    #[inline(always)]
+    pub fn rank(&self, serial: u64) -> Option<u32> {
+        self.ranks.of(serial)
     }
 
     /// Issues the serial for a new last `row`.
     #[inline]
     pub fn issue(&mut self, row: u32) -> u64 {
-        let serial = self.next;
-        self.next = serial
-            .checked_add(1)
-            .expect("an entity type has run out of ids");
-        if let Some(moved) = &mut self.moved {
-            moved.push(row);
+        let serial = self.ranks.issue();
+        if let Some(tail) = &mut self.tail {
+            tail.rows.push_back(row);
         }
         serial
     }
 
-    /// Notes that of `rows` rows, `removed` left and `last` took its place.
-    pub fn swap_remove(&mut self, removed: u64, last: u64, rows: usize) {
-        let [removed, last] =
-            [removed, last].map(|serial| self.rank(serial).expect("a live id has a rank") as usize);
-        let moved = self.moved.get_or_insert_with(|| (0..rows as u32).collect());
-        moved[last] = moved[removed];
-        moved[removed] = GONE;
+    /// Notes that of `rows` rows, `removed` left `row` and `last` took its place.
+    pub fn swap_remove(&mut self, removed: u64, row: u32, last: u64, rows: usize) {
+        let [removed_rank, last_rank] =
+            [removed, last].map(|serial| self.rank(serial).expect("a live id has a rank"));
+        let tail = self.tail.get_or_insert(Tail {
+            first: rows as u32,
+            rows: VecDeque::new(),
+        });
+        // Any ranks in between are gone, or their entities would be in later rows.
+        while tail.first > last_rank {
+            tail.first -= 1;
+            tail.rows.push_front(GONE);
+        }
+        tail.rows[(last_rank - tail.first) as usize] = row;
+        if let Some(at) = removed_rank.checked_sub(tail.first) {
+            tail.rows[at as usize] = GONE;
+        }
+        self.ranks.remove(removed);
+        self.removals += 1;
     }
 
-    /// Whether most ranks belong to entities that are gone.
-    pub fn is_mostly_gaps(&self, rows: usize) -> bool {
-        self.moved
-            .as_ref()
-            .is_some_and(|moved| moved.len() > rows * 2 + 64)
+    /// Notes that `serials` have left, and that the other rows are in order.
+    pub fn remove(&mut self, serials: impl ExactSizeIterator<Item = u64>) {
+        self.removals += serials.len();
+        serials.for_each(|serial| self.ranks.remove(serial));
+        self.ranks.close_gaps();
     }
 
-    /// The rows by ascending id, unless that is their order already.
-    pub fn order(&self) -> Option<Vec<u32>> {
-        Some(
-            self.moved
-                .as_ref()?
-                .iter()
-                .copied()
-                .filter(|&row| row != GONE)
-                .collect(),
-        )
+    /// Whether so many ids have gone that a rebuild is paid for. It frees their memory.
+    pub fn is_worn(&self, rows: usize) -> bool {
+        self.removals > rows + 64
+    }
+
+    /// The rows of the tail by ascending id, unless all rows are in order. The other rows are in
+    /// order among themselves.
+    pub fn tail(&self) -> Option<Vec<u32>> {
+        let rows = self.tail.as_ref()?.rows.iter().copied();
+        Some(rows.filter(|&row| row != GONE).collect())
+    }
+
+    /// Notes that the tail has been moved to the end.
+    pub fn settle(&mut self) {
+        self.tail = None;
+        self.ranks.close_gaps();
     }
 
     /// Starts afresh from the live `serials`, ascending. `order` is their rows, if out of order.
@@ -116,44 +119,17 @@ impl IdIndex {
         serials: impl ExactSizeIterator<Item = u64>,
         order: Option<Vec<u32>>,
     ) {
-        let mut serials = serials.enumerate().peekable();
-        let count = serials.len() as u64;
-        let earliest = serials.peek().map_or(self.next, |&(_, serial)| serial);
-        self.first_word = earliest.max(self.next.saturating_sub(count * 32 + 1024)) / 64;
-        self.old.clear();
-        self.words.clear();
-        self.words.resize(
-            (self.next / 64 + 1 - self.first_word) as usize,
-            Word::default(),
-        );
-        // The word so far stays in a register, and is stored but never loaded.
-        let (mut current, mut word) = (u64::MAX, Word::default());
-        for (rank, serial) in serials {
-            let Some(at) = (serial / 64).checked_sub(self.first_word) else {
-                self.old.push(serial);
-                continue;
-            };
-            if at != current {
-                (current, word) = (
-                    at,
-                    Word {
-                        alive: 0,
-                        rank: rank as u32,
-                    },
-                );
-            }
-            word.alive |= 1 << (serial % 64);
-            self.words[at as usize] = word;
-        }
-        (self.recent, self.recent_rank, self.moved) = (self.next, count as u32, order);
+        self.ranks.rebuild(serials);
+        self.tail = order.map(|rows| Tail {
+            first: 0,
+            rows: rows.into(),
+        });
+        self.removals = 0;
     }
 
     pub fn copy_from(&mut self, source: &Self) {
-        self.old.clone_from(&source.old);
-        self.words.clone_from(&source.words);
-        self.moved.clone_from(&source.moved);
-        self.first_word = source.first_word;
-        (self.recent, self.recent_rank, self.next) =
-            (source.recent, source.recent_rank, source.next);
+        self.ranks.copy_from(&source.ranks);
+        self.tail.clone_from(&source.tail);
+        self.removals = source.removals;
     }
 }

@@ -3,6 +3,7 @@
 //! During a tick, rows are in ascending order of id. So the reference order is plain row order,
 //! and every pass over a table reads memory front to back.
 
+mod column;
 mod columns;
 mod effect;
 mod effect_columns;
@@ -10,11 +11,13 @@ mod effect_columns;
 mod entity;
 mod id_index;
 mod lookup;
+mod ranks;
 mod strides;
 mod table;
 mod tables;
 mod view;
 
+pub use column::Column;
 pub use columns::{AnyColumns, Columns, take_rows};
 pub use effect::Effect;
 pub(crate) use effect::{IsEffect, KeyOf, ValueOf};

@@ -3,10 +3,9 @@
 use std::mem;
 use std::sync::OnceLock;
 
-use super::columns::ColumnTree;
 use super::id_index::IdIndex;
 use super::strides::{NamedColumns, Strides};
-use super::{Entity, Mut, Ref};
+use super::{AnyColumns, Column, Columns, Entity, Mut, Ref};
 use crate::id::{Id, short_type_name};
 
 /// Rows are numbered in 32 bits, with room for markers.
@@ -14,7 +13,7 @@ const MOST_ROWS: usize = (1 << 30) - 1;
 
 pub struct Table<E: Entity> {
     storage: E::Storage,
-    ids: Vec<Id<E>>,
+    ids: Columns<Column<Id<E>>>,
     index: IdIndex,
     /// `World::query` needs rows in id order but may not move them, so it gets a copy.
     ordered_copy: OnceLock<Box<Self>>,
@@ -24,7 +23,7 @@ impl<E: Entity> Table<E> {
     pub const fn empty() -> Self {
         Self {
             storage: E::NO_ROWS,
-            ids: Vec::new(),
+            ids: Columns::EMPTY,
             index: IdIndex::starting_at(1),
             ordered_copy: OnceLock::new(),
         }
@@ -47,15 +46,15 @@ impl<E: Entity> Table<E> {
             return None;
         }
         let mut table = Self {
-            ids,
             index: IdIndex::starting_at(next_serial),
             ..Self::empty()
         };
+        ids.into_iter().for_each(|id| table.ids.push(id));
         table.reindex((!order.is_sorted()).then_some(order));
         let rows = entities
             .map(|entity| E::__push(&mut table.storage, entity))
             .count();
-        (rows == table.ids.len()).then_some(table)
+        (rows == table.ids().len()).then_some(table)
     }
 
     #[cfg(feature = "serde")]
@@ -65,7 +64,7 @@ impl<E: Entity> Table<E> {
 
     #[inline]
     pub(crate) fn ids(&self) -> &[Id<E>] {
-        &self.ids
+        self.ids.slices()
     }
 
     pub(crate) fn index(&self) -> &IdIndex {
@@ -81,7 +80,7 @@ impl<E: Entity> Table<E> {
     pub(crate) fn view(&self, row: u32) -> Ref<'_, E> {
         Ref::new(
             E::__view(&self.storage, row as usize),
-            self.ids[row as usize],
+            *self.ids.row(row as usize),
             row,
         )
     }
@@ -89,7 +88,7 @@ impl<E: Entity> Table<E> {
     pub(crate) fn view_mut(&mut self, row: u32) -> Mut<'_, E> {
         let mut columns = E::__columns_mut(&mut self.storage);
         E::__take(&mut columns, row as usize);
-        E::__first_mut(columns, self.ids[row as usize])
+        E::__first_mut(columns, self.ids.slices()[row as usize])
     }
 
     pub(crate) fn columns(&self) -> E::Columns<'_> {
@@ -97,12 +96,12 @@ impl<E: Entity> Table<E> {
     }
 
     pub(crate) fn columns_mut(&mut self) -> (&[Id<E>], E::ColumnsMut<'_>) {
-        (&self.ids, E::__columns_mut(&mut self.storage))
+        (self.ids.slices(), E::__columns_mut(&mut self.storage))
     }
 
     #[inline]
     pub(crate) fn spawn(&mut self, entity: E) -> Id<E> {
-        let row = self.ids.len();
+        let row = self.ids.slices().len();
         assert!(
             row < MOST_ROWS,
             "a world holds at most {MOST_ROWS} of `{}`",
@@ -116,28 +115,28 @@ impl<E: Entity> Table<E> {
 
     /// Takes constant time, and leaves it to the next tick to put the rows in order again.
     pub(crate) fn despawn(&mut self, id: Id<E>) -> Option<E> {
-        let row = self.row_of(id)? as usize;
-        self.index
-            .swap_remove(id.to_bits(), self.ids.last()?.to_bits(), self.ids.len());
-        self.ids.swap_remove(row);
-        if self.index.is_mostly_gaps(self.ids.len()) {
-            self.reindex(self.index.order());
-        }
-        Some(E::__swap_remove(&mut self.storage, row))
+        let (row, rows) = (self.row_of(id)?, self.ids().len());
+        let last = self.ids().last()?.to_bits();
+        self.index.swap_remove(id.to_bits(), row, last, rows);
+        self.ids.swap_remove(row as usize);
+        self.renew_index();
+        Some(E::__swap_remove(&mut self.storage, row as usize))
     }
 
     /// Removes ascending `rows` from a table in id order, and keeps it so.
     pub(crate) fn remove(&mut self, rows: &[u32]) {
-        assert!(
-            rows.is_sorted_by(|a, b| a < b)
-                && rows
-                    .last()
-                    .is_none_or(|&row| (row as usize) < self.ids.len())
-        );
-        // SAFETY: checked above.
-        unsafe { ColumnTree::remove(&mut self.ids, rows) };
-        self.reindex(None);
+        let ids = self.ids.slices();
+        (self.index).remove(rows.iter().map(|&row| ids[row as usize].to_bits()));
+        self.ids.remove(rows);
+        self.renew_index();
         E::__any_columns(&mut self.storage).remove(rows);
+    }
+
+    fn renew_index(&mut self) {
+        let rows = self.ids().len();
+        if self.index.is_worn(rows) {
+            self.reindex(self.index.tail().map(|tail| ending_with(tail, rows)));
+        }
     }
 
     /// `order` is the rows by ascending id, if they are not in that order.
@@ -145,37 +144,38 @@ impl<E: Entity> Table<E> {
         match order {
             None => self
                 .index
-                .rebuild(self.ids.iter().map(|id| id.to_bits()), None),
+                .rebuild(self.ids.slices().iter().map(|id| id.to_bits()), None),
             Some(order) => {
                 let serials: Vec<u64> = order
                     .iter()
-                    .map(|&row| self.ids[row as usize].to_bits())
+                    .map(|&row| self.ids.slices()[row as usize].to_bits())
                     .collect();
                 self.index.rebuild(serials.into_iter(), Some(order));
             }
         }
     }
 
-    fn reorder(&mut self, order: &[u32]) {
-        E::__any_columns(&mut self.storage).reorder(order);
-        self.ids = order.iter().map(|&row| self.ids[row as usize]).collect();
+    fn move_to_end(&mut self, rows: &[u32]) {
+        E::__any_columns(&mut self.storage).move_to_end(rows);
+        self.ids.move_to_end(rows);
     }
 
-    /// Puts the rows in id order. If they were not, returns where each row came from.
+    /// Puts the rows in id order. If they were not, returns those that it moved to the end.
     pub(super) fn settle(&mut self) -> Option<Vec<u32>> {
-        let order = self.index.order()?;
-        self.reorder(&order);
-        self.reindex(None);
-        Some(order)
+        let tail = self.index.tail()?;
+        self.move_to_end(&tail);
+        self.index.settle();
+        Some(tail)
     }
 
     /// Undoes [`Self::settle`].
-    pub(super) fn unsettle(&mut self, order: Vec<u32>) {
+    pub(super) fn unsettle(&mut self, tail: Vec<u32>) {
+        let order = ending_with(tail, self.ids().len());
         let mut inverse = vec![0; order.len()];
         for (row, &from) in order.iter().enumerate() {
             inverse[from as usize] = row as u32;
         }
-        self.reorder(&inverse);
+        self.move_to_end(&inverse);
         self.reindex(Some(order));
     }
 
@@ -208,24 +208,32 @@ impl<E: Entity> Table<E> {
 
     /// Leaves the table empty if a `clone` or a `drop` panics.
     pub(super) fn copy_from(&mut self, source: &Self) {
-        let mut ids = mem::take(&mut self.ids);
+        let mut ids = mem::replace(&mut self.ids, Columns::EMPTY);
         let mut index = mem::replace(
             &mut self.index,
             IdIndex::starting_at(source.index.next_serial()),
         );
         E::__clone_storage(&mut self.storage, &source.storage);
-        ids.clone_from(&source.ids);
+        ids.copy_from(&source.ids);
         index.copy_from(&source.index);
         (self.ids, self.index) = (ids, index);
         self.expect_changes();
     }
 }
 
+/// All of `rows` rows in order, but with `tail` at the end.
+fn ending_with(tail: Vec<u32>, rows: usize) -> Vec<u32> {
+    let mut is_in_tail = vec![false; rows];
+    tail.iter().for_each(|&row| is_in_tail[row as usize] = true);
+    let others = (0..rows as u32).filter(|&row| !is_in_tail[row as usize]);
+    others.chain(tail).collect()
+}
+
 impl<E: Entity> NamedColumns for Table<E> {
     fn strides(&self, fields: &[&str]) -> Strides {
         let mut strides = Strides::default();
         if fields.contains(&"id") {
-            strides.add(&self.ids);
+            strides.add(self.ids());
         }
         E::__add_strides(&self.storage, fields, &mut strides);
         strides

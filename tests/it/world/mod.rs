@@ -1,5 +1,6 @@
 //! The Rust API around scripts: worlds, entities, ids, threads and `Torus`.
 
+mod despawns;
 mod entities;
 mod host_api;
 mod math;

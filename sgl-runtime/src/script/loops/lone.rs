@@ -35,7 +35,7 @@ pub(super) fn visit<A: Accumulators>(
         part
     };
     let (blocks, env) = (len.div_ceil(size), cx.env);
-    let Sink::Direct(output) = &mut cx.sink else {
+    let Sink::Direct(sends) = &mut cx.sink else {
         for block in 0..blocks {
             accumulators.merge(&run_block(block, cx));
             if cx.is_waiting() {
@@ -45,7 +45,7 @@ pub(super) fn visit<A: Accumulators>(
         return;
     };
     let parts: Vec<Mutex<Option<A>>> = (0..blocks).map(|_| Mutex::new(None)).collect();
-    run_in_order(env, output, blocks, 1, &|blocks, cx| {
+    run_in_order(env, sends.output(), blocks, 1, &|blocks, cx| {
         for block in blocks {
             let part = run_block(block, cx);
             *parts[block].lock().unwrap_or_else(PoisonError::into_inner) = Some(part);

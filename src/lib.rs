@@ -8,7 +8,8 @@ pub use sgl_runtime::__private;
 #[cfg(feature = "serde")]
 pub use sgl_runtime::{Difference, EntityList, LoadError, LoadOptions, SaveError};
 pub use sgl_runtime::{
-    Entity, Id, LoopReport, Mut, Outcome, Plan, Ref, Step, Strategy, Torus, World, glam, math,
+    Entity, Explanation, Id, LoopReport, Mut, Outcome, Plan, Preview, Ref, SendReport, Step,
+    Strategy, Timing, Torus, World, glam, math,
 };
 
 /// The manual. Its listings are compiled and run as tests.

@@ -37,11 +37,12 @@ mod world;
 pub use exec::Strategy;
 pub use glam;
 pub use id::Id;
+pub use output::SendReport;
 pub use planner::{LoopReport, Plan};
 #[cfg(feature = "serde")]
 pub use save::{Difference, EntityList, LoadError, LoadOptions, SaveError};
 pub use storage::{Entity, Mut, Ref};
-pub use tick::{Outcome, Step};
+pub use tick::{Explanation, Outcome, Preview, Step, Timing};
 pub use torus::Torus;
 pub use world::World;
 
@@ -59,7 +60,7 @@ pub mod __private {
     pub use crate::__hash_columns as hash_columns;
     pub use crate::checks::{Allowed, Checked, Declared, Passed, fits, is_entity, is_state};
     pub use crate::combine::combinators::*;
-    pub use crate::combine::{Accumulators, Combinator, accumulator};
+    pub use crate::combine::{Accumulators, Combinator, Fold, accumulator};
     pub use crate::entity_checks::*;
     pub use crate::exec::{Kernel, threshold};
     pub use crate::query::{
@@ -78,8 +79,8 @@ pub mod __private {
         Side, Spelling, require,
     };
     pub use crate::storage::{
-        Access, AnyColumns, Column, Columns, Effect, Effects, Generated, Reads, Strides, Table,
-        take_rows,
+        Access, AnyColumns, Column, Columns, DescribedEffects, Effect, Effects, Generated, Printer,
+        Reads, Strides, Table, WithoutDebug, take_rows,
     };
     pub use crate::support::simd::simd_level;
     pub use crate::tick::{EffectsAreReadOnlyInUpdates, Place, lone_script, script, step, update};

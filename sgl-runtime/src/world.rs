@@ -6,7 +6,7 @@ use std::panic::{RefUnwindSafe, UnwindSafe};
 use crate::exec::Strategy;
 use crate::id::Id;
 use crate::storage::{Entity, Mut, Ref, Tables};
-use crate::tick::{self, Outcome, Scratch, Settings, Step, WorldParts};
+use crate::tick::{self, Explanation, Outcome, Preview, Scratch, Settings, Step, WorldParts};
 
 /// All entities of a simulation. Types need no registration.
 ///
@@ -142,6 +142,28 @@ impl World {
     /// If a script panics, sends, spawns or despawns, or if `steps` has an update.
     pub fn query(&self, steps: impl Step) -> Outcome {
         tick::query(&self.tables, self.settings, &steps)
+    }
+
+    /// What the scripts among `steps` would send and emit in the next tick. The world does not change.
+    ///
+    /// The scripts run on a copy of it, with the plans and the random draws of that tick. Updates
+    /// do not run, and effects that none of them mentions are no error.
+    ///
+    /// # Panics
+    /// If a script panics.
+    #[must_use]
+    pub fn preview(&self, steps: impl Step) -> Preview {
+        Preview::new(&self.tables, self.settings, &steps, None)
+    }
+
+    /// Who would send what to an entity in the next tick, and from which line. It is a
+    /// [`preview`](Self::preview) in which each script runs once more, on one thread.
+    ///
+    /// # Panics
+    /// If a script panics.
+    #[must_use]
+    pub fn explain<E: Entity>(&self, id: Id<E>, steps: impl Step) -> Explanation {
+        Explanation::new(&self.tables, self.settings, id, &steps)
     }
 
     /// The number of ticks completed.

@@ -136,6 +136,7 @@ pub(super) fn internals(entity: &Entity) -> TokenStream {
         effect.declare_bare(quote!(&'a [#ty]))
     });
     let hidden = entity.each_effect(|effect| effect.set(quote!(())));
+    let merged = super::inspect::merged_struct(entity);
     let borrow = quote!(__borrow: ::core::marker::PhantomData<&'a ()>,);
     let copy = quote!(#[derive(::core::clone::Clone, ::core::marker::Copy)]);
 
@@ -147,6 +148,7 @@ pub(super) fn internals(entity: &Entity) -> TokenStream {
         pub struct #fields { #unsendable #(#sendable)* }
         pub struct #readable { #allowed #unreadable }
         #copy pub struct #results<'a> { #result_slices #borrow }
+        #merged
 
         impl ::core::marker::Copy for #view<'_> {}
         impl ::core::clone::Clone for #view<'_> {

@@ -20,6 +20,7 @@ pub(super) fn implementation(entity: &Entity) -> TokenStream {
         ..
     } = entity;
     let hash_columns = super::checksum::hash_columns(entity);
+    let inspection = super::inspect::items(entity);
     let Types {
         storage,
         view,
@@ -139,6 +140,7 @@ quote!(#gate if __fields.contains(&#text) { __strides.add(Self::__columns(__stor
             const READABLE: #readable = #readable { #allowed #unreadable };
 
             #hash_columns
+            #inspection
             #[inline]
             fn __empty_table() -> &'static #runtime::Table<Self> {
                 static __SGL_EMPTY: #runtime::Table<#name> = #runtime::Table::empty();

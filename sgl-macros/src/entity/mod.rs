@@ -3,6 +3,7 @@
 mod checksum;
 mod declare;
 mod implement;
+mod inspect;
 mod lints;
 pub mod types;
 

@@ -27,6 +27,7 @@ pub struct Types {
     pub(super) fields: Ident,
     pub(super) readable: Ident,
     pub(super) results: Ident,
+    pub(super) merged: Ident,
     /// A module with a type named after each field, for error messages to quote.
     pub(super) field_names: Ident,
 }
@@ -47,6 +48,7 @@ impl Types {
             fields: name("Fields"),
             readable: name("State"),
             results: name("Results"),
+            merged: name("Effects"),
             field_names: name(""),
         }
     }

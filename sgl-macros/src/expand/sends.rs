@@ -15,7 +15,9 @@ pub(super) fn emit(send: &Send, runtime: &Runtime) -> TokenStream {
         Target::Effect { entity, effect } => {
             let (span, cx) = (generated_at(effect.span()), local(names::CX));
             let aim = effect_of(entity, effect, runtime);
-            quote_spanned!(span=> #aim.#method(#operands, #cx))
+            // With the user's own span, these give the send's line even inside a `macro_rules!`.
+            let place = quote_spanned!(send.arrow=> ::core::file!(), ::core::line!());
+            quote_spanned!(span=> #aim.#method(#operands, #cx.at(#place)))
         }
         Target::Accumulator(name) => {
             let name = &name.ident;

@@ -4,6 +4,8 @@ mod counters;
 mod direct_sends;
 mod own_sends;
 mod queues;
+#[warn(missing_docs)]
+mod recording;
 mod send_log;
 
 use std::mem;
@@ -12,6 +14,8 @@ pub(crate) use counters::{Counters, Effort, LoopCounts};
 pub(crate) use direct_sends::DirectSends;
 pub(crate) use own_sends::OwnSends;
 pub use queues::Queues;
+pub(crate) use recording::Recording;
+pub use recording::SendReport;
 pub(crate) use send_log::SendLog;
 
 use crate::storage::Effects;

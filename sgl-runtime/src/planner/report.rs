@@ -5,6 +5,7 @@ use std::fmt;
 use super::{Plans, reasons};
 use crate::exec::Strategy;
 use crate::output::{Counters, LoopCounts};
+use crate::support::text_table;
 
 /// How one loop over one type ran in one tick.
 #[derive(Clone, Debug, PartialEq, Eq)]
@@ -131,32 +132,6 @@ impl fmt::Display for Plan {
                 report.reason.unwrap_or_default().to_owned(),
             ]
         };
-        let rows: Vec<_> = [HEADINGS.map(str::to_owned)]
-            .into_iter()
-            .chain(self.0.iter().map(cells))
-            .collect();
-        let widths: [usize; 8] = std::array::from_fn(|column| {
-            rows.iter()
-                .map(|row| row[column].chars().count())
-                .max()
-                .unwrap_or(0)
-        });
-        for row in &rows {
-            let pad = |(column, cell): (usize, &String)| match widths[column] {
-                width if NUMBERS.contains(&column) => format!("{cell:>width$}"),
-                width => format!("{cell:width$}"),
-            };
-            writeln!(
-                f,
-                "{}",
-                row.iter()
-                    .enumerate()
-                    .map(pad)
-                    .collect::<Vec<_>>()
-                    .join("  ")
-                    .trim_end()
-            )?;
-        }
-        Ok(())
+        text_table::write(f, HEADINGS, self.0.iter().map(cells), NUMBERS)
     }
 }

@@ -4,7 +4,7 @@ use super::replay::Planning;
 use super::stack::CallStack;
 use super::survey::Survey;
 use crate::exec::Strategy;
-use crate::output::{DirectSends, Log, Outbox, OwnSends, Queues};
+use crate::output::{DirectSends, Log, Outbox, OwnSends, Queues, Recording};
 use crate::planner::Plans;
 use crate::query::CallPath;
 use crate::storage::{Entity, Lookup, Tables};
@@ -32,6 +32,8 @@ pub(crate) enum Sink<'c> {
     Logged(&'c mut Log),
     /// The real run of a script that only sends to `self`.
     Own(OwnSends<'c>, &'c mut Outbox),
+    /// A second run with the same plans, which notes the sends to one entity.
+    Recording(&'c mut Recording),
     /// Up to the first loop that has no plan, to see who gets there.
     Surveying(Survey<'c>),
     /// Up to one loop, whose closures the planner needs.
@@ -94,12 +96,22 @@ impl<'c> Cx<'c> {
         self.waiting = self.waiting.saturating_mul(count.max(1) as u64);
     }
 
+    /// Itself, for the send that is written at this place.
+    #[inline]
+    pub fn at(&mut self, file: &'static str, line: u32) -> &mut Self {
+        if let Sink::Recording(recording) = &mut self.sink {
+            recording.source = (file, line);
+        }
+        self
+    }
+
     #[inline]
     pub(crate) fn outbox(&mut self) -> Option<&mut Outbox> {
         match &mut self.sink {
             Sink::Direct(sends) => Some(sends.outbox()),
             Sink::Logged(log) => Some(&mut log.outbox),
             Sink::Own(_, outbox) => Some(outbox),
+            Sink::Recording(recording) => Some(&mut recording.outbox),
             Sink::Surveying(_) | Sink::Planning(_) => None,
         }
     }

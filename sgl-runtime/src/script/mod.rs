@@ -22,4 +22,4 @@ pub use loops::{
 };
 pub(crate) use replay::Replay;
 pub use send::{send_to, send_to_self};
-pub(crate) use waves::{Items, run_apart, run_in_order};
+pub(crate) use waves::{Items, record, run_apart, run_in_order};

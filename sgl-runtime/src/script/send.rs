@@ -3,7 +3,7 @@
 use super::context::{Cx, Sink};
 use crate::combine::Unkeyed;
 use crate::id::Id;
-use crate::storage::{Entity, IsEffect, KeyOf, Ref, ValueOf};
+use crate::storage::{Entity, IsEffect, KeyOf, Ref, Sent, ValueOf};
 use crate::vetting::{Judge, Keyed};
 
 /// Which entity a send is for.
@@ -127,6 +127,7 @@ impl<M: IsEffect> Destination<M> {
             }
             (Sink::Logged(log), _) => log.sends.push(&self.effect, id, value, key),
             (Sink::Direct(sends), _) => sends.add(&self.effect, id, value, key, tables),
+            (Sink::Recording(recording), _) => recording.add::<M>(id, Sent { value, key }),
             (Sink::Own(..), _) => unreachable!("the macro saw no send to another entity"),
             (Sink::Surveying(_) | Sink::Planning(_), _) => {}
         }

@@ -9,7 +9,7 @@ use std::ops::Range;
 use std::sync::{Mutex, PoisonError};
 
 use super::context::{Cx, ScriptEnv, Sink};
-use crate::output::{DirectSends, Log, Outbox, Output, OwnSends, SendLog};
+use crate::output::{DirectSends, Log, Outbox, Output, OwnSends, Recording, SendLog};
 
 /// Chunks are sized for logs of about this length, which stay in cache.
 const SENDS_PER_CHUNK: usize = 1 << 13;
@@ -98,6 +98,21 @@ pub(crate) fn run_in_order(
         chunk = chunk.saturating_mul(SENDS_PER_CHUNK) / most_sends.max(SENDS_PER_CHUNK / 256);
     }
     output.spare_logs = logs;
+}
+
+/// Has `run` cover `0..askers` on this thread, one at a time, and credits each with what it sends.
+/// However the real run made them, here each send comes from the body as it is written.
+pub(crate) fn record(
+    env: ScriptEnv<'_>,
+    recording: &mut Recording,
+    askers: usize,
+    run: &Items<'_>,
+    credit: impl Fn(&mut Recording, u32),
+) {
+    for row in 0..askers {
+        run(row..row + 1, &mut Cx::new(env, Sink::Recording(recording)));
+        credit(recording, row as u32);
+    }
 }
 
 fn apply(logs: &mut [Log], env: ScriptEnv<'_>, output: &mut Output) {

@@ -61,11 +61,8 @@ impl<F: Fold<Output: Send>> Column<F> {
         }
         self.fit(rows);
         self.is_pending = false;
-        let (EffectName { entity, field }, empty) = (self.name, &self.empty);
-        let finish = |fold: F| match fold.finish() {
-            Some(output) => output,
-            None => overflow(format_args!("the effect `{field}` of a `{entity}`")),
-        };
+        let (name, empty) = (self.name, &self.empty);
+        let finish = |fold: F| fold.finish().unwrap_or_else(|| name.overflow());
         self.results.resize_with(rows, || finish(empty.clone()));
         let threads = Threads::when(rows >= PARALLEL_ROWS);
         threads.zip(&mut self.folds, &mut self.results, |folds, results| {
@@ -86,6 +83,21 @@ trait AnyColumn: Any + Send + Sync {
 pub(crate) struct EffectName {
     pub entity: &'static str,
     pub field: &'static str,
+}
+
+impl EffectName {
+    fn of<M: IsEffect>(effect: &M) -> Self {
+        Self {
+            entity: short_type_name::<M::Entity>(),
+            field: effect.name(),
+        }
+    }
+
+    #[cold]
+    fn overflow(&self) -> ! {
+        let Self { entity, field } = self;
+        overflow(format_args!("the effect `{field}` of a `{entity}`"))
+    }
 }
 
 impl<M: IsEffect> AnyColumn for ColumnOf<M> {
@@ -110,10 +122,7 @@ impl Effects {
     #[inline(always)]
     pub(crate) fn column<M: IsEffect>(&mut self, effect: &M) -> &mut Column<M::Fold> {
         let typed: &mut ColumnOf<M> = self.0.get_or_insert(|| {
-            let name = EffectName {
-                entity: short_type_name::<M::Entity>(),
-                field: effect.name(),
-            };
+            let name = EffectName::of(effect);
             Box::new(ColumnOf::<M>(Column::new(name, effect.start())))
         });
         &mut typed.0
@@ -131,6 +140,19 @@ impl Effects {
         self.0
             .get::<ColumnOf<M>>()
             .map_or(&[], |typed| &typed.0.results)
+    }
+
+    /// A copy of one entity's state, as long as no effect is finished.
+    pub(super) fn fold_of<M: IsEffect>(&self, effect: &M, row: u32) -> M::Fold {
+        let folds = self.0.get::<ColumnOf<M>>().map(|typed| &typed.0.folds);
+        let fold = folds.and_then(|folds| folds.get(row as usize));
+        fold.cloned().unwrap_or_else(|| effect.start())
+    }
+
+    /// What [`Self::finish`] would work out for one entity.
+    pub fn result_of<M: IsEffect>(&self, effect: &M, row: u32) -> OutputOf<M> {
+        let result = self.fold_of(effect, row).finish();
+        result.unwrap_or_else(|| EffectName::of(effect).overflow())
     }
 
     /// An effect that was sent and that no update has asked for.

@@ -1,6 +1,6 @@
 //! The trait that `#[sgl::entity]` implements.
 
-use super::{AnyColumns, Effects, Strides, Table};
+use super::{AnyColumns, DescribedEffects, Effects, Strides, Table};
 #[cfg(feature = "serde")]
 use crate::checksum::{Checksum, Failed};
 use crate::id::Id;
@@ -35,6 +35,8 @@ pub trait Entity: Generated + Sized + Send + Sync + 'static {
     type ColumnsMut<'a>: Send;
     /// See [`Mut`](crate::Mut).
     type Mut<'a>;
+    /// One merged value per effect: what [`Preview::effects`](crate::Preview::effects) gives.
+    type Effects;
 
     #[doc(hidden)]
     type Storage: Send + Sync;
@@ -90,6 +92,10 @@ pub trait Entity: Generated + Sized + Send + Sync + 'static {
     fn __finish_effects(effects: &mut Effects, rows: usize, mentioned: &[&str]);
     #[doc(hidden)]
     fn __results(effects: &Effects) -> Self::Results<'_>;
+    #[doc(hidden)]
+    fn __effects_of(effects: &Effects, row: u32) -> Self::Effects;
+    #[doc(hidden)]
+    fn __describe_effects(list: &mut DescribedEffects);
     /// Row `at` of `columns`, which is row `row` of the table.
     #[doc(hidden)]
     fn __updating<'a, 'r: 'a>(

@@ -5,6 +5,7 @@
 
 mod column;
 mod columns;
+mod describe;
 mod effect;
 mod effect_columns;
 #[warn(missing_docs)]
@@ -19,6 +20,8 @@ mod view;
 
 pub use column::Column;
 pub use columns::{AnyColumns, Columns, take_rows};
+pub(crate) use describe::Sent;
+pub use describe::{DescribedEffects, Printer, WithoutDebug};
 pub use effect::Effect;
 pub(crate) use effect::{IsEffect, KeyOf, ValueOf};
 pub use effect_columns::Effects;

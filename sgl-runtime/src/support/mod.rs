@@ -2,10 +2,12 @@
 
 pub mod any_box;
 pub mod buffer;
+pub mod clock;
 pub mod hash;
 pub mod hint;
 pub mod scatter;
 pub mod simd;
+pub mod text_table;
 pub mod threads;
 pub mod trace;
 pub mod type_map;

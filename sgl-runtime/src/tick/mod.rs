@@ -1,6 +1,10 @@
 //! The phases of a tick.
 
+#[warn(missing_docs)]
+mod explanation;
 mod outcome;
+#[warn(missing_docs)]
+mod preview;
 mod script;
 mod step;
 mod update;
@@ -8,7 +12,9 @@ mod workload;
 
 use std::mem;
 
-pub use outcome::Outcome;
+pub use explanation::Explanation;
+pub use outcome::{Outcome, Timing};
+pub use preview::Preview;
 pub use script::{lone_script, script};
 pub use step::{Step, step};
 pub use update::{EffectsAreReadOnlyInUpdates, Place, update};
@@ -18,10 +24,11 @@ use self::step::Listed;
 use self::update::UpdatePhase;
 use self::workload::PARALLEL_ELEMENTS;
 use crate::exec::Strategy;
-use crate::output::Output;
+use crate::output::{Output, Recording};
 use crate::planner::Plan;
 use crate::storage::Tables;
 use crate::support::buffer::Pool;
+use crate::support::clock::Stopwatch;
 use crate::support::threads::Threads;
 use crate::support::trace::span;
 
@@ -55,18 +62,18 @@ pub(crate) fn tick(world: WorldParts<'_>, steps: &dyn Step) -> Outcome {
          replace it, or restore a snapshot with `clone_from`"
     );
     span!("tick", number = world.settings.ticks);
-    let steps = step::list(steps, *world.settings);
+    let mut steps = step::list(steps, *world.settings);
     let has_scripts = steps.iter().any(|step| !step.stage.is_update());
     let threads = Threads::when(has_scripts && world.tables.most_rows() >= PARALLEL_ELEMENTS);
-    threads.enter(|| advance(world, &steps))
+    threads.enter(|| advance(world, &mut steps))
 }
 
-fn advance(world: WorldParts<'_>, steps: &[Listed<'_>]) -> Outcome {
+fn advance(world: WorldParts<'_>, steps: &mut [Listed<'_>]) -> Outcome {
     // Taken, so that a panic drops whatever was sent.
     let mut scratch = mem::take(world.scratch);
     let mut plan = Plan::default();
     world.tables.settle_for(|tables| {
-        plan = run_scripts(steps, tables, *world.settings, &mut scratch);
+        plan = run_scripts(steps, tables, *world.settings, &mut scratch, None);
         let effects = &mut scratch.output.effects;
         steps.iter().for_each(|step| step.stage.finish_effects(tables, effects));
         if let Some(lost) = effects.pending() {
@@ -87,9 +94,11 @@ fn advance(world: WorldParts<'_>, steps: &[Listed<'_>]) -> Outcome {
         queues: &mut queues,
         ticks: world.settings.ticks,
     };
-    for step in steps.iter().filter(|step| step.stage.is_update()) {
+    let mut stopwatch = Stopwatch::start();
+    for step in steps.iter_mut().filter(|step| step.stage.is_update()) {
         span!("update", step = step.name);
         step.stage.update(&mut phase, step.draws);
+        step.time = stopwatch.lap();
     }
     queues.apply(world.tables);
     scratch.output.effects.end_tick();
@@ -97,7 +106,7 @@ fn advance(world: WorldParts<'_>, steps: &[Listed<'_>]) -> Outcome {
     *world.scratch = scratch;
     world.settings.ticks = world.settings.ticks.wrapping_add(1);
     *world.poisoned = false;
-    Outcome::new(queues, plan)
+    Outcome::new(queues, plan, steps)
 }
 
 pub(crate) fn query(tables: &Tables, settings: Settings, steps: &dyn Step) -> Outcome {
@@ -107,12 +116,12 @@ pub(crate) fn query(tables: &Tables, settings: Settings, steps: &dyn Step) -> Ou
         )
     };
     span!("query", number = settings.ticks);
-    let steps = step::list(steps, settings);
+    let mut steps = step::list(steps, settings);
     if let Some(update) = steps.iter().find(|step| step.stage.is_update()) {
         refuse(format_args!("`{}` is an update", update.name));
     }
     let mut scratch = Scratch::default();
-    let plan = run_scripts(&steps, tables, settings, &mut scratch);
+    let plan = run_scripts(&mut steps, tables, settings, &mut scratch, None);
     if let Some(sent) = scratch.output.effects.pending() {
         refuse(format_args!(
             "one sent to the effect `{}` of `{}`",
@@ -123,19 +132,23 @@ pub(crate) fn query(tables: &Tables, settings: Settings, steps: &dyn Step) -> Ou
     if let Some(change) = queues.first_change() {
         refuse(format_args!("one tried to {change}"));
     }
-    Outcome::new(queues, plan)
+    Outcome::new(queues, plan, &steps)
 }
 
 fn run_scripts(
-    steps: &[Listed<'_>],
+    steps: &mut [Listed<'_>],
     tables: &Tables,
     settings: Settings,
     scratch: &mut Scratch,
+    recording: Option<&mut Recording>,
 ) -> Plan {
     let mut phase = QueryPhase::new(tables, settings, scratch);
-    for step in steps.iter().filter(|step| !step.stage.is_update()) {
+    phase.recording = recording;
+    let mut stopwatch = Stopwatch::start();
+    for step in steps.iter_mut().filter(|step| !step.stage.is_update()) {
         span!("script", step = step.name);
         step.stage.script(&mut phase, step.name, step.draws);
+        step.time = stopwatch.lap();
     }
     phase.into_plan()
 }

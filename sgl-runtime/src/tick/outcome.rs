@@ -1,22 +1,42 @@
 //! What a tick hands back.
 
 use std::fmt;
+use std::time::Duration;
 
+use super::step::Listed;
 use crate::id::Id;
 use crate::output::Queues;
 use crate::planner::Plan;
 use crate::storage::Entity;
 
-/// The events, spawns, despawns and plan of one tick. It borrows nothing from the world.
+/// The events, spawns, despawns, plan and timings of one tick. It borrows nothing from the world.
 #[derive(Default)]
 pub struct Outcome {
     queues: Queues,
     plan: Plan,
+    timings: Vec<Timing>,
+}
+
+/// How long one step of a tick took.
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+#[non_exhaustive]
+pub struct Timing {
+    /// The step's name.
+    pub name: &'static str,
+    /// The time that passed, with that for planning its loops and building their indexes. It is zero
+    /// on a platform without a clock.
+    pub time: Duration,
 }
 
 impl Outcome {
-    pub(super) fn new(queues: Queues, plan: Plan) -> Self {
-        Self { queues, plan }
+    pub(super) fn new(queues: Queues, plan: Plan, steps: &[Listed<'_>]) -> Self {
+        let timing = |&Listed { name, time, .. }| Timing { name, time };
+        let timings = steps.iter().map(timing).collect();
+        Self {
+            queues,
+            plan,
+            timings,
+        }
     }
 
     /// The emitted values of type `T`, in the reference order.
@@ -37,6 +57,11 @@ impl Outcome {
     /// How each loop ran.
     pub fn plan(&self) -> &Plan {
         &self.plan
+    }
+
+    /// How long each step took, as they were listed.
+    pub fn timings(&self) -> &[Timing] {
+        &self.timings
     }
 }
 

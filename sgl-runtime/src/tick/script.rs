@@ -6,10 +6,11 @@ use super::step::Stage;
 use super::workload::Workload;
 use super::{Scratch, Settings};
 use crate::index::Indexes;
+use crate::output::Recording;
 use crate::planner::{Plan, Plans};
 use crate::query::{Outline, Reader, SendTargets};
 use crate::random::Draws;
-use crate::script::{Cx, Items, Replay, ScriptEnv, run_apart, run_in_order};
+use crate::script::{Cx, Items, Replay, ScriptEnv, record, run_apart, run_in_order};
 use crate::storage::{Entity, Ref, Tables};
 
 pub struct QueryPhase<'w> {
@@ -18,6 +19,16 @@ pub struct QueryPhase<'w> {
     scratch: &'w mut Scratch,
     indexes: Indexes,
     plan: Plan,
+    /// If an entity is being explained.
+    pub(super) recording: Option<&'w mut Recording>,
+    /// Puts the `self` of the script that is running into words.
+    pub(super) name_asker: NameAsker,
+}
+
+type NameAsker = fn(Reader<'_>, u32) -> Option<String>;
+
+pub(super) fn name_asker<E: Entity>(world: Reader<'_>, row: u32) -> Option<String> {
+    Some(format!("{:?}", world.rows::<E>().at(row).id()))
 }
 
 impl<'w> QueryPhase<'w> {
@@ -28,6 +39,8 @@ impl<'w> QueryPhase<'w> {
             scratch,
             indexes: Indexes::default(),
             plan: Plan::default(),
+            recording: None,
+            name_asker: |_, _| None,
         }
     }
 
@@ -53,7 +66,7 @@ impl<'w> QueryPhase<'w> {
             most_rows: tables.most_rows(),
             forced,
         };
-        let threads = workload.threads();
+        let (threads, world) = (workload.threads(), self.reader());
         threads.enter(|| {
             let (Scratch { output, pool }, indexes) = (&mut *self.scratch, &mut self.indexes);
             let env = ScriptEnv {
@@ -88,6 +101,11 @@ impl<'w> QueryPhase<'w> {
             }
             self.plan
                 .add_script(name, &mut output.outbox.counters, plans, forced);
+            if let Some(recording) = &mut self.recording {
+                record(env, recording, askers, body, |recording, row| {
+                    recording.credit(name, || (self.name_asker)(world, row));
+                });
+            }
         });
     }
 }
@@ -125,6 +143,7 @@ where
     fn script(&self, phase: &mut QueryPhase<'_>, name: &'static str, draws: Draws) {
         let world = phase.reader();
         let (rows, draws) = (world.rows::<E>(), draws.for_type::<E>());
+        phase.name_asker = name_asker::<E>;
         phase.run(name, self.outline, rows.count(), &|askers, cx| {
             for row in askers {
                 cx.for_asker(
@@ -158,6 +177,7 @@ pub fn lone_script<F: Fn(&mut Cx<'_>, Reader<'_>, Draws)>(
 impl<F: Fn(&mut Cx<'_>, Reader<'_>, Draws) + Send + Sync> Stage for LoneScript<F> {
     fn script(&self, phase: &mut QueryPhase<'_>, name: &'static str, draws: Draws) {
         let world = phase.reader();
+        phase.name_asker = |_, _| None;
         phase.run(name, self.outline, 1, &|_, cx| {
             cx.for_asker(0, |cx| (self.body)(cx, world, draws))
         });

@@ -1,5 +1,7 @@
 //! What `tick` takes.
 
+use std::time::Duration;
+
 use super::Settings;
 use super::script::QueryPhase;
 use super::update::UpdatePhase;
@@ -133,6 +135,8 @@ pub(super) struct Listed<'s> {
     pub name: &'static str,
     pub stage: &'s dyn Stage,
     pub draws: Draws,
+    /// Zero until it has run.
+    pub time: Duration,
     name_hash: u64,
 }
 
@@ -148,6 +152,7 @@ pub(super) fn list(steps: &dyn Step, settings: Settings) -> Vec<Listed<'_>> {
             name: name.text,
             stage,
             draws,
+            time: Duration::ZERO,
             name_hash: name.hash,
         });
     });

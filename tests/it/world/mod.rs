@@ -3,6 +3,7 @@
 mod despawns;
 mod entities;
 mod host_api;
+mod looking_inside;
 mod math;
 mod panic_recovery;
 mod threads;

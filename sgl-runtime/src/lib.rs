@@ -79,8 +79,8 @@ pub mod __private {
         Side, Spelling, require,
     };
     pub use crate::storage::{
-        Access, AnyColumns, Column, Columns, DescribedEffects, Effect, Effects, Generated, Printer,
-        Reads, Strides, Table, WithoutDebug, take_rows,
+        Access, AnyColumns, Column, Columns, DescribedEffects, Effect, Effects, FieldSet,
+        Generated, Printer, Reads, Strides, Table, WithoutDebug, take_rows,
     };
     pub use crate::support::simd::simd_level;
     pub use crate::tick::{EffectsAreReadOnlyInUpdates, Place, lone_script, script, step, update};

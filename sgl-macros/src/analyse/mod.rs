@@ -6,6 +6,7 @@
 
 mod depends;
 mod facts;
+pub mod field_sets;
 mod flow;
 mod inline;
 mod measure;

@@ -19,7 +19,7 @@ use quote::{quote, quote_spanned};
 use syn::ext::IdentExt;
 
 use self::body::Purpose;
-use crate::analyse::inline_calls;
+use crate::analyse::{field_sets, inline_calls};
 use crate::names::{self, Runtime, generated_at, local};
 use crate::tokens;
 use crate::tree::{Body, Expr, Function, Item, Kind, Stmt};
@@ -135,13 +135,14 @@ fn with_body(
         body.block.stmts.insert(0, statement);
     }
     if item.kind == Kind::Update {
+        let written = site::field_set(&field_sets::written_by(&body), runtime);
         if is_build {
             body.block
                 .children_mut()
                 .into_iter()
                 .for_each(guards::guard_writes);
         }
-        return update(item, body, runtime);
+        return update(item, body, written, runtime);
     }
     if is_build {
         guards::guard_reads(&mut body);
@@ -168,7 +169,7 @@ fn with_body(
     }
 }
 
-fn update(item: &Item, body: Body, runtime: &Runtime) -> TokenStream {
+fn update(item: &Item, body: Body, written: TokenStream, runtime: &Runtime) -> TokenStream {
     let Body {
         block,
         asker,
@@ -182,7 +183,7 @@ fn update(item: &Item, body: Body, runtime: &Runtime) -> TokenStream {
     per_entity(
         item,
         runtime,
-        |entity| quote!(#runtime::update::<#entity, _>(#inline move |mut #asker, #id, #cx, #world, #draws| #block, &[#(#mentioned),*])),
+        |entity| quote!(#runtime::update::<#entity, _>(#inline move |mut #asker, #id, #cx, #world, #draws| #block, &[#(#mentioned),*], #written)),
     )
 }
 

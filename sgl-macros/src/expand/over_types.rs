@@ -157,6 +157,7 @@ fn prepare(script: &Script<'_>, source: &Loop) -> Prepared {
         prepared.witnesses = quote!(#(let #witnesses = #runtime::Witness::NEW;)*);
         prepared.witnessed = witnessed.iter().map(|variable| variable.id).collect();
         prepared.site.fields = indexing.fields();
+        prepared.site.inputs = indexing.inputs();
         let closures = indexing.emit();
         prepared.closures = closures.code;
         proof = (proof.into_iter().chain(closures.proof)).reduce(|a, b| quote!(#a && #b));

@@ -8,7 +8,9 @@ use syn::Member;
 use syn::ext::IdentExt;
 
 use super::body::Script;
+use crate::analyse::field_sets::FieldSet;
 use crate::analyse::{Analysis, Fact, Facts, Flow};
+use crate::names::Runtime;
 use crate::tree::Expr;
 
 /// What a loop's body does. A body that fits several kinds has the last of them.
@@ -44,6 +46,7 @@ pub(super) struct Site {
     /// A variant of the runtime's `TorusScope`.
     torus: TokenStream,
     pub fields: Option<String>,
+    pub inputs: FieldSet,
     obstacle: Option<&'static str>,
     asker_reads: BTreeSet<String>,
     element_reads: BTreeSet<String>,
@@ -81,6 +84,7 @@ impl Site {
                 quote!(Shared)
             },
             fields: None,
+            inputs: None,
             obstacle: analysis.obstacle(),
             asker_reads: BTreeSet::new(),
             element_reads: BTreeSet::new(),
@@ -153,6 +157,7 @@ impl Site {
         };
         let [fields, obstacle] = [self.fields.as_deref(), self.obstacle]
             .map(|text| text.map_or_else(|| quote!(None), |text| quote!(Some(#text))));
+        let inputs = field_set(&self.inputs, runtime);
         // With the user's own span, these give the loop's line even inside a `macro_rules!`.
         let place = quote_spanned!(keyword=> file: ::core::file!(), line: ::core::line!());
         let proviso = script.resolution.as_ref().map(|it| quote!(.provided(#it)));
@@ -169,6 +174,7 @@ impl Site {
                     gates: #gates,
                     torus: #runtime::TorusScope::#torus,
                     fields: ::core::option::Option::#fields,
+                    inputs: #inputs,
                     obstacle: ::core::option::Option::#obstacle,
                 },
                 asker_reads: &[#(#asker_reads),*],
@@ -176,5 +182,12 @@ impl Site {
             }
             #proviso
         }
+    }
+}
+
+pub(super) fn field_set(fields: &FieldSet, runtime: &Runtime) -> TokenStream {
+    match fields {
+        Some(names) => quote!(#runtime::FieldSet::Only(&[#(#names),*])),
+        None => quote!(#runtime::FieldSet::Unknown),
     }
 }

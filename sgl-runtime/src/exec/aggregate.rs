@@ -40,7 +40,7 @@ impl Operator for Aggregate {
     }
 
     fn cost(&self, stats: &Statistics, mode: Mode) -> f64 {
-        let building = stats.indexed * (TREE_ELEMENT + SUMMARY_ELEMENT);
+        let building = stats.building_cost(TREE_ELEMENT) + stats.indexed * SUMMARY_ELEMENT;
         match mode {
             Mode::PerAsker => {
                 let leaves =

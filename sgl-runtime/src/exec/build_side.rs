@@ -14,7 +14,7 @@ const PREFETCHED_ROWS: usize = 64;
 /// The elements' coordinates and keys, as the planner read them.
 pub struct BuildSide {
     pub points: Arc<Points>,
-    pub keys: Keys,
+    pub keys: Arc<Keys>,
     /// One asker's probe, for the shapes and the metric that all askers have in common.
     pub probe: Probe,
     /// The usual size of an asker's box. It is infinite on an axis that boxes do not limit.
@@ -24,7 +24,7 @@ pub struct BuildSide {
 /// A [`BuildSide`] with an index.
 pub struct IndexedSide {
     pub index: Arc<Index>,
-    pub keys: Keys,
+    pub keys: Arc<Keys>,
     pub probe: Probe,
     pub extent: Position,
     /// The columns that the body reads of an element.
@@ -39,14 +39,15 @@ impl Build<'_> {
             .expect("the planner reads the elements of a loop with a probe")
     }
 
-    /// Indexes `side`, unless an earlier loop has built an index that serves.
+    /// Indexes `side`, unless an earlier loop or tick has built an index that serves.
     pub fn index(&mut self, join: &Join<'_>, side: BuildSide, usage: IndexUse) -> IndexedSide {
         let count = (side.points.indexed + side.points.unindexed) as u64;
-        let (index, is_new) = self.indexes.over(side.points, usage, self.resources);
+        let (query, resources) = (join.query, self.resources);
+        let cache = query.element_columns.cache();
+        let (index, is_new) = self.indexes.over(side.points, usage, cache, resources);
         if is_new {
             self.indexed += count;
         }
-        let query = join.query;
         IndexedSide {
             index,
             keys: side.keys,

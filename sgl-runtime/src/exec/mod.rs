@@ -18,7 +18,7 @@ pub(crate) use lanes::{BatchInput, LANES, SavedLocals, Work};
 pub use lanes::{Kernel, Lanes, threshold};
 pub(crate) use operator::{Build, Executor, Join, Mode, Operator, Visitor};
 pub(crate) use scan::ScanExecutor;
-pub(crate) use statistics::Statistics;
+pub(crate) use statistics::{FEW_ASKERS, Statistics};
 pub use strategy::Strategy;
 pub(crate) use summaries::{Contribute, Contributions, Summaries};
 

@@ -32,7 +32,7 @@ impl Operator for Prune {
     }
 
     fn cost(&self, stats: &Statistics, mode: Mode) -> f64 {
-        let building = stats.indexed * GRID_ELEMENT;
+        let building = stats.building_cost(GRID_ELEMENT);
         if mode == Mode::PerAsker {
             return building + stats.runs * (PRUNE_ASKER + stats.matches() * PRUNED_PAIR);
         }

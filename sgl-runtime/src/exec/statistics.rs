@@ -23,6 +23,11 @@ const CLASSIFY_ELEMENT: f64 = 25.0;
 const TILED_ASKER: f64 = 25.0;
 const KEYED_ASKER: f64 = 10.0;
 
+/// With this few askers, no index repays its building.
+pub const FEW_ASKERS: usize = 3;
+/// How many ticks an index is expected to serve if no update writes what it is built from.
+const TICKS_SERVED: f64 = 64.0;
+
 /// One loop's work in numbers.
 #[derive(Clone, Copy)]
 pub struct Statistics {
@@ -49,6 +54,8 @@ pub struct Statistics {
     pub parts: f64,
     /// On how many axes the askers' boxes leave out some elements.
     pub dims: usize,
+    /// The share of the cost of reading and indexing the elements that this tick has to repay.
+    pub build_share: f64,
 }
 
 impl Statistics {
@@ -67,7 +74,21 @@ impl Statistics {
             stray_share: 0.0,
             parts: 1.0,
             dims: 0,
+            build_share: 1.0,
         }
+    }
+
+    /// Spreads the cost of an index over later ticks. The host or another tick's updates may change
+    /// the elements after all, and very few askers would lose too much by that.
+    pub fn expect_reuse(&mut self) {
+        if self.runs > FEW_ASKERS as f64 {
+            self.build_share = 1.0 / TICKS_SERVED;
+        }
+    }
+
+    /// The cost of an index that takes `per_element` to build.
+    pub fn building_cost(&self, per_element: f64) -> f64 {
+        self.indexed * per_element * self.build_share
     }
 
     /// The elements that an index cannot rule out for one asker.
@@ -88,8 +109,8 @@ impl Statistics {
     /// The cost of reading the elements' coordinates, and of grouping them once per comparison.
     pub fn measuring_cost(&self, comparisons: usize) -> f64 {
         ANY_INDEX
-            + self.elements * READ_ELEMENT
-            + self.indexed * comparisons as f64 * CLASSIFY_ELEMENT
+            + self.elements * READ_ELEMENT * self.build_share
+            + self.building_cost(comparisons as f64 * CLASSIFY_ELEMENT)
     }
 
     /// The cost of gathering the elements and of grouping the askers into tiles.

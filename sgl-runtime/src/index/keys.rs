@@ -83,6 +83,11 @@ impl Keys {
         keys
     }
 
+    /// Whether the loop compares nothing with `==` or `!=`.
+    pub fn is_none(&self) -> bool {
+        self.groups.is_none() && self.labels.is_none()
+    }
+
     /// About what share of the elements has an asker's key. The askers are sampled, since the
     /// commonest key among the elements, such as `None`, may be one that nobody looks for.
     pub fn key_share(&self, samples: &[Probe]) -> f64 {

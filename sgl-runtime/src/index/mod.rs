@@ -1,15 +1,17 @@
-//! Indexes over plain coordinates. They know nothing of entities, and live for one tick.
+//! Indexes over plain coordinates. They know nothing of entities.
 
 mod aggregate;
 mod classes;
 mod curve;
 mod grid;
+mod kept;
 mod keys;
 mod nearest;
 mod points;
 mod prune;
 mod quantiser;
 mod ranks;
+mod shared;
 mod sole_labels;
 mod sort;
 mod split;
@@ -20,17 +22,19 @@ use std::ops::Range;
 use std::sync::{Arc, OnceLock};
 
 pub(crate) use aggregate::Exclusions;
+pub(crate) use kept::{Reading, Source, SourceName};
 pub(crate) use keys::{Keys, Selection};
-pub(crate) use points::{Elements, Entry, Points, SourceFields};
+pub(crate) use points::{Elements, Entry, Points};
 pub(crate) use quantiser::Quantiser;
 pub(crate) use ranks::Ranks;
+pub(crate) use shared::Indexes;
 pub(crate) use sole_labels::SoleLabels;
 pub(crate) use sort::{SKIPPED, Sorted};
 pub(crate) use tree::Tree;
 
 use self::grid::Grid;
 use self::points::Point;
-use crate::shape::{DIMS, Period, Position};
+use crate::shape::{DIMS, Position};
 use crate::support::buffer::{Buffer, Pool};
 use crate::support::threads::Threads;
 use crate::support::trace::span;
@@ -119,7 +123,7 @@ pub struct Index {
 }
 
 /// What an index is needed for. Each has the usual size of an asker's box.
-#[derive(Clone, Copy)]
+#[derive(Clone, Copy, PartialEq)]
 pub enum IndexUse {
     /// Finding the runs of places in a box.
     Runs(Position),
@@ -220,54 +224,4 @@ pub(crate) fn in_spatial_order(
         || Tree::build(points, extent, resources).1,
         |(_, rows)| rows,
     )
-}
-
-/// The indexes built so far in this tick.
-#[derive(Default)]
-pub(crate) struct Indexes(Vec<Arc<Index>>);
-
-impl Indexes {
-    pub fn points_of(&self, fields: SourceFields, period: Period) -> Option<Arc<Points>> {
-        let mut sources = self.0.iter().map(|index| &index.source);
-        sources
-            .find(|points| (points.fields, points.period) == (Some(fields), period))
-            .cloned()
-    }
-
-    /// An index over `points`, and whether it had to be built. Loops share one when their elements
-    /// turn out equal, however they were spelt.
-    pub fn over(
-        &mut self,
-        points: Arc<Points>,
-        usage: IndexUse,
-        resources: Resources<'_>,
-    ) -> (Arc<Index>, bool) {
-        let suits = |index: &&Arc<Index>| {
-            let fits = match &index.structure {
-                Structure::Grid(grid, _) => !usage.needs_tree() && grid.suits(usage.extent()),
-                Structure::Tree(_) => true,
-            };
-            fits && (Arc::ptr_eq(&index.source, &points)
-                || index.source.is_same(&points, resources.threads))
-        };
-        let shared = self.0.iter().find(suits).cloned();
-        let is_new = shared.is_none();
-        let index = shared.unwrap_or_else(|| {
-            let index = Arc::new(Index::build(points, usage, resources));
-            self.0.push(Arc::clone(&index));
-            index
-        });
-        if let Structure::Grid(_, points) = &index.structure
-            && matches!(usage, IndexUse::Points(_))
-            && points.get().is_none()
-            && index.source.has_extent()
-        {
-            let _ = points.set(
-                index
-                    .source
-                    .gather(&index.rows[..index.source.indexed], resources),
-            );
-        }
-        (index, is_new)
-    }
 }

@@ -1,6 +1,5 @@
 //! The elements that pass a loop's filters, as coordinates.
 
-use std::any::TypeId;
 use std::ops::Range;
 use std::sync::{Mutex, PoisonError};
 
@@ -14,7 +13,7 @@ use crate::support::threads::Threads;
 const UNINDEXED: u32 = SKIPPED - 1;
 
 /// An element, found by its row.
-#[derive(Clone, Copy, PartialEq)]
+#[derive(Clone, Copy)]
 pub struct Entry {
     pub position: Position,
     pub reach: f32,
@@ -32,6 +31,15 @@ impl Entry {
     #[inline]
     pub fn is_indexable(&self) -> bool {
         self.part < UNINDEXED
+    }
+}
+
+/// By bits, since an index may order the two zeros differently.
+impl PartialEq for Entry {
+    #[inline]
+    fn eq(&self, other: &Self) -> bool {
+        let on = |axis: usize| self.position[axis].to_bits() == other.position[axis].to_bits();
+        on(0) & on(1) & on(2) & (self.reach == other.reach) & (self.part == other.part)
     }
 }
 
@@ -53,14 +61,6 @@ pub struct Points {
     has_reach: bool,
     pub period: Period,
     pub parts: usize,
-    pub fields: Option<SourceFields>,
-}
-
-/// Identifies points that are just some fields of every entity of a type, so loops can share them.
-#[derive(Clone, Copy, PartialEq, Eq)]
-pub struct SourceFields {
-    pub entity: TypeId,
-    pub names: &'static str,
 }
 
 /// What is known of some entries.
@@ -230,7 +230,6 @@ impl Points {
             has_reach,
             period,
             parts: 1,
-            fields: None,
         }
     }
 
@@ -254,6 +253,27 @@ impl Points {
     /// Whether the elements differ in position or have a reach, so that geometry can tell them apart.
     pub fn has_extent(&self) -> bool {
         self.bounds.low != self.bounds.high || self.has_reach
+    }
+
+    /// Whether reading `elements` now would give these points, which have one part. It stops early
+    /// if not, and takes no memory to speak of.
+    pub(super) fn still_describe(&self, elements: &dyn Elements, resources: Resources<'_>) -> bool {
+        const BLOCK: usize = 512;
+        let is_same = |first: usize, old: &[Entry]| {
+            let read = |_, new: Filler<'_, Entry>| _ = elements.describe(first, new);
+            let mut new = resources.pool.fill(Threads::ONE, old.len(), BLOCK, read);
+            if self.period != Period::NONE {
+                (new.iter_mut())
+                    .for_each(|entry| entry.position = self.period.wrap(entry.position));
+            }
+            *new == *old
+        };
+        resources.threads.all(self.entries.len(), |rows| {
+            let blocks = self.entries[rows.clone()].chunks(BLOCK);
+            rows.step_by(BLOCK)
+                .zip(blocks)
+                .all(|(first, old)| is_same(first, old))
+        })
     }
 
     pub(super) fn is_same(&self, other: &Self, threads: Threads) -> bool {

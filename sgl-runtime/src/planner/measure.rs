@@ -1,11 +1,13 @@
 //! Reads a loop's elements, and turns them into statistics.
 
+use std::f64::consts::SQRT_2;
+use std::ptr;
 use std::sync::Arc;
 
 use super::estimate::Estimate;
 use crate::exec::{BuildSide, Join, Statistics};
-use crate::index::{Indexes, Keys, Points, Resources, SourceFields};
-use crate::query::{Query, Shapes};
+use crate::index::{Indexes, Keys, Points, Reading, Resources, Source, SourceName};
+use crate::query::Shapes;
 use crate::shape::{Probe, Shape};
 
 /// Fills in `stats`, given the probes of a sample of the askers. Returns what it read, for an
@@ -13,12 +15,13 @@ use crate::shape::{Probe, Shape};
 pub fn measure(
     join: &Join<'_>,
     samples: &[Probe],
-    indexes: &Indexes,
+    indexes: &mut Indexes,
     resources: Resources<'_>,
     stats: &mut Statistics,
 ) -> Option<BuildSide> {
-    let probe = join.probe?;
-    let (points, keys) = read(join.query, join.query.shapes?, &probe, indexes, resources);
+    let (probe, shapes, source) = (join.probe?, join.query.shapes?, source_of(join)?);
+    let read = || read(&source, shapes, &probe, resources);
+    let Reading { points, keys } = indexes.reading(&source, resources, read);
     let estimate = Estimate::new(&points, samples);
     *stats = Statistics {
         indexed: points.indexed as f64,
@@ -37,27 +40,32 @@ pub fn measure(
         points,
         keys,
         probe,
-        extent: estimate.extent,
+        extent: estimate.extent.map(|side| steadied(side, stats)),
     })
 }
 
-/// The elements' coordinates and keys. Plain fields are only read once in a tick.
+/// Where the loop's points and keys come from. `None` if it has no probe.
+pub fn source_of<'a>(join: &Join<'a>) -> Option<Source<'a>> {
+    let (query, conditions) = (join.query, &join.query.site.conditions);
+    let site = SourceName::Site(ptr::from_ref(query.site).addr());
+    Some(Source {
+        entity: query.entity_type,
+        name: conditions.fields.map_or(site, SourceName::Fields),
+        period: join.probe.as_ref()?.period,
+        fields: conditions.inputs,
+        rows: query.elements,
+        elements: query.shapes?.elements,
+        cache: query.element_columns.cache(),
+    })
+}
+
 fn read(
-    query: &Query<'_>,
+    source: &Source<'_>,
     shapes: Shapes<'_>,
     probe: &Probe,
-    indexes: &Indexes,
     resources: Resources<'_>,
-) -> (Arc<Points>, Keys) {
-    let fields = query.site.conditions.fields.map(|names| SourceFields {
-        entity: query.entity_type,
-        names,
-    });
-    if let Some(points) = fields.and_then(|fields| indexes.points_of(fields, probe.period)) {
-        return (points, Keys::NONE);
-    }
-    let mut points = Points::of_elements(shapes.elements, query.elements, probe.period, resources);
-    points.fields = fields;
+) -> Reading {
+    let mut points = Points::of_elements(source.elements, source.rows, source.period, resources);
     let mut keys = match shapes
         .keys
         .filter(|_| probe.has(Shape::Key) || probe.has(Shape::Label))
@@ -72,5 +80,21 @@ fn read(
         None => Keys::NONE,
     };
     keys.split(&mut points, probe, resources);
-    (Arc::new(points), keys)
+    Reading {
+        points: Arc::new(points),
+        keys: Arc::new(keys),
+    }
+}
+
+/// Rounds the size of a box, so that small changes among the askers leave an index as it was.
+fn steadied(side: f64, stats: &Statistics) -> f64 {
+    const FRACTION: u64 = (1 << 52) - 1;
+    // For few askers, a close fit matters less than keeping the index. Sizes then go to a power of
+    // two, and turn at √2 because no one picks that as a radius.
+    let (dropped, nudge) = if stats.build_share < 1.0 && stats.runs * 4.0 < stats.elements {
+        (FRACTION, FRACTION - (SQRT_2.to_bits() & FRACTION))
+    } else {
+        (FRACTION >> 7, FRACTION >> 8)
+    };
+    f64::from_bits((side.to_bits() + nudge) & !dropped)
 }

@@ -1,4 +1,4 @@
-//! Decides how each loop runs, from this tick's data alone.
+//! Decides how each loop runs, from this tick's data and steps alone.
 //!
 //! Planning one loop has three stages: `measure` reads the elements if an index may pay, `choose`
 //! compares the operators' costs, and `prepare` builds the winner.

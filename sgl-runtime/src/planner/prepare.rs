@@ -2,7 +2,7 @@
 
 use super::LoopPlan;
 use super::choose::{Audience, Options, choose, choose_unmeasured};
-use super::measure::measure;
+use super::measure::{measure, source_of};
 use super::plans::Description;
 use crate::exec::{BatchInput, Build, Join, Mode, Statistics, Strategy, Work};
 use crate::index::{Indexes, Resources};
@@ -68,6 +68,9 @@ fn plan_for(
     let options = Options::new(join, modes, audience, request.forced);
     let mut stats =
         Statistics::unmeasured(request.runs, query.elements, query.site.conditions.filters);
+    if source_of(join).is_some_and(|source| request.indexes.is_still(&source)) {
+        stats.expect_reuse();
+    }
     let (choice, side) = match choose_unmeasured(options, &stats) {
         Some(scan) => (scan, None),
         None => {

@@ -25,8 +25,8 @@ pub struct LoopReport {
     pub runs: u64,
     /// Pairs tested, plus index nodes read.
     pub visited: u64,
-    /// How many elements were put into an index built for this loop: 0 if it has none, or shares
-    /// an earlier loop's.
+    /// How many elements were put into an index built for this loop: 0 if it has none, or uses
+    /// one from an earlier loop or tick.
     pub indexed: u64,
     /// Whether askers went through the body 16 at a time, in SIMD lanes where the build is
     /// optimised and the body's arithmetic allows.

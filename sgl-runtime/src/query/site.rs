@@ -3,6 +3,7 @@
 use std::ptr;
 
 use super::{Stop, UNPROVEN};
+use crate::storage::FieldSet;
 
 /// What the macro knows about one loop over one type.
 pub struct Site {
@@ -64,6 +65,8 @@ pub struct Conditions {
     pub torus: TorusScope,
     /// The element's coordinates, if they are plain fields and there is no filter, reach or key.
     pub fields: Option<&'static str>,
+    /// The element's fields that its filters, coordinates and keys read, if they read nothing else.
+    pub inputs: FieldSet,
     /// Why no index can serve the loop, if none can.
     pub obstacle: Option<&'static str>,
 }

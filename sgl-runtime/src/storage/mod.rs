@@ -3,6 +3,7 @@
 //! During a tick, rows are in ascending order of id. So the reference order is plain row order,
 //! and every pass over a table reads memory front to back.
 
+mod cache;
 mod column;
 mod columns;
 mod describe;
@@ -18,6 +19,7 @@ mod table;
 mod tables;
 mod view;
 
+pub use cache::{Cache, FieldSet};
 pub use column::Column;
 pub use columns::{AnyColumns, Columns, take_rows};
 pub(crate) use describe::Sent;

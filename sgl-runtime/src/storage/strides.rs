@@ -2,6 +2,7 @@
 
 use std::ptr;
 
+use super::Cache;
 use crate::support::scatter::prefetch;
 
 const MOST_COLUMNS: usize = 6;
@@ -70,4 +71,9 @@ impl Strides {
 pub(crate) trait NamedColumns {
     /// Those of `fields` that are columns. `id` stands for the ids too.
     fn strides(&self, fields: &[&str]) -> Strides;
+
+    /// `None` if nothing can be kept about it.
+    fn cache(&self) -> Option<&Cache> {
+        None
+    }
 }

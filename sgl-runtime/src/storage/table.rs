@@ -3,6 +3,7 @@
 use std::mem;
 use std::sync::OnceLock;
 
+use super::cache::{Cache, FieldSet, Watched};
 use super::id_index::IdIndex;
 use super::strides::{NamedColumns, Strides};
 use super::{AnyColumns, Column, Columns, Entity, Mut, Ref};
@@ -12,7 +13,7 @@ use crate::id::{Id, short_type_name};
 const MOST_ROWS: usize = (1 << 30) - 1;
 
 pub struct Table<E: Entity> {
-    storage: E::Storage,
+    storage: Watched<E::Storage>,
     ids: Columns<Column<Id<E>>>,
     index: IdIndex,
     /// `World::query` needs rows in id order but may not move them, so it gets a copy.
@@ -22,7 +23,7 @@ pub struct Table<E: Entity> {
 impl<E: Entity> Table<E> {
     pub const fn empty() -> Self {
         Self {
-            storage: E::NO_ROWS,
+            storage: Watched::new(E::NO_ROWS),
             ids: Columns::EMPTY,
             index: IdIndex::starting_at(1),
             ordered_copy: OnceLock::new(),
@@ -97,6 +98,18 @@ impl<E: Entity> Table<E> {
 
     pub(crate) fn columns_mut(&mut self) -> (&[Id<E>], E::ColumnsMut<'_>) {
         (self.ids.slices(), E::__columns_mut(&mut self.storage))
+    }
+
+    /// The columns, for an update that writes only `written`.
+    pub(crate) fn columns_to_update(&mut self, written: FieldSet) -> (&[Id<E>], E::ColumnsMut<'_>) {
+        (
+            self.ids.slices(),
+            E::__columns_mut(self.storage.write_only(written)),
+        )
+    }
+
+    pub(super) fn count_tick(&mut self) {
+        self.storage.count_tick();
     }
 
     #[inline]
@@ -237,5 +250,10 @@ impl<E: Entity> NamedColumns for Table<E> {
         }
         E::__add_strides(&self.storage, fields, &mut strides);
         strides
+    }
+
+    fn cache(&self) -> Option<&Cache> {
+        // An empty table may be the one that all worlds share.
+        (!self.ids().is_empty()).then(|| self.storage.cache())
     }
 }

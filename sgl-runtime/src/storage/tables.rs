@@ -40,6 +40,7 @@ impl<E: Entity> AnyTable for Table<E> {
 
     fn put_in_order(&mut self) -> Option<Vec<u32>> {
         self.expect_changes();
+        self.count_tick();
         self.settle()
     }
 

@@ -4,7 +4,7 @@ use std::marker::PhantomData;
 use std::mem::{self, MaybeUninit};
 use std::ops::{Deref, DerefMut};
 use std::slice;
-use std::sync::{Arc, Mutex, MutexGuard, PoisonError};
+use std::sync::{Arc, Mutex, MutexGuard, PoisonError, Weak};
 
 use super::threads::Threads;
 
@@ -23,7 +23,7 @@ struct FreeLists {
 }
 
 /// Lends out buffers of any plain type.
-#[derive(Clone, Default)]
+#[derive(Default)]
 pub struct Pool(Arc<Mutex<FreeLists>>);
 
 impl Pool {
@@ -69,7 +69,7 @@ impl Pool {
             block,
             offset,
             len,
-            pool: self.clone(),
+            pool: Arc::downgrade(&self.0),
             items: PhantomData,
         }
     }
@@ -153,7 +153,8 @@ pub struct Buffer<T: Copy> {
     /// Bytes to skip so that the items are aligned.
     offset: usize,
     len: usize,
-    pool: Pool,
+    /// A kept index may outlive the pool that it was built with.
+    pool: Weak<Mutex<FreeLists>>,
     items: PhantomData<T>,
 }
 
@@ -198,8 +199,10 @@ impl<T: Copy> DerefMut for Buffer<T> {
 
 impl<T: Copy> Drop for Buffer<T> {
     fn drop(&mut self) {
-        if self.block.capacity() > 0 {
-            self.pool.lists().used.push(mem::take(&mut self.block));
+        if self.block.capacity() > 0
+            && let Some(pool) = self.pool.upgrade()
+        {
+            Pool(pool).lists().used.push(mem::take(&mut self.block));
         }
     }
 }

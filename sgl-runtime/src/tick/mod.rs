@@ -24,6 +24,7 @@ use self::step::Listed;
 use self::update::UpdatePhase;
 use self::workload::PARALLEL_ELEMENTS;
 use crate::exec::Strategy;
+use crate::index::Indexes;
 use crate::output::{Output, Recording};
 use crate::planner::Plan;
 use crate::storage::Tables;
@@ -142,7 +143,9 @@ fn run_scripts(
     scratch: &mut Scratch,
     recording: Option<&mut Recording>,
 ) -> Plan {
-    let mut phase = QueryPhase::new(tables, settings, scratch);
+    let mut writes = Vec::new();
+    (steps.iter()).for_each(|step| step.stage.list_writes(&mut writes));
+    let mut phase = QueryPhase::new(tables, settings, scratch, Indexes::new(writes));
     phase.recording = recording;
     let mut stopwatch = Stopwatch::start();
     for step in steps.iter_mut().filter(|step| !step.stage.is_update()) {

@@ -32,12 +32,17 @@ pub(super) fn name_asker<E: Entity>(world: Reader<'_>, row: u32) -> Option<Strin
 }
 
 impl<'w> QueryPhase<'w> {
-    pub(super) fn new(tables: &'w Tables, settings: Settings, scratch: &'w mut Scratch) -> Self {
+    pub(super) fn new(
+        tables: &'w Tables,
+        settings: Settings,
+        scratch: &'w mut Scratch,
+        indexes: Indexes,
+    ) -> Self {
         Self {
             tables,
             settings,
             scratch,
-            indexes: Indexes::default(),
+            indexes,
             plan: Plan::default(),
             recording: None,
             name_asker: |_, _| None,

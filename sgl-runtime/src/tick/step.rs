@@ -1,12 +1,13 @@
 //! What `tick` takes.
 
+use std::any::TypeId;
 use std::time::Duration;
 
 use super::Settings;
 use super::script::QueryPhase;
 use super::update::UpdatePhase;
 use crate::random::Draws;
-use crate::storage::{Effects, Tables};
+use crate::storage::{Effects, FieldSet, Tables};
 use crate::support::hash;
 
 /// What a tick runs: a script or an update, `()`, a tuple of up to 12 steps, or an `Option`, `Vec`,
@@ -35,6 +36,8 @@ pub trait Stage: Send + Sync {
     fn script(&self, _phase: &mut QueryPhase<'_>, _name: &'static str, _draws: Draws) {}
     fn finish_effects(&self, _tables: &Tables, _effects: &mut Effects) {}
     fn update(&self, _phase: &mut UpdatePhase<'_>, _draws: Draws) {}
+    /// Lists the entity types that it changes, with the fields that it may write.
+    fn list_writes(&self, _writes: &mut Vec<(TypeId, FieldSet)>) {}
     fn is_update(&self) -> bool {
         false
     }
@@ -55,6 +58,11 @@ impl<A: Stage, B: Stage> Stage for (A, B) {
     fn update(&self, phase: &mut UpdatePhase<'_>, draws: Draws) {
         self.0.update(phase, draws);
         self.1.update(phase, draws);
+    }
+
+    fn list_writes(&self, writes: &mut Vec<(TypeId, FieldSet)>) {
+        self.0.list_writes(writes);
+        self.1.list_writes(writes);
     }
 
     fn is_update(&self) -> bool {

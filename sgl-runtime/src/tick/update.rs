@@ -1,5 +1,6 @@
 //! Runs one update over every entity of its type.
 
+use std::any::TypeId;
 use std::marker::PhantomData;
 use std::ops::Deref;
 
@@ -8,7 +9,7 @@ use crate::checks::Allowed;
 use crate::id::Id;
 use crate::output::Queues;
 use crate::random::{Draw, Draws};
-use crate::storage::{Effects, Entity, Ref, Tables};
+use crate::storage::{Effects, Entity, FieldSet, Ref, Tables};
 use crate::support::simd;
 use crate::support::threads::{Threads, split_from};
 
@@ -118,6 +119,7 @@ impl DrawSequence {
 pub struct Update<E, F> {
     /// The names that follow `self.` in the body.
     mentioned: &'static [&'static str],
+    written: FieldSet,
     body: F,
     entity: PhantomData<fn() -> E>,
 }
@@ -131,12 +133,17 @@ impl<E, F: Copy> Clone for Update<E, F> {
 impl<E, F: Copy> Copy for Update<E, F> {}
 
 #[inline]
-pub fn update<E: Entity, F>(body: F, mentioned: &'static [&'static str]) -> Update<E, F>
+pub fn update<E: Entity, F>(
+    body: F,
+    mentioned: &'static [&'static str],
+    written: FieldSet,
+) -> Update<E, F>
 where
     F: Fn(E::Updating<'_>, Identity<E>, &mut Queues, Clock, &mut DrawSequence),
 {
     Update {
         mentioned,
+        written,
         body,
         entity: PhantomData,
     }
@@ -184,13 +191,17 @@ where
         true
     }
 
+    fn list_writes(&self, writes: &mut Vec<(TypeId, FieldSet)>) {
+        writes.push((TypeId::of::<E>(), self.written));
+    }
+
     fn finish_effects(&self, tables: &Tables, effects: &mut Effects) {
         E::__finish_effects(effects, tables.get::<E>().ids().len(), self.mentioned);
     }
 
     fn update(&self, phase: &mut UpdatePhase<'_>, draws: Draws) {
         let (results, clock) = (E::__results(phase.effects), Clock(phase.ticks));
-        in_shares::<E>(phase.tables, phase.queues, &|share| {
+        in_shares::<E>(phase.tables, self.written, phase.queues, &|share| {
             simd::widest(
                 self,
                 &results,
@@ -205,10 +216,11 @@ where
 /// Has `run` cover all entities of a type, and adds what they ask for to `queues`, in order.
 fn in_shares<E: Entity>(
     tables: &mut Tables,
+    written: FieldSet,
     queues: &mut Queues,
     run: &(dyn Fn(&mut Share<'_, E>) + Sync),
 ) {
-    let (ids, mut columns) = tables.get_mut::<E>().columns_mut();
+    let (ids, mut columns) = tables.get_mut::<E>().columns_to_update(written);
     let threads = Threads::when(ids.len() >= PARALLEL_ROWS);
     let size = threads.chunk_for(ids.len());
     let mut shares = Vec::with_capacity(ids.len().div_ceil(size));

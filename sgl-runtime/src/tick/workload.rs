@@ -1,6 +1,6 @@
 //! Decides from a script's outline whether it needs plans and threads.
 
-use crate::exec::Strategy;
+use crate::exec::{FEW_ASKERS, Strategy};
 use crate::query::{Nesting, Outline};
 use crate::support::threads::{Threads, split_from};
 
@@ -8,8 +8,6 @@ use crate::support::threads::{Threads, split_from};
 const PARALLEL_ASKERS: usize = split_from(2048);
 /// From this many elements, which may have to be indexed or shared out, a script with loops does.
 pub(super) const PARALLEL_ELEMENTS: usize = split_from(4096);
-/// With this few askers, no index repays its building.
-const FEW_ASKERS: usize = 3;
 
 /// A script's outline, with the numbers of one tick.
 #[derive(Clone, Copy)]

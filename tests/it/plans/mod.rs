@@ -1,6 +1,7 @@
 //! Indexes, SIMD and the planner change how fast a loop runs, and never what it gives.
 
 mod conditions;
+mod kept_indexes;
 mod large_torus;
 mod nested_and_dependent_loops;
 mod no_added_panics;

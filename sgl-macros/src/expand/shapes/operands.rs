@@ -4,6 +4,7 @@ use proc_macro2::Ident;
 use quote::{ToTokens, format_ident, quote};
 
 use super::{Indexing, Operand, Slot};
+use crate::analyse::field_sets::{FieldSet, read_by};
 use crate::analyse::{Flow, Located};
 use crate::expand::replay::Replay;
 use crate::names::local;
@@ -71,6 +72,11 @@ impl<'a> Indexing<'a> {
             .map(|slot| slot.field.as_deref())
             .collect();
         Some(fields.filter(|_| is_plain)?.join(" "))
+    }
+
+    /// The fields that the element's side reads, if it reads nothing else.
+    pub fn inputs(&self) -> FieldSet {
+        read_by(&self.analysis.flow, self.element.expressions().collect())
     }
 
     /// The slot's number and token.

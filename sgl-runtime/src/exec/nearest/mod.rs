@@ -32,7 +32,7 @@ impl Operator for Nearest {
     }
 
     fn cost(&self, stats: &Statistics, mode: Mode) -> f64 {
-        let building = stats.indexed * TREE_ELEMENT;
+        let building = stats.building_cost(TREE_ELEMENT);
         match mode {
             Mode::PerAsker => {
                 let each = NEAREST_ASKER.min(PRUNE_ASKER * 2.0 + stats.matches() * PRUNED_PAIR);

@@ -1,0 +1,91 @@
+//! Shares points and indexes between the loops of one tick.
+
+use std::any::TypeId;
+use std::sync::Arc;
+
+use super::{Index, IndexUse, Points, Reading, Resources, Source, SourceName, Structure, kept};
+use crate::shape::Period;
+use crate::storage::{Cache, FieldSet};
+
+/// What has been read and built so far in this tick.
+pub(crate) struct Indexes {
+    /// The types that this tick's updates change, with the fields that they may write.
+    writes: Vec<(TypeId, FieldSet)>,
+    readings: Vec<((TypeId, SourceName, Period), Reading)>,
+    built: Vec<Arc<Index>>,
+}
+
+impl Indexes {
+    pub fn new(writes: Vec<(TypeId, FieldSet)>) -> Self {
+        Self {
+            writes,
+            readings: Vec::new(),
+            built: Vec::new(),
+        }
+    }
+
+    /// Whether an index over `source` can be expected to serve the next tick too. A plan may rest
+    /// on this, as it follows from the steps and not from what has been kept.
+    pub fn is_still(&self, source: &Source<'_>) -> bool {
+        let is_written = |&(entity, fields): &(TypeId, FieldSet)| {
+            entity == source.entity && fields.may_overlap(source.fields)
+        };
+        matches!((source.fields, source.cache), (FieldSet::Only(_), Some(_)))
+            && !self.writes.iter().any(is_written)
+    }
+
+    /// What `read` gives, unless that is known from an earlier loop or tick.
+    pub fn reading(
+        &mut self,
+        source: &Source<'_>,
+        resources: Resources<'_>,
+        read: impl FnOnce() -> Reading,
+    ) -> Reading {
+        let key = (source.entity, source.name, source.period);
+        if let Some((_, known)) = self.readings.iter().find(|(other, _)| *other == key) {
+            return known.clone();
+        }
+        let reading = kept::reading(source, resources, read);
+        if let FieldSet::Only(_) = source.fields {
+            self.readings.push((key, reading.clone()));
+        }
+        reading
+    }
+
+    /// An index over `points`, and whether it had to be built. Loops share one when their elements
+    /// turn out equal, however they were spelt.
+    pub fn over(
+        &mut self,
+        points: Arc<Points>,
+        usage: IndexUse,
+        cache: Option<&Cache>,
+        resources: Resources<'_>,
+    ) -> (Arc<Index>, bool) {
+        let suits = |index: &&Arc<Index>| {
+            let fits = match &index.structure {
+                Structure::Grid(grid, _) => !usage.needs_tree() && grid.suits(usage.extent()),
+                Structure::Tree(_) => true,
+            };
+            fits && (Arc::ptr_eq(&index.source, &points)
+                || index.source.is_same(&points, resources.threads))
+        };
+        let mut is_new = false;
+        let index = self.built.iter().find(suits).cloned().unwrap_or_else(|| {
+            let index = kept::index(cache, &points, usage, || {
+                is_new = true;
+                Index::build(Arc::clone(&points), usage, resources)
+            });
+            self.built.push(Arc::clone(&index));
+            index
+        });
+        if let Structure::Grid(_, points) = &index.structure
+            && matches!(usage, IndexUse::Points(_))
+            && points.get().is_none()
+            && index.source.has_extent()
+        {
+            let placed = &index.rows[..index.source.indexed];
+            let _ = points.set(index.source.gather(placed, resources));
+        }
+        (index, is_new)
+    }
+}

@@ -2,14 +2,14 @@
 #![cfg_attr(all(doc, not(doctest)), doc = include_str!(concat!(env!("OUT_DIR"), "/README.md")))]
 #![cfg_attr(any(doctest, not(doc)), doc = include_str!("../README.md"))]
 
-pub use sgl_macros::{entity, methods, sgl};
+pub use sgl_macros::{entity, group, methods, sgl};
 #[doc(hidden)]
 pub use sgl_runtime::__private;
 #[cfg(feature = "serde")]
 pub use sgl_runtime::{Difference, EntityList, LoadError, LoadOptions, SaveError};
 pub use sgl_runtime::{
-    Entity, Explanation, Id, LoopReport, Mut, Outcome, Plan, Preview, Ref, SendReport, Step,
-    Strategy, Timing, Torus, World, glam, math,
+    Entity, Explanation, Id, Includes, LoopReport, Mut, Outcome, Plan, Preview, Ref, SendReport,
+    Step, Strategy, Timing, Torus, Viewable, World, glam, math,
 };
 
 /// The manual. Its listings are compiled and run as tests.

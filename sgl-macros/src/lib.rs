@@ -37,6 +37,18 @@ pub fn entity(options: TokenStream, item: TokenStream) -> TokenStream {
     entity::expand(options.into(), item.into()).into()
 }
 
+/// Gives one name to several entity types that share fields.
+///
+/// It lists the members, and goes on a struct with the fields that each of them has. The struct's
+/// name then stands for all of them: as the type of a script or an update, as a loop's source, and
+/// in a `Ref` or an `Id`.
+///
+/// Options: `name = "..."` is the name in saves, and `crate = path` says where sgl is.
+#[proc_macro_attribute]
+pub fn group(members: TokenStream, item: TokenStream) -> TokenStream {
+    entity::group::expand(members.into(), item.into()).into()
+}
+
 /// Lets the methods of an entity be called on its views too.
 ///
 /// It goes on an `impl` in the module that defines the entity. A `&self` method can then be called

@@ -3,7 +3,7 @@
 use std::marker::PhantomData;
 
 use crate::combine::Combinator;
-use crate::storage::Entity;
+use crate::storage::Viewable;
 
 /// The marker of a field that may be used in the way that is asked.
 pub struct Allowed;
@@ -41,7 +41,7 @@ pub const fn is_state<T: State>() -> bool {
     true
 }
 
-pub const fn is_entity<E: Entity>() -> bool {
+pub const fn is_entity<E: Viewable>() -> bool {
     true
 }
 

@@ -10,6 +10,7 @@ use std::num::NonZeroU64;
 ///
 /// A type's ids ascend in spawn order, so the lowest is the oldest entity. A world never gives an
 /// id to a second entity, so a stale one finds nothing.
+#[repr(transparent)]
 pub struct Id<E>(NonZeroU64, PhantomData<fn() -> E>);
 
 impl<E> Id<E> {
@@ -26,6 +27,56 @@ impl<E> Id<E> {
             Some(serial) => Some(Self(serial, PhantomData)),
             None => None,
         }
+    }
+}
+
+/// A group's id is a member's id with a tag in its top byte, which says which member. So ids sort by
+/// member and then by age.
+const TAG_SHIFT: u32 = 56;
+pub(crate) const MOST_TAGGED_SERIAL: u64 = (1 << TAG_SHIFT) - 1;
+/// The tag of an id that belongs to no member.
+pub(crate) const NO_MEMBER: u8 = u8::MAX;
+
+impl<E> Id<E> {
+    /// A serial that is too great for a tag gives an id that finds nothing.
+    #[inline(always)]
+    pub(crate) fn tagged(tag: u8, serial: u64) -> Self {
+        if serial <= MOST_TAGGED_SERIAL {
+            Self::tagged_in_range(tag, serial)
+        } else {
+            Self::tagged_in_range(NO_MEMBER, serial)
+        }
+    }
+
+    #[inline(always)]
+    pub(crate) fn tagged_in_range(tag: u8, serial: u64) -> Self {
+        let bits = u64::from(tag) << TAG_SHIFT | serial;
+        Self(
+            NonZeroU64::new(bits).unwrap_or(NonZeroU64::MAX),
+            PhantomData,
+        )
+    }
+
+    #[inline(always)]
+    pub(crate) fn tag(self) -> u8 {
+        (self.to_bits() >> TAG_SHIFT) as u8
+    }
+
+    /// A group's id without its tag.
+    #[inline(always)]
+    pub(crate) fn serial(self) -> u64 {
+        self.to_bits() & MOST_TAGGED_SERIAL
+    }
+
+    #[inline(always)]
+    pub(crate) fn retyped<Other>(self) -> Id<Other> {
+        Id(self.0, PhantomData)
+    }
+
+    #[inline(always)]
+    pub(crate) fn all_to_bits(ids: &[Self]) -> &[u64] {
+        // SAFETY: an id is laid out as a `NonZeroU64`, and that as a `u64`.
+        unsafe { std::slice::from_raw_parts(ids.as_ptr().cast(), ids.len()) }
     }
 }
 
@@ -70,7 +121,11 @@ impl<E> Hash for Id<E> {
 
 impl<E> fmt::Debug for Id<E> {
     fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
-        write!(f, "{}#{}", short_type_name::<E>(), self.0)
+        let name = short_type_name::<E>();
+        match self.tag() {
+            0 => write!(f, "{name}#{}", self.0),
+            tag => write!(f, "{name}#{tag}:{}", self.serial()),
+        }
     }
 }
 

@@ -9,6 +9,7 @@ mod checksum;
 mod combine;
 mod entity_checks;
 mod exec;
+mod group_checks;
 #[warn(missing_docs)]
 mod id;
 mod index;
@@ -41,7 +42,7 @@ pub use output::SendReport;
 pub use planner::{LoopReport, Plan};
 #[cfg(feature = "serde")]
 pub use save::{Difference, EntityList, LoadError, LoadOptions, SaveError};
-pub use storage::{Entity, Mut, Ref};
+pub use storage::{Entity, Includes, Mut, Ref, Viewable};
 pub use tick::{Explanation, Outcome, Preview, Step, Timing};
 pub use torus::Torus;
 pub use world::World;
@@ -63,6 +64,7 @@ pub mod __private {
     pub use crate::combine::{Accumulators, Combinator, Fold, accumulator};
     pub use crate::entity_checks::*;
     pub use crate::exec::{Kernel, threshold};
+    pub use crate::group_checks::*;
     pub use crate::query::{
         BodyKind, Capture, Collection, Conditions, KernelInputs, Nesting, Outline, Reuse,
         SendTargets, Site, TorusScope, TypeInCapitals, VisitOrder, Witness, Witnesses,
@@ -74,6 +76,7 @@ pub mod __private {
         Action, Loop, RunLoop, action, body, contribution, element, nearest_state, probe, send_to,
         send_to_self, shared_body, shortcut,
     };
+    pub use crate::script::{Forwards, GroupEffect, Parcel};
     pub use crate::shape::{
         Both, Distance, Either, Element, KeyMatch, Kind, Limit, Never, Operand, Pair, Probe, Scale,
         Side, Spelling, require,
@@ -82,6 +85,7 @@ pub mod __private {
         Access, AnyColumns, Column, Columns, DescribedEffects, Effect, Effects, FieldSet,
         Generated, Printer, Reads, Strides, Table, WithoutDebug, take_rows,
     };
+    pub use crate::storage::{Declaration, Group, GroupTable, Members, Slices, Start};
     pub use crate::support::simd::simd_level;
     pub use crate::tick::{EffectsAreReadOnlyInUpdates, Place, lone_script, script, step, update};
     pub use crate::vetting::Given;

@@ -3,7 +3,7 @@
 use std::ops::{Range, RangeInclusive};
 
 use crate::id::Id;
-use crate::storage::{Entity, Ref};
+use crate::storage::{Entity, Members, Ref, Viewable, WithMember};
 use crate::support::hash::{mix, of_name};
 
 /// A hash of everything that a draw may depend on. The last word is only mixed in when it is
@@ -48,8 +48,20 @@ impl Draws {
     }
 
     #[inline]
-    pub fn for_entity<E: Entity>(self, entity: &Ref<'_, E>) -> Self {
-        self.for_type::<E>().for_id(entity.id())
+    pub fn for_entity<E: Viewable>(self, entity: &Ref<'_, E>) -> Self {
+        /// An entity has the same draws in a group as by itself.
+        struct OwnType;
+        impl<E: Viewable> WithMember<E> for OwnType {
+            type Output = (u64, u64);
+            #[inline(always)]
+            fn visit<M: Entity>(self, id: Id<M>) -> (u64, u64) {
+                (const { of_name(M::NAME) }, id.to_bits())
+            }
+        }
+        let (name, serial) = E::__members()
+            .with(entity.id(), OwnType)
+            .unwrap_or_default();
+        TypeDraws(mix(self.hash(), name)).for_serial(serial)
     }
 
     #[inline]
@@ -75,10 +87,10 @@ pub(crate) struct TypeDraws(u64);
 
 impl TypeDraws {
     #[inline(always)]
-    pub fn for_id<E>(self, id: Id<E>) -> Draws {
+    pub fn for_serial(self, serial: u64) -> Draws {
         Draws {
             state: self.0,
-            last: id.to_bits(),
+            last: serial,
         }
     }
 }

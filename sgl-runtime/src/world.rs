@@ -5,7 +5,7 @@ use std::panic::{RefUnwindSafe, UnwindSafe};
 
 use crate::exec::Strategy;
 use crate::id::Id;
-use crate::storage::{Entity, Mut, Ref, Tables};
+use crate::storage::{Entity, Mut, Ref, RowOrder, Tables, ViewTable, Viewable};
 use crate::tick::{self, Explanation, Outcome, Preview, Scratch, Settings, Step, WorldParts};
 
 /// All entities of a simulation. Types need no registration.
@@ -55,48 +55,45 @@ impl World {
 
     /// A view of an entity, if it is alive.
     #[inline]
-    pub fn get<E: Entity>(&self, id: Id<E>) -> Option<Ref<'_, E>> {
-        let table = self.tables.get();
-        Some(table.view(table.row_of(id)?))
+    pub fn get<E: Viewable>(&self, id: Id<E>) -> Option<Ref<'_, E>> {
+        self.tables.find(id)
     }
 
     /// A mutable view of an entity, if it is alive.
     #[inline]
-    pub fn get_mut<E: Entity>(&mut self, id: Id<E>) -> Option<Mut<'_, E>> {
-        let table = self.tables.get_mut();
-        let row = table.row_of(id)?;
-        Some(table.view_mut(row))
+    pub fn get_mut<E: Viewable>(&mut self, id: Id<E>) -> Option<Mut<'_, E>> {
+        self.tables.find_mut(id)
     }
 
     /// Whether an entity is alive.
     #[inline]
-    pub fn contains<E: Entity>(&self, id: Id<E>) -> bool {
-        self.tables.get().row_of(id).is_some()
+    pub fn contains<E: Viewable>(&self, id: Id<E>) -> bool {
+        self.tables.find(id).is_some()
     }
 
-    /// The number of entities of a type.
+    /// The number of entities of a type or a group.
     #[inline]
     #[allow(
         clippy::len_without_is_empty,
         reason = "it counts one type, not the world"
     )]
-    pub fn len<E: Entity>(&self) -> usize {
-        self.ids::<E>().len()
+    pub fn len<E: Viewable>(&self) -> usize {
+        self.tables.count::<E>()
     }
 
-    /// Every entity of a type, in row order.
-    pub fn iter<E: Entity>(
+    /// Every entity of a type, in row order. A group gives its members one after another.
+    pub fn iter<E: Viewable>(
         &self,
     ) -> impl ExactSizeIterator<Item = Ref<'_, E>> + DoubleEndedIterator + Clone {
-        let table = self.tables.get::<E>();
-        (0..table.ids().len() as u32).map(|row| table.view(row))
+        let table = E::Table::of(&self.tables, RowOrder::Stored);
+        (0..table.count() as u32).map(|row| table.at(row))
     }
 
     /// Every entity of a type, mutably, in row order.
     pub fn iter_mut<E: Entity>(&mut self) -> impl ExactSizeIterator<Item = Mut<'_, E>> {
         let (ids, mut columns) = self.tables.get_mut::<E>().columns_mut();
         ids.iter()
-            .map(move |&id| E::__first_mut(E::__take(&mut columns, 1), id))
+            .map(move |&id| <E as Entity>::__first_mut(<E as Entity>::__take(&mut columns, 1), id))
     }
 
     /// The ids of a type, in row order.

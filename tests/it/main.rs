@@ -2,6 +2,7 @@
 
 mod support;
 
+mod groups;
 mod language;
 mod macros;
 mod plans;

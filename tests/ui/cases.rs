@@ -146,6 +146,16 @@ cases! {
         wrong_type
         in_another_module
     }
+    groups: "Groups" {
+        missing_field
+        field_of_another_type
+        effect_of_another_type
+        another_combinator
+        member_is_not_an_entity
+        member_twice
+        not_a_member
+        spawn_a_group
+    }
     host: "The host" {
         spawn_a_plain_struct
         spawn_with_an_effect

@@ -24,6 +24,17 @@ impl Entity {
             .collect()
     }
 
+    /// The values of those fields of a view that hold no state.
+    pub(super) fn view_markers(&self) -> TokenStream {
+        let (runtime, hint) = (&self.runtime, methods_hint());
+        let markers = if crate::editor::is_asking() {
+            self.each_effect(|effect| effect.set(quote!(::core::unreachable!())))
+        } else {
+            quote!(#hint: #runtime::NoWholeValue::MARKER,)
+        };
+        quote!(#markers __borrow: ::core::marker::PhantomData,)
+    }
+
     /// The type of a marker that refuses one use of `member`, in a sentence that names it.
     fn refusal(&self, marker: TokenStream, member: &Member) -> TokenStream {
         let (runtime, entity, names) = (&self.runtime, &self.name, &self.types.field_names);
@@ -124,9 +135,10 @@ pub(super) fn internals(entity: &Entity) -> TokenStream {
         entity.each_state(|member| member.declare_bare(entity.refusal(quote!(Sending), member)));
     let sendable = entity.effects.iter().enumerate().map(|(at, effect)| {
         let declared = entity.declared(&effect.member);
-        effect
-            .member
-            .declare(quote!(#runtime::Effect<#name, <#declared as #runtime::Declared>::Fold, #at>))
+        effect.member.declare(match entity.grouped {
+            Some(_) => quote!(#runtime::GroupEffect<#name, #at>),
+            None => quote!(#runtime::Effect<#name, <#declared as #runtime::Declared>::Fold, #at>),
+        })
     });
     let allowed = entity.each_state(|member| member.declare_bare(quote!(#runtime::Allowed)));
     let unreadable =

@@ -6,7 +6,7 @@ use syn::ext::IdentExt;
 
 use super::declare::methods_hint;
 use super::types::{Types, tree};
-use super::{Entity, Member};
+use super::{Entity, Member, group};
 use crate::names::{generated_at, local};
 
 pub(super) fn implementation(entity: &Entity) -> TokenStream {
@@ -74,6 +74,9 @@ pub(super) fn implementation(entity: &Entity) -> TokenStream {
     let refused = quote!(#runtime::Refused::MARKER);
     let unsendable = each_state(&|_, _, _| refused.clone());
     let sendable = each_effect(&|at, field| {
+        if entity.grouped.is_some() {
+            return quote!(#runtime::GroupEffect::MARKER);
+        }
         let (text, declared, ty) = (
             field.unraw().to_string(),
             entity.declared(&effects[at].member),
@@ -109,36 +112,83 @@ quote!(#gate if __fields.contains(&#text) { __strides.add(Self::__columns(__stor
         .then(|| shareable_bound(entity))
         .unzip();
     let splittable = splittable_check(entity);
-    let shown =
-        crate::editor::is_asking().then(|| each_effect(&|_, _| quote!(::core::unreachable!())));
+    let markers = entity.view_markers();
     let (usize, str) = (
         quote!(::core::primitive::usize),
         quote!(::core::primitive::str),
     );
 
-    quote! {
-        // SAFETY: each field of the view has no lifetime, or is a `Reads::Field`.
-        unsafe impl #runtime::Generated for #name {}
+    let items = quote! {
+        type Columns<'a> = #columns<'a>;
+        type ColumnsMut<'a> = #columns_mut<'a>;
+        type Mut<'a> = #mutable<'a>;
+        type View<'a> = #view<'a>;
+        type Fields = #fields;
+        type Readable = #readable;
+        type Results<'a> = #results<'a>;
+        type Updating<'a> = #updating<'a>;
 
+        const FIELDS: #fields = #fields { #unsendable #sendable };
+        const READABLE: #readable = #readable { #allowed #unreadable };
+
+        #[inline]
+        fn __cloned(__view: &#view<'_>) -> Self {
+            Self { #cloned }
+        }
+        #[inline(always)]
+        fn __take<'a>(__columns: &mut Self::ColumnsMut<'a>, __rows: #usize) -> Self::ColumnsMut<'a> {
+            #columns_mut { #taken #borrow }
+        }
+        #[inline(always)]
+        fn __first_mut(__columns: Self::ColumnsMut<'_>, __id: #sgl::Id<Self>) -> Self::Mut<'_> {
+            #mutable { #firsts __id, #hint #borrow }
+        }
+        #[inline(always)]
+        fn __updating<'a, 'r: 'a>(
+            __columns: &'a mut Self::ColumnsMut<'_>,
+            __at: #usize,
+            __results: Self::Results<'r>,
+            __row: #usize,
+        ) -> Self::Updating<'a> {
+            #updating { #places #read_only #hint #borrow }
+        }
+        #[inline(always)]
+        fn __updating_view<'a>(__updating: &'a Self::Updating<'_>) -> Self::View<'a> {
+            #view { #reread #markers }
+        }
+    };
+    let promise = quote! {
+        // SAFETY: each field of the view has no lifetime, or is a `Reads::Field`, and a group's
+        // rows are `Slices`.
+        unsafe impl #runtime::Generated for #name {}
+    };
+    if let Some(members) = &entity.grouped {
+        let shared = group::Shared {
+            items,
+            leaves,
+            absent: absent.collect(),
+            by_leaf,
+            view: quote!(#view { #read #markers }),
+        };
+        let implementation = group::implementation(entity, members, shared);
+        return quote!(#promise #implementation);
+    }
+    let declarations = entity.declarations().map(|(member, declaration)| {
+        let gate = member.gate();
+        quote!(#gate #declaration)
+    });
+
+    quote! {
+        #promise
         #blame
         #[automatically_derived]
         impl #sgl::Entity for #name #shareable {
             const NAME: &'static #str = #saved_name;
 
-            type Columns<'a> = #columns<'a>;
-            type ColumnsMut<'a> = #columns_mut<'a>;
-            type Mut<'a> = #mutable<'a>;
             type Storage = #storage;
-            type View<'a> = #view<'a>;
-            type Fields = #fields;
-            type Readable = #readable;
-            type Results<'a> = #results<'a>;
-            type Updating<'a> = #updating<'a>;
-
+            const __DECLARATIONS: &'static [#runtime::Declaration] = &[#(#declarations),*];
             const NO_ROWS: #storage = #storage(#runtime::Columns::EMPTY);
-            const FIELDS: #fields = #fields { #unsendable #sendable };
-            const READABLE: #readable = #readable { #allowed #unreadable };
-
+            #items
             #hash_columns
             #inspection
             #[inline]
@@ -169,11 +219,7 @@ quote!(#gate if __fields.contains(&#text) { __strides.add(Self::__columns(__stor
             #[inline(always)]
             fn __view(__storage: &#storage, __row: #usize) -> #view<'_> {
                 let #leaves = __storage.0.row(__row);
-                #view { #read #shown #hint #borrow }
-            }
-            #[inline]
-            fn __cloned(__view: &#view<'_>) -> Self {
-                Self { #cloned }
+                #view { #read #markers }
             }
             #[inline]
             fn __columns(__storage: &#storage) -> #columns<'_> {
@@ -188,14 +234,6 @@ quote!(#gate if __fields.contains(&#text) { __strides.add(Self::__columns(__stor
                 let #leaves = __storage.0.slices_mut();
                 #columns_mut { #by_leaf #borrow }
             }
-            #[inline(always)]
-            fn __take<'a>(__columns: &mut Self::ColumnsMut<'a>, __rows: #usize) -> Self::ColumnsMut<'a> {
-                #columns_mut { #taken #borrow }
-            }
-            #[inline(always)]
-            fn __first_mut(__columns: Self::ColumnsMut<'_>, __id: #sgl::Id<Self>) -> Self::Mut<'_> {
-                #mutable { #firsts __id, #hint #borrow }
-            }
             #[inline]
             fn __finish_effects(__effects: &mut #runtime::Effects, __rows: #usize, __mentioned: &[&#str]) {
                 #(#finish)*
@@ -203,19 +241,6 @@ quote!(#gate if __fields.contains(&#text) { __strides.add(Self::__columns(__stor
             #[inline]
             fn __results(__effects: &#runtime::Effects) -> #results<'_> {
                 #results { #result_slices #borrow }
-            }
-            #[inline(always)]
-            fn __updating<'a, 'r: 'a>(
-                __columns: &'a mut Self::ColumnsMut<'_>,
-                __at: #usize,
-                __results: Self::Results<'r>,
-                __row: #usize,
-            ) -> Self::Updating<'a> {
-                #updating { #places #read_only #hint #borrow }
-            }
-            #[inline(always)]
-            fn __updating_view<'a>(__updating: &'a Self::Updating<'_>) -> Self::View<'a> {
-                #view { #reread #shown #hint #borrow }
             }
         }
     }

@@ -2,6 +2,7 @@
 
 mod checksum;
 mod declare;
+pub mod group;
 mod implement;
 mod inspect;
 mod lints;
@@ -31,6 +32,8 @@ struct Entity {
     effects: Vec<Effect>,
     /// See [`checksum::written_fields`].
     written: Option<Vec<Ident>>,
+    /// The types that it stands for, if it is a group.
+    grouped: Option<Vec<Path>>,
 }
 
 struct Member {
@@ -55,6 +58,26 @@ impl Entity {
         self.state
             .iter()
             .chain(self.effects.iter().map(|effect| &effect.member))
+    }
+
+    /// The name of the combinator, if `member` is an effect with a sound one.
+    fn combinator_of(&self, member: &Member) -> Option<String> {
+        let mut effects = self.effects.iter();
+        let effect = effects.find(|it| it.member.position == member.position)?;
+        Some(effect.combinator.as_ref().ok()?.name.to_string())
+    }
+
+    /// Each field, with the runtime's `Declaration` of it.
+    fn declarations(&self) -> impl Iterator<Item = (&Member, TokenStream)> {
+        self.members().map(|member| {
+            let (runtime, field) = (&self.runtime, member.name.unraw().to_string());
+            let combinator = match self.combinator_of(member) {
+                Some(name) => quote!(Some(#name)),
+                None => quote!(None),
+            };
+            let fields = quote!(field: #field, combinator: ::core::option::Option::#combinator);
+            (member, quote!(#runtime::Declaration { #fields }))
+        })
     }
 
     /// All but the struct itself.
@@ -135,23 +158,27 @@ fn stand_in(item: &Item, hole: &Hole, runtime: &Runtime) -> Option<TokenStream> 
     Some(quote!(#[allow(type_alias_bounds)] #vis type #name #generics = #ty; #constructor))
 }
 
-fn parse_options(tokens: TokenStream) -> syn::Result<Options> {
-    let mut options = Options::default();
-    let parser = syn::meta::parser(|option| {
+impl Options {
+    /// Reads one option of `owner`.
+    fn parse(&mut self, option: &syn::meta::ParseNestedMeta<'_>, owner: &str) -> syn::Result<()> {
         if option.path.is_ident("name") {
-            options.name = Some(option.value()?.parse()?);
+            self.name = Some(option.value()?.parse()?);
         } else if option.path.is_ident("crate") {
-            options.runtime = Some(option.value()?.parse()?);
+            self.runtime = Some(option.value()?.parse()?);
         } else {
             let written = option.path.to_token_stream().to_string();
             return Err(option.error(format!(
-                "an entity has no option `{written}`; {}",
+                "{owner} has no option `{written}`; {}",
                 suggestion(&written, &["name", "crate"])
             )));
         }
         Ok(())
-    });
-    parser.parse2(tokens)?;
+    }
+}
+
+fn parse_options(tokens: TokenStream) -> syn::Result<Options> {
+    let mut options = Options::default();
+    syn::meta::parser(|option| options.parse(&option, "an entity")).parse2(tokens)?;
     Ok(options)
 }
 
@@ -187,6 +214,7 @@ fn split(declared: &mut ItemStruct, options: Options, errors: &mut Errors) -> En
         state: Vec::new(),
         effects: Vec::new(),
         written: checksum::written_fields(declared),
+        grouped: None,
     };
     let Fields::Named(fields) = &mut declared.fields else {
         return entity;

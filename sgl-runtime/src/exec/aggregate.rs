@@ -140,8 +140,9 @@ impl Executor for AggregateExecutor {
             let sure = tile.probes.iter().map(|probe| &probe.sure);
             let region = Region::shared(tile.bounds, sure, side.probe.metric());
             let selection = side.keys.selection_of(tile.class);
+            let own_rows = tile.probes.iter().map(|probe| probe.own_row);
             side.index
-                .cover_tile(&region, &selection, &self.exclusions, tile.rows, found);
+                .cover_tile(&region, &selection, &self.exclusions, own_rows, found);
             batch.run_found(tile, found, Some(&self.summaries))
         })
     }

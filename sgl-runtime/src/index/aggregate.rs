@@ -16,15 +16,15 @@ pub struct Exclusions {
 }
 
 impl Exclusions {
-    /// The place of the element that `u != self` rules out for the asker in `row`, if there is one.
+    /// The place of the element that `u != self` rules out, if there is one.
     #[inline]
-    pub fn own_place(&self, row: u32) -> Option<u32> {
-        Some(*self.place_of.as_ref()?.get(row as usize)?).filter(|&place| place != SKIPPED)
+    pub fn own_place(&self, own_row: Option<u32>) -> Option<u32> {
+        Some(*self.place_of.as_ref()?.get(own_row? as usize)?).filter(|&place| place != SKIPPED)
     }
 
     pub fn new(index: &Index, keys: &Keys, probe: &Probe, resources: Resources<'_>) -> Self {
         let rows = &index.rows[..index.source.indexed];
-        let place_of = probe.own_row.filter(|&row| row != u32::MAX).map(|_| {
+        let place_of = probe.own_row.map(|_| {
             let mut place_of =
                 resources
                     .pool
@@ -52,13 +52,13 @@ impl Exclusions {
 
 impl Index {
     /// Sets `found.nodes` to the selected nodes that lie within `region` and hold none of
-    /// the excluded `askers`, and `found.runs` to the other leaves that touch it.
+    /// the excluded `own_rows`, and `found.runs` to the other leaves that touch it.
     pub fn cover_tile(
         &self,
         region: &Region,
         selection: &Selection,
         exclusions: &Exclusions,
-        askers: &[u32],
+        own_rows: impl Iterator<Item = Option<u32>>,
         found: &mut Found,
     ) {
         let Some(tree) = self.tree() else { return };
@@ -67,7 +67,7 @@ impl Index {
         found.places.clear();
         found
             .places
-            .extend(askers.iter().filter_map(|&row| exclusions.own_place(row)));
+            .extend(own_rows.filter_map(|row| exclusions.own_place(row)));
         for part in selection.parts() {
             tree.walk(part, |at, node| {
                 found.visited += 1;
@@ -97,10 +97,7 @@ impl Tree {
         found: &mut Found,
     ) {
         let region = probe.region();
-        let own = probe
-            .own_row
-            .and_then(|row| exclusions.own_place(row))
-            .unwrap_or(SKIPPED);
+        let own = exclusions.own_place(probe.own_row).unwrap_or(SKIPPED);
         let strays = selection
             .stray_label
             .zip(exclusions.places_by_label.as_ref());

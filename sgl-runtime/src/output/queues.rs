@@ -5,7 +5,7 @@ use std::marker::PhantomData;
 use std::mem;
 
 use crate::id::{Id, short_type_name};
-use crate::storage::{Entity, Lookup, Tables};
+use crate::storage::{Entity, Lookup, Members, Tables, Viewable, WithMember};
 use crate::support::type_map::TypeMap;
 
 /// What a queue's items are for.
@@ -134,8 +134,16 @@ impl Queues {
 
     #[inline]
     pub fn despawn<L: Lookup>(&mut self, id: L) {
+        struct Despawn<'a>(&'a mut Queues);
+        impl<E: Viewable> WithMember<E> for Despawn<'_> {
+            type Output = ();
+            #[inline]
+            fn visit<M: Entity>(self, id: Id<M>) {
+                self.0.items::<Despawns<M>>().push(id);
+            }
+        }
         if let Some(id) = id.id() {
-            self.items::<Despawns<L::Entity>>().push(id);
+            <L::Entity as Viewable>::__members().with(id, Despawn(self));
         }
     }
 

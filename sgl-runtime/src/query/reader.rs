@@ -1,8 +1,6 @@
 //! What a script reads the world through.
 
-use std::any::TypeId;
-
-use crate::storage::{Entity, Lookup, NamedColumns, Ref, Table, Tables};
+use crate::storage::{Lookup, NamedColumns, Ref, RowOrder, Tables, ViewTable, Viewable};
 
 /// The reading half of `world`.
 #[derive(Clone, Copy)]
@@ -14,8 +12,7 @@ pub struct Reader<'w> {
 impl<'w> Reader<'w> {
     #[inline]
     pub fn get<L: Lookup>(self, id: L) -> Option<Ref<'w, L::Entity>> {
-        let table = self.tables.get().in_order();
-        Some(table.view(table.row_of(id.id()?)?))
+        self.rows::<L::Entity>().0.find(id.id()?)
     }
 
     #[inline]
@@ -24,40 +21,39 @@ impl<'w> Reader<'w> {
     }
 
     #[inline]
-    pub fn rows<E: Entity>(self) -> EntityRows<'w, E> {
-        EntityRows(self.tables.get().in_order())
+    pub fn rows<E: Viewable>(self) -> EntityRows<'w, E> {
+        EntityRows(E::Table::of(self.tables, RowOrder::ById))
     }
 
     #[inline]
-    pub fn rows_like<E: Entity>(self, _: &Ref<'_, E>) -> EntityRows<'w, E> {
+    pub fn rows_like<E: Viewable>(self, _: &Ref<'_, E>) -> EntityRows<'w, E> {
         self.rows()
     }
 }
 
-/// The entities of one type, by ascending id.
-pub struct EntityRows<'w, E: Entity>(&'w Table<E>);
+/// The entities of one type or group, by ascending id.
+pub struct EntityRows<'w, E: Viewable>(&'w E::Table);
 
-impl<E: Entity> Clone for EntityRows<'_, E> {
+impl<E: Viewable> Clone for EntityRows<'_, E> {
     fn clone(&self) -> Self {
         *self
     }
 }
 
-impl<E: Entity> Copy for EntityRows<'_, E> {}
+impl<E: Viewable> Copy for EntityRows<'_, E> {}
 
-impl<'w, E: Entity> EntityRows<'w, E> {
+impl<'w, E: Viewable> EntityRows<'w, E> {
     #[inline(always)]
     pub fn at(self, row: u32) -> Ref<'w, E> {
-        self.0.view(row)
+        self.0.at(row)
     }
 
     /// Which of these rows `asker` is: none that exists, if it has another type.
     #[inline(always)]
-    pub fn row_of<A: Entity>(self, asker: &Ref<'_, A>) -> u32 {
-        if TypeId::of::<A>() == TypeId::of::<E>() {
-            Ref::row(asker)
-        } else {
-            u32::MAX
+    pub fn row_of<A: Viewable>(self, asker: &Ref<'_, A>) -> u32 {
+        match asker.id().cast() {
+            Some(id) => self.0.first_row(id).wrapping_add(Ref::row(asker)),
+            None => u32::MAX,
         }
     }
 
@@ -68,6 +64,11 @@ impl<'w, E: Entity> EntityRows<'w, E> {
 
     #[inline]
     pub(crate) fn count(self) -> usize {
-        self.0.ids().len()
+        self.0.count()
+    }
+
+    /// The number of rows up to the end of each entity type among them.
+    pub(crate) fn member_ends(self) -> impl Iterator<Item = usize> {
+        self.0.member_ends()
     }
 }

@@ -9,28 +9,37 @@ use std::marker::PhantomData;
 use serde::de::{Deserialize, Deserializer, Error, Unexpected, Visitor};
 use serde::ser::{Serialize, Serializer};
 
+use super::group_id::Spelt;
 use crate::id::Id;
-use crate::storage::Entity;
+use crate::storage::Viewable;
 
-impl<E: Entity> Serialize for Id<E> {
+impl<E: Viewable> Serialize for Id<E> {
     fn serialize<S: Serializer>(&self, serializer: S) -> Result<S::Ok, S::Error> {
-        serializer.serialize_newtype_struct(E::NAME, &self.to_bits())
+        if E::__IS_GROUP {
+            serializer.serialize_newtype_struct(E::__NAME, &Spelt(*self))
+        } else {
+            serializer.serialize_newtype_struct(E::__NAME, &self.to_bits())
+        }
     }
 }
 
-impl<'de, E: Entity> Deserialize<'de> for Id<E> {
+impl<'de, E: Viewable> Deserialize<'de> for Id<E> {
     fn deserialize<D: Deserializer<'de>>(deserializer: D) -> Result<Self, D::Error> {
-        deserializer.deserialize_newtype_struct(E::NAME, IdVisitor(PhantomData))
+        if E::__IS_GROUP {
+            deserializer.deserialize_newtype_struct(E::__NAME, Spelt::visitor())
+        } else {
+            deserializer.deserialize_newtype_struct(E::__NAME, IdVisitor(PhantomData))
+        }
     }
 }
 
 struct IdVisitor<E>(PhantomData<E>);
 
-impl<'de, E: Entity> Visitor<'de> for IdVisitor<E> {
+impl<'de, E: Viewable> Visitor<'de> for IdVisitor<E> {
     type Value = Id<E>;
 
     fn expecting(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
-        write!(f, "the id of a `{}`, which is never zero", E::NAME)
+        write!(f, "the id of a `{}`, which is never zero", E::__NAME)
     }
 
     fn visit_newtype_struct<D: Deserializer<'de>>(self, bits: D) -> Result<Id<E>, D::Error> {

@@ -10,6 +10,7 @@ mod encode;
 mod envelope;
 mod error;
 mod fault;
+mod group_id;
 mod id;
 pub mod inspect;
 mod list;

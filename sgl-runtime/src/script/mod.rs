@@ -6,6 +6,7 @@
 
 mod action;
 mod context;
+mod group_send;
 mod loops;
 mod replay;
 mod send;
@@ -16,6 +17,7 @@ mod waves;
 pub use action::{Action, action};
 pub use context::Cx;
 pub(crate) use context::ScriptEnv;
+pub use group_send::{Forwards, GroupEffect, Parcel};
 pub use loops::{
     Loop, NoContributions, RunLoop, body, contribution, element, nearest_state, probe, shared_body,
     shortcut,

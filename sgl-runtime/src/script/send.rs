@@ -1,9 +1,9 @@
 //! `target.effect <- value`.
 
 use super::context::{Cx, Sink};
-use crate::combine::Unkeyed;
+use crate::combine::{Fold, Unkeyed};
 use crate::id::Id;
-use crate::storage::{Entity, IsEffect, KeyOf, Ref, Sent, ValueOf};
+use crate::storage::{Entity, Includes, IsEffect, Ref, Sent, Viewable};
 use crate::vetting::{Judge, Keyed};
 
 /// Which entity a send is for.
@@ -15,20 +15,55 @@ pub enum Address<E> {
         id: Id<E>,
         row: u32,
     },
-    Asker(Id<E>),
+    Asker {
+        id: Id<E>,
+        row: u32,
+    },
 }
+
+impl<E> Address<E> {
+    /// The same address, if its entity is an `M`.
+    #[inline(always)]
+    pub(super) fn downcast<M: Entity>(&self) -> Option<Address<M>>
+    where
+        E: Includes<M>,
+    {
+        match *self {
+            Self::Nobody => None,
+            Self::Id(id) => id.downcast().map(Address::Id),
+            Self::View { id, row } => id.downcast().map(|id| Address::View { id, row }),
+            Self::Asker { id, row } => id.downcast().map(|id| Address::Asker { id, row }),
+        }
+    }
+}
+
+/// The marker of an entity's effect, or of a group's.
+pub trait Sendable {
+    type Owner: Viewable;
+    type Fold: Fold;
+    fn deliver(
+        &self,
+        address: Address<Self::Owner>,
+        value: ValueOf<Self>,
+        key: KeyOf<Self>,
+        cx: &mut Cx<'_>,
+    );
+}
+
+type ValueOf<M> = <<M as Sendable>::Fold as Fold>::Value;
+type KeyOf<M> = <<M as Sendable>::Fold as Fold>::Key;
 
 #[diagnostic::on_unimplemented(
     message = "an effect cannot be sent to a `{Self}`",
     label = "the target must be an entity's view or id, a reference to one, or an `Option` of one"
 )]
 pub trait Target {
-    type Entity: Entity;
+    type Entity: Viewable;
     fn address(&self) -> Address<Self::Entity>;
 }
 
 #[diagnostic::do_not_recommend]
-impl<E: Entity> Target for Ref<'_, E> {
+impl<E: Viewable> Target for Ref<'_, E> {
     type Entity = E;
     #[inline(always)]
     fn address(&self) -> Address<E> {
@@ -40,7 +75,7 @@ impl<E: Entity> Target for Ref<'_, E> {
 }
 
 #[diagnostic::do_not_recommend]
-impl<E: Entity> Target for Id<E> {
+impl<E: Viewable> Target for Id<E> {
     type Entity = E;
     #[inline(always)]
     fn address(&self) -> Address<E> {
@@ -67,15 +102,15 @@ impl<T: Target> Target for Option<T> {
 }
 
 /// One effect of one entity.
-pub struct Destination<M: IsEffect> {
+pub struct Destination<M: Sendable> {
     effect: M,
-    address: Address<M::Entity>,
+    address: Address<M::Owner>,
 }
 
 #[inline(always)]
-pub fn send_to<T: Target, M: IsEffect<Entity = T::Entity>>(
+pub fn send_to<T: Target, M: Sendable<Owner = T::Entity>>(
     target: &T,
-    field: impl FnOnce(<T::Entity as Entity>::Fields) -> M,
+    field: impl FnOnce(<T::Entity as Viewable>::Fields) -> M,
 ) -> Destination<M> {
     Destination {
         effect: field(T::Entity::FIELDS),
@@ -84,23 +119,26 @@ pub fn send_to<T: Target, M: IsEffect<Entity = T::Entity>>(
 }
 
 #[inline(always)]
-pub fn send_to_self<E: Entity, M: IsEffect<Entity = E>>(
+pub fn send_to_self<E: Viewable, M: Sendable<Owner = E>>(
     asker: &Ref<'_, E>,
     field: impl FnOnce(E::Fields) -> M,
 ) -> Destination<M> {
     Destination {
         effect: field(E::FIELDS),
-        address: Address::Asker(Ref::id(asker)),
+        address: Address::Asker {
+            id: Ref::id(asker),
+            row: Ref::row(asker),
+        },
     }
 }
 
-impl<M: IsEffect> Destination<M> {
+impl<M: Sendable> Destination<M> {
     #[inline(always)]
     pub fn send(self, value: ValueOf<M>, cx: &mut Cx<'_>)
     where
         KeyOf<M>: Unkeyed,
     {
-        self.deliver(value, Unkeyed::KEY, cx);
+        self.effect.deliver(self.address, value, Unkeyed::KEY, cx);
     }
 
     #[inline(always)]
@@ -112,21 +150,34 @@ impl<M: IsEffect> Destination<M> {
     ) where
         Judge: Keyed<KeyOf<M>, Via>,
     {
-        self.deliver(value, <Judge as Keyed<_, Via>>::take_back(key), cx);
+        let key = <Judge as Keyed<_, Via>>::take_back(key);
+        self.effect.deliver(self.address, value, key, cx);
     }
+}
+
+impl<M: IsEffect> Sendable for M {
+    type Owner = M::Entity;
+    type Fold = M::Fold;
 
     #[inline(always)]
-    fn deliver(self, value: ValueOf<M>, key: KeyOf<M>, cx: &mut Cx<'_>) {
-        let (tables, address) = (cx.env.tables, self.address);
-        let (Address::Id(id) | Address::View { id, .. } | Address::Asker(id)) = address else {
+    fn deliver(
+        &self,
+        address: Address<M::Entity>,
+        value: ValueOf<M>,
+        key: KeyOf<M>,
+        cx: &mut Cx<'_>,
+    ) {
+        let tables = cx.env.tables;
+        let (Address::Id(id) | Address::View { id, .. } | Address::Asker { id, .. }) = address
+        else {
             return;
         };
         match (&mut cx.sink, &address) {
-            (Sink::Own(sends, _), Address::Asker(_)) => {
-                sends.add(&self.effect, cx.asker, value, key, tables)
+            (Sink::Own(sends, _), &Address::Asker { row, .. }) => {
+                sends.add(self, row, value, key, tables)
             }
-            (Sink::Logged(log), _) => log.sends.push(&self.effect, id, value, key),
-            (Sink::Direct(sends), _) => sends.add(&self.effect, id, value, key, tables),
+            (Sink::Logged(log), _) => log.sends.push(self, id, value, key),
+            (Sink::Direct(sends), _) => sends.add(self, id, value, key, tables),
             (Sink::Recording(recording), _) => recording.add::<M>(id, Sent { value, key }),
             (Sink::Own(..), _) => unreachable!("the macro saw no send to another entity"),
             (Sink::Surveying(_) | Sink::Planning(_), _) => {}

@@ -19,13 +19,22 @@ const DIRECT_ITEMS: usize = 64;
 /// Runs script code for some consecutive items.
 pub(crate) type Items<'a> = dyn Fn(Range<usize>, &mut Cx<'_>) + Sync + 'a;
 
-/// Has `run` cover `0..askers`, each of which only sends to itself.
-pub(crate) fn run_apart(env: ScriptEnv<'_>, output: &mut Output, askers: usize, run: &Items<'_>) {
+/// Has `run` cover `askers`, which are all the entities of one type and only send to themselves.
+pub(crate) fn run_apart(
+    env: ScriptEnv<'_>,
+    output: &mut Output,
+    askers: Range<usize>,
+    run: &Items<'_>,
+) {
+    let (first, askers) = (askers.start, askers.len());
     let effects = Mutex::new(mem::take(&mut output.effects));
     let run_rows = |rows: Range<usize>, outbox: &mut Outbox| {
         // SAFETY: each task has rows of its own.
         let sends = unsafe { OwnSends::new(&effects, rows.clone()) };
-        run(rows, &mut Cx::new(env, Sink::Own(sends, outbox)));
+        run(
+            first + rows.start..first + rows.end,
+            &mut Cx::new(env, Sink::Own(sends, outbox)),
+        );
     };
     if env.threads.is_one() {
         run_rows(0..askers, &mut output.outbox);

@@ -8,7 +8,8 @@ use crate::id::Id;
 /// The promise that `#[sgl::entity]` makes, and that safe code cannot.
 ///
 /// # Safety
-/// A value of `<Self as Entity>::View<'long>` is a valid `View<'short>`. The compiler cannot be
+/// A value of `Self::View<'long>` is a valid `View<'short>`, and so for a group's `Rows`.
+/// The compiler cannot be
 /// asked for this, as it takes any struct with an associated type in a field to be invariant.
 #[diagnostic::on_unimplemented(
     message = "`Entity` cannot be implemented by hand",
@@ -17,13 +18,22 @@ use crate::id::Id;
 )]
 pub unsafe trait Generated {}
 
+/// A field as it is written, for a group to compare with its own.
+pub struct Declaration {
+    /// The field's name.
+    pub field: &'static str,
+    /// `None` for state.
+    pub combinator: Option<&'static str>,
+}
+
 /// A struct marked `#[sgl::entity]`. Use it as a bound; only the attribute may implement it.
 // The hidden items move values between the struct, its columns and its views. They are the only
 // code that can name the fields, and hold no logic.
 #[diagnostic::on_unimplemented(
     message = "`{Self}` is not an entity",
     label = "a world only holds entities",
-    note = "put `#[sgl::entity]` on the struct, above its derives"
+    note = "put `#[sgl::entity]` on the struct, above its derives",
+    note = "a group is not stored itself, so in its place name one of its members"
 )]
 pub trait Entity: Generated + Sized + Send + Sync + 'static {
     /// The type's name in saves and in the keys of random draws.
@@ -56,6 +66,8 @@ pub trait Entity: Generated + Sized + Send + Sync + 'static {
     #[doc(hidden)]
     type Updating<'a>;
 
+    #[doc(hidden)]
+    const __DECLARATIONS: &'static [Declaration];
     #[doc(hidden)]
     const NO_ROWS: Self::Storage;
     #[doc(hidden)]

@@ -1,6 +1,6 @@
 //! What `world.get` and `world.despawn` accept in a script.
 
-use super::Entity;
+use super::Viewable;
 use crate::id::Id;
 
 #[diagnostic::on_unimplemented(
@@ -9,12 +9,12 @@ use crate::id::Id;
     note = "a view gives its id with `.id()`"
 )]
 pub trait Lookup {
-    type Entity: Entity;
+    type Entity: Viewable;
     fn id(&self) -> Option<Id<Self::Entity>>;
 }
 
 #[diagnostic::do_not_recommend]
-impl<E: Entity> Lookup for Id<E> {
+impl<E: Viewable> Lookup for Id<E> {
     type Entity = E;
     #[inline(always)]
     fn id(&self) -> Option<Id<E>> {

@@ -68,7 +68,7 @@ impl Strides {
 }
 
 /// A table without its type.
-pub(crate) trait NamedColumns {
+pub trait NamedColumns {
     /// Those of `fields` that are columns. `id` stands for the ids too.
     fn strides(&self, fields: &[&str]) -> Strides;
 

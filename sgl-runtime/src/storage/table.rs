@@ -6,11 +6,11 @@ use std::sync::OnceLock;
 use super::cache::{Cache, FieldSet, Watched};
 use super::id_index::IdIndex;
 use super::strides::{NamedColumns, Strides};
-use super::{AnyColumns, Column, Columns, Entity, Mut, Ref};
+use super::{AnyColumns, Column, Columns, Entity, Ref};
 use crate::id::{Id, short_type_name};
 
 /// Rows are numbered in 32 bits, with room for markers.
-const MOST_ROWS: usize = (1 << 30) - 1;
+pub(super) const MOST_ROWS: usize = (1 << 30) - 1;
 
 pub struct Table<E: Entity> {
     storage: Watched<E::Storage>,
@@ -84,12 +84,6 @@ impl<E: Entity> Table<E> {
             *self.ids.row(row as usize),
             row,
         )
-    }
-
-    pub(crate) fn view_mut(&mut self, row: u32) -> Mut<'_, E> {
-        let mut columns = E::__columns_mut(&mut self.storage);
-        E::__take(&mut columns, row as usize);
-        E::__first_mut(columns, self.ids.slices()[row as usize])
     }
 
     pub(crate) fn columns(&self) -> E::Columns<'_> {

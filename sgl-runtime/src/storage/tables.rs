@@ -6,6 +6,8 @@ use std::any::TypeId;
 
 use super::Entity;
 use super::table::Table;
+use super::viewable::RowOrder;
+use crate::support::lender::Lender;
 use crate::support::type_map::TypeMap;
 
 trait AnyTable: Any + Send + Sync {
@@ -49,8 +51,13 @@ impl<E: Entity> AnyTable for Table<E> {
     }
 }
 
-#[derive(Default)]
-pub struct Tables(TypeMap<dyn AnyTable>);
+pub struct Tables(Lender<TypeMap<dyn AnyTable>, RowOrder>);
+
+impl Default for Tables {
+    fn default() -> Self {
+        Self(Lender::new(TypeMap::default()))
+    }
+}
 
 impl Tables {
     #[inline]
@@ -63,6 +70,16 @@ impl Tables {
         let table: &mut Table<E> = self.0.get_or_insert(|| Box::new(Table::<E>::empty()));
         table.expect_changes();
         table
+    }
+
+    /// What `make` gives, kept until a table may have changed. So it can point into the tables.
+    #[inline]
+    pub(super) fn derived<D: Any + Send + Sync>(
+        &self,
+        order: RowOrder,
+        make: fn(&Self, RowOrder) -> D,
+    ) -> &D {
+        self.0.derived(order, || make(self, order))
     }
 
     /// The number of rows in the largest table.

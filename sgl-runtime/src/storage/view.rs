@@ -1,18 +1,17 @@
 //! Views of one entity's state.
 
-use std::any::TypeId;
 use std::fmt;
 use std::hash::{Hash, Hasher};
 use std::marker::PhantomData;
 use std::ops::Deref;
 
-use super::Entity;
+use super::Viewable;
 use crate::id::Id;
 
 /// A `Copy` view of one entity's state: `self` in a script, a loop's element, and what `get` gives.
 ///
 /// A `Copy` field reads as its value, any other as a shared reference. `==` compares identity.
-pub struct Ref<'a, E: Entity> {
+pub struct Ref<'a, E: Viewable> {
     // Rust takes `E::View<'a>` to be invariant in `'a`. With the lifetime kept apart, two views
     // with different lifetimes can be compared or put in one `if`. The odd names keep these
     // fields from hiding the entity's own.
@@ -24,9 +23,9 @@ pub struct Ref<'a, E: Entity> {
 
 /// A mutable view of one entity's state. It has `id()`, and each field is a `&mut T`:
 /// `*unit.health = 1.0`.
-pub type Mut<'a, E> = <E as Entity>::Mut<'a>;
+pub type Mut<'a, E> = <E as Viewable>::Mut<'a>;
 
-impl<'a, E: Entity> Ref<'a, E> {
+impl<'a, E: Viewable> Ref<'a, E> {
     #[inline(always)]
     pub(crate) fn new(view: E::View<'a>, id: Id<E>, row: u32) -> Self {
         // SAFETY: only the lifetime changes, and `deref` gives it back.
@@ -56,14 +55,14 @@ impl<'a, E: Entity> Ref<'a, E> {
         E::READABLE
     }
 
-    /// The row that the view was made from, which may be another world's.
+    /// The row that the view was made from, in the table of its entity type. It may be another world's.
     #[inline(always)]
     pub(crate) fn row(this: &Self) -> u32 {
         this.__row
     }
 }
 
-impl<'a, E: Entity> Deref for Ref<'a, E> {
+impl<'a, E: Viewable> Deref for Ref<'a, E> {
     type Target = E::View<'a>;
 
     #[inline(always)]
@@ -73,32 +72,33 @@ impl<'a, E: Entity> Deref for Ref<'a, E> {
     }
 }
 
-impl<E: Entity> Clone for Ref<'_, E> {
+impl<E: Viewable> Clone for Ref<'_, E> {
     #[inline(always)]
     fn clone(&self) -> Self {
         *self
     }
 }
 
-impl<E: Entity> Copy for Ref<'_, E> {}
+impl<E: Viewable> Copy for Ref<'_, E> {}
 
-/// Views of different types are never equal, so `u != self` also works in a loop over several types.
-impl<E: Entity, Other: Entity> PartialEq<Ref<'_, Other>> for Ref<'_, E> {
+/// Any two views can be compared, so `u != self` also works in a loop over several types. A group's
+/// view equals its member's view of the same entity.
+impl<E: Viewable, Other: Viewable> PartialEq<Ref<'_, Other>> for Ref<'_, E> {
     #[inline(always)]
     fn eq(&self, other: &Ref<'_, Other>) -> bool {
-        TypeId::of::<E>() == TypeId::of::<Other>() && self.__id.to_bits() == other.__id.to_bits()
+        other.__id.cast() == Some(self.__id)
     }
 }
 
-impl<E: Entity> Eq for Ref<'_, E> {}
+impl<E: Viewable> Eq for Ref<'_, E> {}
 
-impl<E: Entity> Hash for Ref<'_, E> {
+impl<E: Viewable> Hash for Ref<'_, E> {
     fn hash<H: Hasher>(&self, state: &mut H) {
         self.__id.hash(state);
     }
 }
 
-impl<E: Entity + fmt::Debug> fmt::Debug for Ref<'_, E> {
+impl<E: Viewable + fmt::Debug> fmt::Debug for Ref<'_, E> {
     fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
         self.cloned().fmt(f)
     }

@@ -5,6 +5,7 @@ pub mod buffer;
 pub mod clock;
 pub mod hash;
 pub mod hint;
+pub mod lender;
 pub mod scatter;
 pub mod simd;
 pub mod text_table;

@@ -5,13 +5,14 @@ use std::marker::PhantomData;
 use super::step::Stage;
 use super::workload::Workload;
 use super::{Scratch, Settings};
+use crate::id::Id;
 use crate::index::Indexes;
 use crate::output::Recording;
 use crate::planner::{Plan, Plans};
 use crate::query::{Outline, Reader, SendTargets};
 use crate::random::Draws;
 use crate::script::{Cx, Items, Replay, ScriptEnv, record, run_apart, run_in_order};
-use crate::storage::{Entity, Ref, Tables};
+use crate::storage::{Entity, Members, Ref, Tables, Viewable, WithMember};
 
 pub struct QueryPhase<'w> {
     tables: &'w Tables,
@@ -27,8 +28,16 @@ pub struct QueryPhase<'w> {
 
 type NameAsker = fn(Reader<'_>, u32) -> Option<String>;
 
-pub(super) fn name_asker<E: Entity>(world: Reader<'_>, row: u32) -> Option<String> {
-    Some(format!("{:?}", world.rows::<E>().at(row).id()))
+/// An entity of a group is named by its own type's id.
+pub(super) fn name_asker<E: Viewable>(world: Reader<'_>, row: u32) -> Option<String> {
+    struct OwnId;
+    impl<E: Viewable> WithMember<E> for OwnId {
+        type Output = String;
+        fn visit<M: Entity>(self, id: Id<M>) -> String {
+            format!("{id:?}")
+        }
+    }
+    E::__members().with(world.rows::<E>().at(row).id(), OwnId)
 }
 
 impl<'w> QueryPhase<'w> {
@@ -53,14 +62,22 @@ impl<'w> QueryPhase<'w> {
         self.plan
     }
 
-    fn reader(&self) -> Reader<'w> {
+    pub(super) fn reader(&self) -> Reader<'w> {
         Reader {
             tables: self.tables,
             ticks: self.settings.ticks,
         }
     }
 
-    fn run(&mut self, name: &'static str, outline: Outline, askers: usize, body: &Items<'_>) {
+    /// `ends` has the number of askers up to the end of each entity type among them.
+    pub(super) fn run(
+        &mut self,
+        name: &'static str,
+        outline: Outline,
+        ends: &[usize],
+        body: &Items<'_>,
+    ) {
+        let askers = ends.last().copied().unwrap_or(0);
         if askers == 0 {
             return;
         }
@@ -102,7 +119,10 @@ impl<'w> QueryPhase<'w> {
             if outline.sends == SendTargets::Anyone || askers == 1 {
                 run_in_order(env, output, askers, workload.first_chunk(), body);
             } else {
-                run_apart(env, output, askers, body);
+                let starts = [0].iter().chain(ends);
+                for (&start, &end) in starts.zip(ends).filter(|(start, end)| start < end) {
+                    run_apart(env, output, start..end, body);
+                }
             }
             self.plan
                 .add_script(name, &mut output.outbox.counters, plans, forced);
@@ -130,7 +150,7 @@ impl<E, F: Copy> Clone for Script<E, F> {
 impl<E, F: Copy> Copy for Script<E, F> {}
 
 #[inline]
-pub fn script<E: Entity, F>(outline: Outline, body: F) -> Script<E, F>
+pub fn script<E: Viewable, F>(outline: Outline, body: F) -> Script<E, F>
 where
     F: for<'w> Fn(Ref<'w, E>, &mut Cx<'_>, Reader<'w>, Draws),
 {
@@ -141,22 +161,25 @@ where
     }
 }
 
-impl<E: Entity, F> Stage for Script<E, F>
+impl<E: Viewable, F> Stage for Script<E, F>
 where
     F: for<'w> Fn(Ref<'w, E>, &mut Cx<'_>, Reader<'w>, Draws) + Send + Sync,
 {
     fn script(&self, phase: &mut QueryPhase<'_>, name: &'static str, draws: Draws) {
         let world = phase.reader();
-        let (rows, draws) = (world.rows::<E>(), draws.for_type::<E>());
+        let rows = world.rows::<E>();
+        let ends: Vec<_> = rows.member_ends().collect();
         phase.name_asker = name_asker::<E>;
-        phase.run(name, self.outline, rows.count(), &|askers, cx| {
+        phase.run(name, self.outline, &ends, &|askers, cx| {
+            // A copy, so that the part of the draws that a type shares is worked out once.
+            let draws = { draws };
             for row in askers {
                 cx.for_asker(
                     row,
                     #[inline(always)]
                     |cx| {
                         let asker = rows.at(row as u32);
-                        (self.body)(asker, cx, world, draws.for_id(asker.id()));
+                        (self.body)(asker, cx, world, draws.for_entity(&asker));
                     },
                 );
             }
@@ -183,7 +206,7 @@ impl<F: Fn(&mut Cx<'_>, Reader<'_>, Draws) + Send + Sync> Stage for LoneScript<F
     fn script(&self, phase: &mut QueryPhase<'_>, name: &'static str, draws: Draws) {
         let world = phase.reader();
         phase.name_asker = |_, _| None;
-        phase.run(name, self.outline, 1, &|_, cx| {
+        phase.run(name, self.outline, &[1], &|_, cx| {
             cx.for_asker(0, |cx| (self.body)(cx, world, draws))
         });
     }

@@ -8,8 +8,10 @@ use super::step::Stage;
 use crate::checks::Allowed;
 use crate::id::Id;
 use crate::output::Queues;
-use crate::random::{Draw, Draws};
-use crate::storage::{Effects, Entity, FieldSet, Ref, Tables};
+use crate::random::{Draw, Draws, TypeDraws};
+use crate::storage::{
+    EachMember, Effects, Entity, FieldSet, Includes, Members, Ref, Tables, Viewable, member_types,
+};
 use crate::support::simd;
 use crate::support::threads::{Threads, split_from};
 
@@ -79,7 +81,7 @@ impl<T, Refusal> Deref for EffectsAreReadOnlyInUpdates<'_, T, Refusal> {
 /// Which entity `self` is.
 pub struct Identity<E>(Id<E>);
 
-impl<E: Entity> Identity<E> {
+impl<E: Viewable> Identity<E> {
     #[inline(always)]
     pub fn id(&self) -> Id<E> {
         self.0
@@ -133,7 +135,7 @@ impl<E, F: Copy> Clone for Update<E, F> {
 impl<E, F: Copy> Copy for Update<E, F> {}
 
 #[inline]
-pub fn update<E: Entity, F>(
+pub fn update<E: Viewable, F>(
     body: F,
     mentioned: &'static [&'static str],
     written: FieldSet,
@@ -149,27 +151,43 @@ where
     }
 }
 
+/// What the rows of one entity type have in common.
+struct Member<'a, E: Viewable> {
+    /// Its tag in the ids of `E`.
+    tag: u8,
+    results: E::Results<'a>,
+    clock: Clock,
+    draws: TypeDraws,
+}
+
 /// Consecutive rows, and what their updates asked for.
 #[repr(align(64))]
-struct Share<'a, E: Entity> {
+struct Share<'a, E: Viewable> {
     first: usize,
-    ids: &'a [Id<E>],
+    serials: &'a [u64],
     columns: E::ColumnsMut<'a>,
     queues: Queues,
 }
 
-impl<E: Entity, F> Update<E, F>
+impl<E: Viewable, F> Update<E, F>
 where
     F: Fn(E::Updating<'_>, Identity<E>, &mut Queues, Clock, &mut DrawSequence),
 {
     #[inline(always)]
-    fn run(&self, share: &mut Share<'_, E>, results: E::Results<'_>, clock: Clock, draws: Draws) {
+    fn run(&self, share: &mut Share<'_, E>, member: &Member<'_, E>) {
+        let &Member {
+            tag,
+            results,
+            clock,
+            draws,
+        } = member;
         // Taken again here, so that the compiler knows the lengths and drops the bounds checks.
-        let mut columns = E::__take(&mut share.columns, share.ids.len());
-        let (first, draws) = (share.first, draws.for_type::<E>());
-        for (at, &id) in share.ids.iter().enumerate() {
+        let mut columns = E::__take(&mut share.columns, share.serials.len());
+        let first = share.first;
+        for (at, &serial) in share.serials.iter().enumerate() {
+            let id = Id::tagged_in_range(if E::__IS_GROUP { tag } else { 0 }, serial);
             let mut draws = DrawSequence {
-                draws: draws.for_id(id),
+                draws: draws.for_serial(serial),
                 made: 0,
             };
             (self.body)(
@@ -183,7 +201,7 @@ where
     }
 }
 
-impl<E: Entity, F> Stage for Update<E, F>
+impl<E: Viewable, F> Stage for Update<E, F>
 where
     F: Fn(E::Updating<'_>, Identity<E>, &mut Queues, Clock, &mut DrawSequence) + Send + Sync,
 {
@@ -192,48 +210,85 @@ where
     }
 
     fn list_writes(&self, writes: &mut Vec<(TypeId, FieldSet)>) {
-        writes.push((TypeId::of::<E>(), self.written));
+        writes.extend(member_types::<E>().into_iter().map(|it| (it, self.written)));
     }
 
     fn finish_effects(&self, tables: &Tables, effects: &mut Effects) {
-        E::__finish_effects(effects, tables.get::<E>().ids().len(), self.mentioned);
+        E::__members().each(&mut FinishEffects {
+            tables,
+            effects,
+            mentioned: self.mentioned,
+        });
     }
 
     fn update(&self, phase: &mut UpdatePhase<'_>, draws: Draws) {
-        let (results, clock) = (E::__results(phase.effects), Clock(phase.ticks));
-        in_shares::<E>(phase.tables, self.written, phase.queues, &|share| {
+        let run = &|share: &mut Share<'_, E>, member: &Member<'_, E>| {
             simd::widest(
                 self,
-                &results,
+                member,
                 share,
                 #[inline(always)]
-                |this, &results, share, _| this.run(share, results, clock, draws),
+                |this, member, share, _| this.run(share, member),
             );
+        };
+        E::__members().each(&mut InShares {
+            phase,
+            draws,
+            written: self.written,
+            run,
         });
     }
 }
 
-/// Has `run` cover all entities of a type, and adds what they ask for to `queues`, in order.
-fn in_shares<E: Entity>(
-    tables: &mut Tables,
-    written: FieldSet,
-    queues: &mut Queues,
-    run: &(dyn Fn(&mut Share<'_, E>) + Sync),
-) {
-    let (ids, mut columns) = tables.get_mut::<E>().columns_to_update(written);
-    let threads = Threads::when(ids.len() >= PARALLEL_ROWS);
-    let size = threads.chunk_for(ids.len());
-    let mut shares = Vec::with_capacity(ids.len().div_ceil(size));
-    for (at, ids) in ids.chunks(size).enumerate() {
-        shares.push(Share {
-            first: at * size,
-            ids,
-            columns: E::__take(&mut columns, ids.len()),
-            queues: Queues::default(),
-        });
+struct FinishEffects<'a> {
+    tables: &'a Tables,
+    effects: &'a mut Effects,
+    mentioned: &'a [&'a str],
+}
+
+impl<E: Viewable> EachMember<E> for FinishEffects<'_> {
+    fn visit<M: Entity>(&mut self) {
+        let rows = self.tables.get::<M>().ids().len();
+        M::__finish_effects(self.effects, rows, self.mentioned);
     }
-    threads.each(&mut shares, |_, share| run(share));
-    for share in &mut shares {
-        queues.append(&mut share.queues);
+}
+
+/// Has `run` cover all entities of a type, and queues what they ask for, in order.
+struct InShares<'a, 'w, E: Viewable> {
+    phase: &'a mut UpdatePhase<'w>,
+    draws: Draws,
+    written: FieldSet,
+    run: &'a (dyn Fn(&mut Share<'_, E>, &Member<'_, E>) + Sync),
+}
+
+impl<E: Viewable> EachMember<E> for InShares<'_, '_, E> {
+    fn visit<M: Entity>(&mut self)
+    where
+        E: Includes<M>,
+    {
+        let (phase, run) = (&mut *self.phase, self.run);
+        let member = Member {
+            tag: E::__TAG,
+            results: E::__narrow_results(M::__results(phase.effects)),
+            clock: Clock(phase.ticks),
+            draws: self.draws.for_type::<M>(),
+        };
+        let (ids, columns) = phase.tables.get_mut::<M>().columns_to_update(self.written);
+        let mut columns = E::__narrow_columns_mut(columns);
+        let threads = Threads::when(ids.len() >= PARALLEL_ROWS);
+        let size = threads.chunk_for(ids.len());
+        let mut shares = Vec::with_capacity(ids.len().div_ceil(size));
+        for (at, serials) in Id::all_to_bits(ids).chunks(size).enumerate() {
+            shares.push(Share {
+                first: at * size,
+                serials,
+                columns: E::__take(&mut columns, serials.len()),
+                queues: Queues::default(),
+            });
+        }
+        threads.each(&mut shares, |_, share| run(share, &member));
+        for share in &mut shares {
+            phase.queues.append(&mut share.queues);
+        }
     }
 }

@@ -8,7 +8,7 @@ use std::fmt::Debug;
 use std::panic::{AssertUnwindSafe, catch_unwind};
 
 pub use rng::Rng;
-use sgl::{Entity, Id, LoopReport, Outcome, Ref, Step, Strategy, World};
+use sgl::{Entity, Id, LoopReport, Outcome, Ref, Step, Strategy, Viewable, World};
 
 pub const SCAN_PRUNE: &[Strategy] = &[Strategy::Scan, Strategy::Prune];
 pub const UP_TO_AGGREGATE: &[Strategy] = &[Strategy::Scan, Strategy::Prune, Strategy::Aggregate];
@@ -30,7 +30,7 @@ pub fn world_of<E: Entity>(entities: impl IntoIterator<Item = E>) -> World {
 }
 
 /// Every entity of a type in reference order.
-pub fn by_id<E: Entity>(world: &World) -> Vec<Ref<'_, E>> {
+pub fn by_id<E: Viewable>(world: &World) -> Vec<Ref<'_, E>> {
     let mut all: Vec<_> = world.iter::<E>().collect();
     all.sort_by_key(|entity| entity.id());
     all

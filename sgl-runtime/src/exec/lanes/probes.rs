@@ -21,6 +21,8 @@ pub struct LaneProbe {
     pub stray_label: Option<u32>,
     /// Only set for [`ProbePart::SureRegion`].
     pub sure: SureRegion,
+    /// The element that `u != self` rules out. Only set for [`ProbePart::SureRegion`].
+    pub own_row: Option<u32>,
 }
 
 /// What a [`LaneProbe`] has to hold besides the class. The bounds are always set.
@@ -41,6 +43,7 @@ impl LaneProbe {
         origin: [0.0; DIMS],
         stray_label: None,
         sure: SureRegion::NONE,
+        own_row: None,
     };
 
     /// Inlined after the probe, so that only what this loop's shapes need is worked out.
@@ -62,7 +65,9 @@ impl LaneProbe {
                 }
             }
             (ProbePart::Origin, _) => self.class = None,
-            (ProbePart::SureRegion, None) => self.sure = probe.sure_region(),
+            (ProbePart::SureRegion, None) => {
+                (self.sure, self.own_row) = (probe.sure_region(), probe.own_row)
+            }
             _ => {}
         }
     }

@@ -145,7 +145,7 @@ impl<'a> RankSpace<'a> {
             );
             let own = sweep
                 .exclusions
-                .own_place(row)
+                .own_place(probe.own_row)
                 .and_then(|place| member_at(selected, place));
             let last_seam = if along.end as usize == count {
                 GAPS

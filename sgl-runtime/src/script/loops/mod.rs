@@ -18,7 +18,7 @@ use crate::query::{
     VisitOrder,
 };
 use crate::shape::{Element, KeyMatch, Probe};
-use crate::storage::Entity;
+use crate::storage::Viewable;
 
 /// The user's loop, untouched: it runs over some rows, into some accumulators.
 enum Body<'a, A> {
@@ -43,7 +43,7 @@ pub struct Loop<'a, A> {
 
 impl<'a, A: Accumulators> Loop<'a, A> {
     #[inline(always)]
-    pub fn new<E: Entity>(site: &'static Site, rows: EntityRows<'a, E>, empty: &'a A) -> Self {
+    pub fn new<E: Viewable>(site: &'static Site, rows: EntityRows<'a, E>, empty: &'a A) -> Self {
         Self {
             query: Query {
                 site,
@@ -106,7 +106,7 @@ impl<'a, A: Accumulators> Loop<'a, A> {
     }
 
     #[inline(always)]
-    pub fn lanes<L: Lanes<A>, E: Entity>(&mut self, kernel: &'a L, askers: EntityRows<'a, E>) {
+    pub fn lanes<L: Lanes<A>, E: Viewable>(&mut self, kernel: &'a L, askers: EntityRows<'a, E>) {
         self.lanes = Some(kernel);
         self.query.asker_columns = Some(askers.columns());
     }

@@ -1,0 +1,74 @@
+//! A send to an effect of a group, which goes to the same effect of the target's own type.
+
+use std::marker::PhantomData;
+
+use super::context::Cx;
+use super::send::{Address, Sendable};
+use crate::combine::Fold;
+use crate::storage::{Includes, IsEffect, Viewable};
+
+/// Effect number `N` of a group.
+pub trait Forwards<const N: usize>: Viewable {
+    type Fold: Fold;
+    /// Offers `parcel` to each member's effect in turn, and gives it back if none takes it.
+    fn forward<'a, 'c>(
+        parcel: Parcel<'a, 'c, Self, Self::Fold>,
+    ) -> Option<Parcel<'a, 'c, Self, Self::Fold>>;
+}
+
+/// Stands for effect number `N` of the group `G`.
+pub struct GroupEffect<G, const N: usize>(PhantomData<fn() -> G>);
+
+impl<G, const N: usize> GroupEffect<G, N> {
+    pub const MARKER: Self = Self(PhantomData);
+
+    /// A send calls this on its field's marker.
+    #[inline(always)]
+    pub fn allow(self, (): ()) -> Self {
+        self
+    }
+}
+
+/// A send on its way.
+pub struct Parcel<'a, 'c, G, F: Fold> {
+    address: Address<G>,
+    value: F::Value,
+    key: F::Key,
+    cx: &'a mut Cx<'c>,
+}
+
+impl<G, F: Fold> Parcel<'_, '_, G, F> {
+    /// Delivers it if its target has that effect's type, and otherwise gives it back.
+    #[inline(always)]
+    pub fn offer<M: IsEffect<Fold = F>>(self, effect: M) -> Option<Self>
+    where
+        G: Includes<M::Entity>,
+    {
+        let Some(address) = self.address.downcast() else {
+            return Some(self);
+        };
+        effect.deliver(address, self.value, self.key, self.cx);
+        None
+    }
+}
+
+impl<G: Forwards<N>, const N: usize> Sendable for GroupEffect<G, N> {
+    type Owner = G;
+    type Fold = G::Fold;
+
+    #[inline(always)]
+    fn deliver(
+        &self,
+        address: Address<G>,
+        value: <G::Fold as Fold>::Value,
+        key: <G::Fold as Fold>::Key,
+        cx: &mut Cx<'_>,
+    ) {
+        G::forward(Parcel {
+            address,
+            value,
+            key,
+            cx,
+        });
+    }
+}

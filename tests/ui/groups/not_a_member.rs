@@ -1,0 +1,43 @@
+// Only a member's id converts to its group's.
+
+use sgl::{World, sgl};
+
+#[sgl::entity]
+struct Grunt {
+    health: f32,
+    #[effect(sum)]
+    damage: f32,
+}
+
+#[sgl::entity]
+struct Barrel {
+    health: f32,
+    #[effect(sum)]
+    damage: f32,
+}
+
+#[sgl::group(Grunt)]
+struct Hostile {
+    health: f32,
+    #[effect(sum)]
+    damage: f32,
+}
+
+sgl! {
+    script blast() {
+        for hostile in Hostile {
+            hostile.damage <- 1.0;
+        }
+    }
+
+    update suffer() for Hostile {
+        self.health -= self.damage;
+    }
+}
+
+fn main() {
+    let mut world = World::new();
+    let id = world.spawn(Barrel { health: 2.0 });
+    world.tick((blast(), suffer()));
+    assert_eq!(world.get(id.upcast::<Hostile>()).unwrap().health, 1.0);
+}

@@ -18,7 +18,7 @@ use anyhow::{Context, Result, ensure};
 use rayon::prelude::*;
 use similar::TextDiff;
 
-use self::project::{Editions, Selection};
+use self::project::{Editions, Listing, Selection};
 use self::rustfmt::Rustfmt;
 use crate::{Status, print, report};
 
@@ -42,13 +42,16 @@ pub fn run(options: &Options) -> Result<Status> {
         );
         return format_standard_input(options.check);
     }
-    let files = match &options.files[..] {
+    let Listing { files, failure } = match &options.files[..] {
         [] => options.selection.files()?,
-        files => files.to_vec(),
+        files => Listing {
+            files: files.to_vec(),
+            failure: None,
+        },
     };
 
     let mut editions = Editions::default();
-    let mut status = Status::Fine;
+    let mut status = failure.as_ref().map_or(Status::Fine, report);
     let mut by_folder = BTreeMap::<_, Vec<_>>::new();
     for file in &files {
         match fs::canonicalize(file).with_context(|| file.display().to_string()) {

@@ -1,11 +1,11 @@
 //! What cargo knows: which files a package has, and its edition.
 
 use std::collections::{BTreeSet, HashMap};
-use std::env;
 use std::path::{Path, PathBuf};
 use std::process::Command;
+use std::{env, fs};
 
-use anyhow::{Context, Result, ensure};
+use anyhow::{Context, Error, Result, anyhow};
 use serde_json::Value;
 
 /// The packages to format, in the words of `cargo fmt`.
@@ -22,9 +22,19 @@ pub struct Selection {
     manifest_path: Option<PathBuf>,
 }
 
+/// What rustfmt prints before the path of each file that it reads.
+const READ: &str = "Formatting ";
+
+pub struct Listing {
+    /// Those that may need formatting.
+    pub files: Vec<PathBuf>,
+    /// Why some are missing, if any are.
+    pub failure: Option<Error>,
+}
+
 impl Selection {
     /// Asks `cargo fmt`, which follows `mod` declarations and obeys `rustfmt::skip` on them.
-    pub fn files(&self) -> Result<Vec<PathBuf>> {
+    pub fn files(&self) -> Result<Listing> {
         let mut command = cargo();
         command.arg("fmt").args(self.all.then_some("--all"));
         for package in &self.package {
@@ -33,25 +43,40 @@ impl Selection {
         if let Some(path) = &self.manifest_path {
             command.arg("--manifest-path").arg(path);
         }
-        command.args(["--", "--emit", "stdout", "--verbose"]);
+        command.args([
+            "--",
+            "--check",
+            "--verbose",
+            "--files-with-diff",
+            "--color=never",
+        ]);
         let output = command.output().context("cannot run `cargo fmt`")?;
-        let complaint = String::from_utf8_lossy(&output.stderr);
-        ensure!(
-            output.status.success(),
-            "`cargo fmt` cannot read the package:\n{}",
-            complaint.trim_end()
-        );
-
         let listing = String::from_utf8_lossy(&output.stdout);
-        let named = listing
-            .lines()
-            .filter_map(|line| line.strip_prefix("Formatting "));
-        // The files' own text is in the listing too, and a line of it may start the same way.
-        let files = named
-            .map(Path::new)
-            .filter(|path| path.is_absolute() && path.is_file());
-        let files: BTreeSet<_> = files.map(Path::canonicalize).collect::<Result<_, _>>()?;
-        Ok(files.into_iter().collect())
+        let (read, other_lines): (Vec<_>, Vec<_>) =
+            listing.lines().partition(|it| it.starts_with(READ));
+
+        // Starting rustfmt takes longer than formatting a file, so the settled ones are left out.
+        let is_untidy = |file: &str| other_lines.iter().any(|line| line.ends_with(file));
+        let may_have_block =
+            |file| fs::read_to_string(file).map_or(true, |text| text.contains("sgl!"));
+        let files = read.iter().map(|line| &line[READ.len()..]);
+        let files = files.filter(|&file| is_untidy(file) || may_have_block(file));
+        let files: BTreeSet<_> = files.map(fs::canonicalize).collect::<Result<_, _>>()?;
+
+        // It exits with 1 for an untidy file too.
+        let complaint = String::from_utf8_lossy(&output.stderr);
+        let is_error = |line: &str| line.to_lowercase().starts_with("error");
+        let has_failed =
+            !output.status.success() && (read.is_empty() || complaint.lines().any(is_error));
+        Ok(Listing {
+            files: files.into_iter().collect(),
+            failure: has_failed.then(|| {
+                anyhow!(
+                    "`cargo fmt` cannot read all of the package:\n{}",
+                    complaint.trim_end()
+                )
+            }),
+        })
     }
 }
 

@@ -102,6 +102,25 @@ fn formats_the_files_that_cargo_fmt_would_in_the_packages_edition() {
 }
 
 #[test]
+fn formats_plain_files_too_and_goes_on_past_a_broken_target() {
+    let folder = Folder::new();
+    assert_eq!(folder.sgl(&["fmt"]).status, 2, "there is no package yet");
+    folder.write(
+        "Cargo.toml",
+        "[package]\nname = 'game'\nedition = '2024'\n[workspace]",
+    );
+    folder.write("src/main.rs", "fn main(){}");
+    folder.write("examples/broken.rs", "fn main( {");
+    let ended = folder.sgl(&["fmt"]);
+    assert!(
+        ended.status == 2 && ended.errors.contains("broken.rs"),
+        "{ended:?}"
+    );
+    assert_eq!(folder.read("src/main.rs"), "fn main() {}\n");
+    assert_eq!(folder.read("examples/broken.rs"), "fn main( {");
+}
+
+#[test]
 fn leaves_a_broken_file_untouched_and_formats_the_others() {
     let broken = [
         "sgl! {\nscript a() { let x = ; }\n}",

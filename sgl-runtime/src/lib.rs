@@ -65,6 +65,7 @@ pub mod __private {
     pub use crate::entity_checks::*;
     pub use crate::exec::{Kernel, threshold};
     pub use crate::group_checks::*;
+    pub use crate::output::Source;
     pub use crate::query::{
         BodyKind, Capture, Collection, Conditions, KernelInputs, Nesting, Outline, Reuse,
         SendTargets, Site, TorusScope, TypeInCapitals, VisitOrder, Witness, Witnesses,

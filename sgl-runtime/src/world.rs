@@ -159,7 +159,7 @@ impl World {
     /// # Panics
     /// If a script panics.
     #[must_use]
-    pub fn explain<E: Entity>(&self, id: Id<E>, steps: impl Step) -> Explanation {
+    pub fn explain<E: Viewable>(&self, id: Id<E>, steps: impl Step) -> Explanation {
         Explanation::new(&self.tables, self.settings, id, &steps)
     }
 

@@ -100,6 +100,7 @@ pub(super) fn implementation(group: &Entity, members: &[Path], shared: Shared) -
         view,
     } = shared;
     let (sgl, count, columns) = (runtime.public(), members.len(), &group.types.columns);
+    let merged = &group.types.merged;
     let aliases: Vec<_> = (0..count)
         .map(|at| format_ident!("__SglMember{at}"))
         .collect();
@@ -149,6 +150,7 @@ pub(super) fn implementation(group: &Entity, members: &[Path], shared: Shared) -
 
         #[automatically_derived]
         impl #sgl::Viewable for #name {
+            type Effects = #merged;
             type Table = #runtime::GroupTable<Self, #count>;
             const __NAME: &'static ::core::primitive::str = #saved_name;
             const __IS_GROUP: ::core::primitive::bool = true;
@@ -274,6 +276,7 @@ fn inclusion(group: &Entity, path: &Path, member: &Ident, tag: u8) -> TokenStrea
         columns,
         columns_mut,
         results,
+        merged,
         ..
     } = &group.types;
     let copied = |field: &Member| {
@@ -316,6 +319,10 @@ fn inclusion(group: &Entity, path: &Path, member: &Ident, tag: u8) -> TokenStrea
         impl #sgl::Includes<#path> for #name where #member: #sgl::Entity {
             const __TAG: ::core::primitive::u8 = #tag;
             #(#functions)*
+            #[inline]
+            fn __narrow_effects(__all: <#member as #sgl::Entity>::Effects) -> #merged {
+                #merged { #effects }
+            }
         }
     }
 }

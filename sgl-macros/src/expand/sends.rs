@@ -16,8 +16,8 @@ pub(super) fn emit(send: &Send, runtime: &Runtime) -> TokenStream {
             let (span, cx) = (generated_at(effect.span()), local(names::CX));
             let aim = effect_of(entity, effect, runtime);
             // With the user's own span, these give the send's line even inside a `macro_rules!`.
-            let place = quote_spanned!(send.arrow=> ::core::file!(), ::core::line!());
-            quote_spanned!(span=> #aim.#method(#operands, #cx.at(#place)))
+            let place = quote_spanned!(send.arrow=> file: ::core::file!(), line: ::core::line!());
+            quote_spanned!(span=> #aim.#method(#operands, &#runtime::Source { #place }, #cx))
         }
         Target::Accumulator(name) => {
             let name = &name.ident;

@@ -26,12 +26,17 @@ pub struct SendReport {
     pub key: Option<String>,
 }
 
+/// Where a send is written.
+#[allow(missing_docs)]
+pub struct Source {
+    pub file: &'static str,
+    pub line: u32,
+}
+
 pub(crate) struct Recording {
     entity: TypeId,
     serial: u64,
     pub effects: DescribedEffects,
-    /// The file and line of the send that is about to be made.
-    pub source: (&'static str, u32),
     /// The outputs other than sends, which the real run has made too.
     pub outbox: Outbox,
     /// In the reference order.
@@ -48,7 +53,6 @@ impl Recording {
             entity: TypeId::of::<E>(),
             serial: target.to_bits(),
             effects,
-            source: ("", 0),
             outbox: Outbox::default(),
             sends: Vec::new(),
             credited: 0,
@@ -58,14 +62,13 @@ impl Recording {
     /// Out of line and by value, so that it costs the sends of a tick nothing.
     #[cold]
     #[inline(never)]
-    pub fn add<M: IsEffect>(&mut self, target: Id<M::Entity>, sent: Sent<M>) {
+    pub fn add<M: IsEffect>(&mut self, target: Id<M::Entity>, sent: Sent<M>, source: &Source) {
         if target.to_bits() == self.serial && TypeId::of::<M::Entity>() == self.entity {
-            self.describe(&sent);
+            self.describe(&sent, source);
         }
     }
 
-    fn describe(&mut self, sent: &dyn Any) {
-        let (file, line) = self.source;
+    fn describe(&mut self, sent: &dyn Any, &Source { file, line }: &Source) {
         self.sends.extend(self.effects.0.iter().find_map(|effect| {
             let (value, key) = effect.send(sent)?;
             Some(SendReport {

@@ -96,15 +96,6 @@ impl<'c> Cx<'c> {
         self.waiting = self.waiting.saturating_mul(count.max(1) as u64);
     }
 
-    /// Itself, for the send that is written at this place.
-    #[inline]
-    pub fn at(&mut self, file: &'static str, line: u32) -> &mut Self {
-        if let Sink::Recording(recording) = &mut self.sink {
-            recording.source = (file, line);
-        }
-        self
-    }
-
     #[inline]
     pub(crate) fn outbox(&mut self) -> Option<&mut Outbox> {
         match &mut self.sink {

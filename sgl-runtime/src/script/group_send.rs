@@ -5,6 +5,7 @@ use std::marker::PhantomData;
 use super::context::Cx;
 use super::send::{Address, Sendable};
 use crate::combine::Fold;
+use crate::output::Source;
 use crate::storage::{Includes, IsEffect, Viewable};
 
 /// Effect number `N` of a group.
@@ -34,6 +35,7 @@ pub struct Parcel<'a, 'c, G, F: Fold> {
     address: Address<G>,
     value: F::Value,
     key: F::Key,
+    source: &'static Source,
     cx: &'a mut Cx<'c>,
 }
 
@@ -47,7 +49,7 @@ impl<G, F: Fold> Parcel<'_, '_, G, F> {
         let Some(address) = self.address.downcast() else {
             return Some(self);
         };
-        effect.deliver(address, self.value, self.key, self.cx);
+        effect.deliver(address, self.value, self.key, self.source, self.cx);
         None
     }
 }
@@ -62,12 +64,14 @@ impl<G: Forwards<N>, const N: usize> Sendable for GroupEffect<G, N> {
         address: Address<G>,
         value: <G::Fold as Fold>::Value,
         key: <G::Fold as Fold>::Key,
+        source: &'static Source,
         cx: &mut Cx<'_>,
     ) {
         G::forward(Parcel {
             address,
             value,
             key,
+            source,
             cx,
         });
     }

@@ -3,6 +3,7 @@
 use super::context::{Cx, Sink};
 use crate::combine::{Fold, Unkeyed};
 use crate::id::Id;
+use crate::output::Source;
 use crate::storage::{Entity, Includes, IsEffect, Ref, Sent, Viewable};
 use crate::vetting::{Judge, Keyed};
 
@@ -46,6 +47,7 @@ pub trait Sendable {
         address: Address<Self::Owner>,
         value: ValueOf<Self>,
         key: KeyOf<Self>,
+        source: &'static Source,
         cx: &mut Cx<'_>,
     );
 }
@@ -134,11 +136,12 @@ pub fn send_to_self<E: Viewable, M: Sendable<Owner = E>>(
 
 impl<M: Sendable> Destination<M> {
     #[inline(always)]
-    pub fn send(self, value: ValueOf<M>, cx: &mut Cx<'_>)
+    pub fn send(self, value: ValueOf<M>, source: &'static Source, cx: &mut Cx<'_>)
     where
         KeyOf<M>: Unkeyed,
     {
-        self.effect.deliver(self.address, value, Unkeyed::KEY, cx);
+        self.effect
+            .deliver(self.address, value, Unkeyed::KEY, source, cx);
     }
 
     #[inline(always)]
@@ -146,12 +149,13 @@ impl<M: Sendable> Destination<M> {
         self,
         value: ValueOf<M>,
         key: <Judge as Keyed<KeyOf<M>, Via>>::Same,
+        source: &'static Source,
         cx: &mut Cx<'_>,
     ) where
         Judge: Keyed<KeyOf<M>, Via>,
     {
         let key = <Judge as Keyed<_, Via>>::take_back(key);
-        self.effect.deliver(self.address, value, key, cx);
+        self.effect.deliver(self.address, value, key, source, cx);
     }
 }
 
@@ -165,6 +169,7 @@ impl<M: IsEffect> Sendable for M {
         address: Address<M::Entity>,
         value: ValueOf<M>,
         key: KeyOf<M>,
+        source: &'static Source,
         cx: &mut Cx<'_>,
     ) {
         let tables = cx.env.tables;
@@ -178,7 +183,7 @@ impl<M: IsEffect> Sendable for M {
             }
             (Sink::Logged(log), _) => log.sends.push(self, id, value, key),
             (Sink::Direct(sends), _) => sends.add(self, id, value, key, tables),
-            (Sink::Recording(recording), _) => recording.add::<M>(id, Sent { value, key }),
+            (Sink::Recording(recording), _) => recording.add::<M>(id, Sent { value, key }, source),
             (Sink::Own(..), _) => unreachable!("the macro saw no send to another entity"),
             (Sink::Surveying(_) | Sink::Planning(_), _) => {}
         }

@@ -26,6 +26,8 @@ pub trait Includes<M: Entity>: Viewable {
     fn __narrow_columns_mut<'a>(columns: M::ColumnsMut<'a>) -> Self::ColumnsMut<'a>;
     #[doc(hidden)]
     fn __narrow_results<'a>(results: M::Results<'a>) -> Self::Results<'a>;
+    #[doc(hidden)]
+    fn __narrow_effects(effects: M::Effects) -> Self::Effects;
 }
 
 impl<E: Viewable> Id<E> {

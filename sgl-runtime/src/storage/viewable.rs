@@ -18,6 +18,8 @@ use crate::id::Id;
 pub trait Viewable: Generated + Sized + Send + Sync + 'static {
     /// See [`Mut`](crate::Mut).
     type Mut<'a>;
+    /// One merged value per effect: what [`Preview::effects`](crate::Preview::effects) gives.
+    type Effects;
 
     #[doc(hidden)]
     type Table: ViewTable<Self>;
@@ -68,6 +70,7 @@ pub trait Viewable: Generated + Sized + Send + Sync + 'static {
 #[diagnostic::do_not_recommend]
 impl<E: Entity> Viewable for E {
     type Mut<'a> = E::Mut<'a>;
+    type Effects = E::Effects;
     type Table = Table<E>;
     type Columns<'a> = E::Columns<'a>;
     type ColumnsMut<'a> = E::ColumnsMut<'a>;
@@ -140,6 +143,10 @@ impl<E: Entity> Includes<E> for E {
     #[inline(always)]
     fn __narrow_results<'a>(results: E::Results<'a>) -> E::Results<'a> {
         results
+    }
+
+    fn __narrow_effects(effects: E::Effects) -> E::Effects {
+        effects
     }
 }
 

@@ -6,7 +6,7 @@ use super::preview::Preview;
 use super::{Settings, Step};
 use crate::id::Id;
 use crate::output::{Recording, SendReport};
-use crate::storage::{Entity, Tables};
+use crate::storage::{Entity, Members, Tables, Viewable, WithMember};
 use crate::support::text_table;
 
 /// What the scripts of a tick would send to one entity. It prints as a table, with each effect's
@@ -25,31 +25,60 @@ struct EffectResult {
     value: String,
 }
 
+/// The next tick, as far as it is explained.
+struct Question<'a> {
+    world: &'a Tables,
+    settings: Settings,
+    steps: &'a dyn Step,
+}
+
+impl<E: Viewable> WithMember<E> for Question<'_> {
+    type Output = Explanation;
+
+    fn visit<M: Entity>(self, id: Id<M>) -> Explanation {
+        let mut recording = Recording::new(id);
+        let preview = Preview::new(self.world, self.settings, self.steps, Some(&mut recording));
+        let Some(row) = preview.tables.get().row_of(id) else {
+            return Explanation::of_missing(id);
+        };
+        let results = recording.effects.0.iter().map(|effect| EffectResult {
+            effect: effect.name(),
+            value: effect.result(&preview.output.effects, row),
+        });
+        Explanation {
+            entity: format!("{id:?}"),
+            exists: true,
+            results: results.collect(),
+            sends: recording.sends,
+        }
+    }
+}
+
 impl Explanation {
-    pub(crate) fn new<E: Entity>(
+    pub(crate) fn new<E: Viewable>(
         world: &Tables,
         settings: Settings,
         id: Id<E>,
         steps: &dyn Step,
     ) -> Self {
-        let mut explanation = Self {
+        let explained = E::__members().with(
+            id,
+            Question {
+                world,
+                settings,
+                steps,
+            },
+        );
+        explained.unwrap_or_else(|| Self::of_missing(id))
+    }
+
+    fn of_missing<E>(id: Id<E>) -> Self {
+        Self {
             entity: format!("{id:?}"),
-            exists: world.get().row_of(id).is_some(),
+            exists: false,
             sends: Vec::new(),
             results: Vec::new(),
-        };
-        let mut recording = Recording::new(id);
-        let preview = Preview::new(world, settings, steps, Some(&mut recording));
-        if let Some(row) = preview.tables.get().row_of(id) {
-            explanation.sends = recording.sends;
-            explanation
-                .results
-                .extend(recording.effects.0.iter().map(|effect| EffectResult {
-                    effect: effect.name(),
-                    value: effect.result(&preview.output.effects, row),
-                }));
         }
-        explanation
     }
 
     /// Every send that would reach the entity, in the reference order.

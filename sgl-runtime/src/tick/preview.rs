@@ -7,7 +7,7 @@ use super::{Scratch, Settings, run_scripts};
 use crate::id::Id;
 use crate::output::{Output, Recording};
 use crate::planner::Plan;
-use crate::storage::{Entity, Tables};
+use crate::storage::{Entity, Includes, Members, Tables, Viewable, WithMember};
 use crate::support::trace::span;
 
 /// What the scripts of a tick would send and emit. It borrows nothing from the world.
@@ -46,9 +46,8 @@ impl Preview {
     ///
     /// # Panics
     /// If an integer `sum` of this entity does not fit its type, as the tick would.
-    pub fn effects<E: Entity>(&self, id: Id<E>) -> Option<E::Effects> {
-        let row = self.tables.get().row_of(id)?;
-        Some(E::__effects_of(&self.output.effects, row))
+    pub fn effects<E: Viewable>(&self, id: Id<E>) -> Option<E::Effects> {
+        E::__members().with(id, self)?
     }
 
     /// The values of type `T` that the scripts would emit, in the reference order.
@@ -59,6 +58,21 @@ impl Preview {
     /// How each loop ran, which is how it would in the tick.
     pub fn plan(&self) -> &Plan {
         &self.plan
+    }
+}
+
+impl<E: Viewable> WithMember<E> for &Preview {
+    type Output = Option<E::Effects>;
+
+    fn visit<M: Entity>(self, id: Id<M>) -> Self::Output
+    where
+        E: Includes<M>,
+    {
+        let row = self.tables.get().row_of(id)?;
+        Some(E::__narrow_effects(M::__effects_of(
+            &self.output.effects,
+            row,
+        )))
     }
 }
 

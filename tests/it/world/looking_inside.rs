@@ -276,3 +276,30 @@ fn timings_follow_the_list_and_charge_each_step_its_own_time() {
     assert!(timings.iter().map(|step| step.time).sum::<Duration>() <= elapsed);
     assert!(world.query(dawdle(short)).timings()[0].time >= short);
 }
+
+#[sgl::group(Wall, Unit)]
+struct Solid {
+    #[effect(sum)]
+    damage: f32,
+}
+
+sgl! {
+    script quake() for Solid {
+        for solid in Solid {
+            solid.damage <- 2.0;
+        }
+    }
+}
+
+#[test]
+fn a_group_sends_to_its_members_and_its_ids_stand_for_theirs() {
+    let mut world = world_of([Wall {}]);
+    let unit = world.spawn(Unit { x: 0.0, power: 1.0 });
+    let why = world.explain(unit, quake());
+    let senders = why.sends().iter().map(|send| send.sender.as_deref());
+    assert_eq!(Vec::from_iter(senders), [Some("Wall#1"), Some("Unit#1")]);
+
+    let solid = unit.upcast::<Solid>();
+    assert_eq!(world.explain(solid, quake()), why);
+    assert_eq!(world.preview(quake()).effects(solid).unwrap().damage, 4.0);
+}

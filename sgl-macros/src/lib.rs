@@ -61,12 +61,13 @@ pub fn methods(options: TokenStream, item: TokenStream) -> TokenStream {
     methods::expand(options.into(), item.into()).into()
 }
 
-/// Declares scripts, updates and actions.
+/// Declares scripts, updates, actions and behaviours.
 ///
 /// ```text
 /// [pub] script NAME(PARAMS) for ENTITY { BODY }    runs once per entity
 /// [pub] script NAME(PARAMS) { BODY }               runs once per tick, with no self
 /// [pub] update NAME(PARAMS) for ENTITY { BODY }
+/// [pub] behaviour NAME(PARAMS) for ENTITY in FIELD: ENUM { BODY }
 /// [pub] action NAME(PARAMS) { BODY }               script code shared between scripts
 /// [pub] fn NAME(PARAMS) -> TYPE { BODY }           a plain function that plans see through
 /// ```

@@ -11,6 +11,9 @@ pub const CX: &str = "__sgl_cx";
 pub const WORLD: &str = "__sgl_world";
 pub const DRAWS: &str = "__sgl_draws";
 
+// Where a behaviour puts its new progress.
+pub const NEXT: &str = "__sgl_next";
+
 // Markers for half-typed code: the name after a dangling `.`, and a statement that does not parse.
 pub const MISSING: &str = "__sgl_missing";
 pub const UNPARSED: &str = "__sgl_unparsed";

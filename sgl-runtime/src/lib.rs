@@ -18,6 +18,7 @@ pub mod math;
 mod output;
 mod plain;
 mod planner;
+mod progress;
 mod query;
 mod random;
 #[cfg(feature = "serde")]
@@ -66,6 +67,7 @@ pub mod __private {
     pub use crate::exec::{Kernel, threshold};
     pub use crate::group_checks::*;
     pub use crate::output::Source;
+    pub use crate::progress::{Lap, Progress, first_lap, holds_progress, is_kept, next_lap};
     pub use crate::query::{
         BodyKind, Capture, Collection, Conditions, KernelInputs, Nesting, Outline, Reuse,
         SendTargets, Site, TorusScope, TypeInCapitals, VisitOrder, Witness, Witnesses,
@@ -88,7 +90,9 @@ pub mod __private {
     };
     pub use crate::storage::{Declaration, Group, GroupTable, Members, Slices, Start};
     pub use crate::support::simd::simd_level;
-    pub use crate::tick::{EffectsAreReadOnlyInUpdates, Place, lone_script, script, step, update};
+    pub use crate::tick::{
+        EffectsAreReadOnlyInUpdates, Place, behaviour, lone_script, script, step, update,
+    };
     pub use crate::vetting::Given;
 
     #[cfg(feature = "serde")]

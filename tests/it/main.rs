@@ -2,6 +2,7 @@
 
 mod support;
 
+mod behaviours;
 mod groups;
 mod language;
 mod macros;

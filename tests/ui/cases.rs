@@ -156,6 +156,24 @@ cases! {
         not_a_member
         spawn_a_group
     }
+    behaviours: "Behaviours" {
+        wait_in_a_script
+        wait_in_an_action
+        wait_in_a_loop_over_a_type
+        wait_in_an_accum_loop
+        wait_in_a_loop_over_a_collection
+        wait_in_a_closure
+        wait_in_an_expression
+        wait_without_a_length
+        local_without_a_type
+        view_after_a_wait
+        local_cannot_be_kept
+        two_waits_of_one_name
+        no_field
+        field_is_missing
+        field_of_another_type
+        let_mut
+    }
     host: "The host" {
         spawn_a_plain_struct
         spawn_with_an_effect

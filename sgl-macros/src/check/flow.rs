@@ -26,6 +26,7 @@ impl Checker<'_> {
             _ => return Ok(false),
         };
         let keyword = match syntax {
+            syn::Expr::While(_) | syn::Expr::Loop(_) if self.can_wait => return Ok(false),
             syn::Expr::While(inner) => inner.while_token.to_token_stream(),
             syn::Expr::Loop(inner) => inner.loop_token.to_token_stream(),
             syn::Expr::Break(inner) => return self.leaves_loop(inner.break_token, "`break`", FIND),

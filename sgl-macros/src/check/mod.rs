@@ -27,6 +27,8 @@ struct Surroundings {
 
 struct Checker<'a> {
     kind: Kind,
+    /// In a behaviour, where the parser has found each `loop` and `while` that may not stand.
+    can_wait: bool,
     errors: &'a mut Errors,
     around: Surroundings,
     /// The variables reported as `mut`. Changing one is the same mistake.
@@ -39,6 +41,7 @@ pub fn item(item: &mut Item, errors: &mut Errors) {
     let before = errors.count();
     let mut checker = Checker {
         kind: item.kind,
+        can_wait: item.behaviour.is_some(),
         errors,
         around: Surroundings::default(),
         mutable: Vec::new(),

@@ -163,6 +163,7 @@ pub(super) fn internals(entity: &Entity) -> TokenStream {
         #merged
 
         impl ::core::marker::Copy for #view<'_> {}
+        #[automatically_derived]
         impl ::core::clone::Clone for #view<'_> {
             #[inline(always)]
             fn clone(&self) -> Self {

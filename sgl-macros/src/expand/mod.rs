@@ -1,5 +1,6 @@
 //! Emits an item as a function. The user's tokens keep their spans.
 
+mod behaviour;
 mod body;
 mod copies;
 mod guards;
@@ -25,6 +26,8 @@ use crate::tokens;
 use crate::tree::{Body, Expr, Function, Item, Kind, Stmt};
 
 pub fn item(mut item: Item, functions: &[Function], runtime: &Runtime) -> TokenStream {
+    let progress = behaviour::progress(&mut item, runtime);
+    behaviour::use_machine(&mut item);
     let value = match item.body.take() {
         Some(body) => with_body(&item, body, functions, runtime),
         None => stub(&item, runtime),
@@ -54,6 +57,7 @@ pub fn item(mut item: Item, functions: &[Function], runtime: &Runtime) -> TokenS
         return quote_spanned!(span=> #(#attributes)* #vis fn #name(#params) -> impl #runtime::Action { #value });
     }
     quote_spanned! {span=>
+        #progress
         #(#attributes)*
         #vis fn #name(#params) -> impl #sgl::Step + ::core::marker::Copy {
             #checks
@@ -156,6 +160,12 @@ fn with_body(
     let outline = body::lower(item.kind, purpose, &mut body, runtime);
     let (Body { block, asker, .. }, name) = (body, item.name.unraw().to_string());
     let [cx, world, draws] = [names::CX, names::WORLD, names::DRAWS].map(local);
+    if let Some(behaviour) = &item.behaviour {
+        let next = local(names::NEXT);
+        let script = quote!(move |#asker, #cx, #world, #draws, #next| #block);
+        let stage = |entity| behaviour::stage(behaviour, entity, &outline, &script, runtime);
+        return per_entity(item, runtime, stage);
+    }
     match item.kind {
         Kind::Action => quote!(#runtime::action(#name, move |#cx, #world, #draws| #block)),
         Kind::LoneScript => {

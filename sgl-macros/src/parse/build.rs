@@ -8,6 +8,7 @@ use syn::punctuated::{Pair, Punctuated};
 use syn::visit_mut::{self, VisitMut};
 use syn::{AttrStyle, Attribute, BinOp, Pat, Token};
 
+use super::behaviour::REPEATS;
 use super::scopes::Scopes;
 use crate::errors::Errors;
 use crate::tree::{
@@ -339,9 +340,16 @@ impl<'a> Builder<'a> {
         self.scoped(|this| match take(expr) {
             syn::Expr::ForLoop(inner) => this.any_loop(inner),
             mut syntax => {
+                let depth = this.scopes.depth;
+                if let syn::Expr::Block(block) = &syntax
+                    && (block.label.iter()).any(|label| label.name.ident == REPEATS)
+                {
+                    this.scopes.depth = depth.saturating_add(1);
+                }
                 let mut parts = Parts(this, Vec::new());
                 visit_mut::visit_expr_mut(&mut parts, &mut syntax);
                 let parts = parts.1;
+                this.scopes.depth = depth;
                 Expr::Other(Box::new(Other { syntax, parts }))
             }
         })

@@ -7,12 +7,12 @@ use syn::parse::{ParseStream, Parser};
 use syn::punctuated::Punctuated;
 use syn::{Attribute, PatType, Token, Type, Visibility, token};
 
-use super::limits;
+use super::{behaviour, limits};
 use crate::errors::{Errors, closest, suggestion};
 use crate::names::Runtime;
 use crate::tree::{Item, Kind};
 
-pub(super) const KEYWORDS: [&str; 3] = ["script", "update", "action"];
+pub(super) const KEYWORDS: [&str; 5] = ["script", "update", "action", "behaviour", "behavior"];
 const RUST_ITEMS: [&str; 9] = [
     "struct", "enum", "const", "use", "impl", "static", "type", "trait", "mod",
 ];
@@ -43,10 +43,10 @@ pub(super) fn parse(
         let hint = if RUST_ITEMS.contains(&&*written) {
             "move this outside it, where scripts can still use it".to_owned()
         } else {
-            suggestion(&written, &KEYWORDS)
+            suggestion(&written, &KEYWORDS[..KEYWORDS.len() - 1])
         };
         let message = format!(
-            "`sgl!` holds scripts, updates, actions and functions, not `{written}`; {hint}"
+            "`sgl!` holds scripts, updates, actions, behaviours and functions, not `{written}`; {hint}"
         );
         errors.at(span, message);
     }
@@ -67,6 +67,13 @@ pub(super) fn parse(
         }
         return Err(TokenStream::new());
     };
+    let (rest, behaviour) = match keyword {
+        Some("behaviour" | "behavior") => {
+            let (rest, behaviour) = behaviour::header(rest, &name);
+            (rest, Some(behaviour))
+        }
+        _ => (rest, None),
+    };
     let signature = match keyword {
         Some(_) => errors.keep((|input: ParseStream<'_>| signature(input, &name)).parse2(rest)),
         None => Err(errors
@@ -78,7 +85,14 @@ pub(super) fn parse(
         let ty = hole.ty(runtime);
         quote!(#(#attributes)* #[allow(non_upper_case_globals)] #vis const #name: #ty = #hole;)
     })?;
+    let behaviour = behaviour.map(|behaviour| errors.keep(behaviour));
     let kind = match (keyword, &entities[..]) {
+        (_, []) if behaviour.is_some() => {
+            if let Some(Ok(_)) = behaviour {
+                errors.on(&name, format!("`{name}` needs a type, as each entity goes through a behaviour by itself; add one after the parameters, as in `for Boss`"));
+            }
+            Kind::Script
+        }
         (Some("update"), []) => {
             errors.on(&name, format!("`{name}` needs a type, as an update changes one entity at a time; add one after the parameters, as in `for Unit`"));
             Kind::Update
@@ -98,7 +112,13 @@ pub(super) fn parse(
         kind,
         name,
         params,
-        entities,
+        // Without them the body is left out, as its waits would only be more errors.
+        entities: if let Some(Err(_)) = behaviour {
+            Vec::new()
+        } else {
+            entities
+        },
+        behaviour: behaviour.and_then(Result::ok),
         body: None,
         flaw: None,
     })

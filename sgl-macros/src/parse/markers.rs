@@ -151,6 +151,23 @@ impl Builder<'_> {
     }
 }
 
+/// Whether this is the body of a `for` that stands for an accum-loop.
+pub(super) fn is_accum_loop(body: &syn::Block) -> bool {
+    matches!(body.stmts.first(), Some(syn::Stmt::Macro(header)) if header.mac.path.is_ident(ACCUM))
+}
+
+/// The results that `statement` leaves in scope, if it is an accum-loop.
+pub(super) fn accumulators_after(statement: &syn::Expr) -> Vec<Ident> {
+    match statement {
+        syn::Expr::Group(group) => accumulators_after(&group.expr),
+        syn::Expr::ForLoop(inner) => match split_body(inner.body.clone()) {
+            (all, _, None) => all.into_iter().map(|it| it.name).collect(),
+            (_, _, Some(_)) => Vec::new(),
+        },
+        _ => Vec::new(),
+    }
+}
+
 /// A loop's accumulators, its first block and its second.
 fn split_body(body: syn::Block) -> (Vec<Accumulator>, syn::Block, Option<syn::Block>) {
     let block_of = |stmt: &syn::Stmt| match stmt {
@@ -168,7 +185,7 @@ fn split_body(body: syn::Block) -> (Vec<Accumulator>, syn::Block, Option<syn::Bl
 }
 
 /// The entity types that `source` names, or `None` if it is a collection.
-fn entity_types(source: &syn::Expr) -> Option<Vec<Path>> {
+pub(super) fn entity_types(source: &syn::Expr) -> Option<Vec<Path>> {
     fn peel(expr: &syn::Expr) -> &syn::Expr {
         match expr {
             syn::Expr::Paren(inner) => peel(&inner.expr),

@@ -2,6 +2,7 @@
 
 mod accum;
 mod accumulator;
+mod behaviour;
 mod build;
 mod function;
 mod header;
@@ -120,7 +121,7 @@ fn item(
             errors.on(semicolon, "an item ends with its body; remove this `;`");
         }
         (Some(braces), None) if header::suits_a_body(&item) => {
-            item.body = Rewriter::new(item.kind, errors).body(&item, &braces, scopes);
+            item.body = Rewriter::new(&item, errors).body(&mut item, &braces, scopes, runtime);
         }
         _ => {}
     }

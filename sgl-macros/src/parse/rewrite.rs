@@ -3,11 +3,12 @@
 use proc_macro2::{Delimiter, Group, Ident, Span, TokenTree};
 use syn::Expr;
 
+use super::behaviour::{self, waits, waits::Waits};
 use super::build::Builder;
 use super::scopes::Scopes;
 use super::{limits, mend, statements};
 use crate::errors::{Errors, Hole};
-use crate::names;
+use crate::names::{self, Runtime};
 use crate::tokens::{
     continues_a_name, group, is_group, is_punct, macro_before, starts_with_operator,
 };
@@ -15,6 +16,7 @@ use crate::tree::{Body, Item, Kind};
 
 pub struct Rewriter<'a> {
     pub(super) kind: Kind,
+    waits: Waits,
     pub(super) errors: &'a mut Errors,
     /// The span of the first `self`, whose hygiene all of them take.
     pub(super) asker: Option<Span>,
@@ -33,9 +35,13 @@ enum Place {
 }
 
 impl<'a> Rewriter<'a> {
-    pub fn new(kind: Kind, errors: &'a mut Errors) -> Self {
+    pub fn new(item: &Item, errors: &'a mut Errors) -> Self {
         Self {
-            kind,
+            kind: item.kind,
+            waits: match item.behaviour {
+                Some(_) => Waits::Allowed,
+                None => Waits::Refused,
+            },
             errors,
             asker: None,
             mentioned: Vec::new(),
@@ -44,21 +50,42 @@ impl<'a> Rewriter<'a> {
         }
     }
 
-    pub fn body(mut self, item: &Item, braces: &Group, scopes: &mut Scopes) -> Option<Body> {
+    pub fn body(
+        mut self,
+        item: &mut Item,
+        braces: &Group,
+        scopes: &mut Scopes,
+        runtime: &Runtime,
+    ) -> Option<Body> {
         let limits = limits::check(&[braces.clone().into()]);
         self.errors.keep(limits).ok()?;
         let tokens = self.group(braces, Place::Code);
         let block = mend::block(tokens, self.errors)?;
         let asker = Ident::new(names::SELF, self.asker.unwrap_or_else(Span::mixed_site));
-        let params = item.params.iter().cloned().map(syn::Pat::Type).collect();
-        let (params, block) = Builder::new(scopes, self.errors).body(params, block);
-        Some(Body {
-            params,
-            assumptions: std::mem::take(&mut scopes.assumptions),
-            block,
-            asker,
-            mentioned: self.mentioned,
-        })
+        let mut build = |block, errors: &mut Errors| {
+            let params = item.params.iter().cloned().map(syn::Pat::Type).collect();
+            let (params, block) = Builder::new(scopes, errors).body(params, block);
+            Body {
+                params,
+                assumptions: std::mem::take(&mut scopes.assumptions),
+                block,
+                asker: asker.clone(),
+                mentioned: self.mentioned.clone(),
+            }
+        };
+        let Some(behaviour) = &mut item.behaviour else {
+            return Some(build(block, self.errors));
+        };
+        let lowered = behaviour::lower(behaviour, (braces, block), &asker, runtime, self.errors);
+        let whole = build(self.errors.keep(lowered.whole).ok()?, self.errors);
+        // Any other error in it has been found in the whole.
+        let mut machine = build(
+            self.errors.keep(lowered.machine).ok()?,
+            &mut Errors::default(),
+        );
+        behaviour::report_lost(&mut machine, self.errors);
+        behaviour.machine = Some(machine);
+        Some(whole)
     }
 
     fn group(&mut self, original: &Group, place: Place) -> TokenTree {
@@ -68,6 +95,7 @@ impl<'a> Rewriter<'a> {
         }
         tokens = self.words(&tokens, place);
         if place == Place::Code {
+            tokens = waits::mark(&tokens, self.waits, self.errors);
             tokens = statements::mark(&tokens, self.errors);
         }
         // The compiler forgets the invisible brackets around a `macro_rules!` argument.

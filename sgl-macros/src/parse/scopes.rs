@@ -148,6 +148,13 @@ impl Scopes {
     }
 }
 
+/// The variables that `pattern` is sure to declare.
+pub fn variables_of(pattern: &mut Pat) -> Vec<Ident> {
+    let mut names = PatternNames::default();
+    names.visit_pat_mut(pattern);
+    names.variables
+}
+
 #[derive(Default)]
 struct PatternNames {
     variables: Vec<Ident>,

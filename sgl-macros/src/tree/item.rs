@@ -4,7 +4,7 @@ use proc_macro2::{Ident, TokenStream};
 use syn::punctuated::Punctuated;
 use syn::{Attribute, PatType, Token, Type, Visibility};
 
-use super::{Assumption, Block, Pattern};
+use super::{Assumption, Behaviour, Block, Pattern};
 use crate::errors::Hole;
 use crate::names::Runtime;
 
@@ -33,6 +33,8 @@ pub struct Item {
     pub name: Ident,
     pub params: Punctuated<PatType, Token![,]>,
     pub entities: Vec<Type>,
+    /// If the script is one.
+    pub behaviour: Option<Behaviour>,
     /// `None` if it could not be parsed at all.
     pub body: Option<Body>,
     /// Its first error. The body then has holes, and is only emitted to be type-checked.

@@ -3,6 +3,7 @@
 //! Each name in it is already resolved to its declaration. Printing a node gives back the user's
 //! tokens with their spans, so a pass rewrites a body by replacing nodes with [`Expr::Verbatim`].
 
+mod behaviour;
 mod expr;
 mod item;
 mod name;
@@ -10,6 +11,7 @@ mod print;
 mod statement;
 mod visit;
 
+pub use behaviour::{Behaviour, RUNS_LEFT, START, Variant};
 pub use expr::{
     Arm, Assign, Binary, Call, Cast, Closure, Expr, Field, Group, If, MacroCall, MacroKind, Match,
     Matches, MethodCall, Other, Reference, Test,

@@ -8,7 +8,7 @@ use std::sync::Arc;
 
 use super::{Elements, Index, IndexUse, Keys, Points, Resources};
 use crate::shape::Period;
-use crate::storage::{Cache, FieldSet};
+use crate::storage::{Cache, FieldSet, NamedColumns};
 
 /// The most indexes that are kept over the same points, for boxes of different sizes.
 const MOST_VARIANTS: usize = 4;
@@ -22,7 +22,7 @@ pub struct Source<'a> {
     pub fields: FieldSet,
     pub rows: usize,
     pub elements: &'a dyn Elements,
-    pub cache: Option<&'a Cache>,
+    pub columns: &'a dyn NamedColumns,
 }
 
 #[derive(Clone, Copy, PartialEq, Eq)]
@@ -42,6 +42,8 @@ pub struct Reading {
 
 #[derive(Clone)]
 struct KeptReading {
+    /// A table's cache also serves the groups that it is in.
+    entity: TypeId,
     name: SourceName,
     reading: Reading,
     /// That of the source's fields, if they are known.
@@ -76,7 +78,8 @@ impl Kept {
 
 impl Source<'_> {
     fn is_named_by(&self, kept: &KeptReading) -> bool {
-        kept.name == self.name && kept.reading.points.period == self.period
+        (kept.entity, kept.name) == (self.entity, self.name)
+            && kept.reading.points.period == self.period
     }
 
     /// Columns that may have been written are compared, which is much quicker than indexing them.
@@ -100,11 +103,11 @@ pub(super) fn reading(
     resources: Resources<'_>,
     read: impl FnOnce() -> Reading,
 ) -> Reading {
-    let Some(cache) = source.cache else {
+    let Some(cache) = source.columns.cache() else {
         return read();
     };
     let version = match source.fields {
-        FieldSet::Only(fields) => Some(cache.version(fields)),
+        FieldSet::Only(fields) => Some(source.columns.version(fields)),
         FieldSet::Unknown => None,
     };
     let earlier = cache.with(|kept: &mut Kept, _| {
@@ -125,19 +128,21 @@ pub(super) fn reading(
     cache.with(|kept: &mut Kept, now| {
         kept.readings.retain(|it| !source.is_named_by(it));
         kept.readings.push(KeptReading {
+            entity: source.entity,
             name: source.name,
             reading: reading.clone(),
             version,
             last_used: now,
         });
         // A torus whose size changes would otherwise leave one behind in every tick.
-        let namesakes = kept.readings.iter().filter(|it| it.name == source.name);
+        let is_namesake = |it: &KeptReading| (it.entity, it.name) == (source.entity, source.name);
+        let namesakes = kept.readings.iter().filter(|it| is_namesake(it));
         let oldest = namesakes
             .rev()
             .nth(MOST_VARIANTS)
             .map(|it| it.reading.points.period);
         kept.drop_readings(now, |it| {
-            it.name == source.name && Some(it.reading.points.period) == oldest
+            is_namesake(it) && Some(it.reading.points.period) == oldest
         });
     });
     reading

@@ -28,10 +28,12 @@ impl Indexes {
     /// on this, as it follows from the steps and not from what has been kept.
     pub fn is_still(&self, source: &Source<'_>) -> bool {
         let is_written = |&(entity, fields): &(TypeId, FieldSet)| {
-            entity == source.entity && fields.may_overlap(source.fields)
+            source.columns.covers(entity) && fields.may_overlap(source.fields)
         };
-        matches!((source.fields, source.cache), (FieldSet::Only(_), Some(_)))
-            && !self.writes.iter().any(is_written)
+        matches!(
+            (source.fields, source.columns.cache()),
+            (FieldSet::Only(_), Some(_))
+        ) && !self.writes.iter().any(is_written)
     }
 
     /// What `read` gives, unless that is known from an earlier loop or tick.

@@ -55,7 +55,7 @@ pub fn source_of<'a>(join: &Join<'a>) -> Option<Source<'a>> {
         fields: conditions.inputs,
         rows: query.elements,
         elements: query.shapes?.elements,
-        cache: query.element_columns.cache(),
+        columns: query.element_columns,
     })
 }
 

@@ -167,7 +167,13 @@ impl serde::de::Error for Fault {
         Self::refused(no_longer("field", field)).within(field)
     }
 
-    fn unknown_variant(variant: &str, _: &'static [&'static str]) -> Self {
+    fn unknown_variant(variant: &str, known: &'static [&'static str]) -> Self {
+        // Only the enum of a behaviour starts so.
+        if known.first() == Some(&"_Start") {
+            let reason = "it was saved at a wait that cannot be found, as the behaviour has been \
+                edited since; a wait survives an edit only if it keeps a name, as in `wait 30 as Resting`";
+            return Self::because(Cause::UnknownVariant, reason).within(variant);
+        }
         Self::because(Cause::UnknownVariant, no_longer("variant", variant)).within(variant)
     }
 }

@@ -1,12 +1,13 @@
 //! A group's entities as one table, which points into the columns of its members and copies nothing.
 
+use std::any::TypeId;
 use std::mem::{self, ManuallyDrop};
 
 use super::members::{EachMember, Includes, Members};
 use super::strides::{NamedColumns, Strides};
 use super::table::MOST_ROWS;
 use super::viewable::{RowOrder, ViewTable};
-use super::{Entity, IdIndex, Ref, Table, Tables, Viewable};
+use super::{Cache, Entity, IdIndex, Ref, Table, Tables, Viewable};
 use crate::id::{Id, MOST_TAGGED_SERIAL, short_type_name};
 
 /// What `#[sgl::group]` implements besides [`Viewable`].
@@ -23,6 +24,8 @@ struct Segment<'a, G: Group> {
     serials: &'a [u64],
     index: &'a IdIndex,
     rows: G::Rows<'a>,
+    /// The member's own table, and never a copy of it in id order.
+    stored: &'a (dyn NamedColumns + Sync),
 }
 
 /// The rows of the `N` members of `G`. It is only ever borrowed from the [`Tables`] that it points
@@ -54,6 +57,7 @@ impl<G: Group> EachMember<G> for Segments<'_, G> {
             first_row: self.count as u32,
             serials: Id::all_to_bits(table.ids()),
             index: table.index(),
+            stored: self.tables.get::<M>(),
             rows: G::rows(G::__narrow_columns(table.columns()), table.count()),
         });
         self.count += table.count();
@@ -139,5 +143,18 @@ impl<G: Group, const N: usize> ViewTable<G> for GroupTable<G, N> {
 impl<G: Group, const N: usize> NamedColumns for GroupTable<G, N> {
     fn strides(&self, _: &[&str]) -> Strides {
         Strides::default()
+    }
+
+    /// A group has no storage, so it shares that of a member.
+    fn cache(&self) -> Option<&Cache> {
+        self.segments().iter().find_map(|it| it.stored.cache())
+    }
+
+    fn version(&self, fields: &[&str]) -> u64 {
+        (self.segments().iter().map(|it| it.stored.version(fields))).sum()
+    }
+
+    fn covers(&self, entity: TypeId) -> bool {
+        self.segments().iter().any(|it| it.stored.covers(entity))
     }
 }

@@ -1,5 +1,6 @@
 //! Where the columns that a loop reads lie, so that a row can be fetched before it is needed.
 
+use std::any::TypeId;
 use std::ptr;
 
 use super::Cache;
@@ -73,7 +74,11 @@ pub trait NamedColumns {
     fn strides(&self, fields: &[&str]) -> Strides;
 
     /// `None` if nothing can be kept about it.
-    fn cache(&self) -> Option<&Cache> {
-        None
-    }
+    fn cache(&self) -> Option<&Cache>;
+
+    /// A number that differs from all earlier ones if `fields` may have changed.
+    fn version(&self, fields: &[&str]) -> u64;
+
+    /// Whether its rows include those of this entity type.
+    fn covers(&self, entity: TypeId) -> bool;
 }

@@ -1,5 +1,6 @@
 //! All entities of one type.
 
+use std::any::TypeId;
 use std::mem;
 use std::sync::OnceLock;
 
@@ -249,5 +250,13 @@ impl<E: Entity> NamedColumns for Table<E> {
     fn cache(&self) -> Option<&Cache> {
         // An empty table may be the one that all worlds share.
         (!self.ids().is_empty()).then(|| self.storage.cache())
+    }
+
+    fn version(&self, fields: &[&str]) -> u64 {
+        self.storage.cache().version(fields)
+    }
+
+    fn covers(&self, entity: TypeId) -> bool {
+        entity == TypeId::of::<E>()
     }
 }

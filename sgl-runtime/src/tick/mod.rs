@@ -1,5 +1,6 @@
 //! The phases of a tick.
 
+mod behaviour;
 #[warn(missing_docs)]
 mod explanation;
 mod outcome;
@@ -12,6 +13,7 @@ mod workload;
 
 use std::mem;
 
+pub use behaviour::behaviour;
 pub use explanation::Explanation;
 pub use outcome::{Outcome, Timing};
 pub use preview::Preview;
@@ -19,6 +21,7 @@ pub use script::{lone_script, script};
 pub use step::{Step, step};
 pub use update::{EffectsAreReadOnlyInUpdates, Place, update};
 
+use self::behaviour::NewProgress;
 use self::script::QueryPhase;
 use self::step::Listed;
 use self::update::UpdatePhase;
@@ -54,6 +57,7 @@ pub(crate) struct WorldParts<'w> {
 pub(crate) struct Scratch {
     output: Output,
     pool: Pool,
+    progress: NewProgress,
 }
 
 pub(crate) fn tick(world: WorldParts<'_>, steps: &dyn Step) -> Outcome {
@@ -64,6 +68,7 @@ pub(crate) fn tick(world: WorldParts<'_>, steps: &dyn Step) -> Outcome {
     );
     span!("tick", number = world.settings.ticks);
     let mut steps = step::list(steps, *world.settings);
+    behaviour::check_fields(&steps);
     let has_scripts = steps.iter().any(|step| !step.stage.is_update());
     let threads = Threads::when(has_scripts && world.tables.most_rows() >= PARALLEL_ELEMENTS);
     threads.enter(|| advance(world, &mut steps))
@@ -88,6 +93,10 @@ fn advance(world: WorldParts<'_>, steps: &mut [Listed<'_>]) -> Outcome {
     });
 
     *world.poisoned = true;
+    for step in steps.iter() {
+        step.stage
+            .store_progress(world.tables, &mut scratch.progress);
+    }
     let mut queues = mem::take(&mut scratch.output.outbox.queues);
     let mut phase = UpdatePhase {
         tables: world.tables,
@@ -120,6 +129,11 @@ pub(crate) fn query(tables: &Tables, settings: Settings, steps: &dyn Step) -> Ou
     let mut steps = step::list(steps, settings);
     if let Some(update) = steps.iter().find(|step| step.stage.is_update()) {
         refuse(format_args!("`{}` is an update", update.name));
+    }
+    if let Some(name) = behaviour::first_behaviour(&steps) {
+        refuse(format_args!(
+            "`{name}` is a behaviour, which stores its progress"
+        ));
     }
     let mut scratch = Scratch::default();
     let plan = run_scripts(&mut steps, tables, settings, &mut scratch, None);

@@ -2,6 +2,7 @@
 
 use std::marker::PhantomData;
 
+use super::behaviour::NewProgress;
 use super::step::Stage;
 use super::workload::Workload;
 use super::{Scratch, Settings};
@@ -69,6 +70,10 @@ impl<'w> QueryPhase<'w> {
         }
     }
 
+    pub(super) fn new_progress(&mut self) -> &mut NewProgress {
+        &mut self.scratch.progress
+    }
+
     /// `ends` has the number of askers up to the end of each entity type among them.
     pub(super) fn run(
         &mut self,
@@ -90,7 +95,7 @@ impl<'w> QueryPhase<'w> {
         };
         let (threads, world) = (workload.threads(), self.reader());
         threads.enter(|| {
-            let (Scratch { output, pool }, indexes) = (&mut *self.scratch, &mut self.indexes);
+            let (Scratch { output, pool, .. }, indexes) = (&mut *self.scratch, &mut self.indexes);
             let env = ScriptEnv {
                 tables,
                 plans: &Plans::default(),

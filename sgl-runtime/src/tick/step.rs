@@ -4,6 +4,7 @@ use std::any::TypeId;
 use std::time::Duration;
 
 use super::Settings;
+use super::behaviour::{NewProgress, ProgressField};
 use super::script::QueryPhase;
 use super::update::UpdatePhase;
 use crate::random::Draws;
@@ -35,6 +36,9 @@ pub struct Name {
 pub trait Stage: Send + Sync {
     fn script(&self, _phase: &mut QueryPhase<'_>, _name: &'static str, _draws: Draws) {}
     fn finish_effects(&self, _tables: &Tables, _effects: &mut Effects) {}
+    /// Lists the fields that it keeps its progress in.
+    fn claim_fields(&self, _fields: &mut Vec<ProgressField>) {}
+    fn store_progress(&self, _tables: &mut Tables, _new: &mut NewProgress) {}
     fn update(&self, _phase: &mut UpdatePhase<'_>, _draws: Draws) {}
     /// Lists the entity types that it changes, with the fields that it may write.
     fn list_writes(&self, _writes: &mut Vec<(TypeId, FieldSet)>) {}
@@ -53,6 +57,16 @@ impl<A: Stage, B: Stage> Stage for (A, B) {
     fn finish_effects(&self, tables: &Tables, effects: &mut Effects) {
         self.0.finish_effects(tables, effects);
         self.1.finish_effects(tables, effects);
+    }
+
+    fn claim_fields(&self, fields: &mut Vec<ProgressField>) {
+        self.0.claim_fields(fields);
+        self.1.claim_fields(fields);
+    }
+
+    fn store_progress(&self, tables: &mut Tables, new: &mut NewProgress) {
+        self.0.store_progress(tables, new);
+        self.1.store_progress(tables, new);
     }
 
     fn update(&self, phase: &mut UpdatePhase<'_>, draws: Draws) {

@@ -207,3 +207,36 @@ fn an_effect_is_lost_if_its_member_has_no_update() {
         world.tick((hurt(), bleed()))
     });
 }
+
+#[test]
+fn an_index_is_kept_until_any_member_changes() {
+    sgl! {
+        script grunts_near() for Grunt {
+            accum near: u32 with sum over other in Grunt {
+                if other.pos.distance(self.pos) < 3.0 {
+                    near <- 1;
+                }
+            }
+            world.emit(u64::from(near));
+        }
+    }
+    let mut world = scene(0, 300);
+    world.force_strategy(Some(Strategy::Prune));
+    let mut indexed = |change: fn(&mut World)| {
+        change(&mut world);
+        // A copy has nothing kept.
+        let expected = world.clone().tick((census(), grunts_near()));
+        let outcome = world.tick((census(), grunts_near()));
+        type Census = (u32, Option<Id<Hostile>>);
+        assert_eq!(outcome.events::<Census>(), expected.events::<Census>());
+        assert_eq!(outcome.events::<u64>(), expected.events::<u64>());
+        outcome.plan().loops()[0].indexed > 0
+    };
+    assert!(indexed(|_| ()));
+    assert!(!indexed(|_| ()));
+    assert!(indexed(
+        |world| world.columns_mut::<Barrel>().pos[0].x += 5.0
+    ));
+    assert!(indexed(|world| drop(world.despawn(world.ids::<Boss>()[3]))));
+    assert!(!indexed(|_| ()));
+}

@@ -58,7 +58,7 @@
 #![deny(clippy::missing_inline_in_public_items)]
 
 use sim::glam::Vec2;
-use sim::{entity, methods, sgl, Id, Ref, World};
+use sim::{entity, group, methods, sgl, Id, Ref, World};
 
 /// A soldier.
 #[entity]
@@ -147,6 +147,59 @@ sgl! {
         if self.view().is_dead() {
             world.despawn(self.id());
         }
+    }
+}
+
+/// A beacon.
+#[entity]
+#[derive(Debug, Default)]
+#[non_exhaustive]
+pub struct Beacon {
+    /// Where it stands.
+    pub pos: Vec2,
+    /// How far it has got.
+    pub plan: Signal,
+    /// What it takes in this tick.
+    #[effect(sum)]
+    pub damage: f32,
+}
+
+/// Whatever can be hit.
+#[group(Unit, Beacon)]
+#[derive(Clone, Copy, Debug)]
+#[non_exhaustive]
+pub struct Target {
+    /// Where it stands.
+    pub pos: Vec2,
+    /// What it takes in this tick.
+    #[effect(sum)]
+    pub damage: f32,
+}
+
+sgl! {
+    /// Flashes at whatever comes near.
+    pub behaviour signal(range: f32) for Beacon in plan: Signal {
+        const FLASHES: u32 = 3;
+        loop {
+            accum nearest with argmin over target in Target {
+                nearest <- target.id() by target.pos.distance(self.pos);
+            }
+            let Some(id): Option<Id<Target>> = nearest else { continue };
+            for flash in 0..FLASHES {
+                world.emit(flash);
+                if range > 1.0 {
+                    wait 1 as Flashing;
+                } else {
+                    wait until world.get(id).is_none();
+                }
+                id.damage <- 1.0;
+            }
+        }
+    }
+
+    /// Tells the host of each hit.
+    pub update flinch() for Target {
+        world.emit(self.damage);
     }
 }
 

@@ -1,0 +1,8 @@
+//! Behaviours: scripts that span ticks.
+
+mod locals;
+mod loops;
+mod model;
+#[cfg(feature = "serde")]
+mod saves;
+mod ticks;

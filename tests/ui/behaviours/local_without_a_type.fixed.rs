@@ -1,0 +1,22 @@
+use sgl::{World, sgl};
+
+#[sgl::entity]
+struct Boss {
+    health: u32,
+    plan: Fight,
+}
+
+sgl! {
+    behaviour fight() for Boss in plan: Fight {
+        let health: u32 = self.health;
+        wait 1;
+        world.emit(health);
+    }
+}
+
+fn main() {
+    let mut world = World::new();
+    world.spawn(Boss { health: 7, plan: Fight::default() });
+    world.tick(fight());
+    assert_eq!(world.tick(fight()).events::<u32>(), [7]);
+}

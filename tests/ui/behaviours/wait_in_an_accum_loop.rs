@@ -1,0 +1,27 @@
+// An accum-loop, with its second block, is over within one tick.
+
+use sgl::{World, sgl};
+
+#[sgl::entity]
+struct Boss {
+    health: u32,
+    plan: Fight,
+}
+
+sgl! {
+    behaviour fight() for Boss in plan: Fight {
+        accum total: u32 with sum over boss in Boss {
+            total <- boss.health;
+        } in {
+            wait 1;
+            world.emit(total);
+        }
+    }
+}
+
+fn main() {
+    let mut world = World::new();
+    world.spawn(Boss { health: 7, plan: Fight::default() });
+    world.tick(fight());
+    assert_eq!(world.tick(fight()).events::<u32>(), [7]);
+}

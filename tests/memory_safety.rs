@@ -181,3 +181,39 @@ fn no_asker_sees_a_borrow_of_another() {
     assert_eq!(outcome.plan().loops()[0].strategy, Strategy::Aggregate);
     assert_eq!(outcome.events::<String>(), ["00", "11", "22", "33"]);
 }
+
+#[test]
+fn a_transaction_moves_its_entities_out_and_back_even_if_it_panics() {
+    #[sgl::entity]
+    #[repr(Rust, packed)]
+    struct Crumb {
+        size: u8,
+        label: Box<u64>,
+    }
+    sgl! {
+        transaction rename(ant: &mut Ant, friend: Option<&mut Ant>, crumb: &Crumb, last: u32) {
+            ant.name = format!("{} of {}", ant.name, { crumb.size });
+            // These move the columns that the two were taken from.
+            for number in 100..110 {
+                world.spawn(Ant { x: 0.0, number, name: "egg".into(), friend: None });
+            }
+            if let Some(friend) = friend {
+                std::mem::swap(&mut ant.name, &mut friend.name);
+                world.despawn(friend.id());
+            }
+            assert!(ant.number < last);
+        }
+
+        script ask(last: u32) for Ant {
+            request rename(self, self.friend, world.single::<Crumb>(), last);
+        }
+    }
+    let mut world = colony(3);
+    let label = Box::new(1);
+    world.spawn(Crumb { size: 7, label });
+    let mut broken = world.clone();
+    world.tick(ask(3));
+    assert_eq!(world.columns::<Ant>().name[..2], ["0 of 7", "egg"]);
+    assert!(catch_unwind(AssertUnwindSafe(|| broken.tick(ask(1)))).is_err());
+    assert_eq!(broken.columns::<Ant>().name[..3], ["1 of 7", "0 of 7", "2"]);
+}

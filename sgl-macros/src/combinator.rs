@@ -165,6 +165,20 @@ impl Combinator {
         matches!(self.family, Family::PickByKey(_) | Family::Ranking(_))
     }
 
+    /// The `k` of a ranking.
+    pub fn count(&self) -> Option<&Expr> {
+        (self.argument.as_ref()).filter(|_| matches!(self.family, Family::Ranking(_)))
+    }
+
+    /// The same with a constant `k`, which leaves the type of an accumulator as it is.
+    fn without_count(&self) -> Self {
+        let mut this = self.clone();
+        if self.count().is_some() {
+            this.argument = Some(syn::parse_quote!(0));
+        }
+        this
+    }
+
     pub fn fits_lanes(&self) -> bool {
         matches!(
             self.family,
@@ -230,6 +244,9 @@ impl Combinator {
             Ident::new(self.definition.runtime_name, self.span()),
             runtime.at(self.span()),
         );
+        if let Some(declared) = declared.filter(|it| self.name == "sum" && !has_inferred_part(it)) {
+            return sum_of(declared, &runtime, self.span());
+        }
         let key = self
             .key
             .as_ref()
@@ -254,9 +271,12 @@ impl Combinator {
         }
         let any_key = Self {
             key: Some(syn::parse_quote!(())),
-            ..self.clone()
+            ..self.without_count()
         };
-        let (combinator, located) = (any_key.runtime_type(None, runtime), runtime.at(self.span()));
+        let (combinator, located) = (
+            any_key.runtime_type(Some(declared), runtime),
+            runtime.at(self.span()),
+        );
         runtime.checked(
             declared,
             quote_spanned!(self.span()=> #located::fits::<#declared, #combinator>()),
@@ -271,12 +291,25 @@ impl Combinator {
                 quote_spanned!(self.span()=> #ty { 0: ::core::marker::PhantomData })
             }
             Family::Reduce => quote_spanned!(self.span()=> #ty(#function)),
-            Family::Total | Family::Pick | Family::Gather => ty,
+            Family::Total => {
+                quote_spanned!(self.span()=> <#ty as ::core::default::Default>::default())
+            }
+            Family::Pick | Family::Gather => ty,
         }
     }
 
     /// The same for an accumulator. A `reduce` function that needs no coercion keeps its own type.
-    pub fn accumulator_value(&self, declared: Option<&Type>, runtime: &Runtime) -> TokenStream {
+    /// A ranking takes `count` as its arguments.
+    pub fn accumulator_value(
+        &self,
+        declared: Option<&Type>,
+        count: Option<TokenStream>,
+        runtime: &Runtime,
+    ) -> TokenStream {
+        if let Some(count) = count {
+            let ty = self.without_count().runtime_type(declared, runtime);
+            return quote_spanned!(self.span()=> #ty::keeping(#count));
+        }
         match &self.argument {
             Some(function @ (Expr::Closure(_) | Expr::Path(_)))
                 if self.family == Family::Reduce =>
@@ -286,5 +319,20 @@ impl Combinator {
             }
             _ => self.runtime_value(declared, runtime),
         }
+    }
+}
+
+/// The runtime's `sum` for numbers and vectors, or the one that uses a type's own `+`.
+fn sum_of(declared: &Type, runtime: &TokenStream, span: Span) -> TokenStream {
+    // An editor cannot work the condition out, and both give the same types.
+    if crate::editor::is_asking() {
+        return quote_spanned!(span=> #runtime::OwnSum);
+    }
+    quote_spanned! {span=>
+        <#runtime::Verdict<{
+            #[allow(unused_imports)]
+            use #runtime::Otherwise as _;
+            #runtime::Has::<#declared>::ADD && !#runtime::Has::<#declared>::KNOWN_SUM
+        }> as #runtime::ChoosesSum>::Sum
     }
 }

@@ -29,7 +29,8 @@ use crate::errors::Errors;
 ///
 /// It goes on a struct with named fields and no generics, above its derives. A field with
 /// `#[effect(COMBINATOR)]` is an effect, and the rest are state. The struct that remains has the
-/// state fields only: it is the value that `spawn` takes.
+/// state fields only: it is the value that `spawn` takes. A state field with `#[despawn_with]` holds
+/// the id of an owner, without which the entity is despawned.
 ///
 /// Options: `name = "..."` is the name in saves, and `crate = path` says where sgl is.
 #[proc_macro_attribute]
@@ -61,7 +62,7 @@ pub fn methods(options: TokenStream, item: TokenStream) -> TokenStream {
     methods::expand(options.into(), item.into()).into()
 }
 
-/// Declares scripts, updates, actions and behaviours.
+/// Declares scripts, updates, actions, behaviours and transactions.
 ///
 /// ```text
 /// [pub] script NAME(PARAMS) for ENTITY { BODY }    runs once per entity
@@ -69,6 +70,7 @@ pub fn methods(options: TokenStream, item: TokenStream) -> TokenStream {
 /// [pub] update NAME(PARAMS) for ENTITY { BODY }
 /// [pub] behaviour NAME(PARAMS) for ENTITY in FIELD: ENUM { BODY }
 /// [pub] action NAME(PARAMS) { BODY }               script code shared between scripts
+/// [pub] transaction NAME(PARAMS) { BODY }          runs once per request, after the updates
 /// [pub] fn NAME(PARAMS) -> TYPE { BODY }           a plain function that plans see through
 /// ```
 ///
@@ -83,7 +85,7 @@ fn expand_sgl(input: proc_macro2::TokenStream) -> proc_macro2::TokenStream {
     let program = parse::program(input, &mut errors);
     let mut output = program.plain_rust;
     for mut item in program.items {
-        check::item(&mut item, &mut errors);
+        check::item(&mut item, &program.runtime, &mut errors);
         output.extend(expand::item(item, &program.functions, &program.runtime));
     }
     // Last, so that an editor still finds the items.

@@ -14,6 +14,9 @@ pub const DRAWS: &str = "__sgl_draws";
 // Where a behaviour puts its new progress.
 pub const NEXT: &str = "__sgl_next";
 
+/// The keyword, and the call on [`CX`] that it becomes.
+pub const REQUEST: &str = "request";
+
 // Markers for half-typed code: the name after a dangling `.`, and a statement that does not parse.
 pub const MISSING: &str = "__sgl_missing";
 pub const UNPARSED: &str = "__sgl_unparsed";

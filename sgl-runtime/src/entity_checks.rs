@@ -4,6 +4,9 @@ use std::convert::Infallible;
 use std::marker::PhantomData;
 use std::ops::Deref;
 
+use crate::combine::combinators::{OwnSum, Sum};
+use crate::combine::{Adds, Summable};
+
 /// Which traits `T` has. Each constant is the inherent one where `T` has the trait, and that of
 /// [`Otherwise`] where it does not.
 pub struct Has<T>(PhantomData<T>);
@@ -24,7 +27,17 @@ impl<T: Send + Sync> Has<T> {
     pub const SEND_AND_SYNC: bool = true;
 }
 
+impl<T: Summable> Has<T> {
+    pub const KNOWN_SUM: bool = true;
+}
+
+impl<T: Adds> Has<T> {
+    pub const ADD: bool = true;
+}
+
 pub trait Otherwise {
+    const KNOWN_SUM: bool = false;
+    const ADD: bool = false;
     const COPY: bool = false;
     const DROP: bool = false;
     const SEND_AND_SYNC: bool = false;
@@ -34,6 +47,19 @@ impl<T> Otherwise for Has<T> {}
 
 /// An answer of [`Has`], as a type.
 pub struct Verdict<const HOLDS: bool>;
+
+/// What `sum` is, given whether the type has to be summed by its own `+`.
+pub trait ChoosesSum {
+    type Sum: Default;
+}
+
+impl ChoosesSum for Verdict<true> {
+    type Sum = OwnSum;
+}
+
+impl ChoosesSum for Verdict<false> {
+    type Sum = Sum;
+}
 
 /// `Send + Sync`. `Blame` is `()`, or else the fields that are not.
 pub trait Shareable<Blame>: Send + Sync {}

@@ -9,6 +9,8 @@ mod checksum;
 mod combine;
 mod entity_checks;
 mod exec;
+#[cfg(feature = "fixed")]
+mod fixed_point;
 mod group_checks;
 #[warn(missing_docs)]
 mod id;
@@ -52,6 +54,8 @@ pub use world::World;
 #[doc(hidden)]
 pub mod __private {
     // For the tests, since a dev-dependency cannot be optional.
+    #[cfg(feature = "fixed")]
+    pub use fixed;
     #[cfg(feature = "glam027")]
     pub use glam027;
     #[cfg(feature = "glam032")]
@@ -67,12 +71,17 @@ pub mod __private {
     pub use crate::exec::{Kernel, threshold};
     pub use crate::group_checks::*;
     pub use crate::output::Source;
+    pub use crate::output::transactions::{
+        Call, Definition, Exclusive, Names, Optional, Required, Shared, Transacting,
+        is_participant, is_request_value, transact,
+    };
     pub use crate::progress::{Lap, Progress, first_lap, holds_progress, is_kept, next_lap};
     pub use crate::query::{
         BodyKind, Capture, Collection, Conditions, KernelInputs, Nesting, Outline, Reuse,
         SendTargets, Site, TorusScope, TypeInCapitals, VisitOrder, Witness, Witnesses,
         never_returns, run_once, stop,
     };
+    pub use crate::random::RequestDraws;
     #[cfg(feature = "serde")]
     pub use crate::save::inspect;
     pub use crate::script::{
@@ -88,6 +97,7 @@ pub mod __private {
         Access, AnyColumns, Column, Columns, DescribedEffects, Effect, Effects, FieldSet,
         Generated, Printer, Reads, Strides, Table, WithoutDebug, take_rows,
     };
+    pub use crate::storage::{Covers, Overlaps, OwnerColumn, Vacancy, owners};
     pub use crate::storage::{Declaration, Group, GroupTable, Members, Slices, Start};
     pub use crate::support::simd::simd_level;
     pub use crate::tick::{

@@ -19,6 +19,7 @@ enum Turn {
     Position = 1,
     Do,
     Draw,
+    Request,
 }
 
 impl Draws {
@@ -74,6 +75,12 @@ impl Draws {
         self.turn(Turn::Do, number.into())
     }
 
+    /// For the transaction of the body's request with this number.
+    #[inline]
+    pub fn for_request(self, number: u64) -> RequestDraws {
+        RequestDraws(self.turn(Turn::Request, 0).state ^ number << 32)
+    }
+
     /// The body's draw with this number.
     #[inline]
     pub fn at(self, number: u64) -> Draw {
@@ -92,6 +99,51 @@ impl TypeDraws {
             state: self.0,
             last: serial,
         }
+    }
+}
+
+/// Where a request was made.
+#[derive(Clone, Copy)]
+pub struct RequestDraws(u64);
+
+impl RequestDraws {
+    #[inline(always)]
+    pub(crate) fn sequence(self) -> DrawSequence {
+        DrawSequence::new(Draws {
+            state: self.0,
+            last: 0,
+        })
+    }
+}
+
+/// The draws of an update or a transaction, which are numbered as they are made.
+pub struct DrawSequence {
+    draws: Draws,
+    made: u64,
+    requests: u64,
+}
+
+impl DrawSequence {
+    #[inline(always)]
+    pub(crate) fn new(draws: Draws) -> Self {
+        Self {
+            draws,
+            made: 0,
+            requests: 0,
+        }
+    }
+
+    #[inline]
+    pub fn draw(&mut self) -> Draw {
+        self.made += 1;
+        self.draws.at(self.made - 1)
+    }
+
+    /// Requests are numbered as they are made too, whatever their place in the body.
+    #[inline]
+    pub fn for_request(&mut self, _place: u64) -> RequestDraws {
+        self.requests += 1;
+        self.draws.for_request(self.requests - 1)
     }
 }
 

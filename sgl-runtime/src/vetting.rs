@@ -65,7 +65,8 @@ vettings! {
 
     #[diagnostic::on_unimplemented(
         message = "`{T}` cannot be summed",
-        label = "`sum` takes an integer of up to 64 bits, a float or a glam vector",
+        label = "unless its type is written, a `sum` takes an integer of up to 64 bits, a float or a glam vector",
+        note = "for any type that is `Copy + Default + Add`, write `accum total: {T} with sum`",
         note = "to count, send `1`; for a condition, use `any` or `all`"
     )]
     Sums::summable: [Summable];

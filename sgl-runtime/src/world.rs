@@ -65,6 +65,25 @@ impl World {
         self.tables.find_mut(id)
     }
 
+    /// A view of the only entity of a type or a group.
+    ///
+    /// # Panics
+    /// If there is not exactly one.
+    #[track_caller]
+    pub fn single<E: Viewable>(&self) -> Ref<'_, E> {
+        self.tables.single().expect()
+    }
+
+    /// A mutable view of the only entity of a type or a group.
+    ///
+    /// # Panics
+    /// If there is not exactly one.
+    #[track_caller]
+    pub fn single_mut<E: Viewable>(&mut self) -> Mut<'_, E> {
+        let id = Ref::id(&self.single::<E>());
+        self.get_mut(id).expect("it was just found")
+    }
+
     /// Whether an entity is alive.
     #[inline]
     pub fn contains<E: Viewable>(&self, id: Id<E>) -> bool {
@@ -112,12 +131,12 @@ impl World {
         self.tables.get_mut::<E>().columns_mut().1
     }
 
-    /// Runs the scripts among `steps`, combines their effects, runs the updates, and then applies
-    /// despawns and spawns. It uses the ambient rayon pool.
+    /// Runs the scripts among `steps`, combines their effects, runs the updates, applies
+    /// despawns and spawns, and runs the requested transactions. It uses the ambient rayon pool.
     ///
     /// # Panics
     /// If a script panics, a sum does not fit its type, or an effect was sent that no update
-    /// mentions: the world is then as it was. If an update or a `Drop` panics, the world may be
+    /// mentions: the world is then as it was. If an update, a transaction or a `Drop` panics, the world may be
     /// partly changed; it stays readable, but refuses to tick until
     /// [`clone_from`](Clone::clone_from) restores it.
     pub fn tick(&mut self, steps: impl Step) -> Outcome {
@@ -136,7 +155,7 @@ impl World {
     /// unless a tick came in between.
     ///
     /// # Panics
-    /// If a script panics, sends, spawns or despawns, or if `steps` has an update.
+    /// If a script panics, sends, spawns, despawns or requests, or if `steps` has an update.
     pub fn query(&self, steps: impl Step) -> Outcome {
         tick::query(&self.tables, self.settings, &steps)
     }

@@ -49,6 +49,8 @@ cases! {
         average_of_integers
         key_has_no_order
         same_name_twice
+        own_sum_without_its_type
+        count_is_not_a_usize
     }
     loops: "Loops end, and have no order" {
         break_at_first_match
@@ -77,10 +79,34 @@ cases! {
         do_an_action
         loop_over_a_type
         get_another_entity
+        single_of_its_own_type
         assign_to_an_effect
         change_an_effect
         self_as_a_value
         without_a_type
+    }
+    transactions: "Transactions" {
+        keeping_a_spawned_id
+        next_id_elsewhere
+        self_in_an_update
+        wrong_entity
+        key_is_not_a_number
+        request_as_a_value
+        request_in_a_closure
+        request_an_action
+        do_a_transaction
+        as_a_step
+        with_a_type
+        self_in_a_transaction
+        shared_parameter_assigned
+        get
+        send
+        loop_over_a_type
+        request_in_a_transaction
+        view_as_a_parameter
+        borrowed_text
+        borrowed_value
+        value_is_not_send
     }
     world: "`world`" {
         misspelt_call
@@ -132,6 +158,9 @@ cases! {
         private_field
         deprecated_field
         with_drop
+        owner_is_not_an_id
+        owner_with_an_argument
+        owner_is_an_effect
         hand_written
     }
     methods: "Methods" {
@@ -155,6 +184,7 @@ cases! {
         member_twice
         not_a_member
         spawn_a_group
+        update_reads_a_shared_member
     }
     behaviours: "Behaviours" {
         wait_in_a_script
@@ -178,6 +208,7 @@ cases! {
         spawn_a_plain_struct
         spawn_with_an_effect
         step_not_called
+        thirteen_steps
         action_as_a_step
         write_through_get
     }

@@ -8,8 +8,9 @@ use std::{env, fs};
 use super::{Rule, each_case, read};
 
 const SNAPSHOT_VERSION: &str = "rustc 1.95.";
-/// These bring in a second `Vec2`, and the compiler then spells out the paths of both.
+/// These bring in a second `Vec2` or more numbers, which the compiler then mentions.
 const HAS_NAMESAKES: bool = cfg!(any(
+    feature = "fixed",
     feature = "glam027",
     feature = "glam032",
     feature = "glam033"

@@ -177,6 +177,7 @@ impl<'a> Facts<'a> {
     fn inner_loop(&mut self, inner: &'a Loop) {
         self.attributes(&inner.attributes);
         self.add(Fact::Loops);
+        inner.counts.iter().flatten().for_each(|it| self.expr(it));
         match &inner.source {
             Source::Collection(source) => self.expr(source),
             Source::Entities(types) => {

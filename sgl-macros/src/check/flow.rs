@@ -74,6 +74,7 @@ impl Checker<'_> {
             let names = checked.accumulators.iter().map(|it| &it.name);
             return Err(quote!(#(let #names = #hole;)* {}));
         }
+        (checked.counts.iter_mut().flatten()).for_each(|it| self.expr(it));
         if let Source::Collection(source) = &mut checked.source {
             self.check_collection(source);
             for requirement in checked.requirements.drain(..) {
@@ -98,7 +99,7 @@ impl Checker<'_> {
         } else if let Source::Entities(_) = checked.source {
             let instead = "loop in a script, and send what you find as an effect";
             self.needs_script(keyword, "a loop over a type", instead)
-        } else if self.is_update() {
+        } else if self.is_plain_rust() {
             Ok(())
         } else {
             self.needs_script(keyword, "a loop", "")
@@ -108,7 +109,7 @@ impl Checker<'_> {
     fn check_collection(&mut self, source: &mut Expr) {
         if let range @ Expr::Other(other) = source.peel()
             && matches!(&other.syntax, syn::Expr::Range(range) if range.end.is_none())
-            && !self.is_update()
+            && !self.is_plain_rust()
         {
             let message = "this range has no end, and a script must be sure to end; give it an upper limit, as in `0..100`";
             *source = Expr::broken(Vec::new(), self.errors.on(range, message));

@@ -5,13 +5,15 @@
 mod flow;
 mod mutation;
 mod sends;
+mod transactions;
 
 use proc_macro2::{Delimiter, Ident, TokenStream, TokenTree};
 use quote::ToTokens;
 use syn::{Lifetime, Member};
 
+use self::transactions::is_request;
 use crate::errors::{Errors, Hole, NO_MEMBER};
-use crate::names;
+use crate::names::{self, Runtime};
 use crate::tree::{
     Block, Expr, Item, Kind, MacroKind, Meaning, MethodCall, Name, Origin, Stmt, VariableId,
     WorldPart,
@@ -36,9 +38,12 @@ struct Checker<'a> {
 }
 
 /// Reports what is wrong with `item`.
-pub fn item(item: &mut Item, errors: &mut Errors) {
-    let Some(body) = &mut item.body else { return };
+pub fn item(item: &mut Item, runtime: &Runtime, errors: &mut Errors) {
     let before = errors.count();
+    if item.kind == Kind::Transaction {
+        transactions::parameters(item, runtime, errors);
+    }
+    let Some(body) = &mut item.body else { return };
     let mut checker = Checker {
         kind: item.kind,
         can_wait: item.behaviour.is_some(),
@@ -51,19 +56,24 @@ pub fn item(item: &mut Item, errors: &mut Errors) {
     item.flaw = item.flaw.take().or(errors.after(before));
 }
 
-/// Whether it is `world.spawn`, `despawn` or `emit`.
+/// Whether it is `world.spawn`, `despawn` or `emit`, or a request.
 fn is_output(call: &MethodCall) -> bool {
     (call.receiver.as_name()).is_some_and(|name| name.is_world(WorldPart::Output))
 }
 
 impl Checker<'_> {
-    fn is_update(&self) -> bool {
-        self.kind == Kind::Update
+    /// Whether the body may mutate and loop as it likes.
+    fn is_plain_rust(&self) -> bool {
+        matches!(self.kind, Kind::Update | Kind::Transaction)
     }
 
     /// Reports a statement that only a script's own flow may have.
     fn needs_script(&mut self, at: impl ToTokens, what: &str, instead: &str) -> Result<(), Hole> {
-        let message = if self.is_update() {
+        let message = if self.kind == Kind::Transaction {
+            format!(
+                "a transaction cannot have {what}, as it only touches its parameters; change those with `=`, and leave the rest to the script that requests it"
+            )
+        } else if self.kind == Kind::Update {
             format!("an update cannot have {what}, as it only touches its own entity; {instead}")
         } else if self.around.in_closure {
             format!(
@@ -108,6 +118,10 @@ impl Checker<'_> {
         let verdict = match expr {
             Expr::Send(send) => self.check_send(send),
             Expr::Do(action) => self.check_do(action),
+            Expr::MethodCall(call) if is_request(call) => match self.check_request(call) {
+                Ok(()) => return self.children(expr),
+                Err(hole) => Err(Expr::broken(Vec::new(), hole)),
+            },
             Expr::MethodCall(call) if is_output(call) => return self.children(expr),
             Expr::Attributed(_, inner) => return self.statement(inner),
             Expr::Group(group) if group.delimiter == Delimiter::None => {
@@ -131,7 +145,7 @@ impl Checker<'_> {
     }
 
     fn check_expr(&mut self, expr: &mut Expr) -> Result<(), Hole> {
-        if !self.is_update() && (self.check_mutation(expr)? || self.check_flow(expr)?) {
+        if !self.is_plain_rust() && (self.check_mutation(expr)? || self.check_flow(expr)?) {
             return Ok(());
         }
         self.check_value(expr)?;
@@ -185,6 +199,11 @@ impl Checker<'_> {
             {
                 self.errors.on(&field.member, NO_MEMBER)
             }
+            Expr::MethodCall(call) if is_request(call) && self.around.in_closure => {
+                return self.check_request(call);
+            }
+            Expr::MethodCall(call) if is_request(call) => self.errors.on(&call.method, "a request has no value, as its transaction runs when the tick ends; write it as a statement, and have the transaction store or `emit` its result"),
+            Expr::MethodCall(call) if is_output(call) && call.method == "spawn" && !self.around.in_closure => self.errors.on(&call.method, "`world.spawn` gives no id here, as it takes effect at the end of the tick; to keep the id, spawn in a transaction and `request` that\nhelp: otherwise write it as a statement, and the host finds the id in the tick's `Outcome`"),
             Expr::MethodCall(call) if is_output(call) && !self.around.in_closure => {
                 let message = format!(
                     "`world.{}` has no value, as it takes effect at the end of the tick; write it as a statement, and find the result in the tick's `Outcome`",
@@ -218,7 +237,7 @@ impl Checker<'_> {
             )
         } else if matches!(name.meaning, Meaning::World(_))
             && self.around.in_closure
-            && !self.is_update()
+            && !self.is_plain_rust()
         {
             "a closure cannot use `world`, as sgl cannot tell when it would run; call it outside the closure, with `let`, `if let` or `for`".to_owned()
         } else {

@@ -60,7 +60,7 @@ impl Checker<'_> {
     }
 
     pub(super) fn pattern(&mut self, pattern: &Pattern) {
-        if self.is_update() {
+        if self.is_plain_rust() {
             return;
         }
         let mut found = MutableBindings(Vec::new());

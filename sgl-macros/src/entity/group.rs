@@ -24,6 +24,9 @@ pub fn expand(options: TokenStream, item: TokenStream) -> TokenStream {
                 && !matches!(declared.fields, syn::Fields::Unnamed(_)) =>
         {
             let mut group = split(&mut declared, options, &mut errors);
+            for owner in &group.owners {
+                errors.on(owner, "`#[despawn_with]` belongs to an entity type, not to a group; mark this field in each member that should go with its owner");
+            }
             group.grouped = Some(members);
             let support = group.support();
             quote!(#declared #support)
@@ -270,7 +273,7 @@ fn name_check(
 }
 
 fn inclusion(group: &Entity, path: &Path, member: &Ident, tag: u8) -> TokenStream {
-    let (name, sgl) = (&group.name, group.runtime.public());
+    let (name, runtime, sgl) = (&group.name, &group.runtime, group.runtime.public());
     let Types {
         view,
         columns,
@@ -324,5 +327,7 @@ fn inclusion(group: &Entity, path: &Path, member: &Ident, tag: u8) -> TokenStrea
                 #merged { #effects }
             }
         }
+        impl #runtime::Covers<#path> for #name {}
+        impl<__Other: #sgl::Includes<#member>> #runtime::Overlaps<__Other, #path> for #name {}
     }
 }

@@ -21,6 +21,7 @@ pub(super) fn implementation(entity: &Entity) -> TokenStream {
     } = entity;
     let hash_columns = super::checksum::hash_columns(entity);
     let inspection = super::inspect::items(entity);
+    let owner_columns = super::owners::owner_columns(entity);
     let Types {
         storage,
         view,
@@ -66,6 +67,11 @@ pub(super) fn implementation(entity: &Entity) -> TokenStream {
     let cloned = each_state(&|member, field, _| through(member, quote!(to_owned(__view.#field))));
     let taken =
         each_state(&|_, field, _| quote!(#runtime::take_rows(&mut __columns.#field, __rows)));
+    let moved_out = each_state(&|_, field, _| quote!(__row.take(__columns.#field)));
+    let moved_in = entity.each_state(|member| {
+        let (gate, field) = (member.gate(), member.generated_name());
+        quote!(#gate __row.fill(__columns.#field, &raw const __entity.#field);)
+    });
     let firsts = each_state(&|_, field, _| quote!(&mut __columns.#field[0]));
     let places =
         each_state(&|_, field, _| quote!(#runtime::Place::of(&mut __columns.#field[__at])));
@@ -144,6 +150,14 @@ quote!(#gate if __fields.contains(&#text) { __strides.add(Self::__columns(__stor
             #mutable { #firsts __id, #hint #borrow }
         }
         #[inline(always)]
+        fn __move_out(__columns: Self::ColumnsMut<'_>, __row: &#runtime::Vacancy) -> Self {
+            Self { #moved_out }
+        }
+        #[inline(always)]
+        fn __move_in(__columns: Self::ColumnsMut<'_>, __row: &#runtime::Vacancy, __entity: &Self) {
+            #moved_in
+        }
+        #[inline(always)]
         fn __updating<'a, 'r: 'a>(
             __columns: &'a mut Self::ColumnsMut<'_>,
             __at: #usize,
@@ -159,7 +173,7 @@ quote!(#gate if __fields.contains(&#text) { __strides.add(Self::__columns(__stor
     };
     let promise = quote! {
         // SAFETY: each field of the view has no lifetime, or is a `Reads::Field`, and a group's
-        // rows are `Slices`.
+        // rows are `Slices`. The moves name each state field once.
         unsafe impl #runtime::Generated for #name {}
     };
     if let Some(members) = &entity.grouped {
@@ -190,6 +204,7 @@ quote!(#gate if __fields.contains(&#text) { __strides.add(Self::__columns(__stor
             const NO_ROWS: #storage = #storage(#runtime::Columns::EMPTY);
             #items
             #hash_columns
+            #owner_columns
             #inspection
             #[inline]
             fn __empty_table() -> &'static #runtime::Table<Self> {

@@ -6,6 +6,7 @@ pub mod group;
 mod implement;
 mod inspect;
 mod lints;
+mod owners;
 pub mod types;
 
 use proc_macro2::{Ident, TokenStream};
@@ -30,6 +31,8 @@ struct Entity {
     runtime: Runtime,
     state: Vec<Member>,
     effects: Vec<Effect>,
+    /// The state fields marked `#[despawn_with]`.
+    owners: Vec<Ident>,
     /// See [`checksum::written_fields`].
     written: Option<Vec<Ident>>,
     /// The types that it stands for, if it is a group.
@@ -213,16 +216,20 @@ fn split(declared: &mut ItemStruct, options: Options, errors: &mut Errors) -> En
         runtime: Runtime::new(options.runtime),
         state: Vec::new(),
         effects: Vec::new(),
+        owners: Vec::new(),
         written: checksum::written_fields(declared),
         grouped: None,
     };
     let Fields::Named(fields) = &mut declared.fields else {
         return entity;
     };
-    for (position, field) in std::mem::take(&mut fields.named).into_iter().enumerate() {
+    for (position, mut field) in std::mem::take(&mut fields.named).into_iter().enumerate() {
         let Some(member) = member(&field, position, &entity.name) else {
             continue;
         };
+        if owners::take_mark(&mut field, errors) {
+            entity.owners.push(member.name.clone());
+        }
         let attributes = field.attrs.clone();
         let mut marks = attributes.iter().filter(|attribute| is_effect(attribute));
         let Some(mark) = marks.next() else {
@@ -314,7 +321,9 @@ struct StripEffects;
 
 impl VisitMut for StripEffects {
     fn visit_field_mut(&mut self, field: &mut Field) {
-        field.attrs.retain(|attribute| !is_effect(attribute));
+        field
+            .attrs
+            .retain(|it| !is_effect(it) && !owners::is_mark(it));
         visit_mut::visit_field_mut(self, field);
     }
 }

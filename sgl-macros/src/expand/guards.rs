@@ -52,12 +52,23 @@ impl Views {
         }
     }
 
+    /// The `name` in `name = world.single()`.
+    fn add_if_single(&mut self, pattern: &Pattern, value: &Expr) {
+        if let Expr::MethodCall(call) = value.peel()
+            && call.method == "single"
+            && (call.receiver.as_name()).is_some_and(|it| it.is_world(WorldPart::Reader))
+        {
+            self.add(pattern);
+        }
+    }
+
     fn add_lets(&mut self, block: &Block) {
         for stmt in &block.stmts {
             if let Stmt::Let(binding) = stmt
                 && let Some((_, value)) = &binding.value
             {
                 self.add_if_found(&binding.pattern, value);
+                self.add_if_single(&binding.pattern, value);
             }
         }
     }

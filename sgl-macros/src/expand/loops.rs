@@ -6,9 +6,9 @@ use syn::ext::IdentExt;
 use syn::spanned::Spanned;
 
 use super::body::{Lowering, Reached, leave_if_waiting};
-use crate::analyse::{Fact, Facts};
+use crate::analyse::{Depends, Fact, Facts};
 use crate::names::{self, Runtime, generated_at, list, list_item, local};
-use crate::tree::{Accumulator, Expr, Loop, Meaning, Source};
+use crate::tree::{Accumulator, Expr, Loop, Meaning, Name, Source};
 
 /// The locals of a loop's generated code.
 pub(super) struct Locals {
@@ -52,10 +52,11 @@ pub(super) fn accumulator_names(source: &Loop) -> TokenStream {
     list(source.accumulators.iter().map(|it| &it.name))
 }
 
-fn start(accumulator: &Accumulator, runtime: &Runtime) -> TokenStream {
+/// `count` is a ranking's `k`, and whom it holds for.
+fn start(accumulator: &Accumulator, count: Option<TokenStream>, runtime: &Runtime) -> TokenStream {
     let Accumulator { ty, combinator, .. } = accumulator;
     let span = generated_at(combinator.name.span());
-    let value = combinator.accumulator_value(ty.as_ref(), runtime);
+    let value = combinator.accumulator_value(ty.as_ref(), count, runtime);
     let declared = match ty {
         Some(ty) => combinator.checked_result(ty, runtime),
         None => quote!(_),
@@ -76,6 +77,10 @@ impl Lowering<'_> {
             Source::Entities(types) => self.over_types(source, &types, Reached::Maybe),
             Source::Collection(collection) => self.over_collection(source, collection),
         };
+        let counts = source.counts.iter_mut();
+        let counts: Vec<_> = counts
+            .map(|it| Some(self.ranking_count(it.as_mut()?)))
+            .collect();
         let Loop {
             attributes,
             accumulators,
@@ -85,7 +90,8 @@ impl Lowering<'_> {
         if accumulators.is_empty() {
             return quote!(#(#attributes)* { let #empty = (); #run });
         }
-        let starts = list(accumulators.iter().map(|it| start(it, self.script.runtime)));
+        let starts = accumulators.iter().zip(counts);
+        let starts = list(starts.map(|(it, count)| start(it, count, self.script.runtime)));
         let names = accumulators.iter().map(|accumulator| &accumulator.name);
         let results = names.clone().enumerate().map(|(at, name)| {
             let span = generated_at(name.span());
@@ -100,6 +106,19 @@ impl Lowering<'_> {
         self.block(second);
         let second = second.contents();
         quote!(#(#attributes)* { #combined; #second })
+    }
+
+    /// Values can be precombined for all askers only if all of them keep as many.
+    fn ranking_count(&mut self, count: &mut Expr) -> TokenStream {
+        let (facts, runtime) = (Facts::of(count), self.script.runtime);
+        let is_shared = |name: &&Name| self.script.roles.depends(name) == Depends::Nothing;
+        let scope = if facts.is_pure() && facts.free.iter().all(is_shared) {
+            quote!(EveryAsker)
+        } else {
+            quote!(EachAsker)
+        };
+        self.expr(count);
+        quote!({ #count }, #runtime::#scope)
     }
 
     /// Lowers the body, of which there will be `copies`, and returns its statements.

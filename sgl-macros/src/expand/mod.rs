@@ -6,6 +6,7 @@ mod copies;
 mod guards;
 mod indexed;
 mod kernel;
+mod lookups;
 mod loops;
 mod outline;
 mod over_types;
@@ -14,6 +15,7 @@ mod replay;
 mod sends;
 mod shapes;
 mod site;
+mod transaction;
 
 use proc_macro2::{TokenStream, TokenTree};
 use quote::{quote, quote_spanned};
@@ -26,6 +28,9 @@ use crate::tokens;
 use crate::tree::{Body, Expr, Function, Item, Kind, Stmt};
 
 pub fn item(mut item: Item, functions: &[Function], runtime: &Runtime) -> TokenStream {
+    if item.kind == Kind::Transaction {
+        return transaction::emit(item, runtime);
+    }
     let progress = behaviour::progress(&mut item, runtime);
     behaviour::use_machine(&mut item);
     let value = match item.body.take() {
@@ -140,13 +145,15 @@ fn with_body(
     }
     if item.kind == Kind::Update {
         let written = site::field_set(&field_sets::written_by(&body), runtime);
+        let mut shared = TokenStream::new();
         if is_build {
+            shared = lookups::hoist(&mut body.block);
             body.block
                 .children_mut()
                 .into_iter()
                 .for_each(guards::guard_writes);
         }
-        return update(item, body, written, runtime);
+        return update(item, body, written, shared, runtime);
     }
     if is_build {
         guards::guard_reads(&mut body);
@@ -179,7 +186,14 @@ fn with_body(
     }
 }
 
-fn update(item: &Item, body: Body, written: TokenStream, runtime: &Runtime) -> TokenStream {
+/// `shared` runs once for many entities, before the body runs for each.
+fn update(
+    item: &Item,
+    body: Body,
+    written: TokenStream,
+    shared: TokenStream,
+    runtime: &Runtime,
+) -> TokenStream {
     let Body {
         block,
         asker,
@@ -189,11 +203,12 @@ fn update(item: &Item, body: Body, written: TokenStream, runtime: &Runtime) -> T
     mentioned.sort();
     mentioned.dedup();
     let [id, cx, world, draws] = [names::ID, names::CX, names::WORLD, names::DRAWS].map(local);
-    let inline = names::inline();
+    let (inline, entities) = (names::inline(), local("__sgl_entities"));
+    let each = quote!(#entities.each(#inline |mut #asker, #id, #cx, #draws| #block));
     per_entity(
         item,
         runtime,
-        |entity| quote!(#runtime::update::<#entity, _>(#inline move |mut #asker, #id, #cx, #world, #draws| #block, &[#(#mentioned),*], #written)),
+        |entity| quote!(#runtime::update::<#entity, _>(#inline move |#entities, #world| { #shared #each }, &[#(#mentioned),*], #written)),
     )
 }
 

@@ -21,6 +21,8 @@ pub struct Builder<'a> {
     pub(super) errors: &'a mut Errors,
     /// Whether the body has defined a macro so far, which may have the name of a standard one.
     pub(super) defines_macros: bool,
+    /// How many requests the body has had so far.
+    pub(super) requests: u64,
 }
 
 impl<'a> Builder<'a> {
@@ -29,6 +31,7 @@ impl<'a> Builder<'a> {
             scopes,
             errors,
             defines_macros: false,
+            requests: 0,
         }
     }
 
@@ -222,7 +225,8 @@ impl<'a> Builder<'a> {
     }
 
     fn assignment(&mut self, assign: &mut syn::ExprAssign) -> Expr {
-        self.send_or_do(assign).unwrap_or_else(|| {
+        let statement = self.send_or_do(assign).or_else(|| self.request(assign));
+        statement.unwrap_or_else(|| {
             Expr::Assign(Box::new(Assign {
                 place: self.part(&mut assign.left),
                 operator: assign.eq_token.to_token_stream(),

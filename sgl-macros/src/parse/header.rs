@@ -12,7 +12,14 @@ use crate::errors::{Errors, closest, suggestion};
 use crate::names::Runtime;
 use crate::tree::{Item, Kind};
 
-pub(super) const KEYWORDS: [&str; 5] = ["script", "update", "action", "behaviour", "behavior"];
+pub(super) const KEYWORDS: [&str; 6] = [
+    "script",
+    "update",
+    "action",
+    "transaction",
+    "behaviour",
+    "behavior",
+];
 const RUST_ITEMS: [&str; 9] = [
     "struct", "enum", "const", "use", "impl", "static", "type", "trait", "mod",
 ];
@@ -33,7 +40,7 @@ pub(super) fn parse(
     errors: &mut Errors,
 ) -> Result<Item, TokenStream> {
     let Ok(opening) = opening.parse2(header.iter().cloned().collect()) else {
-        let message = "expected `script`, `update` or `action`; an item looks like `script fight(range: f32) for Unit { .. }`";
+        let message = "expected `script`, `update`, `action` or `transaction`; an item looks like `script fight(range: f32) for Unit { .. }`";
         errors.on(header.last().or(whole.first()), message);
         return Err(TokenStream::new());
     };
@@ -46,7 +53,7 @@ pub(super) fn parse(
             suggestion(&written, &KEYWORDS[..KEYWORDS.len() - 1])
         };
         let message = format!(
-            "`sgl!` holds scripts, updates, actions, behaviours and functions, not `{written}`; {hint}"
+            "`sgl!` holds scripts, updates, actions, behaviours, transactions and functions, not `{written}`; {hint}"
         );
         errors.at(span, message);
     }
@@ -100,6 +107,12 @@ pub(super) fn parse(
         (Some("action"), [entity, ..]) => {
             errors.on(entity, format!("`{name}` is an action, which has no `self` and so takes no `for`; pass the entity as a parameter, as in `who: Ref<'_, Unit>`"));
             Kind::Action
+        }
+        (Some("transaction"), entities) => {
+            if let Some(entity) = entities.first() {
+                errors.on(entity, format!("`{name}` is a transaction, which has no `self` and so takes no `for`; make the entity a parameter, as in `who: &mut Unit`"));
+            }
+            Kind::Transaction
         }
         (Some("update"), _) => Kind::Update,
         (Some("action"), _) => Kind::Action,

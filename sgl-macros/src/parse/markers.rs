@@ -8,6 +8,7 @@
 //! | `place <- value` | `place = __sgl_send = value` |
 //! | `place <- value by key` | `place = __sgl_send = value = __sgl_by = key` |
 //! | `do call()` | `__sgl_do = call()` |
+//! | `request call() by key` | `__sgl_request = call() = __sgl_by = key` |
 //! | `accum HEADER over p in s { A } in { B }` | `for p in s { __sgl_accum! { HEADER } { A } { B } }` |
 
 use proc_macro2::{Ident, Span};
@@ -24,10 +25,11 @@ use crate::tree::{
 pub const SEND: &str = "__sgl_send";
 pub const BY: &str = "__sgl_by";
 pub const DO: &str = "__sgl_do";
+pub const REQUEST: &str = "__sgl_request";
 pub const ACCUM: &str = "__sgl_accum";
 
 /// The span of the marker in `marker = rest`.
-fn marker_span(assign: &ExprAssign, marker: &str) -> Option<Span> {
+pub(super) fn marker_span(assign: &ExprAssign, marker: &str) -> Option<Span> {
     match &*assign.left {
         syn::Expr::Path(path) => path
             .path
@@ -39,7 +41,10 @@ fn marker_span(assign: &ExprAssign, marker: &str) -> Option<Span> {
 }
 
 /// `expr`, if it is `marker = rest`, and the span of the marker.
-fn marked<'e>(expr: &'e mut syn::Expr, marker: &str) -> Option<(&'e mut ExprAssign, Span)> {
+pub(super) fn marked<'e>(
+    expr: &'e mut syn::Expr,
+    marker: &str,
+) -> Option<(&'e mut ExprAssign, Span)> {
     match expr {
         syn::Expr::Assign(assign) => marker_span(assign, marker).map(|span| (assign, span)),
         _ => None,
@@ -106,6 +111,8 @@ impl Builder<'_> {
             None => Source::Collection(self.expr(*syntax.expr)),
         };
         let (accumulators, first, second) = split_body(syntax.body);
+        let count = |it: &Accumulator| Some(self.expr(it.combinator.count()?.clone()));
+        let counts = accumulators.iter().map(count).collect();
 
         let depth = self.scopes.depth;
         self.scopes.depth = depth.saturating_add(1);
@@ -141,6 +148,7 @@ impl Builder<'_> {
             depth,
             accumulators,
             accumulator_variables,
+            counts,
             repeated_accumulator,
             pattern,
             in_token: syntax.in_token,

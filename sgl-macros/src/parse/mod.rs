@@ -11,6 +11,7 @@ mod location;
 mod macros;
 mod markers;
 mod mend;
+mod requests;
 mod rewrite;
 mod scopes;
 mod statements;

@@ -28,7 +28,7 @@ pub struct Rewriter<'a> {
 
 /// Where tokens stand.
 #[derive(Clone, Copy, PartialEq, Eq)]
-enum Place {
+pub(super) enum Place {
     Code,
     /// A macro's arguments, which have `self` and `world` but no statements of ours.
     Macro,
@@ -88,7 +88,7 @@ impl<'a> Rewriter<'a> {
         Some(whole)
     }
 
-    fn group(&mut self, original: &Group, place: Place) -> TokenTree {
+    pub(super) fn group(&mut self, original: &Group, place: Place) -> TokenTree {
         let mut tokens: Vec<_> = original.stream().into_iter().collect();
         if place == Place::Code || crate::editor::is_asking() {
             tokens = mend::dangling_dots(&tokens);
@@ -124,7 +124,7 @@ impl<'a> Rewriter<'a> {
                 TokenTree::Ident(word)
                     if word == "world" && is_free && !is_punct(rest.first(), ':') =>
                 {
-                    self.world(word, rest, &mut output)
+                    at += self.world(word, rest, place, &mut output)
                 }
                 // An item inside the body is plain Rust, with its own `self`.
                 TokenTree::Ident(word) if place == Place::Code && starts_item(word, rest) => {

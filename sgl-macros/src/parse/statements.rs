@@ -4,7 +4,7 @@
 use proc_macro2::{Delimiter, Ident, TokenTree};
 use quote::{quote, quote_spanned};
 
-use super::{accum, markers};
+use super::{accum, markers, requests};
 use crate::errors::Errors;
 use crate::tokens::{
     continues_a_name, expects_operand, group, is_punct, is_word, starts_with_operator,
@@ -26,19 +26,15 @@ pub(super) fn mark(tokens: &[TokenTree], errors: &mut Errors) -> Vec<TokenTree> 
                 let message =
                     "expected a value after `<-`; a send looks like `target.damage <- 10.0;`";
                 output.push(errors.on(quote!(#token #dash), message).token());
-            } else if let Some(by) = find_by(tokens, at) {
-                let (value, span) = (tokens[at..by].iter().cloned(), tokens[by].span());
-                let (value, marker) = (
-                    group(Delimiter::None, value, span),
-                    Ident::new(markers::BY, span),
-                );
-                output.extend(quote_spanned!(span=> #value = #marker =));
-                at = by + 1;
-                if is_missing(tokens.get(at)) {
-                    let message = "expected a key after `by`; a send with one looks like `nearest <- u.id() by distance;`";
-                    output.push(errors.at(span, message).token());
-                }
+            } else {
+                let example = "a send with one looks like `nearest <- u.id() by distance;`";
+                at = mark_key(tokens, at, example, &mut output, errors);
             }
+        } else if requests::starts(tokens, at - 1) {
+            let marker = Ident::new(markers::REQUEST, span);
+            output.extend(quote_spanned!(span=> #marker =));
+            let example = "a request with one looks like `request buy(self, shop) by distance;`";
+            at = mark_key(tokens, at, example, &mut output, errors);
         } else if is_word(Some(token), "do") {
             let marker = Ident::new(markers::DO, span);
             output.extend(quote_spanned!(span=> #marker =));
@@ -49,6 +45,28 @@ pub(super) fn mark(tokens: &[TokenTree], errors: &mut Errors) -> Vec<TokenTree> 
         }
     }
     output
+}
+
+/// Marks the `by` after the operand at `from`, if there is one. Returns where to go on.
+fn mark_key(
+    tokens: &[TokenTree],
+    from: usize,
+    example: &str,
+    output: &mut Vec<TokenTree>,
+    errors: &mut Errors,
+) -> usize {
+    let Some(by) = find_by(tokens, from) else {
+        return from;
+    };
+    let span = tokens[by].span();
+    let operand = group(Delimiter::None, tokens[from..by].iter().cloned(), span);
+    let marker = Ident::new(markers::BY, span);
+    output.extend(quote_spanned!(span=> #operand = #marker =));
+    if is_missing(tokens.get(by + 1)) {
+        let message = format!("expected a key after `by`; {example}");
+        output.push(errors.at(span, message).token());
+    }
+    by + 1
 }
 
 fn is_missing(operand: Option<&TokenTree>) -> bool {
@@ -67,7 +85,7 @@ fn is_arrow(tokens: &[TokenTree], at: usize) -> bool {
     !(is_punct(before.last(), '<') || is_punct(before.last(), ':') || (is_type && is_argument))
 }
 
-/// The `by` of the send whose value starts at `from`. A variable may have that name too, but not
+/// The `by` after the value or call that starts at `from`. A variable may have that name too, but not
 /// straight after a whole expression.
 fn find_by(tokens: &[TokenTree], from: usize) -> Option<usize> {
     let is_over = |&at: &usize| {

@@ -1,23 +1,26 @@
 //! Replaces `self` and `world` with the locals that stand for them, also inside macro calls.
 
-use proc_macro2::{Delimiter, Ident, Literal, TokenTree};
-use quote::quote_spanned;
+use proc_macro2::{Delimiter, Ident, Literal, Span, TokenStream, TokenTree};
+use quote::{ToTokens, quote_spanned};
 use syn::ext::IdentExt;
 
-use super::rewrite::Rewriter;
+use super::rewrite::{Place, Rewriter};
 use crate::errors::suggestion;
 use crate::names::{self, generated_at, local_at};
-use crate::tokens::{is_punct, starts_a_call};
+use crate::tokens::{is_group, is_punct, starts_a_call};
 use crate::tree::Kind;
 
-const CALLS: [&str; 7] = [
+/// The last is for transactions alone, and they have neither of the first two.
+const CALLS: [&str; 9] = [
     "get",
+    "single",
     "spawn",
     "despawn",
     "emit",
     "random",
     "random_range",
     "ticks",
+    "next_id",
 ];
 
 /// The name in `.name`, and whether it is called.
@@ -52,6 +55,9 @@ impl Rewriter<'_> {
             Kind::Update => return self.updated(asker, rest, output),
             Kind::LoneScript => {
                 "this script has no `self`, as it runs once per tick; to run it once per entity, add a type after its parameters, as in `for Unit`"
+            }
+            Kind::Transaction => {
+                "a transaction has no `self`, as any script may request it; make the entity a parameter, as in `who: &mut Unit`"
             }
             Kind::Action => {
                 "an action has no `self`, as any script may run it; pass the entity as a parameter, as in `who: Ref<'_, Unit>`"
@@ -95,47 +101,90 @@ impl Rewriter<'_> {
         }
     }
 
-    pub(super) fn world(&mut self, word: &Ident, rest: &[TokenTree], output: &mut Vec<TokenTree>) {
+    /// Returns how many tokens of `rest` it has used.
+    pub(super) fn world(
+        &mut self,
+        word: &Ident,
+        rest: &[TokenTree],
+        place: Place,
+        output: &mut Vec<TokenTree>,
+    ) -> usize {
         let span = word.span();
         let Some((call, _)) = member(rest) else {
             let hole = self.errors.at(span, "`world` is a keyword here, not a value, as sgl has to see each use of it; call it in place, as in `world.get(id)`, and put shared code in an action");
-            return output.push(hole.token());
+            output.push(hole.token());
+            return 0;
         };
-        let stand_in = match call.to_string().as_str() {
-            "get" if self.kind == Kind::Update => {
-                let hole = self.errors.at(call.span(), "an update cannot look at other entities, as they are being changed too; call `world.get` in a script and send what you need as an effect");
-                return output.push(hole.token());
+        match self.stand_in(&call, span) {
+            Ok(stand_in) => output.extend(stand_in),
+            Err(message) => {
+                output.push(self.errors.on(&call, message).token());
+                return 0;
             }
-            "get" | "ticks" => names::WORLD,
-            "spawn" | "despawn" | "emit" => names::CX,
-            "random" | "random_range" => {
+        }
+        if self.kind == Kind::Update && (call == "get" || call == "single") {
+            return self.lookup_in_update(&call, rest, place, output);
+        }
+        0
+    }
+
+    /// What `world` becomes before `.call`.
+    fn stand_in(&mut self, call: &Ident, span: Span) -> Result<TokenStream, String> {
+        let name = match (call.to_string().as_str(), self.kind) {
+            ("random" | "random_range", kind) => {
                 let (draws, number) = (
                     local_at(names::DRAWS, span),
                     Literal::u64_unsuffixed(self.draws),
                 );
                 self.draws += 1;
-                let span = generated_at(span);
-                return output.extend(if self.kind == Kind::Update {
-                    quote_spanned!(span=> #draws.draw())
-                } else {
-                    quote_spanned!(span=> #draws.at(#number))
+                return Ok(match kind {
+                    Kind::Update | Kind::Transaction => quote_spanned!(generated_at(span)=> #draws.draw()),
+                    _ => quote_spanned!(generated_at(span)=> #draws.at(#number)),
                 });
             }
-            names::MISSING => names::WORLD,
-            unknown => {
-                let hint = match unknown {
-                    "iter" | "len" | "ids" | "columns" => "visit entities with `for u in Unit { .. }`, or count them with an accum-loop".to_owned(),
-                    "get_mut" | "iter_mut" | "columns_mut" => "only the host changes other entities, so send them an effect, as in `id.damage <- 1.0`".to_owned(),
-                    "contains" => "write `world.get(id).is_some()`".to_owned(),
-                    _ => suggestion(unknown, &CALLS),
+            ("get" | "single", Kind::Transaction) => return Err("a transaction cannot look an entity up, as its request has to name all that it touches; add a parameter, such as `map: &Map`, and pass the entity in the request".to_owned()),
+            ("spawn" | "despawn" | "emit" | "next_id", Kind::Transaction) => names::WORLD,
+            ("next_id", _) => return Err("only a transaction knows the next id, as other spawns wait until the tick ends; spawn in a transaction, and `request` it from here".to_owned()),
+            ("get" | "single" | "ticks" | names::MISSING, _) => names::WORLD,
+            ("spawn" | "despawn" | "emit", _) => names::CX,
+            // It may be half typed.
+            _ if crate::editor::is_asking() => names::WORLD,
+            (unknown, kind) => {
+                let hint = match (unknown, kind) {
+                    (_, Kind::Transaction) => suggestion(unknown, &CALLS[2..]),
+                    ("iter" | "len" | "ids" | "columns", _) => "visit entities with `for u in Unit { .. }`, or count them with an accum-loop".to_owned(),
+                    ("get_mut" | "single_mut" | "iter_mut" | "columns_mut", _) => "only the host changes other entities, so send them an effect, as in `id.damage <- 1.0`".to_owned(),
+                    ("contains", _) => "write `world.get(id).is_some()`".to_owned(),
+                    _ => suggestion(unknown, &CALLS[..CALLS.len() - 1]),
                 };
-                let hole = self.errors.on(
-                    &call,
-                    format!("`world` has no call `{unknown}` here; {hint}"),
-                );
-                return output.push(hole.token());
+                return Err(format!("`world` has no call `{unknown}` here; {hint}"));
             }
         };
-        output.push(local_at(stand_in, span).into());
+        Ok(local_at(name, span).into_token_stream())
+    }
+
+    /// Has the compiler check that the entity is not of the update's own type.
+    fn lookup_in_update(
+        &mut self,
+        call: &Ident,
+        rest: &[TokenTree],
+        place: Place,
+        output: &mut Vec<TokenTree>,
+    ) -> usize {
+        let mut statement = rest.iter().take_while(|it| !is_punct(Some(it), ';'));
+        let at = statement.position(|it| is_group(Some(it), Delimiter::Parenthesis));
+        let Some(at) = at.filter(|_| starts_a_call(&rest[2..])) else {
+            return 0;
+        };
+        output.extend_from_slice(&rest[..at]);
+        if let TokenTree::Group(arguments) = &rest[at] {
+            output.push(self.group(arguments, place));
+        }
+        output.extend(if crate::editor::is_asking() {
+            quote_spanned!(Span::mixed_site()=> .unchecked())
+        } else {
+            quote_spanned!(call.span()=> .check().of_another_type(()))
+        });
+        at + 1
     }
 }

@@ -24,6 +24,7 @@ pub enum Kind {
     LoneScript,
     Update,
     Action,
+    Transaction,
 }
 
 pub struct Item {

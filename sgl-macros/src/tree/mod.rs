@@ -7,6 +7,7 @@ mod behaviour;
 mod expr;
 mod item;
 mod name;
+mod parties;
 mod print;
 mod statement;
 mod visit;
@@ -18,6 +19,7 @@ pub use expr::{
 };
 pub use item::{Body, Function, Item, Kind, Program};
 pub use name::{Assumption, Meaning, Name, Origin, Pattern, Variable, VariableId, WorldPart};
+pub use parties::{Access, Parties, Party, Presence};
 pub use statement::{
     Accumulator, Block, Do, Key, Let, Loop, Requirement, Send, ShapeKind, Source, Stmt, Target,
 };

@@ -57,9 +57,9 @@ pub enum Meaning {
 /// The local that stands for `world` in one kind of call.
 #[derive(Clone, Copy, PartialEq, Eq)]
 pub enum WorldPart {
-    /// `get` and `ticks`
+    /// `get`, `single` and `ticks`, and in a transaction all calls but draws
     Reader,
-    /// `spawn`, `despawn` and `emit`
+    /// `spawn`, `despawn` and `emit`, and a request
     Output,
     /// `random` and `random_range`
     Draws,

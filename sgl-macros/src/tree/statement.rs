@@ -113,6 +113,8 @@ pub struct Loop {
     pub accumulators: Vec<Accumulator>,
     /// The variable that each of `accumulators` is inside `body`.
     pub accumulator_variables: Vec<Rc<Variable>>,
+    /// The `k` of each of `accumulators` that is a ranking.
+    pub counts: Vec<Option<Expr>>,
     /// An accumulator that has the name of an earlier one.
     pub repeated_accumulator: Option<Ident>,
     pub pattern: Pattern,

@@ -78,6 +78,7 @@ macro_rules! children {
                     }
                     Self::Do(it) => all.push(&$($mut)? it.call),
                     Self::Loop(it) => {
+                        all.extend(it.counts.$iter().flatten());
                         if let Source::Collection(source) = &$($mut)? it.source {
                             all.push(source);
                         }

@@ -87,14 +87,16 @@ impl<F: Fold> Accumulator<F> {
     where
         F: Keeps,
     {
-        let threshold = self
-            .fold
-            .threshold()
-            .map_or(f64::INFINITY, |key| measure(&key));
+        let room = self.fold.room();
+        let threshold = match self.fold.threshold() {
+            Some(key) => measure(&key),
+            None if room == 0 => 0.0,
+            None => f64::INFINITY,
+        };
         NearestState {
             threshold,
             offers: self.progress.get().offers,
-            room: F::ROOM,
+            room,
         }
     }
 }

@@ -6,6 +6,7 @@
 mod accumulators;
 mod gather;
 mod numbers;
+mod own_sum;
 mod pick;
 mod ranking;
 mod reduce;
@@ -17,15 +18,16 @@ pub use accumulators::{
 };
 use accumulators::{Progress, Tracks};
 pub(crate) use numbers::{Averages, Parts, Saturates, Summable};
+pub(crate) use own_sum::Adds;
 pub(crate) use total::Multiplies;
 
 /// The names that generated code uses.
 pub mod combinators {
     pub use super::gather::{Collect, Union};
     pub use super::pick::{ArgMax, ArgMin, First, Max, Min, Priority};
-    pub use super::ranking::{Largest, Smallest};
+    pub use super::ranking::{EachAsker, EveryAsker, Largest, Smallest};
     pub use super::reduce::Reduce;
-    pub use super::total::{All, Any, Avg, Product, SaturatingSum, Sum};
+    pub use super::total::{All, Any, Avg, OwnSum, Product, SaturatingSum, Sum};
 }
 
 /// A combinator that can yield the `Declared` type.
@@ -135,7 +137,7 @@ impl<K: PartialOrd + Copy + Send + Sync> Key for K {}
 /// A fold that keeps the values with the least keys, so that a search can stop early.
 pub trait Keeps: Fold {
     /// How many values it keeps.
-    const ROOM: usize;
+    fn room(&self) -> usize;
     /// The key that a value must equal or beat, once there is no room left.
     fn threshold(&self) -> Option<Self::Key>;
 }

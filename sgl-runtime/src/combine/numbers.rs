@@ -68,7 +68,7 @@ impl<A: Monoid, B: Monoid> Monoid for (A, B) {
 
 #[diagnostic::on_unimplemented(
     message = "`{Self}` cannot be summed",
-    label = "`sum` takes an integer of up to 64 bits, a float or a glam vector"
+    label = "`sum` takes a number, a glam vector, or a type that is `Copy + Default + Add`"
 )]
 pub trait Summable: Copy + Send + Sync + 'static {
     type Wide: Monoid;

@@ -211,7 +211,10 @@ impl<P: Policy<V, K>, V: Send, K: Copy + Send> SummaryFold for Pick<P, V, K> {
 }
 
 impl<V: Clone + Send + Sync, K: Key> Keeps for Pick<ByKey<false>, V, K> {
-    const ROOM: usize = 1;
+    #[inline]
+    fn room(&self) -> usize {
+        1
+    }
 
     #[inline]
     fn threshold(&self) -> Option<K> {

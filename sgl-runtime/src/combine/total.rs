@@ -3,6 +3,7 @@
 use std::cell::Cell;
 
 use super::numbers::{Averages, Bits, Factor, Monoid, Saturates, Summable};
+use super::own_sum::{Adds, Subtotal};
 use super::{Combinator, Fold, LaneFold, NoKey, SummaryFold};
 
 /// How a combinator totals values of type `V`.
@@ -33,6 +34,7 @@ macro_rules! totals {
             |$done:pat_param| $finish:expr;
         }
     )*) => {$(
+        #[derive(Default)]
         pub struct $name;
 
         impl<$($generics)*> Arithmetic<$value> for $name $(where $($bounds)*)? {
@@ -73,6 +75,12 @@ totals! {
         V::Lane = |value| value.to_lane();
         |lane, sends| V::from_lane(lane, sends);
         |total| V::narrow(total);
+    }
+    OwnSum[V: Adds] (V) -> V {
+        Subtotal<V> = |value| Subtotal(Some(value));
+        Subtotal<V> = |value| Subtotal(Some(value));
+        |lane, _| Some(lane);
+        |total| Some(total.finish());
     }
     SaturatingSum[V: Saturates] (V) -> V {
         V::Wide = |value| value.widen();

@@ -1,4 +1,4 @@
-//! Where a script's sends, events, spawns and despawns go, and how they keep their order.
+//! Where a script's sends, events, spawns, despawns and requests go, and how they keep their order.
 
 mod counters;
 mod direct_sends;
@@ -7,6 +7,7 @@ mod queues;
 #[warn(missing_docs)]
 mod recording;
 mod send_log;
+pub mod transactions;
 
 use std::mem;
 

@@ -1,11 +1,16 @@
-//! Events, spawns and despawns, in the order they were asked for.
+//! Events, spawns, despawns and requests, in the order they were asked for.
 
 use std::any::Any;
 use std::marker::PhantomData;
 use std::mem;
+use std::panic::Location;
 
+use super::transactions::{RequestKey, RequestSummary, Requests, Transaction};
 use crate::id::{Id, short_type_name};
-use crate::storage::{Entity, Lookup, Members, Tables, Viewable, WithMember};
+use crate::random::RequestDraws;
+use crate::storage::{
+    Departures, Entity, Lookup, Members, Tables, Viewable, WithMember, remove_orphans,
+};
 use crate::support::type_map::TypeMap;
 
 /// What a queue's items are for.
@@ -54,7 +59,7 @@ impl<E: Entity> QueueKind for Spawns<E> {
 impl<E: Entity> QueueKind for Despawns<E> {
     type Item = Id<E>;
 
-    fn apply(ids: &mut Vec<Id<E>>, tables: &mut Tables, _: &mut Queues) {
+    fn apply(ids: &mut Vec<Id<E>>, tables: &mut Tables, done: &mut Queues) {
         let table = tables.get_mut::<E>();
         ids.sort_unstable();
         ids.dedup();
@@ -63,6 +68,7 @@ impl<E: Entity> QueueKind for Despawns<E> {
         if !rows.is_empty() {
             table.remove(&rows);
         }
+        done.departures.add(mem::take(ids));
     }
 
     fn change() -> Option<String> {
@@ -107,19 +113,23 @@ impl<P: QueueKind> AnyQueue for Queue<P> {
 }
 
 #[derive(Default)]
-pub struct Queues(TypeMap<dyn AnyQueue>);
+pub struct Queues {
+    by_kind: TypeMap<dyn AnyQueue>,
+    requests: Requests,
+    pub(super) departures: Departures,
+}
 
 impl Queues {
     #[inline]
     fn items<P: QueueKind>(&mut self) -> &mut Vec<P::Item> {
         &mut self
-            .0
+            .by_kind
             .get_or_insert::<Queue<P>>(|| Box::new(Queue::<P>(Vec::new())))
             .0
     }
 
     fn read<P: QueueKind>(&self) -> &[P::Item] {
-        self.0.get::<Queue<P>>().map_or(&[], |queue| &queue.0)
+        self.by_kind.get::<Queue<P>>().map_or(&[], |queue| &queue.0)
     }
 
     #[inline]
@@ -147,6 +157,22 @@ impl Queues {
         }
     }
 
+    #[inline]
+    #[track_caller]
+    pub fn request(&mut self, call: impl Transaction, key: impl RequestKey, draws: RequestDraws) {
+        self.requests.push(call, key, draws, Location::caller());
+    }
+
+    /// The requests that are waiting, in the order in which they would run.
+    pub fn requests(&self) -> Vec<RequestSummary> {
+        self.requests.summaries()
+    }
+
+    #[inline]
+    pub(super) fn note_spawned<E: Entity>(&mut self, id: Id<E>) {
+        self.items::<Spawned<E>>().push(id);
+    }
+
     pub(crate) fn events<T: Send + Sync + 'static>(&self) -> &[T] {
         self.read::<Events<T>>()
     }
@@ -156,29 +182,49 @@ impl Queues {
     }
 
     pub(crate) fn despawned<E: Entity>(&self) -> &[Id<E>] {
-        self.read::<Despawns<E>>()
+        self.departures.of()
     }
 
     pub(crate) fn append(&mut self, later: &mut Self) {
-        later.0.values_mut().for_each(|queue| queue.move_to(self));
+        later
+            .by_kind
+            .values_mut()
+            .for_each(|queue| queue.move_to(self));
+        self.requests.append(&mut later.requests);
     }
 
     pub(crate) fn clear(&mut self) {
-        self.0.values_mut().for_each(AnyQueue::clear);
+        self.by_kind.values_mut().for_each(AnyQueue::clear);
+        self.requests.clear();
     }
 
-    /// Despawns, then spawns, and leaves the ids of both in place of the requests.
-    pub(crate) fn apply(&mut self, tables: &mut Tables) {
+    /// Despawns, spawns, runs the requests and removes orphans. The ids of what came and went stay
+    /// here. Returns empty queues that have the memory of the requests.
+    pub(crate) fn apply(&mut self, tables: &mut Tables, ticks: u64) -> Self {
         let mut done = Self::default();
         for last in [false, true] {
-            for queue in self.0.values_mut().filter(|queue| queue.is_last() == last) {
+            for queue in self
+                .by_kind
+                .values_mut()
+                .filter(|queue| queue.is_last() == last)
+            {
                 queue.apply(tables, &mut done);
             }
         }
         self.append(&mut done);
+        self.departures = done.departures;
+        let mut requests = mem::take(&mut self.requests);
+        requests.run(tables, self, ticks);
+        remove_orphans(tables, &mut self.departures);
+        Self {
+            requests,
+            ..Self::default()
+        }
     }
 
     pub(crate) fn first_change(&self) -> Option<String> {
-        self.0.values().filter_map(AnyQueue::change).min()
+        let request = (self.requests().first()).map(|it| format!("request `{}`", it.transaction));
+        let changes = self.by_kind.values().filter_map(AnyQueue::change);
+        changes.chain(request).min()
     }
 }

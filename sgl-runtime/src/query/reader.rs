@@ -16,6 +16,12 @@ impl<'w> Reader<'w> {
     }
 
     #[inline]
+    #[track_caller]
+    pub fn single<E: Viewable>(self) -> Ref<'w, E> {
+        self.tables.single().expect()
+    }
+
+    #[inline]
     pub fn ticks(self) -> u64 {
         self.ticks
     }

@@ -9,7 +9,7 @@ use crate::random::Draws;
 #[must_use = "an action only runs with `do`, as in `do explode(self.pos);`"]
 #[diagnostic::on_unimplemented(
     message = "`do` needs an action, and this is not one",
-    label = "call a plain function without `do`; declare shared script code with `action`"
+    label = "call a plain function without `do`, and a transaction with `request`; declare shared script code with `action`"
 )]
 pub trait Action: Sized {
     fn name(&self) -> &'static str;

@@ -4,9 +4,11 @@ use super::replay::Planning;
 use super::stack::CallStack;
 use super::survey::Survey;
 use crate::exec::Strategy;
+use crate::output::transactions::{RequestKey, Transaction};
 use crate::output::{DirectSends, Log, Outbox, OwnSends, Queues, Recording};
 use crate::planner::Plans;
 use crate::query::CallPath;
+use crate::random::RequestDraws;
 use crate::storage::{Entity, Lookup, Tables};
 use crate::support::threads::Threads;
 
@@ -127,5 +129,13 @@ impl<'c> Cx<'c> {
     #[inline]
     pub fn despawn<L: Lookup>(&mut self, id: L) {
         self.queue(|queues| queues.despawn(id));
+    }
+
+    #[inline]
+    #[track_caller]
+    pub fn request(&mut self, call: impl Transaction, key: impl RequestKey, draws: RequestDraws) {
+        if let Some(outbox) = self.outbox() {
+            outbox.queues.request(call, key, draws);
+        }
     }
 }

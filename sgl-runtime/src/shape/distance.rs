@@ -29,7 +29,7 @@ impl Period {
         match self.numbers[axis] {
             _ if size.is_infinite() => coordinate,
             Number::F32 => (coordinate as f32).wrapped(size as f32).into(),
-            Number::F64 => coordinate.wrapped(size),
+            Number::F64 | Number::Fixed { .. } => coordinate.wrapped(size),
             Number::Integer => (coordinate as i32).wrapped(size as i32).into(),
         }
     }
@@ -93,7 +93,10 @@ impl Distance {
         let kind = center.kind;
         let (fits, parts) = match spelling {
             Spelling::Scalars => (kind.form == Form::Scalar, 0..1),
-            Spelling::Integers => (kind.is_scalar(Number::Integer), 0..1),
+            Spelling::Integers => (
+                kind.form == Form::Scalar && kind.number.unit().is_some(),
+                0..1,
+            ),
             Spelling::Vectors => (kind.form == Form::Vector, 0..kind.dims),
             Spelling::FloatVectors => (
                 kind.form == Form::Vector && kind.number != Number::Integer,
@@ -168,7 +171,7 @@ impl Distance {
             }
         });
         let around = x + y + z;
-        let noise = 1.0 / self.number.largest() + around * rounding;
+        let noise = 1.0 / self.number.largest() + around * rounding + self.number.truncation();
         Metric {
             center: self.center,
             weights: self.weights,
@@ -220,6 +223,7 @@ impl Limit {
 
     #[inline(always)]
     pub(super) fn suits(&self, distance: &Distance) -> bool {
-        self.is_known && distance.is_known && self.number == Some(distance.number)
+        let compares = |limit| distance.number.compares_with(limit);
+        self.is_known && distance.is_known && self.number.is_some_and(compares)
     }
 }

@@ -29,4 +29,6 @@ pub(crate) use region::{Overlap, Region};
 pub use required::{Both, Either, Never, require};
 pub(crate) use sure_region::SureRegion;
 pub use value::Kind;
+#[cfg(feature = "fixed")]
+pub(crate) use value::Number;
 pub(crate) use value::{Form, Measurable, Scalar, Value};

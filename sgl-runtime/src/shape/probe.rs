@@ -5,7 +5,7 @@ use super::element::{first_axis, join_keys};
 use super::geometry::{Bounds, DIMS};
 use super::region::{Ball, Metric, Region};
 use super::sure_region::SureRegion;
-use super::value::{Form, Kind, Number, Value};
+use super::value::{Form, Kind, Value};
 
 #[derive(Clone, Copy, PartialEq, Eq)]
 pub enum Side {
@@ -173,7 +173,9 @@ impl Probe {
     /// `slot < bound`, and the other three.
     #[inline(always)]
     pub fn compare(&mut self, slots: &[Kind], slot: usize, side: Side, bound: Value) {
-        if self.confirm(bound.kind.form == Form::Scalar && bound.kind == slots[slot]) {
+        let (kind, own) = (bound.kind, slots[slot]);
+        let are_scalars = kind.form == Form::Scalar && own.form == Form::Scalar;
+        if self.confirm(are_scalars && own.number.compares_with(kind.number)) {
             let bound = bound.parts[0];
             let (low, high) = match side {
                 Side::Below => (f64::NEG_INFINITY, bound.next_down()),
@@ -202,11 +204,11 @@ impl Probe {
         }
         self.add(Shape::Region, true);
         self.is_unbounded |= !(distance.is_indexable & limit.sum.is_finite());
-        let (outer, inner) = if distance.number == Number::Integer
-            && Number::Integer.is_indexable(limit.magnitude)
+        let (outer, inner) = if let Some(unit) = distance.number.unit()
+            && distance.number.is_indexable(limit.magnitude)
         {
             let radius = if side == Side::Below {
-                limit.sum - 1.0
+                limit.sum - unit
             } else {
                 limit.sum
             };
@@ -224,7 +226,7 @@ impl Probe {
                 .outer
                 .narrow(axis, center - outer, center + outer);
             let (low, high) = (center - inner, center + inner);
-            if outer == inner && distance.number == Number::Integer {
+            if outer == inner && distance.number.unit().is_some() {
                 self.region.inner.narrow(axis, low, high);
             } else {
                 // At least the next number inward, in fewer instructions than `next_up`.

@@ -11,9 +11,41 @@ pub enum Number {
     F32,
     F64,
     Integer,
+    /// Sums are exact, and a product is rounded to a multiple of the unit.
+    Fixed {
+        fraction_bits: u8,
+    },
 }
 
 impl Number {
+    /// The distance between neighbouring values, if that is the same everywhere.
+    #[inline(always)]
+    pub(crate) const fn unit(self) -> Option<f64> {
+        match self {
+            Self::F32 | Self::F64 => None,
+            Self::Integer => Some(1.0),
+            Self::Fixed { fraction_bits } => Some(
+                1.0 / (1_u128 << (fraction_bits / 2)) as f64
+                    / (1_u128 << fraction_bits.div_ceil(2)) as f64,
+            ),
+        }
+    }
+
+    /// More than the error that rounded squares and a rounded root add to a distance.
+    #[inline(always)]
+    pub(super) fn truncation(self) -> f64 {
+        match (self, self.unit()) {
+            (Self::Fixed { .. }, Some(unit)) => 3.0 * unit.sqrt(),
+            _ => 0.0,
+        }
+    }
+
+    /// Whether comparing it with `bound` is known to compare their exact values.
+    #[inline(always)]
+    pub(super) fn compares_with(self, bound: Self) -> bool {
+        self == bound || matches!((self, bound), (Self::Fixed { .. }, Self::Integer))
+    }
+
     /// More than the relative error of a distance, in the user's arithmetic and ours together.
     #[inline]
     pub(super) fn rounding(self) -> f64 {
@@ -34,11 +66,9 @@ impl Number {
     #[inline]
     pub(super) fn is_indexable(self, coordinate: f64) -> bool {
         coordinate.abs()
-            < if self == Self::Integer {
-                (1_u64 << 52) as f64
-            } else {
-                1e150
-            }
+            < self
+                .unit()
+                .map_or(1e150, |unit| (1_u64 << 52) as f64 * unit)
     }
 }
 

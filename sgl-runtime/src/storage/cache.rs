@@ -79,6 +79,7 @@ impl<Columns> Watched<Columns> {
     }
 
     /// For a borrower that writes only `fields`.
+    #[inline(always)]
     pub fn write_only(&mut self, fields: FieldSet) -> &mut Columns {
         let FieldSet::Only(fields) = fields else {
             return self;

@@ -1,6 +1,6 @@
 //! The trait that `#[sgl::entity]` implements.
 
-use super::{AnyColumns, DescribedEffects, Effects, Strides, Table};
+use super::{AnyColumns, DescribedEffects, Effects, OwnerColumn, Strides, Table, Vacancy};
 #[cfg(feature = "serde")]
 use crate::checksum::{Checksum, Failed};
 use crate::id::Id;
@@ -11,6 +11,8 @@ use crate::id::Id;
 /// A value of `Self::View<'long>` is a valid `View<'short>`, and so for a group's `Rows`.
 /// The compiler cannot be
 /// asked for this, as it takes any struct with an associated type in a field to be invariant.
+///
+/// `__move_out` and `__move_in` only give their [`Vacancy`] each state field and its column, once.
 #[diagnostic::on_unimplemented(
     message = "`Entity` cannot be implemented by hand",
     label = "only `#[sgl::entity]` can promise that views of this type are sound",
@@ -74,6 +76,9 @@ pub trait Entity: Generated + Sized + Send + Sync + 'static {
     const FIELDS: Self::Fields;
     #[doc(hidden)]
     const READABLE: Self::Readable;
+    /// The fields marked `#[despawn_with]`.
+    #[doc(hidden)]
+    const OWNER_FIELDS: &'static [&'static str] = &[];
 
     #[doc(hidden)]
     fn __empty_table() -> &'static Table<Self>;
@@ -100,6 +105,12 @@ pub trait Entity: Generated + Sized + Send + Sync + 'static {
     fn __take<'a>(columns: &mut Self::ColumnsMut<'a>, rows: usize) -> Self::ColumnsMut<'a>;
     #[doc(hidden)]
     fn __first_mut(columns: Self::ColumnsMut<'_>, id: Id<Self>) -> Self::Mut<'_>;
+    #[doc(hidden)]
+    fn __move_out(columns: Self::ColumnsMut<'_>, row: &Vacancy) -> Self;
+    #[doc(hidden)]
+    fn __move_in(columns: Self::ColumnsMut<'_>, row: &Vacancy, entity: &Self);
+    #[doc(hidden)]
+    fn __each_owner_column(_: Self::Columns<'_>, _: &mut dyn FnMut(&dyn OwnerColumn)) {}
     #[doc(hidden)]
     fn __finish_effects(effects: &mut Effects, rows: usize, mentioned: &[&str]);
     #[doc(hidden)]

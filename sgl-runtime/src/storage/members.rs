@@ -3,7 +3,7 @@
 use std::any::TypeId;
 use std::marker::PhantomData;
 
-use super::{Entity, Mut, Ref, Tables, Viewable};
+use super::{Entity, FieldSet, Mut, Ref, Tables, Viewable};
 use crate::id::Id;
 
 /// Says that the entity type `M` is a member of this group. Only `#[sgl::group]` may implement it.
@@ -29,6 +29,17 @@ pub trait Includes<M: Entity>: Viewable {
     #[doc(hidden)]
     fn __narrow_effects(effects: M::Effects) -> Self::Effects;
 }
+
+/// Every `E` is one of these: it is `E` itself, or a group that lists `E`.
+pub trait Covers<E> {}
+
+#[diagnostic::do_not_recommend]
+impl<E> Covers<E> for E {}
+
+/// Both this and `Other` cover the entity type `Common`.
+pub trait Overlaps<Other, Common> {}
+
+impl<E: Entity, Other: Includes<E>> Overlaps<Other, E> for E {}
 
 impl<E: Viewable> Id<E> {
     /// The same entity's id in the group `G`.
@@ -175,7 +186,8 @@ impl Tables {
             {
                 let table = self.0.get_mut();
                 let row = table.row_of(id)?;
-                let mut columns = E::__narrow_columns_mut(table.columns_mut().1);
+                let columns = table.columns_for_row(row, FieldSet::Unknown);
+                let mut columns = E::__narrow_columns_mut(columns);
                 E::__take(&mut columns, row as usize);
                 Some(E::__first_mut(columns, id.upcast()))
             }

@@ -6,6 +6,7 @@ use std::sync::OnceLock;
 
 use super::cache::{Cache, FieldSet, Watched};
 use super::id_index::IdIndex;
+use super::ownership::{Dependents, OwnerColumn, Suspects};
 use super::strides::{NamedColumns, Strides};
 use super::{AnyColumns, Column, Columns, Entity, Ref};
 use crate::id::{Id, short_type_name};
@@ -17,6 +18,7 @@ pub struct Table<E: Entity> {
     storage: Watched<E::Storage>,
     ids: Columns<Column<Id<E>>>,
     index: IdIndex,
+    pub(super) suspects: Suspects,
     /// `World::query` needs rows in id order but may not move them, so it gets a copy.
     ordered_copy: OnceLock<Box<Self>>,
 }
@@ -27,6 +29,7 @@ impl<E: Entity> Table<E> {
             storage: Watched::new(E::NO_ROWS),
             ids: Columns::EMPTY,
             index: IdIndex::starting_at(1),
+            suspects: Suspects::ALL,
             ordered_copy: OnceLock::new(),
         }
     }
@@ -59,9 +62,12 @@ impl<E: Entity> Table<E> {
         (rows == table.ids().len()).then_some(table)
     }
 
-    #[cfg(feature = "serde")]
     pub(crate) fn next_serial(&self) -> u64 {
         self.index.next_serial()
+    }
+
+    pub(crate) fn next_id(&self) -> Id<E> {
+        Id::from_bits(self.next_serial()).expect("serials start at 1")
     }
 
     #[inline]
@@ -92,11 +98,14 @@ impl<E: Entity> Table<E> {
     }
 
     pub(crate) fn columns_mut(&mut self) -> (&[Id<E>], E::ColumnsMut<'_>) {
-        (self.ids.slices(), E::__columns_mut(&mut self.storage))
+        self.columns_to_update(FieldSet::Unknown)
     }
 
     /// The columns, for an update that writes only `written`.
     pub(crate) fn columns_to_update(&mut self, written: FieldSet) -> (&[Id<E>], E::ColumnsMut<'_>) {
+        if Self::may_change_owners(written) {
+            self.suspects = Suspects::ALL;
+        }
         (
             self.ids.slices(),
             E::__columns_mut(self.storage.write_only(written)),
@@ -105,6 +114,29 @@ impl<E: Entity> Table<E> {
 
     pub(super) fn count_tick(&mut self) {
         self.storage.count_tick();
+    }
+
+    /// The columns, for a borrower that writes only `written`, and only in `row`.
+    #[inline(always)]
+    pub(super) fn columns_for_row(&mut self, row: u32, written: FieldSet) -> E::ColumnsMut<'_> {
+        if Self::may_change_owners(written) {
+            self.suspect(row);
+        }
+        E::__columns_mut(self.storage.write_only(written))
+    }
+
+    #[inline(always)]
+    fn may_change_owners(written: FieldSet) -> bool {
+        !E::OWNER_FIELDS.is_empty() && written.may_overlap(FieldSet::Only(E::OWNER_FIELDS))
+    }
+
+    /// Notes that a row's `#[despawn_with]` fields may be written.
+    #[inline(always)]
+    fn suspect(&mut self, row: u32) {
+        if !E::OWNER_FIELDS.is_empty() {
+            let ids = self.ids.slices();
+            self.suspects.add(ids[row as usize].to_bits(), ids.len());
+        }
     }
 
     #[inline]
@@ -118,6 +150,7 @@ impl<E: Entity> Table<E> {
         let id = Id::from_bits(self.index.issue(row as u32)).expect("serials start at 1");
         E::__push(&mut self.storage, entity);
         self.ids.push(id);
+        self.suspect(row as u32);
         id
     }
 
@@ -216,6 +249,7 @@ impl<E: Entity> Table<E> {
 
     /// Leaves the table empty if a `clone` or a `drop` panics.
     pub(super) fn copy_from(&mut self, source: &Self) {
+        self.suspects = Suspects::ALL;
         let mut ids = mem::replace(&mut self.ids, Columns::EMPTY);
         let mut index = mem::replace(
             &mut self.index,
@@ -235,6 +269,21 @@ fn ending_with(tail: Vec<u32>, rows: usize) -> Vec<u32> {
     tail.iter().for_each(|&row| is_in_tail[row as usize] = true);
     let others = (0..rows as u32).filter(|&row| !is_in_tail[row as usize]);
     others.chain(tail).collect()
+}
+
+impl<E: Entity> Dependents for Table<E> {
+    fn table(&self) -> TypeId {
+        TypeId::of::<Self>()
+    }
+
+    fn each_column(&self, visit: &mut dyn FnMut(&dyn OwnerColumn)) {
+        E::__each_owner_column(self.columns(), visit);
+    }
+
+    fn suspect_rows(&self, despawns: u64) -> Option<Vec<u32>> {
+        let serials = self.suspects.serials(despawns)?.iter();
+        Some(serials.filter_map(|&it| self.index.row(it)).collect())
+    }
 }
 
 impl<E: Entity> NamedColumns for Table<E> {

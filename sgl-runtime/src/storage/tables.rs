@@ -1,12 +1,12 @@
 //! The tables of all types. A type gets one when it is first changed.
 
-use std::any::Any;
-#[cfg(feature = "serde")]
-use std::any::TypeId;
+use std::any::{Any, TypeId};
+use std::mem;
 
-use super::Entity;
+use super::ownership::Dependents;
 use super::table::Table;
 use super::viewable::RowOrder;
+use super::{Departures, Entity};
 use crate::support::lender::Lender;
 use crate::support::type_map::TypeMap;
 
@@ -19,6 +19,9 @@ trait AnyTable: Any + Send + Sync {
     fn become_copy(&mut self, source: Option<&dyn AnyTable>);
     fn put_in_order(&mut self) -> Option<Vec<u32>>;
     fn put_back(&mut self, order: Vec<u32>);
+    fn depart(&mut self, rows: &[u32], departures: &mut Departures);
+    fn as_dependents(&self) -> Option<&dyn Dependents>;
+    fn clear_suspects(&mut self, despawns: u64);
 }
 
 impl<E: Entity> AnyTable for Table<E> {
@@ -48,6 +51,20 @@ impl<E: Entity> AnyTable for Table<E> {
 
     fn put_back(&mut self, order: Vec<u32>) {
         self.unsettle(order);
+    }
+
+    fn depart(&mut self, rows: &[u32], departures: &mut Departures) {
+        departures.add(rows.iter().map(|&row| self.ids()[row as usize]).collect());
+        self.expect_changes();
+        self.remove(rows);
+    }
+
+    fn as_dependents(&self) -> Option<&dyn Dependents> {
+        (!E::OWNER_FIELDS.is_empty()).then_some(self as _)
+    }
+
+    fn clear_suspects(&mut self, despawns: u64) {
+        self.suspects.clear(despawns);
     }
 }
 
@@ -80,6 +97,37 @@ impl Tables {
         make: fn(&Self, RowOrder) -> D,
     ) -> &D {
         self.0.derived(order, || make(self, order))
+    }
+
+    /// Lets `change` change one table while it reads the others. Among those, that type is empty.
+    pub fn split<E: Entity>(&mut self, change: impl FnOnce(&mut Table<E>, &Self)) {
+        struct Apart<'a, E: Entity>(&'a mut Tables, Table<E>);
+        impl<E: Entity> Drop for Apart<'_, E> {
+            fn drop(&mut self) {
+                mem::swap(self.0.get_mut(), &mut self.1);
+            }
+        }
+        let table = mem::replace(self.get_mut(), Table::empty());
+        let mut apart = Apart(self, table);
+        change(&mut apart.1, apart.0);
+    }
+
+    /// Removes ascending `rows` from a table in id order.
+    pub(super) fn remove(&mut self, table: TypeId, rows: &[u32], departures: &mut Departures) {
+        if let Some(table) = self.0.by_type_mut(table) {
+            table.depart(rows, departures);
+        }
+    }
+
+    /// The tables that have `#[despawn_with]` fields.
+    pub(super) fn dependents(&self) -> impl Iterator<Item = &dyn Dependents> {
+        self.0.values().filter_map(AnyTable::as_dependents)
+    }
+
+    pub(super) fn clear_suspects(&mut self, table: TypeId, despawns: u64) {
+        if let Some(table) = self.0.by_type_mut(table) {
+            table.clear_suspects(despawns);
+        }
     }
 
     /// The number of rows in the largest table.

@@ -4,7 +4,7 @@ use std::marker::PhantomData;
 
 use super::members::{Includes, Members};
 use super::strides::NamedColumns;
-use super::{Entity, Generated, Ref, Table, Tables};
+use super::{Entity, Generated, Ref, Table, Tables, Vacancy};
 use crate::id::Id;
 
 /// An entity type or a group: whatever has views and ids. Use it as a bound; only
@@ -57,6 +57,10 @@ pub trait Viewable: Generated + Sized + Send + Sync + 'static {
     #[doc(hidden)]
     fn __first_mut(columns: Self::ColumnsMut<'_>, id: Id<Self>) -> Self::Mut<'_>;
     #[doc(hidden)]
+    fn __move_out(columns: Self::ColumnsMut<'_>, row: &Vacancy) -> Self;
+    #[doc(hidden)]
+    fn __move_in(columns: Self::ColumnsMut<'_>, row: &Vacancy, entity: &Self);
+    #[doc(hidden)]
     fn __updating<'a, 'r: 'a>(
         columns: &'a mut Self::ColumnsMut<'_>,
         at: usize,
@@ -103,6 +107,16 @@ impl<E: Entity> Viewable for E {
     #[inline(always)]
     fn __first_mut(columns: Self::ColumnsMut<'_>, id: Id<E>) -> Self::Mut<'_> {
         <E as Entity>::__first_mut(columns, id)
+    }
+
+    #[inline(always)]
+    fn __move_out(columns: Self::ColumnsMut<'_>, row: &Vacancy) -> E {
+        <E as Entity>::__move_out(columns, row)
+    }
+
+    #[inline(always)]
+    fn __move_in(columns: Self::ColumnsMut<'_>, row: &Vacancy, entity: &E) {
+        <E as Entity>::__move_in(columns, row, entity);
     }
 
     #[inline(always)]

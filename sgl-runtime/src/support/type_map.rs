@@ -46,13 +46,24 @@ impl<V: ?Sized + Any> TypeMap<V> {
     /// The value of type `T`. `make` must box a `T`.
     #[inline]
     pub fn get_or_insert<T: Any>(&mut self, make: impl FnOnce() -> Box<V>) -> &mut T {
+        self.entry(make).1
+    }
+
+    /// The same, after the value's position in [`Self::values`].
+    #[inline(always)]
+    pub fn entry<T: Any>(&mut self, make: impl FnOnce() -> Box<V>) -> (usize, &mut T) {
         let key = TypeId::of::<T>();
         let at = self
             .position(key)
             .unwrap_or_else(|| self.insert(key, make()));
         let value: *mut V = &mut *self.entries[at].1;
         // SAFETY: as in `get`.
-        unsafe { &mut *value.cast::<T>() }
+        (at, unsafe { &mut *value.cast::<T>() })
+    }
+
+    pub fn by_type_mut(&mut self, key: TypeId) -> Option<&mut V> {
+        let at = self.position(key)?;
+        Some(&mut self.entries[at].1)
     }
 
     /// The value that has the same concrete type as `like`.

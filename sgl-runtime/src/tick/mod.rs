@@ -3,6 +3,7 @@
 mod behaviour;
 #[warn(missing_docs)]
 mod explanation;
+mod others;
 mod outcome;
 #[warn(missing_docs)]
 mod preview;
@@ -63,7 +64,7 @@ pub(crate) struct Scratch {
 pub(crate) fn tick(world: WorldParts<'_>, steps: &dyn Step) -> Outcome {
     assert!(
         !*world.poisoned,
-        "this world is poisoned: an update, a `Drop` or a `clone_from` panicked and may have left it partly changed; \
+        "this world is poisoned: an update, a transaction, a `Drop` or a `clone_from` panicked and may have left it partly changed; \
          replace it, or restore a snapshot with `clone_from`"
     );
     span!("tick", number = world.settings.ticks);
@@ -110,7 +111,7 @@ fn advance(world: WorldParts<'_>, steps: &mut [Listed<'_>]) -> Outcome {
         step.stage.update(&mut phase, step.draws);
         step.time = stopwatch.lap();
     }
-    queues.apply(world.tables);
+    scratch.output.outbox.queues = queues.apply(world.tables, world.settings.ticks);
     scratch.output.effects.end_tick();
     scratch.pool.end_tick();
     *world.scratch = scratch;

@@ -44,12 +44,12 @@ impl Outcome {
         self.queues.events()
     }
 
-    /// The entities that scripts and updates spawned, by ascending id.
+    /// The entities that the tick spawned, by ascending id.
     pub fn spawned<E: Entity>(&self) -> &[Id<E>] {
         self.queues.spawned()
     }
 
-    /// The entities that scripts and updates despawned, each once, by ascending id.
+    /// The entities that the tick despawned, each once, by ascending id.
     pub fn despawned<E: Entity>(&self) -> &[Id<E>] {
         self.queues.despawned()
     }

@@ -16,7 +16,7 @@ use crate::support::hash;
 #[diagnostic::on_unimplemented(
     message = "a tick runs steps, and this is not one",
     label = "a tick takes scripts and updates, or a tuple, `Option`, `Vec` or `Box` of them",
-    note = "call the script or update to get its step, as in `world.tick((fight(1.5), advance()))`; an action is run from a script, with `do`"
+    note = "call the script or update to get its step, as in `world.tick((fight(1.5), advance()))`; a script runs an action with `do`, and a transaction with `request`"
 )]
 pub trait Step: Sealed + Send + Sync {}
 
@@ -151,6 +151,27 @@ macro_rules! tuples {
     };
 }
 tuples!([] A 0 B 1 C 2 D 3 E 4 F 5 G 6 H 7 I 8 J 9 K 10 L 11);
+
+/// Nothing has this trait. It is the bound of each longer tuple.
+#[diagnostic::on_unimplemented(
+    message = "a tuple holds at most twelve steps",
+    label = "this step does not fit",
+    note = "put some of them in a tuple of their own, as in `((a(), b()), c())`; nesting changes nothing"
+)]
+pub trait FitsInATuple {}
+
+macro_rules! long_tuples {
+    ([$($done:ident)*]) => {};
+    ([$($done:ident)*] $next:ident $($rest:ident)*) => {
+        #[doc(hidden)]
+        impl<$($done: Step,)* $next: Step> Step for ($($done,)* $next,) where $next: FitsInATuple {}
+        impl<$($done,)* $next> Sealed for ($($done,)* $next,) where $next: FitsInATuple {
+            fn each<'s>(&'s self, _: &mut Visit<'s, '_>) {}
+        }
+        long_tuples!([$($done)* $next] $($rest)*);
+    };
+}
+long_tuples!([A B C D E F G H I J K L] M N O P Q R S T U V W X Y Z A2 B2 C2 D2 E2 F2);
 
 /// A step in its place in one tick.
 pub(super) struct Listed<'s> {

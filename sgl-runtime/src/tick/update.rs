@@ -2,13 +2,16 @@
 
 use std::any::TypeId;
 use std::marker::PhantomData;
+use std::mem;
 use std::ops::Deref;
 
+use super::others::Others;
 use super::step::Stage;
 use crate::checks::Allowed;
 use crate::id::Id;
 use crate::output::Queues;
-use crate::random::{Draw, Draws, TypeDraws};
+use crate::query::Reader;
+use crate::random::{DrawSequence, Draws, TypeDraws};
 use crate::storage::{
     EachMember, Effects, Entity, FieldSet, Includes, Members, Ref, Tables, Viewable, member_types,
 };
@@ -93,31 +96,6 @@ impl<E: Viewable> Identity<E> {
     }
 }
 
-/// `world.ticks()` in an update.
-#[derive(Clone, Copy)]
-pub struct Clock(u64);
-
-impl Clock {
-    #[inline]
-    pub fn ticks(self) -> u64 {
-        self.0
-    }
-}
-
-/// An update's draws, which are numbered as they are made.
-pub struct DrawSequence {
-    draws: Draws,
-    made: u64,
-}
-
-impl DrawSequence {
-    #[inline]
-    pub fn draw(&mut self) -> Draw {
-        self.made += 1;
-        self.draws.at(self.made - 1)
-    }
-}
-
 pub struct Update<E, F> {
     /// The names that follow `self.` in the body.
     mentioned: &'static [&'static str],
@@ -141,7 +119,7 @@ pub fn update<E: Viewable, F>(
     written: FieldSet,
 ) -> Update<E, F>
 where
-    F: Fn(E::Updating<'_>, Identity<E>, &mut Queues, Clock, &mut DrawSequence),
+    F: Fn(Updatees<'_, '_, '_, E>, Others<'_, E>),
 {
     Update {
         mentioned,
@@ -156,7 +134,6 @@ struct Member<'a, E: Viewable> {
     /// Its tag in the ids of `E`.
     tag: u8,
     results: E::Results<'a>,
-    clock: Clock,
     draws: TypeDraws,
 }
 
@@ -169,33 +146,32 @@ struct Share<'a, E: Viewable> {
     queues: Queues,
 }
 
-impl<E: Viewable, F> Update<E, F>
-where
-    F: Fn(E::Updating<'_>, Identity<E>, &mut Queues, Clock, &mut DrawSequence),
-{
+/// The entities that one call of an update's body is to cover. Before it starts on them, the body
+/// looks up what they all read.
+pub struct Updatees<'a, 's, 'm, E: Viewable> {
+    share: &'a mut Share<'s, E>,
+    member: &'a Member<'m, E>,
+}
+
+impl<E: Viewable> Updatees<'_, '_, '_, E> {
     #[inline(always)]
-    fn run(&self, share: &mut Share<'_, E>, member: &Member<'_, E>) {
+    pub fn each(self, body: impl Fn(E::Updating<'_>, Identity<E>, &mut Queues, &mut DrawSequence)) {
+        let share = self.share;
         let &Member {
             tag,
             results,
-            clock,
             draws,
-        } = member;
+        } = self.member;
         // Taken again here, so that the compiler knows the lengths and drops the bounds checks.
         let mut columns = E::__take(&mut share.columns, share.serials.len());
         let first = share.first;
         for (at, &serial) in share.serials.iter().enumerate() {
             let id = Id::tagged_in_range(if E::__IS_GROUP { tag } else { 0 }, serial);
-            let mut draws = DrawSequence {
-                draws: draws.for_serial(serial),
-                made: 0,
-            };
-            (self.body)(
+            body(
                 E::__updating(&mut columns, at, results, first + at),
                 Identity(id),
                 &mut share.queues,
-                clock,
-                &mut draws,
+                &mut DrawSequence::new(draws.for_serial(serial)),
             );
         }
     }
@@ -203,7 +179,7 @@ where
 
 impl<E: Viewable, F> Stage for Update<E, F>
 where
-    F: Fn(E::Updating<'_>, Identity<E>, &mut Queues, Clock, &mut DrawSequence) + Send + Sync,
+    F: Fn(Updatees<'_, '_, '_, E>, Others<'_, E>) + Send + Sync,
 {
     fn is_update(&self) -> bool {
         true
@@ -222,13 +198,13 @@ where
     }
 
     fn update(&self, phase: &mut UpdatePhase<'_>, draws: Draws) {
-        let run = &|share: &mut Share<'_, E>, member: &Member<'_, E>| {
+        let run = &|share: &mut Share<'_, E>, member: &Member<'_, E>, others: Others<'_, E>| {
             simd::widest(
                 self,
                 member,
                 share,
                 #[inline(always)]
-                |this, member, share, _| this.run(share, member),
+                |this, member, share, _| (this.body)(Updatees { share, member }, others),
             );
         };
         E::__members().each(&mut InShares {
@@ -253,12 +229,14 @@ impl<E: Viewable> EachMember<E> for FinishEffects<'_> {
     }
 }
 
+type RunShare<'a, E> = dyn Fn(&mut Share<'_, E>, &Member<'_, E>, Others<'_, E>) + Sync + 'a;
+
 /// Has `run` cover all entities of a type, and queues what they ask for, in order.
 struct InShares<'a, 'w, E: Viewable> {
     phase: &'a mut UpdatePhase<'w>,
     draws: Draws,
     written: FieldSet,
-    run: &'a (dyn Fn(&mut Share<'_, E>, &Member<'_, E>) + Sync),
+    run: &'a RunShare<'a, E>,
 }
 
 impl<E: Viewable> EachMember<E> for InShares<'_, '_, E> {
@@ -270,25 +248,30 @@ impl<E: Viewable> EachMember<E> for InShares<'_, '_, E> {
         let member = Member {
             tag: E::__TAG,
             results: E::__narrow_results(M::__results(phase.effects)),
-            clock: Clock(phase.ticks),
             draws: self.draws.for_type::<M>(),
         };
-        let (ids, columns) = phase.tables.get_mut::<M>().columns_to_update(self.written);
-        let mut columns = E::__narrow_columns_mut(columns);
-        let threads = Threads::when(ids.len() >= PARALLEL_ROWS);
-        let size = threads.chunk_for(ids.len());
-        let mut shares = Vec::with_capacity(ids.len().div_ceil(size));
-        for (at, serials) in Id::all_to_bits(ids).chunks(size).enumerate() {
-            shares.push(Share {
-                first: at * size,
-                serials,
-                columns: E::__take(&mut columns, serials.len()),
-                queues: Queues::default(),
-            });
-        }
-        threads.each(&mut shares, |_, share| run(share, &member));
-        for share in &mut shares {
-            phase.queues.append(&mut share.queues);
-        }
+        let (queues, ticks) = (&mut *phase.queues, phase.ticks);
+        phase.tables.split::<M>(|table, tables| {
+            let (ids, columns) = table.columns_to_update(self.written);
+            let mut columns = E::__narrow_columns_mut(columns);
+            let threads = Threads::when(ids.len() >= PARALLEL_ROWS);
+            let size = threads.chunk_for(ids.len());
+            let mut shares = Vec::with_capacity(ids.len().div_ceil(size));
+            for (at, serials) in Id::all_to_bits(ids).chunks(size).enumerate() {
+                shares.push(Share {
+                    first: at * size,
+                    serials,
+                    columns: E::__take(&mut columns, serials.len()),
+                    // The first share adds to the tick's queues in place. The others get empty ones.
+                    queues: mem::take(queues),
+                });
+            }
+            let others = Others::new(Reader { tables, ticks });
+            threads.each(&mut shares, |_, share| run(share, &member, others));
+            if let [first, later @ ..] = &mut shares[..] {
+                mem::swap(queues, &mut first.queues);
+                (later.iter_mut()).for_each(|share| queues.append(&mut share.queues));
+            }
+        });
     }
 }

@@ -5,6 +5,7 @@ mod identity;
 mod model;
 #[cfg(feature = "serde")]
 mod saves;
+mod transactions;
 
 use sgl::glam::Vec2;
 use sgl::{Id, World};

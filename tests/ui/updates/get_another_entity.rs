@@ -1,4 +1,4 @@
-// Other entities are being updated at the same time. Look at them in a script.
+// Other entities of its type are being updated at the same time. Look at them in a script.
 
 use sgl::{Id, World, sgl};
 

@@ -1,0 +1,32 @@
+use sgl::{Id, World, sgl};
+
+#[sgl::entity]
+struct Player {
+    gold: u32,
+    shop: Id<Shop>,
+}
+
+#[sgl::entity]
+struct Shop {
+    stock: u32,
+}
+
+struct Price(u32);
+
+sgl! {
+    transaction buy(buyer: &mut Player, price: Price) {
+        buyer.gold -= price.0;
+    }
+
+    script shopping() for Player {
+        request buy(self, Price(3));
+    }
+}
+
+fn main() {
+    let mut world = World::new();
+    let shop = world.spawn(Shop { stock: 5 });
+    world.spawn(Player { gold: 10, shop });
+    world.tick(shopping());
+    assert_eq!(world.single::<Player>().gold, 7);
+}

@@ -1,0 +1,33 @@
+// A request names every entity that its transaction touches.
+
+use sgl::{Id, World, sgl};
+
+#[sgl::entity]
+struct Player {
+    gold: u32,
+    shop: Id<Shop>,
+}
+
+#[sgl::entity]
+struct Shop {
+    stock: u32,
+}
+
+sgl! {
+    transaction buy(buyer: &mut Player) {
+        buyer.gold -= 3;
+        let _shop = world.get(buyer.shop);
+    }
+
+    script shopping() for Player {
+        request buy(self);
+    }
+}
+
+fn main() {
+    let mut world = World::new();
+    let shop = world.spawn(Shop { stock: 5 });
+    world.spawn(Player { gold: 10, shop });
+    world.tick(shopping());
+    assert_eq!(world.single::<Player>().gold, 7);
+}

@@ -1,0 +1,33 @@
+// A request's place in the queue follows from its place in the script.
+
+use sgl::{Id, World, sgl};
+
+#[sgl::entity]
+struct Player {
+    gold: u32,
+    shop: Id<Shop>,
+}
+
+#[sgl::entity]
+struct Shop {
+    stock: u32,
+}
+
+sgl! {
+    transaction buy(buyer: &mut Player, shop: &mut Shop) {
+        buyer.gold -= 3;
+        shop.stock -= 1;
+    }
+
+    script shopping() for Player {
+        [self.shop].iter().for_each(|shop| request buy(self, shop));
+    }
+}
+
+fn main() {
+    let mut world = World::new();
+    let shop = world.spawn(Shop { stock: 5 });
+    world.spawn(Player { gold: 10, shop });
+    world.tick(shopping());
+    assert_eq!(world.single::<Player>().gold, 7);
+}

@@ -1,0 +1,34 @@
+// Requests are put in order once, before the first one runs.
+
+use sgl::{Id, World, sgl};
+
+#[sgl::entity]
+struct Player {
+    gold: u32,
+    shop: Id<Shop>,
+}
+
+#[sgl::entity]
+struct Shop {
+    stock: u32,
+}
+
+sgl! {
+    transaction buy(buyer: &mut Player, shop: &mut Shop) {
+        buyer.gold -= 3;
+        shop.stock -= 1;
+        request buy(buyer.id(), shop.id());
+    }
+
+    script shopping() for Player {
+        request buy(self, self.shop);
+    }
+}
+
+fn main() {
+    let mut world = World::new();
+    let shop = world.spawn(Shop { stock: 5 });
+    world.spawn(Player { gold: 10, shop });
+    world.tick(shopping());
+    assert_eq!(world.single::<Player>().gold, 7);
+}

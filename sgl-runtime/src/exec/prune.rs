@@ -6,7 +6,7 @@ use super::statistics::{PRUNE_ASKER, PRUNED_PAIR, TILE_STEP, root};
 use super::{Build, Executor, Join, Mode, Operator, Statistics, Strategy, Visitor};
 use crate::index::IndexUse;
 use crate::query::Query;
-use crate::shape::Shape;
+use crate::shape::{Metric, RoundedBox, Shape};
 
 /// Putting one element into a grid.
 const GRID_ELEMENT: f64 = 12.0;
@@ -51,36 +51,49 @@ impl Operator for Prune {
 
     fn build(&self, join: &Join<'_>, build: &mut Build<'_>) -> Box<dyn Executor> {
         let side = build.take_side();
+        // In three dimensions, most of the box around a tile's balls is corners.
+        let is_solid = side.extent.iter().all(|side| side.is_finite());
+        let sifted_ball = (side.probe.metric()).filter(|_| is_solid && side.probe.origin.is_none());
         // Only a tree knows how far the elements of an area reach.
         let usage = if side.probe.has(Shape::Reach) {
             IndexUse::Tree(side.extent)
-        } else if build.mode == Mode::Lanes {
+        } else if build.mode == Mode::Lanes && sifted_ball.is_none() {
             IndexUse::Runs(side.extent)
         } else {
             IndexUse::Points(side.extent)
         };
-        Box::new(PruneExecutor(build.index(join, side, usage)))
+        let side = build.index(join, side, usage);
+        Box::new(PruneExecutor { side, sifted_ball })
     }
 }
 
-struct PruneExecutor(IndexedSide);
+struct PruneExecutor {
+    side: IndexedSide,
+    /// The metric of the askers' balls, if a tile's candidates are worth testing against them.
+    sifted_ball: Option<Metric>,
+}
 
 impl Executor for PruneExecutor {
     fn run(&self, query: &Query<'_>, visitor: &mut dyn Visitor) -> u64 {
-        self.0.with_probe(query, |probe, selection| {
-            self.0.visit_region(query, probe, selection, visitor)
+        self.side.with_probe(query, |probe, selection| {
+            self.side.visit_region(query, probe, selection, visitor)
         })
     }
 
     fn rows(&self) -> Option<&[u32]> {
-        Some(self.0.index.rows())
+        Some(self.side.index.rows())
     }
 
     fn run_batch(&self, batch: &Batch<'_>) -> Work {
-        let side = &self.0;
-        batch.in_tiles(side, ProbePart::Bounds, |tile, found| {
+        let side = &self.side;
+        let part = (self.sifted_ball).map_or(ProbePart::Bounds, |_| ProbePart::SureRegion);
+        batch.in_tiles(side, part, |tile, found| {
             let selection = side.keys.selection_of(tile.class);
             side.index.runs_in(&tile.bounds, selection.parts(), found);
+            if let Some(metric) = &self.sifted_ball {
+                let regions = tile.probes.iter().map(|probe| &probe.sure);
+                (side.index).sift_runs(&RoundedBox::shared(tile.bounds, regions, metric), found);
+            }
             batch.run_found(tile, found, None)
         })
     }

@@ -1,10 +1,13 @@
 //! A uniform grid: quick to build and to search, where elements are spread evenly enough.
 //!
 //! Cells are thin along one axis, so the grid is really rows of elements sorted along that axis,
-//! and a box is one run per row.
+//! and a box is one run per row. On a lattice each cell is one whole-numbered point, so a small box
+//! is looked up directly and yields nothing outside it.
+
+use std::ops::Range;
 
 use super::quantiser::Quantiser;
-use super::{Found, Points, Resources, Run, Sorted, push_run};
+use super::{Entry, Found, Points, Resources, Run, Sorted, push_run};
 use crate::shape::{Bounds, DIMS, Position, per_axis};
 use crate::support::buffer::Buffer;
 use crate::support::scatter::prefetch;
@@ -15,6 +18,11 @@ const CELLS_PER_SQUARE: f64 = 4.0;
 /// A grid is crowded if an element shares its cell with more than this many on average. It is then
 /// only used if its cells are no larger than the askers' boxes.
 const CROWDED: f64 = 16.0;
+/// A lattice has at most this many points for each element, and this many along an asker's box.
+const SPARSEST_LATTICE: f64 = 8.0;
+const WIDEST_LOOKUP: f64 = 12.0;
+/// Moves a box's faces to the next whole numbers within it. It is under a half by more than rounding.
+const LATTICE_INSET: f64 = 0.499;
 
 #[derive(Clone, Copy)]
 struct Axis {
@@ -26,8 +34,9 @@ struct Axis {
 
 impl Axis {
     #[inline(always)]
-    fn cell(&self, position: &Position) -> u32 {
-        self.quantiser.cell(position[self.number])
+    fn cells_in(&self, bounds: &Bounds, inset: f64) -> Range<u32> {
+        let (low, high) = (bounds.low[self.number], bounds.high[self.number]);
+        self.quantiser.cell(low + inset)..self.quantiser.cell(high - inset) + 1
     }
 }
 
@@ -36,6 +45,34 @@ impl Axis {
 struct Layout([Axis; DIMS]);
 
 impl Layout {
+    /// One cell for each point, if the elements fill much of a lattice and boxes are small.
+    fn of_lattice(points: &Points, extent: Position) -> Option<Self> {
+        let Bounds { low, high } = points.bounds;
+        let is_cut = extent.map(f64::is_finite);
+        let counts = per_axis(|axis| if is_cut[axis] { high[axis] - low[axis] + 1.0 } else { 1.0 });
+        let cells = counts.iter().product::<f64>() * points.parts as f64;
+        let fits = |axis: usize| {
+            !is_cut[axis] || (extent[axis] <= WIDEST_LOOKUP && low[axis] > -1e9 && high[axis] < 1e9)
+        };
+        let is_on_lattice = |entry: &Entry| {
+            let is_whole = |at: f64| f64::from(at as i32) == at;
+            !entry.is_indexable() || (0..DIMS).all(|axis| !is_cut[axis] || is_whole(entry.position[axis]))
+        };
+        let is_lattice = is_cut.contains(&true)
+            && (1.0..=(points.indexed as f64 * SPARSEST_LATTICE).min(1e9)).contains(&cells)
+            && (0..DIMS).all(fits)
+            && points.entries.iter().all(is_on_lattice);
+        let mut order = [0, 1, 2];
+        order.sort_by_key(|&axis| !is_cut[axis]);
+        is_lattice.then(|| {
+            Self(order.map(|number| Axis {
+                number,
+                quantiser: Quantiser::new(low[number] - 0.5, counts[number], counts[number] as u32),
+                cells: counts[number] as u32,
+            }))
+        })
+    }
+
     fn new(points: &Points, extent: Position) -> Self {
         // How many askers' boxes fit across the elements.
         let spans = std::array::from_fn::<_, DIMS, _>(|axis| {
@@ -118,6 +155,8 @@ pub(super) struct Grid {
     layout: Layout,
     starts: Buffer<u32>,
     is_crowded: bool,
+    /// [`LATTICE_INSET`] on a lattice, and otherwise zero.
+    inset: f64,
     widths: Position,
 }
 
@@ -128,7 +167,16 @@ impl Grid {
         extent: Position,
         resources: Resources<'_>,
     ) -> Option<(Self, Buffer<u32>)> {
-        let layout = Layout::new(points, extent);
+        Self::with(Layout::of_lattice(points, extent), points, extent, resources)
+    }
+
+    /// Like [`Self::build`], but its rows are never as thin as a lattice's.
+    pub fn build_coarse(points: &Points, extent: Position, resources: Resources<'_>) -> Option<(Self, Buffer<u32>)> {
+        Self::with(None, points, extent, resources)
+    }
+
+    fn with(lattice: Option<Layout>, points: &Points, extent: Position, resources: Resources<'_>) -> Option<(Self, Buffer<u32>)> {
+        let layout = lattice.unwrap_or_else(|| Layout::new(points, extent));
         let (per_part, strides) = (layout.cells() as u32, layout.strides());
         let cells = per_part as usize * points.parts;
         let Sorted { rows, starts } = points.sorted(cells, resources, move |entry| {
@@ -145,6 +193,7 @@ impl Grid {
             layout,
             starts,
             is_crowded,
+            inset: lattice.map_or(0.0, |_| LATTICE_INSET),
             widths: std::array::from_fn(|axis| points.bounds.extent(axis)),
         };
         grid.suits(extent).then_some((grid, rows))
@@ -158,7 +207,8 @@ impl Grid {
     /// Whether boxes of this size would find few elements beyond their own.
     pub fn suits(&self, extent: Position) -> bool {
         let is_fine = |axis: &Axis| {
-            self.widths[axis.number] / f64::from(axis.cells) <= extent[axis.number] * 1.5
+            (self.inset > 0.0 && axis.cells > 1)
+ || self.widths[axis.number] / f64::from(axis.cells) <= extent[axis.number] * 1.5
         };
         !self.is_crowded || self.layout.0.iter().all(is_fine)
     }
@@ -167,7 +217,7 @@ impl Grid {
     pub fn runs_in(&self, bounds: &Bounds, part: u32, found: &mut Found) {
         let axes = &self.layout.0;
         let [along, rows, layers] =
-            per_axis(|at| axes[at].cell(&bounds.low)..axes[at].cell(&bounds.high) + 1);
+            per_axis(|at| axes[at].cells_in(bounds, self.inset));
         for layer in layers {
             for row in rows.clone() {
                 let first = self.layout.row_start(part, layer, row);

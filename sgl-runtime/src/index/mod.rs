@@ -12,6 +12,7 @@ mod prune;
 mod quantiser;
 mod ranks;
 mod shared;
+mod sieve;
 mod sole_labels;
 mod sort;
 mod split;
@@ -33,7 +34,7 @@ pub(crate) use sort::{SKIPPED, Sorted};
 pub(crate) use tree::Tree;
 
 use self::grid::Grid;
-use self::points::Point;
+use self::sieve::Sieve;
 use crate::shape::{DIMS, Position};
 use crate::support::buffer::{Buffer, Pool};
 use crate::support::threads::Threads;
@@ -109,8 +110,8 @@ pub(crate) fn push_run(runs: &mut Vec<Run>, run: Run) {
 }
 
 enum Structure {
-    /// The points are gathered in order by the first loop that tests them one by one.
-    Grid(Grid, OnceLock<Buffer<Point>>),
+    /// The first loop that needs the sieve makes it.
+    Grid(Grid, OnceLock<Sieve>),
     Tree(Tree),
 }
 
@@ -220,7 +221,7 @@ pub(crate) fn in_spatial_order(
     } else {
         extent
     };
-    Grid::build(points, extent, resources).map_or_else(
+    Grid::build_coarse(points, extent, resources).map_or_else(
         || Tree::build(points, extent, resources).1,
         |(_, rows)| rows,
     )

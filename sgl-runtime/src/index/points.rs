@@ -1,6 +1,7 @@
 //! The elements that pass a loop's filters, as coordinates.
 
 use std::ops::Range;
+use std::sync::atomic::{AtomicBool, Ordering};
 use std::sync::{Mutex, PoisonError};
 
 use super::{Resources, SKIPPED, Sorted};
@@ -193,26 +194,15 @@ impl Points {
         fill: &(dyn Fn(usize, Filler<'_, Entry>) -> Summary + Sync),
     ) -> Self {
         let total = Mutex::new(Summary::EMPTY);
-        let note = |summary: Summary| {
-            total
-                .lock()
-                .unwrap_or_else(PoisonError::into_inner)
-                .add(&summary)
-        };
         let size = resources.threads.chunk_for(rows);
-        let mut entries = resources
-            .pool
-            .fill(resources.threads, rows, size, |first, entries| {
-                let summary = fill(first, entries);
-                if period == Period::NONE {
-                    note(summary);
-                }
-            });
-        if period != Period::NONE {
+        let lock = || total.lock().unwrap_or_else(PoisonError::into_inner);
+        let note = |summary: Summary| lock().add(&summary);
+        let read = |first, entries: Filler<'_, Entry>| note(fill(first, entries));
+        let mut entries = resources.pool.fill(resources.threads, rows, size, read);
+        if !period.holds(&lock().bounds) {
+            *lock() = Summary::EMPTY;
             resources.threads.chunks(&mut entries, size, |_, entries| {
-                entries
-                    .iter_mut()
-                    .for_each(|entry| entry.position = period.wrap(entry.position));
+                wrap(entries, period);
                 note(Summary::of(entries));
             });
         }
@@ -260,11 +250,14 @@ impl Points {
     pub(super) fn still_describe(&self, elements: &dyn Elements, resources: Resources<'_>) -> bool {
         const BLOCK: usize = 512;
         let is_same = |first: usize, old: &[Entry]| {
-            let read = |_, new: Filler<'_, Entry>| _ = elements.describe(first, new);
+            let is_wrapped = AtomicBool::new(false);
+            let read = |_, new: Filler<'_, Entry>| {
+                let bounds = elements.describe(first, new).bounds;
+                is_wrapped.store(self.period.holds(&bounds), Ordering::Relaxed);
+            };
             let mut new = resources.pool.fill(Threads::ONE, old.len(), BLOCK, read);
-            if self.period != Period::NONE {
-                (new.iter_mut())
-                    .for_each(|entry| entry.position = self.period.wrap(entry.position));
+            if !is_wrapped.into_inner() {
+                wrap(&mut new, self.period);
             }
             *new == *old
         };
@@ -298,5 +291,11 @@ impl Points {
                     row: rows[place],
                 }
             })
+    }
+}
+
+fn wrap(entries: &mut [Entry], period: Period) {
+    for entry in entries {
+        entry.position = period.wrap(entry.position);
     }
 }

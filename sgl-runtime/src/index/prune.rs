@@ -1,14 +1,16 @@
 //! Finds the elements that an index cannot rule out.
 
 use super::points::Point;
-use super::{Found, Index, Run, Selection, Structure, push_run};
-use crate::shape::{Bounds, DIMS, Period, Region};
+use super::{Found, Index, Run, Selection, Structure, Tree, push_run};
+use crate::shape::{Bounds, DIMS, Period, Region, RoundedBox};
 use crate::support::scatter::prefetch;
 
 /// Askers come in row order, so each one's runs are far from the last one's. A pair of points fills
 /// a cache line.
 const PREFETCHED_RUNS: usize = 4;
 const PREFETCHED_PAIRS: usize = 12;
+/// The body tests this many candidates in less time than it takes to set up a sieve.
+const FEW_CANDIDATES: u64 = 10;
 
 impl Index {
     /// Sets `found.runs` to places, each once, that include every element of `parts` in `bounds`.
@@ -67,24 +69,46 @@ impl Index {
         }
     }
 
+    /// Leaves out of `found.runs` what a grid's sieve shows to lie outside `shape`.
+    pub fn sift_runs(&self, shape: &RoundedBox, found: &mut Found) {
+        if let Structure::Grid(_, sieve) = &self.structure
+            && let Some(sieve) = sieve.get()
+        {
+            sieve.sift(shape, &found.runs, &mut found.places);
+            found.runs.clear();
+            // Runs of one length keep the kernel's branches predictable.
+            (found.runs).extend(found.places.iter().map(|&place| place..place + 1));
+        }
+    }
+
     /// Sets `found.rows` to the selected elements that may be in `region`.
     pub fn prune(&self, region: &Region, selection: &Selection, found: &mut Found) {
-        let points = match &self.structure {
-            Structure::Grid(_, points) => {
-                self.runs_in(&region.bounds(), selection.parts(), found);
-                points.get().map(|points| &**points)
-            }
-            Structure::Tree(tree) => {
-                found.runs.clear();
-                selection
-                    .parts()
-                    .for_each(|part| tree.runs_near(region, part, found));
-                push_run(&mut found.runs, self.unindexed_run());
-                Some(tree.points())
-            }
+        let sieve = match &self.structure {
+            Structure::Grid(_, sieve) => sieve.get(),
+            Structure::Tree(tree) => return self.prune_tree(tree, region, selection, found),
         };
+        self.runs_in(&region.bounds(), selection.parts(), found);
+        let candidates = found.candidates();
+        found.visited += candidates;
+        if let Some(sieve) = sieve.filter(|_| candidates > FEW_CANDIDATES) {
+            sieve.sift(&RoundedBox::around(region), &found.runs, &mut found.rows);
+            let rows = &*self.rows;
+            (found.rows.iter_mut()).for_each(|place| *place = rows[*place as usize]);
+        } else {
+            found.rows.clear();
+            for run in &found.runs {
+                let rows = &self.rows[run.start as usize..run.end as usize];
+                rows.iter().for_each(|&row| found.rows.push(row));
+            }
+        }
+    }
+
+    fn prune_tree(&self, tree: &Tree, region: &Region, selection: &Selection, found: &mut Found) {
+        found.runs.clear();
+        (selection.parts()).for_each(|part| tree.runs_near(region, part, found));
+        push_run(&mut found.runs, self.unindexed_run());
         found.visited += found.candidates();
-        let points = points.unwrap_or(&[]);
+        let points = tree.points();
         match (&region.ball, region.plain_ball()) {
             (_, Some(holds)) => self.filter_runs(points, found, |point| holds(&point.position)),
             (None, _) => self.filter_runs(points, found, |point| {

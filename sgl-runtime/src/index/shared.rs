@@ -3,7 +3,7 @@
 use std::any::TypeId;
 use std::sync::Arc;
 
-use super::{Index, IndexUse, Points, Reading, Resources, Source, SourceName, Structure, kept};
+use super::{Index, IndexUse, Points, Reading, Resources, Sieve, Source, SourceName, Structure, kept};
 use crate::shape::Period;
 use crate::storage::{Cache, FieldSet};
 
@@ -80,13 +80,13 @@ impl Indexes {
             self.built.push(Arc::clone(&index));
             index
         });
-        if let Structure::Grid(_, points) = &index.structure
+        if let Structure::Grid(_, sieve) = &index.structure
             && matches!(usage, IndexUse::Points(_))
-            && points.get().is_none()
+            && sieve.get().is_none()
             && index.source.has_extent()
         {
-            let placed = &index.rows[..index.source.indexed];
-            let _ = points.set(index.source.gather(placed, resources));
+            // Not `get_or_init`: while it waits for threads, this one may take up another query.
+            let _ = sieve.set(Sieve::new(&index.source, &index.rows, resources));
         }
         (index, is_new)
     }

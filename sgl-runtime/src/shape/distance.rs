@@ -1,7 +1,7 @@
 //! The two sides of a comparison with a distance.
 
 use super::element::first_axis;
-use super::geometry::{DIMS, Position, per_axis};
+use super::geometry::{Bounds, DIMS, Position, per_axis};
 use super::region::Metric;
 use super::value::{Form, Kind, Number, Value};
 use crate::torus::Circle;
@@ -23,7 +23,7 @@ impl Period {
     };
 
     /// Wraps exactly as the user's `Torus` does.
-    #[inline]
+    #[inline(always)]
     fn wrap_axis(&self, axis: usize, coordinate: f64) -> f64 {
         let size = self.sizes[axis];
         match self.numbers[axis] {
@@ -34,9 +34,27 @@ impl Period {
         }
     }
 
-    #[inline]
+    /// Whether wrapping changes nothing in `bounds`.
+    #[inline(always)]
+    pub fn holds(&self, bounds: &Bounds) -> bool {
+        let [x, y, z] = per_axis(|axis| {
+            let size = self.sizes[axis];
+            (size == f64::INFINITY) | ((bounds.low[axis] >= 0.0) & (bounds.high[axis] < size))
+        });
+        x & y & z
+    }
+
+    #[inline(always)]
     pub fn wrap(&self, position: Position) -> Position {
-        per_axis(|axis| self.wrap_axis(axis, position[axis]))
+        if self.holds(&Bounds::at(position)) {
+            return position;
+        }
+        Self::wrap_outsider(self.sizes, self.numbers, position)
+    }
+
+    #[cold]
+    fn wrap_outsider(sizes: Position, numbers: [Number; DIMS], position: Position) -> Position {
+        per_axis(|axis| Self { sizes, numbers }.wrap_axis(axis, position[axis]))
     }
 }
 

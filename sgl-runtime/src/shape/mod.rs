@@ -12,6 +12,7 @@ mod operand;
 mod probe;
 mod region;
 mod required;
+mod rounded_box;
 mod sure_region;
 mod value;
 
@@ -25,8 +26,9 @@ pub use operand::{
 };
 pub(crate) use probe::{Origin, Shape};
 pub use probe::{Probe, Side};
-pub(crate) use region::{Overlap, Region};
+pub(crate) use region::{Metric, Overlap, Region};
 pub use required::{Both, Either, Never, require};
+pub(crate) use rounded_box::RoundedBox;
 pub(crate) use sure_region::SureRegion;
 pub use value::Kind;
 #[cfg(feature = "fixed")]

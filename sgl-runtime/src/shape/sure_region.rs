@@ -2,6 +2,7 @@
 
 use super::geometry::{Bounds, DIMS, Position, greater, lesser, per_axis};
 use super::region::{Ball, Metric, Region};
+use super::rounded_box::RoundedBox;
 
 /// The part of one asker's region in which every element passes.
 #[derive(Clone, Copy)]
@@ -41,6 +42,17 @@ impl SureRegion {
                 inner_radius: lesser(ball.inner, ball.metric.largest),
             },
         }
+    }
+}
+
+impl RoundedBox {
+    /// Covers the regions of all askers. `outer` is a box around them, and `metric` is that of
+    /// their balls.
+    pub fn shared<'a>(outer: Bounds, regions: impl Iterator<Item = &'a SureRegion>, metric: &Metric) -> Self {
+        let (centers, radius) = regions.fold((Bounds::EMPTY, 0.0), |(centers, radius), sure| {
+            (centers.union(&Bounds::at(sure.center)), greater(sure.outer_radius, radius))
+        });
+        Self::new(outer, metric, &centers, radius)
     }
 }
 

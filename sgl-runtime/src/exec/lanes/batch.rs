@@ -116,8 +116,12 @@ impl<'a> Batch<'a> {
     }
 
     pub fn askers_in_row_order(&self) -> Buffer<u32> {
+        let (rows, Resources { pool, threads }) = (self.askers.rows(), self.resources);
+        if self.askers.stops.is_none() {
+            return pool.tabulate(threads, rows, |row| row as u32);
+        }
         let key = |row| if self.askers.has(row) { 0 } else { SKIPPED };
-        Sorted::by(self.askers.rows(), 1, key, self.resources).rows
+        Sorted::by(rows, 1, key, self.resources).rows
     }
 
     /// Calls `run` with consecutive blocks of `askers`, in parallel, and adds up the work.
@@ -147,7 +151,13 @@ impl<'a> Batch<'a> {
         run: impl Fn(&Tile<'_>, &mut Found) -> u64 + Sync,
     ) -> Work {
         let tiler = Tiler::new(self.prober(&side.keys), side, part);
-        let order = (!tiler.can_follow_index()).then(|| tiler.order(self.resources));
+        let order = (!tiler.can_follow_index()).then(|| {
+            if tiler.can_follow_rows() {
+                self.askers_in_row_order()
+            } else {
+                tiler.order(self.resources)
+            }
+        });
         self.in_blocks(order.as_deref().unwrap_or(side.index.rows()), |block| {
             let mut answered = 0;
             let visited = Found::with_spare(|found| {

@@ -5,10 +5,13 @@ use std::ops::Range;
 use super::LANES;
 use super::probes::{LaneProbe, ProbePart, Prober, WINDOW, with_probes};
 use crate::exec::build_side::IndexedSide;
-use crate::index::{Entry, Points, Resources, in_spatial_order};
+use crate::index::{Entry, Found, Points, Resources, in_spatial_order};
 use crate::query::sample;
 use crate::shape::{Bounds, DIMS, Position, per_axis};
 use crate::support::buffer::Buffer;
+
+/// About as many candidates cost a tile as much as sorting its askers would.
+const SPARE_CANDIDATES: u64 = 100;
 
 /// Up to [`LANES`] askers that select the same parts of an index.
 pub struct Tile<'a> {
@@ -121,6 +124,33 @@ impl<'a> Tiler<'a> {
             && is_same_table
             && sample(rows, 8, is_centred_on_itself)
                 .all(|is_centred_on_itself| is_centred_on_itself)
+    }
+
+    /// Whether consecutive askers already make full tiles with few candidates to spare, as the cells
+    /// of a map do if they were spawned row by row. Sorting them would then cost more than it saves.
+    pub fn can_follow_rows(&self) -> bool {
+        let (rows, index) = (self.prober.askers.rows(), &self.side.index);
+        let makes_a_tile = |first: usize| {
+            let (mut askers, mut probes) = ([0; LANES], [LaneProbe::NOTHING; LANES]);
+            let pending = &mut (first as u32..rows as u32);
+            let count = (self.prober).probe(pending, ProbePart::Bounds, &mut askers, &mut probes);
+            let class = probes[0].class.filter(|_| count > 0)?;
+            let (taken, bounds) = self.extend(&probes[..count]);
+            let candidates = |bounds: &Bounds| {
+                let (selection, found) = (self.side.keys.selection_of(class), &mut Found::default());
+                index.runs_in(bounds, selection.parts(), found);
+                found.candidates()
+            };
+            Some(taken == count && candidates(&bounds) <= candidates(&probes[0].bounds) + SPARE_CANDIDATES)
+        };
+        const SAMPLES: usize = 8;
+        self.wanted == ProbePart::Bounds
+            && rows >= SAMPLES * WINDOW
+            && (0..SAMPLES)
+                .filter_map(|at| makes_a_tile(at * rows / SAMPLES + at * 5))
+                .filter(|&makes_a_tile| makes_a_tile)
+                .count()
+                >= SAMPLES - 2
     }
 
     /// The askers, with those that want the same elements together.

@@ -114,8 +114,8 @@ pub mod __private {
     pub mod dispatch {
         pub use crate::query::{
             Agree as _, AnyCollection as _, CaptureCopy as _, CaptureNoCopy as _,
-            CaptureNoPlain as _, CapturePlain as _, Differ as _, IsNotSync as _, IsSync as _,
-            KnownCollection as _,
+            CaptureNoPlain as _, CapturePlain as _, Differ as _, IsNoTorus as _, IsNotSync as _,
+            IsSync as _, IsTorus as _, KnownCollection as _,
         };
         pub use crate::script::NoContributions as _;
         pub use crate::shape::{

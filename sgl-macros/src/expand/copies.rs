@@ -11,7 +11,7 @@ use super::replay::Print;
 use super::sends;
 use crate::analyse::{Analysis, Role};
 use crate::names::{self, list_item, local};
-use crate::tree::{Binary, Block, Expr, Meaning, Name, Send, VariableId};
+use crate::tree::{Binary, Block, Expr, Meaning, MethodCall, Name, Send, VariableId};
 
 /// Where a name from outside the body gets its value.
 #[derive(Clone, Copy, PartialEq, Eq)]
@@ -60,6 +60,8 @@ pub(super) struct Copies {
     reads: Vec<Read>,
     /// An operand for each compared value that may borrow. A lane can only hold it if it does not.
     pub orders: Vec<Ident>,
+    /// Statements that the copying of fields needs before it.
+    pub wrappers: Vec<TokenStream>,
 }
 
 impl Copies {
@@ -223,6 +225,49 @@ impl<'a> Copier<'a> {
         Some(quote!((#left #op #right)))
     }
 
+    /// For `map.distance(self.pos, u.pos)` and its like, wraps the points as they are copied.
+    fn torus_measure(&mut self, call: &MethodCall) -> Option<TokenStream> {
+        let MethodCall {
+            receiver,
+            method,
+            args,
+            ..
+        } = call;
+        let is_measure = ["offset", "distance", "distance_squared"]
+            .iter()
+            .any(|it| method == it);
+        let root = receiver
+            .root()
+            .filter(|_| is_measure && args.len() == 2 && call.turbofish.is_none())?;
+        let [from, to] = [&args[0], &args[1]].map(|point| self.view_of_field(point));
+        let (from, to) = (from?, to?);
+        if self.source(root)? != Source::Constant {
+            return None;
+        }
+        let (runtime, copies) = (self.script.runtime, self.copies.as_mut()?);
+        let number = copies.number(
+            Source::Constant,
+            root.variable().map(|it| it.id),
+            receiver.to_token_stream(),
+        );
+        let definition = quote!((&&#runtime::Capture(&#receiver)).__sgl_wrapper());
+        let wrapper = local(&format!("__sgl_wrapper{number}"));
+        copies.wrappers.push(quote!(let #wrapper = #definition;));
+        let torus = self.print(receiver);
+        let [from, to] = [(from, &args[0]), (to, &args[1])].map(|((source, name), point)| {
+            self.copy(source, name, quote!(#wrapper.wrap(#point)), point.span())
+        });
+        Some(quote!((&&#runtime::Capture(&#torus)).__sgl_measurer().#method(#from, #to)))
+    }
+
+    /// The view whose field `expr` is, if that is copied.
+    fn view_of_field<'e>(&mut self, expr: &'e Expr) -> Option<(Source, &'e Name)> {
+        match expr.peel() {
+            Expr::Field(field) => self.view(&field.base),
+            _ => None,
+        }
+    }
+
     fn send(&mut self, send: &mut Send) -> TokenStream {
         send.operands_mut().for_each(|it| self.rewrite(it));
         if send
@@ -262,6 +307,11 @@ impl<'a> Copier<'a> {
             return Some(self.send(send));
         }
         let expr = &*expr;
+        if let Expr::MethodCall(call) = expr
+            && let Some(measure) = self.torus_measure(call)
+        {
+            return Some(measure);
+        }
         let (view, end) = match expr {
             Expr::Continue(skip) => {
                 return Some(

@@ -83,10 +83,12 @@ pub(super) fn emit(
         quote!(::core::primitive::u32),
         &copies.orders,
     );
+    let wrappers = &copies.wrappers;
     let enter = quote!(let #asker = #askers.at(#row););
     let enter_element = locals.enter(source, row);
     let code = quote! {
         let #askers = #world.rows_like(&#asker);
+        #(#wrappers)*
         #(let #orders = #runtime::Operand::NEW;)*
         let #kernel = #runtime::Kernel::new(
             &#empty,

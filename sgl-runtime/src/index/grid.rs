@@ -49,14 +49,21 @@ impl Layout {
     fn of_lattice(points: &Points, extent: Position) -> Option<Self> {
         let Bounds { low, high } = points.bounds;
         let is_cut = extent.map(f64::is_finite);
-        let counts = per_axis(|axis| if is_cut[axis] { high[axis] - low[axis] + 1.0 } else { 1.0 });
+        let counts = per_axis(|axis| {
+            if is_cut[axis] {
+                high[axis] - low[axis] + 1.0
+            } else {
+                1.0
+            }
+        });
         let cells = counts.iter().product::<f64>() * points.parts as f64;
         let fits = |axis: usize| {
             !is_cut[axis] || (extent[axis] <= WIDEST_LOOKUP && low[axis] > -1e9 && high[axis] < 1e9)
         };
         let is_on_lattice = |entry: &Entry| {
             let is_whole = |at: f64| f64::from(at as i32) == at;
-            !entry.is_indexable() || (0..DIMS).all(|axis| !is_cut[axis] || is_whole(entry.position[axis]))
+            !entry.is_indexable()
+                || (0..DIMS).all(|axis| !is_cut[axis] || is_whole(entry.position[axis]))
         };
         let is_lattice = is_cut.contains(&true)
             && (1.0..=(points.indexed as f64 * SPARSEST_LATTICE).min(1e9)).contains(&cells)
@@ -167,15 +174,29 @@ impl Grid {
         extent: Position,
         resources: Resources<'_>,
     ) -> Option<(Self, Buffer<u32>)> {
-        Self::with(Layout::of_lattice(points, extent), points, extent, resources)
+        Self::with(
+            Layout::of_lattice(points, extent),
+            points,
+            extent,
+            resources,
+        )
     }
 
     /// Like [`Self::build`], but its rows are never as thin as a lattice's.
-    pub fn build_coarse(points: &Points, extent: Position, resources: Resources<'_>) -> Option<(Self, Buffer<u32>)> {
+    pub fn build_coarse(
+        points: &Points,
+        extent: Position,
+        resources: Resources<'_>,
+    ) -> Option<(Self, Buffer<u32>)> {
         Self::with(None, points, extent, resources)
     }
 
-    fn with(lattice: Option<Layout>, points: &Points, extent: Position, resources: Resources<'_>) -> Option<(Self, Buffer<u32>)> {
+    fn with(
+        lattice: Option<Layout>,
+        points: &Points,
+        extent: Position,
+        resources: Resources<'_>,
+    ) -> Option<(Self, Buffer<u32>)> {
         let layout = lattice.unwrap_or_else(|| Layout::new(points, extent));
         let (per_part, strides) = (layout.cells() as u32, layout.strides());
         let cells = per_part as usize * points.parts;
@@ -208,7 +229,7 @@ impl Grid {
     pub fn suits(&self, extent: Position) -> bool {
         let is_fine = |axis: &Axis| {
             (self.inset > 0.0 && axis.cells > 1)
- || self.widths[axis.number] / f64::from(axis.cells) <= extent[axis.number] * 1.5
+                || self.widths[axis.number] / f64::from(axis.cells) <= extent[axis.number] * 1.5
         };
         !self.is_crowded || self.layout.0.iter().all(is_fine)
     }
@@ -216,8 +237,7 @@ impl Grid {
     #[inline]
     pub fn runs_in(&self, bounds: &Bounds, part: u32, found: &mut Found) {
         let axes = &self.layout.0;
-        let [along, rows, layers] =
-            per_axis(|at| axes[at].cells_in(bounds, self.inset));
+        let [along, rows, layers] = per_axis(|at| axes[at].cells_in(bounds, self.inset));
         for layer in layers {
             for row in rows.clone() {
                 let first = self.layout.row_start(part, layer, row);

@@ -3,7 +3,9 @@
 use std::any::TypeId;
 use std::sync::Arc;
 
-use super::{Index, IndexUse, Points, Reading, Resources, Sieve, Source, SourceName, Structure, kept};
+use super::{
+    Index, IndexUse, Points, Reading, Resources, Sieve, Source, SourceName, Structure, kept,
+};
 use crate::shape::Period;
 use crate::storage::{Cache, FieldSet};
 

@@ -69,7 +69,11 @@ impl Sieve {
         let wraps = sizes.map(f64::is_finite);
         let origin = per_axis(|axis| if wraps[axis] { 0.0 } else { bounds.low[axis] });
         let scale = per_axis(|axis| {
-            let width = if wraps[axis] { sizes[axis] } else { bounds.extent(axis) };
+            let width = if wraps[axis] {
+                sizes[axis]
+            } else {
+                bounds.extent(axis)
+            };
             1.0 / greater(width, 1e-100)
         });
         let Resources { pool, threads } = resources;
@@ -77,9 +81,11 @@ impl Sieve {
         let dims = if bounds.extent(2) > 0.0 { 3 } else { 2 };
         let along = |axis: usize| {
             let (origin, scale) = (origin[axis], scale[axis]);
-            pool.tabulate(threads, rows.len() + WIDTH, |place| match placed.get(place) {
-                Some(&row) => ((entries[row as usize].position[axis] - origin) * scale) as f32,
-                None => f32::NAN,
+            pool.tabulate(threads, rows.len() + WIDTH, |place| {
+                match placed.get(place) {
+                    Some(&row) => ((entries[row as usize].position[axis] - origin) * scale) as f32,
+                    None => f32::NAN,
+                }
             })
         };
         Self {
@@ -94,7 +100,10 @@ impl Sieve {
     fn slab(&self, shape: &RoundedBox, axis: usize) -> Slab {
         let scaled = |face: f64| {
             // Moving a far face closer to all elements rules out none of them.
-            lesser(greater((face - self.origin[axis]) * self.scale[axis], -4.0), 4.0)
+            lesser(
+                greater((face - self.origin[axis]) * self.scale[axis], -4.0),
+                4.0,
+            )
         };
         let (low, high) = (scaled(shape.core.low[axis]), scaled(shape.core.high[axis]));
         let radius = shape.radii[axis] * self.scale[axis] * (1.0 + MARGIN);
@@ -126,8 +135,17 @@ impl Sieve {
     }
 
     #[inline(always)]
-    fn sift_in<const N: usize>(&self, shape: &RoundedBox, runs: &[Run], places: &mut [u32]) -> usize {
-        let slabs = [self.slab(shape, 0), self.slab(shape, 1), self.slab(shape, N - 1)];
+    fn sift_in<const N: usize>(
+        &self,
+        shape: &RoundedBox,
+        runs: &[Run],
+        places: &mut [u32],
+    ) -> usize {
+        let slabs = [
+            self.slab(shape, 0),
+            self.slab(shape, 1),
+            self.slab(shape, N - 1),
+        ];
         let axes = [&*self.axes[0], &*self.axes[1], &*self.axes[N - 1]];
         let mut kept = 0;
         for run in runs {
@@ -138,7 +156,11 @@ impl Sieve {
                 let mut passed = 0_u32;
                 for lane in 0..WIDTH {
                     let flat = slabs[0].square(x[lane]) + slabs[1].square(y[lane]);
-                    let square = if N == 2 { flat } else { flat + slabs[2].square(z[lane]) };
+                    let square = if N == 2 {
+                        flat
+                    } else {
+                        flat + slabs[2].square(z[lane])
+                    };
                     passed |= u32::from(square <= 1.0) << lane;
                 }
                 passed &= (1 << (run.end - first).min(WIDTH as u32)) - 1;

@@ -8,6 +8,7 @@ mod proofs;
 mod reader;
 mod rows;
 mod site;
+mod wrapped;
 
 use std::any::TypeId;
 
@@ -25,6 +26,7 @@ pub use reader::{EntityRows, Reader};
 pub use rows::Rows;
 pub use site::{BodyKind, Conditions, KernelInputs, Reuse, Site, TorusScope, VisitOrder};
 pub(crate) use site::{CallPath, SiteKey};
+pub use wrapped::{IsNoTorus, IsTorus};
 
 use crate::index::Elements;
 use crate::shape::{KeyMatch, Probe};

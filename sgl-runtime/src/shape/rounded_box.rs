@@ -27,7 +27,12 @@ impl RoundedBox {
     #[inline(always)]
     pub fn around(region: &Region) -> Self {
         match &region.ball {
-            Some(ball) => Self::new(region.outer, &ball.metric, &Bounds::at(ball.metric.center), ball.outer),
+            Some(ball) => Self::new(
+                region.outer,
+                &ball.metric,
+                &Bounds::at(ball.metric.center),
+                ball.outer,
+            ),
             None => Self {
                 core: region.outer,
                 radii: [0.0; DIMS],

@@ -48,9 +48,16 @@ impl SureRegion {
 impl RoundedBox {
     /// Covers the regions of all askers. `outer` is a box around them, and `metric` is that of
     /// their balls.
-    pub fn shared<'a>(outer: Bounds, regions: impl Iterator<Item = &'a SureRegion>, metric: &Metric) -> Self {
+    pub fn shared<'a>(
+        outer: Bounds,
+        regions: impl Iterator<Item = &'a SureRegion>,
+        metric: &Metric,
+    ) -> Self {
         let (centers, radius) = regions.fold((Bounds::EMPTY, 0.0), |(centers, radius), sure| {
-            (centers.union(&Bounds::at(sure.center)), greater(sure.outer_radius, radius))
+            (
+                centers.union(&Bounds::at(sure.center)),
+                greater(sure.outer_radius, radius),
+            )
         });
         Self::new(outer, metric, &centers, radius)
     }

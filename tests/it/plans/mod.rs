@@ -3,6 +3,7 @@
 mod conditions;
 mod kept_indexes;
 mod large_torus;
+mod lattices_and_solids;
 mod nested_and_dependent_loops;
 mod no_added_panics;
 mod no_cliffs;

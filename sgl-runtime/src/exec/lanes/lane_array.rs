@@ -1,12 +1,9 @@
-//! One value per lane, stored as one array per 32-bit word. Arrays of structs do not vectorise,
-//! and going by words needs to know nothing about the type.
+//! One value per lane, stored as one array per word. Arrays of structs do not vectorise, and going
+//! by words needs to know nothing about the type but its alignment.
 
 use std::mem::MaybeUninit;
 
 use super::LANES;
-
-/// Any four bytes, padding included.
-type Word = MaybeUninit<u32>;
 
 /// A whole number of aligned words.
 #[derive(Clone, Copy)]
@@ -16,9 +13,16 @@ struct Padded<T>(T);
 #[repr(C, align(64))]
 pub(super) struct LaneArray<T>([MaybeUninit<Padded<T>>; LANES]);
 
-impl<T: Copy> LaneArray<T> {
-    const WORDS: usize = size_of::<Padded<T>>() / size_of::<Word>();
+/// Where the words of one value lie.
+#[derive(Clone, Copy)]
+struct Spread<Pointer> {
+    start: Pointer,
+    /// Both in words.
+    first: usize,
+    step: usize,
+}
 
+impl<T: Copy> LaneArray<T> {
     #[inline(always)]
     pub fn new(value: impl Fn(usize) -> T) -> Self {
         let mut array = Self([MaybeUninit::uninit(); LANES]);
@@ -32,15 +36,19 @@ impl<T: Copy> LaneArray<T> {
     pub fn get(&self, lane: usize) -> T {
         assert!(lane < LANES);
         let mut value = MaybeUninit::<Padded<T>>::uninit();
-        let (from, to) = (
-            self.0.as_ptr().cast::<Word>(),
-            value.as_mut_ptr().cast::<Word>(),
-        );
-        // SAFETY: there are `WORDS * LANES` words, and `new` had `set` fill every lane's with a `T`.
+        let from = Spread {
+            start: self.0.as_ptr(),
+            first: lane,
+            step: LANES,
+        };
+        let to = Spread {
+            start: &raw mut value,
+            first: 0,
+            step: 1,
+        };
+        // SAFETY: there is room for `LANES` values, and `new` had `set` fill every lane with a `T`.
         unsafe {
-            for word in 0..Self::WORDS {
-                *to.add(word) = *from.add(word * LANES + lane);
-            }
+            copy(from, to);
             value.assume_init().0
         }
     }
@@ -48,14 +56,43 @@ impl<T: Copy> LaneArray<T> {
     #[inline(always)]
     pub fn set(&mut self, lane: usize, value: T) {
         assert!(lane < LANES);
-        let value = Padded(value);
-        let (from, to) = (
-            (&raw const value).cast::<Word>(),
-            self.0.as_mut_ptr().cast::<Word>(),
-        );
-        for word in 0..Self::WORDS {
-            // SAFETY: there are `WORDS * LANES` words, and a `Word` may hold any bytes.
-            unsafe { *to.add(word * LANES + lane) = *from.add(word) };
+        let value = MaybeUninit::new(Padded(value));
+        let from = Spread {
+            start: &raw const value,
+            first: 0,
+            step: 1,
+        };
+        let to = Spread {
+            start: self.0.as_mut_ptr(),
+            first: lane,
+            step: LANES,
+        };
+        // SAFETY: there is room for `LANES` values.
+        unsafe { copy(from, to) };
+    }
+}
+
+/// Words have 64 bits if `V` has such a field, which would otherwise have to be pieced together.
+///
+/// # Safety
+/// Each side has room for `step` values, and its `first` is below that.
+#[inline(always)]
+unsafe fn copy<V>(from: Spread<*const V>, to: Spread<*mut V>) {
+    #[inline(always)]
+    unsafe fn by<Word, V>(from: Spread<*const V>, to: Spread<*mut V>) {
+        let (source, target) = (from.start.cast::<Word>(), to.start.cast::<Word>());
+        for word in 0..size_of::<V>() / size_of::<Word>() {
+            let (read, written) = (from.first + word * from.step, to.first + word * to.step);
+            // SAFETY: the caller's promise, and a word may hold any bytes.
+            unsafe { target.add(written).write(source.add(read).read()) };
+        }
+    }
+    // SAFETY: the caller's promise. A word is aligned no more strictly than `V`.
+    unsafe {
+        if align_of::<V>() >= 8 {
+            by::<MaybeUninit<u64>, V>(from, to);
+        } else {
+            by::<MaybeUninit<u32>, V>(from, to);
         }
     }
 }

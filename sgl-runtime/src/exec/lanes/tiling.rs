@@ -137,11 +137,15 @@ impl<'a> Tiler<'a> {
             let class = probes[0].class.filter(|_| count > 0)?;
             let (taken, bounds) = self.extend(&probes[..count]);
             let candidates = |bounds: &Bounds| {
-                let (selection, found) = (self.side.keys.selection_of(class), &mut Found::default());
+                let (selection, found) =
+                    (self.side.keys.selection_of(class), &mut Found::default());
                 index.runs_in(bounds, selection.parts(), found);
                 found.candidates()
             };
-            Some(taken == count && candidates(&bounds) <= candidates(&probes[0].bounds) + SPARE_CANDIDATES)
+            Some(
+                taken == count
+                    && candidates(&bounds) <= candidates(&probes[0].bounds) + SPARE_CANDIDATES,
+            )
         };
         const SAMPLES: usize = 8;
         self.wanted == ProbePart::Bounds

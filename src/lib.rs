@@ -8,8 +8,8 @@ pub use sgl_runtime::__private;
 #[cfg(feature = "serde")]
 pub use sgl_runtime::{Difference, EntityList, LoadError, LoadOptions, SaveError};
 pub use sgl_runtime::{
-    Entity, Explanation, Id, Includes, LoopReport, Mut, Outcome, Plan, Preview, Ref, SendReport,
-    Step, Strategy, Timing, Torus, Viewable, World, glam, math,
+    Entity, Explanation, Id, Includes, LoopReport, Mut, Outcome, Plan, Preview, Ref, RequestReport,
+    SendReport, Step, Strategy, Timing, Torus, Viewable, World, glam, math,
 };
 
 /// The manual. Its listings are compiled and run as tests.

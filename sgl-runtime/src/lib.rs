@@ -41,7 +41,7 @@ mod world;
 pub use exec::Strategy;
 pub use glam;
 pub use id::Id;
-pub use output::SendReport;
+pub use output::{RequestReport, SendReport};
 pub use planner::{LoopReport, Plan};
 #[cfg(feature = "serde")]
 pub use save::{Difference, EntityList, LoadError, LoadOptions, SaveError};

@@ -160,10 +160,11 @@ impl World {
         tick::query(&self.tables, self.settings, &steps)
     }
 
-    /// What the scripts among `steps` would send and emit in the next tick. The world does not change.
+    /// What the scripts and behaviours among `steps` would send and emit in the next tick. The world
+    /// does not change.
     ///
     /// The scripts run on a copy of it, with the plans and the random draws of that tick. Updates
-    /// do not run, and effects that none of them mentions are no error.
+    /// and transactions do not run, and effects that none of them mentions are no error.
     ///
     /// # Panics
     /// If a script panics.
@@ -172,7 +173,7 @@ impl World {
         Preview::new(&self.tables, self.settings, &steps, None)
     }
 
-    /// Who would send what to an entity in the next tick, and from which line. It is a
+    /// Who would send what to an entity in the next tick, and which requests would name it. It is a
     /// [`preview`](Self::preview) in which each script runs once more, on one thread.
     ///
     /// # Panics

@@ -272,8 +272,7 @@ fn is_by(level: &Level<'_>, at: usize) -> bool {
 
 fn is_request(level: &Level<'_>, at: usize) -> bool {
     let is_path = level.is_word(at + 1) && !expects_operand(level.text(at + 1));
-    let is_global_path = level.is_operator(at + 1, "::") && !level.touches_next(at);
-    level.text(at) == "request" && starts_statement(level, at) && (is_path || is_global_path)
+    level.text(at) == "request" && starts_statement(level, at) && is_path
 }
 
 fn is_wait(level: &Level<'_>, at: usize) -> bool {
@@ -287,13 +286,14 @@ fn is_wait(level: &Level<'_>, at: usize) -> bool {
 }
 
 /// Whether the token at `at` starts an expression, and does not go on from the name before it.
-/// Where it could do either, as in `wait (n)` or `wait *n`, the spaces decide and are kept.
+/// Where it could do either, as in `wait *n`, the spaces decide and are kept.
 fn starts_operand(level: &Level<'_>, at: usize) -> bool {
     let is_apart = !level.touches_next(at - 1);
     match level.kind(at) {
         Some(Kind::Word) => level.text(at) != "as",
         Some(Kind::Literal) => true,
-        Some(Kind::Open(_)) => is_apart,
+        Some(Kind::Open(_)) => level.text(at) != "[" || is_apart,
+        Some(Kind::Punct) if (level.before(at, 1), level.text(at)) == ("until", "!") => true,
         Some(Kind::Punct) => {
             let is_unary =
                 ["!", "*", "-", "&"].contains(&level.text(at)) && level.text(at + 1) != "=";

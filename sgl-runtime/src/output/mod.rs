@@ -16,7 +16,7 @@ pub(crate) use direct_sends::DirectSends;
 pub(crate) use own_sends::OwnSends;
 pub use queues::Queues;
 pub(crate) use recording::Recording;
-pub use recording::{SendReport, Source};
+pub use recording::{RequestReport, SendReport, Source};
 pub(crate) use send_log::SendLog;
 
 use crate::storage::Effects;

@@ -1,10 +1,10 @@
-//! The sends to one entity, put into words as they are made.
+//! The sends and requests that name one entity, put into words as they are made.
 
-use std::any::{Any, TypeId};
+use std::any::Any;
 
 use super::Outbox;
 use crate::id::Id;
-use crate::storage::{DescribedEffects, Entity, IsEffect, Sent};
+use crate::storage::{DescribedEffects, Entity, EntityKey, IsEffect, Sent};
 
 /// One send to the entity that is being explained.
 #[derive(Clone, Debug, PartialEq, Eq)]
@@ -26,6 +26,26 @@ pub struct SendReport {
     pub key: Option<String>,
 }
 
+/// One request that names the entity that is being explained.
+#[derive(Clone, Debug, PartialEq)]
+#[non_exhaustive]
+pub struct RequestReport {
+    /// The transaction's name.
+    pub transaction: &'static str,
+    /// The step that made the request, itself or through an action.
+    pub script: &'static str,
+    /// The file that the request is written in.
+    pub file: &'static str,
+    /// The line of the word `request`.
+    pub line: u32,
+    /// The id of the script's `self` as `Debug` prints it, or `None` for a script without one.
+    pub sender: Option<String>,
+    /// The ids of all the entities that it names, in the order of the parameters.
+    pub entities: Vec<String>,
+    /// What follows its `by`, or 0.
+    pub key: f64,
+}
+
 /// Where a send is written.
 #[allow(missing_docs)]
 pub struct Source {
@@ -34,13 +54,14 @@ pub struct Source {
 }
 
 pub(crate) struct Recording {
-    entity: TypeId,
-    serial: u64,
+    target: Option<EntityKey>,
     pub effects: DescribedEffects,
     /// The outputs other than sends, which the real run has made too.
     pub outbox: Outbox,
     /// In the reference order.
     pub sends: Vec<SendReport>,
+    /// Those with equal keys are in the reference order.
+    pub requests: Vec<RequestReport>,
     /// How many of `sends` have their script and sender.
     credited: usize,
 }
@@ -50,11 +71,11 @@ impl Recording {
         let mut effects = DescribedEffects::default();
         E::__describe_effects(&mut effects);
         Self {
-            entity: TypeId::of::<E>(),
-            serial: target.to_bits(),
+            target: EntityKey::of(target),
             effects,
             outbox: Outbox::default(),
             sends: Vec::new(),
+            requests: Vec::new(),
             credited: 0,
         }
     }
@@ -63,7 +84,7 @@ impl Recording {
     #[cold]
     #[inline(never)]
     pub fn add<M: IsEffect>(&mut self, target: Id<M::Entity>, sent: Sent<M>, source: &Source) {
-        if target.to_bits() == self.serial && TypeId::of::<M::Entity>() == self.entity {
+        if EntityKey::of(target) == self.target {
             self.describe(&sent, source);
         }
     }
@@ -89,6 +110,26 @@ impl Recording {
             (send.script, send.sender) = (script, sender());
         }
         self.credited = self.sends.len();
+        for request in self.outbox.queues.requests() {
+            if self
+                .target
+                .is_some_and(|target| request.entities.contains(&target))
+            {
+                self.requests.push(RequestReport {
+                    transaction: request.transaction,
+                    script,
+                    file: request.location.file(),
+                    line: request.location.line(),
+                    sender: sender(),
+                    entities: request
+                        .entities
+                        .iter()
+                        .map(|id| format!("{id:?}"))
+                        .collect(),
+                    key: request.key,
+                });
+            }
+        }
         self.outbox.queues.clear();
     }
 }

@@ -303,3 +303,125 @@ fn a_group_sends_to_its_members_and_its_ids_stand_for_theirs() {
     assert_eq!(world.explain(solid, quake()), why);
     assert_eq!(world.preview(quake()).effects(solid).unwrap().damage, 4.0);
 }
+
+#[sgl::entity]
+struct Trader {
+    bid: f32,
+    customers: Vec<Id<Trader>>,
+    plan: Haggle,
+    #[effect(sum)]
+    noise: u32,
+}
+
+const MARKET_LINE: u32 = line!();
+sgl! {
+    transaction buy(buyer: &Trader, seller: &mut Trader) {
+        seller.customers.push(buyer.id());
+    }
+
+    transaction lean_on(_solid: &Solid) {}
+
+    script shop(seller: Id<Trader>) for Trader {
+        if self.id() != seller {
+            request buy(self, seller) by self.bid;
+        }
+    }
+
+    script tire() {
+        for solid in Solid {
+            request lean_on(solid);
+        }
+    }
+
+    behaviour haggle(seller: Id<Trader>) for Trader in plan: Haggle {
+        seller.noise <- 1;
+        wait 1 as Shouting;
+        seller.noise <- 10;
+        request buy(self, seller);
+    }
+
+    update listen() for Trader {
+        world.emit(self.noise);
+    }
+
+    update reorder(seller: Id<Trader>) for Trader {
+        request buy(self.id(), seller);
+    }
+}
+
+fn market<const N: usize>(bids: [f32; N]) -> (World, [Id<Trader>; N]) {
+    let mut world = World::new();
+    let traders = bids.map(|bid| {
+        world.spawn(Trader {
+            bid,
+            customers: Vec::new(),
+            plan: Haggle::default(),
+        })
+    });
+    (world, traders)
+}
+
+#[test]
+fn an_explanation_lists_the_requests_that_name_the_entity_as_they_will_run() {
+    let (mut world, [seller, buyer, ..]) = market([0.0, -f32::NAN, 2.0, 0.0, -0.0, -1.0]);
+    let why = world.explain(seller, (shop(seller), reorder(seller)));
+    assert_eq!(world.explain(buyer, shop(seller)).requests().len(), 1);
+    assert!(world.get(seller).unwrap().customers.is_empty());
+
+    world.tick(shop(seller));
+    let customers = world
+        .get(seller)
+        .unwrap()
+        .customers
+        .iter()
+        .map(|id| Some(format!("{id:?}")));
+    let senders = why.requests().iter().map(|request| request.sender.clone());
+    assert_eq!(Vec::from_iter(senders), Vec::from_iter(customers));
+
+    let row = format!(
+        "buy(Trader#6, Trader#1)  shop    {}:{}  Trader#6  -1.0\n",
+        file!(),
+        MARKET_LINE + 10
+    );
+    assert!(why.to_string().contains(&row), "{why}");
+}
+
+#[test]
+fn a_request_through_a_group_names_the_member() {
+    let mut world = world_of([Wall {}]);
+    let unit = world.spawn(Unit { x: 0.0, power: 1.0 });
+    let why = world.explain(unit, tire());
+    let requests = why
+        .requests()
+        .iter()
+        .map(|it| (it.transaction, it.script, &it.sender, &*it.entities[0]));
+    assert_eq!(
+        Vec::from_iter(requests),
+        [("lean_on", "tire", &None, "Unit#1")]
+    );
+}
+
+#[test]
+fn a_behaviour_is_looked_at_from_its_wait_and_stays_there() {
+    let (mut world, [seller, _]) = market([0.0; 2]);
+    for (noise, line, requests) in [(1, 21, 0), (10, 23, 2)] {
+        let why = world.explain(seller, haggle(seller));
+        let sends = why
+            .sends()
+            .iter()
+            .map(|it| (it.script, it.line, it.value.clone()));
+        assert_eq!(
+            Vec::from_iter(sends),
+            vec![("haggle", MARKET_LINE + line, noise.to_string()); 2]
+        );
+        assert_eq!(why.requests().len(), requests);
+        assert_eq!(
+            world.preview(haggle(seller)).effects(seller).unwrap().noise,
+            2 * noise
+        );
+
+        let outcome = world.tick((haggle(seller), listen()));
+        assert_eq!(outcome.events::<u32>(), [2 * noise, 0]);
+        assert_eq!(outcome.timings()[0].name, "haggle");
+    }
+}

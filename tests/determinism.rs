@@ -4,6 +4,7 @@
 //! builds and SIMD levels.
 
 use std::hash::{DefaultHasher, Hash, Hasher};
+use std::ops::Add;
 
 use sgl::glam::Vec2;
 use sgl::{Id, Strategy, Torus, World, sgl};
@@ -29,14 +30,42 @@ struct Nest {
     food: f32,
 }
 
+#[sgl::entity]
+struct Crumb {
+    #[despawn_with]
+    carrier: Id<Ant>,
+    size: f32,
+}
+
+#[sgl::methods]
+impl Ant {
+    fn scent(&self) -> Scent {
+        Scent(self.energy * 0.3)
+    }
+}
+
+/// A number that sgl knows only by its `+`.
+#[derive(Clone, Copy, Default)]
+struct Scent(f32);
+
+impl Add for Scent {
+    type Output = Self;
+
+    fn add(self, other: Self) -> Self {
+        Self(self.0 + other.0)
+    }
+}
+
 sgl! {
     script jostle(torus: Torus<Vec2>) for Ant {
-        accum away: Vec2 with sum over u in Ant {
+        accum away: Vec2 with sum, scent: Scent with sum over u in Ant {
             let offset = u.pos - self.pos;
             if u != self && offset.length() < 2.0 {
                 away <- offset * -u.energy / (offset.length_squared() + 0.1).sqrt();
+                scent <- u.scent();
             }
         }
+        self.mood <- scent.0 * 0.1;
         self.push <- away + Vec2::new(world.random(), world.random()) - 0.5;
         self.nest.food <- self.energy * world.random_range(1e-6..1e-2);
 
@@ -71,6 +100,24 @@ sgl! {
             total <- ant.energy * ant.pos.x;
         }
         world.emit(total);
+    }
+
+    script forage() for Nest {
+        accum nearest with smallest(1 + world.ticks() as usize % 3) over ant in Ant {
+            nearest <- ant by self.pos.distance(ant.pos);
+        }
+        for ant in nearest {
+            request load(ant, self) by world.random::<f64>();
+        }
+    }
+
+    transaction load(ant: &Ant, nest: &mut Nest) {
+        nest.store *= world.random_range(0.9..1.0);
+        world.spawn(Crumb { carrier: ant.id(), size: nest.store });
+    }
+
+    update wear() for Crumb {
+        self.size -= world.get(self.carrier).map_or(0.0, |ant| ant.energy) * 0.01;
     }
 
     update live(torus: Torus<Vec2>) for Ant {
@@ -156,14 +203,16 @@ fn digest(run: &Run) -> u64 {
             survey(6.0),
             call_home(),
             census(),
+            forage(),
             live(torus),
+            wear(),
             stock(),
         ));
         outcome
             .events::<f32>()
             .iter()
             .for_each(|value| value.to_bits().hash(&mut hasher));
-        outcome.despawned::<Ant>().hash(&mut hasher);
+        (outcome.despawned::<Ant>(), outcome.despawned::<Crumb>()).hash(&mut hasher);
         for report in outcome.plan().loops() {
             (format!("{:?}", report.strategy), report.visited).hash(&mut hasher);
             in_lanes |= report.vectorised;
@@ -178,6 +227,10 @@ fn digest(run: &Run) -> u64 {
             [ant.pos.x, ant.pos.y, ant.energy].map(f32::to_bits),
         )
             .hash(&mut hasher);
+    }
+    assert!(world.len::<Crumb>() > 0);
+    for crumb in world.iter::<Crumb>() {
+        (crumb.id(), crumb.size.to_bits()).hash(&mut hasher);
     }
     hasher.finish()
 }

@@ -101,7 +101,7 @@ pub mod __private {
     pub use crate::storage::{Declaration, Group, GroupTable, Members, Slices, Start};
     pub use crate::support::simd::simd_level;
     pub use crate::tick::{
-        EffectsAreReadOnlyInUpdates, Place, behaviour, lone_script, script, step, update,
+        EffectsAreReadOnlyInUpdates, NoMethods, Place, behaviour, lone_script, script, step, update,
     };
     pub use crate::vetting::Given;
 

@@ -75,7 +75,8 @@ fn name_of(member: &Member) -> Option<String> {
     }
 }
 
-/// The fields that an update mentions anywhere but in a place where Rust only reads.
+/// The fields that an update mentions anywhere but in a place where Rust only reads, and the methods
+/// that it calls, as `name()`. The runtime asks those what they write.
 pub fn written_by(body: &Body) -> FieldSet {
     let mut mentions = body.mentioned.clone();
     let mut strike = |value: &Expr| {
@@ -88,9 +89,7 @@ pub fn written_by(body: &Body) -> FieldSet {
     for statement in body.block.children() {
         for_each_read(statement, &mut strike);
     }
-    // A method of the entity may write any field.
-    let calls_methods = mentions.iter().any(|name| name.ends_with("()"));
-    (!calls_methods).then(|| mentions.into_iter().collect())
+    Some(mentions.into_iter().collect())
 }
 
 /// Visits the expressions that are copied, moved or borrowed immutably.

@@ -53,7 +53,8 @@ pub fn item(item: &mut Item, runtime: &Runtime, errors: &mut Errors) {
     };
     body.params.iter().for_each(|it| checker.pattern(it));
     checker.block(&mut body.block);
-    item.flaw = item.flaw.take().or(errors.after(before));
+    // An editor completes by comparing two expansions, which must agree up to the cursor.
+    item.flaw = (item.flaw.take().or(errors.after(before))).filter(|_| !crate::editor::is_asking());
 }
 
 /// Whether it is `world.spawn`, `despawn` or `emit`, or a request.

@@ -57,7 +57,9 @@ impl Checker<'_> {
     pub(super) fn check_do(&mut self, action: &mut Do) -> Result<(), Expr> {
         let instead = "call a plain function, or run the action from a script";
         let mut verdict = self.needs_script(token_at(action.keyword), "`do`", instead);
-        if verdict.is_ok() && !matches!(action.call.peel(), Expr::Call(_)) {
+        // In an editor, its name may be half typed.
+        let is_call = matches!(action.call.peel(), Expr::Call(_)) || crate::editor::is_asking();
+        if verdict.is_ok() && !is_call {
             let message = "`do` needs a call of an action; write its arguments, as in `do explode(self.pos);`";
             verdict = Err(self.errors.on(&action.call, message));
         }

@@ -22,6 +22,8 @@ impl Checker<'_> {
             self.needs_script(&request.method, "a request", "")?;
         }
         match request.args.first() {
+            // Its name may be half typed.
+            _ if crate::editor::is_asking() => Ok(()),
             Some(call) if !matches!(call.peel(), Expr::Call(_)) => Err(self.errors.on(call, "`request` needs a call of a transaction; write its arguments, as in `request buy(self, shop);`")),
             _ => Ok(()),
         }

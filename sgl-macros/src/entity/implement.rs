@@ -166,6 +166,11 @@ quote!(#gate if __fields.contains(&#text) { __strides.add(Self::__columns(__stor
         ) -> Self::Updating<'a> {
             #updating { #places #read_only #hint #borrow }
         }
+        fn __written_by(__method: &#str) -> #runtime::FieldSet {
+            #[allow(unused_imports)]
+            use #runtime::NoMethods as _;
+            #updating::__sgl_written_by(__method)
+        }
         #[inline(always)]
         fn __updating_view<'a>(__updating: &'a Self::Updating<'_>) -> Self::View<'a> {
             #view { #reread #markers }
@@ -235,6 +240,10 @@ quote!(#gate if __fields.contains(&#text) { __strides.add(Self::__columns(__stor
             fn __view(__storage: &#storage, __row: #usize) -> #view<'_> {
                 let #leaves = __storage.0.row(__row);
                 #view { #read #markers }
+            }
+            #[inline(always)]
+            fn __prefetch(__storage: &#storage, __row: #usize) {
+                __storage.0.prefetch(__row);
             }
             #[inline]
             fn __columns(__storage: &#storage) -> #columns<'_> {

@@ -1,6 +1,7 @@
 //! `#[sgl::methods]`: compiles each method for the entity, and again for each of its views.
 
 mod body;
+mod writes;
 
 use proc_macro2::{Ident, Span, TokenStream};
 use quote::quote;
@@ -137,6 +138,8 @@ fn with_views(
         copies.collect::<TokenStream>()
     });
 
+    let written_by = writes::function(&methods, &block.runtime);
+
     let Types {
         home,
         view,
@@ -157,7 +160,7 @@ fn with_views(
             use {#home as _, #view as __SglView, #mutable as __SglMut, #updating as __SglInUpdate};
             impl __SglView<'_> { #for_ref }
             impl __SglMut<'_> { #for_mut }
-            impl __SglInUpdate<'_> { #for_update }
+            impl __SglInUpdate<'_> { #for_update #written_by }
         };
     }
 }

@@ -157,7 +157,7 @@ impl Queues {
         }
     }
 
-    #[inline]
+    #[inline(always)]
     #[track_caller]
     pub fn request(&mut self, call: impl Transaction, key: impl RequestKey, draws: RequestDraws) {
         self.requests.push(call, key, draws, Location::caller());

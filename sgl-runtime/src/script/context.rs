@@ -131,7 +131,7 @@ impl<'c> Cx<'c> {
         self.queue(|queues| queues.despawn(id));
     }
 
-    #[inline]
+    #[inline(always)]
     #[track_caller]
     pub fn request(&mut self, call: impl Transaction, key: impl RequestKey, draws: RequestDraws) {
         if let Some(outbox) = self.outbox() {

@@ -3,6 +3,7 @@
 use std::mem;
 
 use super::Column;
+use crate::support::scatter::prefetch;
 
 /// `Column<T>`, `()`, or a pair of such trees.
 pub trait ColumnTree {
@@ -24,6 +25,7 @@ pub trait ColumnTree {
     fn slices(&self) -> Self::Slices<'_>;
     fn slices_mut(&mut self) -> Self::SlicesMut<'_>;
     fn copy_from(&mut self, source: &Self);
+    fn prefetch(&self, row: usize);
 
     /// # Safety
     /// Every column has that row.
@@ -80,6 +82,11 @@ impl<T: Clone> ColumnTree for Column<T> {
     }
 
     #[inline(always)]
+    fn prefetch(&self, row: usize) {
+        prefetch(self.as_ptr().wrapping_add(row));
+    }
+
+    #[inline(always)]
     unsafe fn row(&self, row: usize) -> &T {
         // SAFETY: the caller's promise.
         unsafe { &*self.as_ptr().add(row) }
@@ -109,6 +116,8 @@ impl ColumnTree for () {
     fn slices(&self) {}
     fn slices_mut(&mut self) {}
     fn copy_from(&mut self, (): &()) {}
+    #[inline(always)]
+    fn prefetch(&self, _: usize) {}
     #[inline(always)]
     unsafe fn row(&self, _: usize) {}
     unsafe fn remove(&mut self, _: &[u32]) {}
@@ -156,6 +165,12 @@ impl<A: ColumnTree, B: ColumnTree> ColumnTree for (A, B) {
     fn copy_from(&mut self, source: &Self) {
         self.0.copy_from(&source.0);
         self.1.copy_from(&source.1);
+    }
+
+    #[inline(always)]
+    fn prefetch(&self, row: usize) {
+        self.0.prefetch(row);
+        self.1.prefetch(row);
     }
 
     #[inline(always)]
@@ -209,6 +224,12 @@ impl<T: ColumnTree> Columns<T> {
         assert!(row < self.len);
         // SAFETY: every column has `len` rows.
         unsafe { self.tree.row(row) }
+    }
+
+    /// Starts to fetch the row's values into the cache.
+    #[inline(always)]
+    pub fn prefetch(&self, row: usize) {
+        self.tree.prefetch(row);
     }
 
     #[inline]

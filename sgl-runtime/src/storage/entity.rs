@@ -1,6 +1,8 @@
 //! The trait that `#[sgl::entity]` implements.
 
-use super::{AnyColumns, DescribedEffects, Effects, OwnerColumn, Strides, Table, Vacancy};
+use super::{
+    AnyColumns, DescribedEffects, Effects, FieldSet, OwnerColumn, Strides, Table, Vacancy,
+};
 #[cfg(feature = "serde")]
 use crate::checksum::{Checksum, Failed};
 use crate::id::Id;
@@ -93,6 +95,8 @@ pub trait Entity: Generated + Sized + Send + Sync + 'static {
     #[doc(hidden)]
     fn __view(storage: &Self::Storage, row: usize) -> Self::View<'_>;
     #[doc(hidden)]
+    fn __prefetch(storage: &Self::Storage, row: usize);
+    #[doc(hidden)]
     fn __cloned(view: &Self::View<'_>) -> Self;
     #[doc(hidden)]
     fn __add_strides(storage: &Self::Storage, fields: &[&str], strides: &mut Strides);
@@ -127,6 +131,8 @@ pub trait Entity: Generated + Sized + Send + Sync + 'static {
         results: Self::Results<'r>,
         row: usize,
     ) -> Self::Updating<'a>;
+    #[doc(hidden)]
+    fn __written_by(method: &str) -> FieldSet;
     #[doc(hidden)]
     fn __updating_view<'a>(updating: &'a Self::Updating<'_>) -> Self::View<'a>;
     /// Fails unless the attribute has put `hash_columns!` in its place.

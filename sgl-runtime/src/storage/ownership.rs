@@ -1,7 +1,6 @@
 //! `#[despawn_with]`: finds and removes the entities whose owners are gone.
 
-use std::any::TypeId;
-
+use super::removal::grown_to;
 use super::{Departures, Doomed, EachMember, Entity, Members, Seat, Tables, Viewable};
 use crate::id::Id;
 
@@ -122,7 +121,6 @@ impl Suspects {
 
 /// A table with marked fields, without its type.
 pub(super) trait Dependents {
-    fn table(&self) -> TypeId;
     fn each_column(&self, visit: &mut dyn FnMut(&dyn OwnerColumn));
     /// See [`Suspects::serials`].
     fn suspect_rows(&self, despawns: u64) -> Option<Vec<u32>>;
@@ -152,8 +150,8 @@ pub(crate) fn remove_orphans(tables: &mut Tables, departures: &mut Departures) {
 /// Checks the suspects, which then stop being suspects.
 fn find_orphans(tables: &mut Tables) -> Vec<Seat> {
     let (mut orphans, mut checked) = (Vec::new(), Vec::new());
-    for dependents in tables.dependents() {
-        let (table, mut despawns) = (dependents.table(), 0_u64);
+    for (table, dependents) in tables.dependents() {
+        let mut despawns = 0_u64;
         dependents.each_column(&mut |it| despawns = despawns.wrapping_add(it.despawns(tables)));
         let rows = dependents.suspect_rows(despawns);
         let mut add = |row| orphans.push(Seat { table, row });
@@ -167,9 +165,10 @@ fn find_orphans(tables: &mut Tables) -> Vec<Seat> {
 }
 
 /// For each owner, a linked list of what it owns.
+#[derive(Default)]
 struct Links {
     /// By table and row, the owner's latest link.
-    latest: Vec<(TypeId, Vec<Option<usize>>)>,
+    latest: Vec<Vec<Option<usize>>>,
     links: Vec<Link>,
 }
 
@@ -180,14 +179,8 @@ struct Link {
 
 impl Links {
     fn of(tables: &Tables) -> Self {
-        // Only an entity that has an owner itself can follow one.
-        let tables_and_rows = tables.dependents().map(|it| (it.table(), Vec::new()));
-        let mut this = Self {
-            latest: tables_and_rows.collect(),
-            links: Vec::new(),
-        };
-        for dependents in tables.dependents() {
-            let table = dependents.table();
+        let mut this = Self::default();
+        for (table, dependents) in tables.dependents() {
             let mut add = |row, owner| this.add(owner, Seat { table, row });
             dependents.each_column(&mut |column| column.each_owned(tables, &mut add));
         }
@@ -195,17 +188,14 @@ impl Links {
     }
 
     fn add(&mut self, owner: Seat, owned: Seat) {
-        if let Some((_, rows)) = self.latest.iter_mut().find(|it| it.0 == owner.table) {
-            let row = owner.row as usize;
-            rows.resize(rows.len().max(row + 1), None);
-            let earlier = rows[row].replace(self.links.len());
-            self.links.push(Link { owned, earlier });
-        }
+        let rows = grown_to(&mut self.latest, owner.table.index());
+        let earlier = grown_to(rows, owner.row as usize).replace(self.links.len());
+        self.links.push(Link { owned, earlier });
     }
 
     fn owned_by(&self, owner: Seat) -> impl Iterator<Item = Seat> {
-        let rows = self.latest.iter().find(|it| it.0 == owner.table);
-        let latest = rows.and_then(|(_, rows)| *rows.get(owner.row as usize)?);
+        let rows = self.latest.get(owner.table.index());
+        let latest = rows.and_then(|rows| *rows.get(owner.row as usize)?);
         std::iter::successors(latest, |&at| self.links[at].earlier).map(|at| self.links[at].owned)
     }
 }

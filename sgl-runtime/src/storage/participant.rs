@@ -4,13 +4,14 @@
 use std::any::TypeId;
 use std::fmt;
 
-use super::{Entity, FieldSet, Includes, Members, Table, Tables, Viewable, WithMember};
+use super::tables::TableNumber;
+use super::{Entity, FieldSet, Includes, Members, Tables, Viewable, WithMember};
 use crate::id::{Id, short_type_name};
 
 /// Where a live entity is: its table and its row.
 #[derive(Clone, Copy)]
 pub struct Seat {
-    pub(super) table: TypeId,
+    pub(super) table: TableNumber,
     pub(super) row: u32,
 }
 
@@ -62,8 +63,9 @@ pub struct Vacancy(usize);
 impl Vacancy {
     #[inline(always)]
     pub fn take<T>(&self, column: &mut [T]) -> T {
-        // SAFETY: `take_out`'s caller leaves the slot alone, and `Generated` takes it once.
-        unsafe { (&raw const column[self.0]).read() }
+        // SAFETY: a seat's row is in every column. `take_out`'s caller leaves the slot alone, and
+        // `Generated` takes it once.
+        unsafe { column.as_ptr().add(self.0).read() }
     }
 
     /// `value` may be unaligned, as an entity may be packed.
@@ -73,8 +75,14 @@ impl Vacancy {
         reason = "only code that has promised `Generated` gets a vacancy"
     )]
     pub fn fill<T>(&self, column: &mut [T], value: *const T) {
-        // SAFETY: `Generated` passes a field of the entity, which `put_back`'s caller forgets.
-        unsafe { (&raw mut column[self.0]).write(value.read_unaligned()) }
+        // SAFETY: the row is there, as in `take`. `Generated` passes a field of the entity, which
+        // `put_back`'s caller forgets.
+        unsafe {
+            column
+                .as_mut_ptr()
+                .add(self.0)
+                .write(value.read_unaligned())
+        }
     }
 }
 
@@ -87,13 +95,26 @@ impl Tables {
             type Output = Option<Seat>;
             #[inline(always)]
             fn visit<M: Entity>(self, id: Id<M>) -> Option<Seat> {
-                Some(Seat {
-                    table: TypeId::of::<Table<M>>(),
-                    row: self.0.get().row_of(id)?,
-                })
+                let (table, rows) = self.0.numbered::<M>()?;
+                let row = rows.index().row(id.to_bits())?;
+                Some(Seat { table, row })
             }
         }
         E::__members().with(id, Find(self))?
+    }
+
+    /// Starts to fetch the entity into the cache.
+    #[inline(always)]
+    pub(crate) fn prefetch<E: Viewable>(&self, id: Id<E>) {
+        struct Fetch<'a>(&'a Tables);
+        impl<E: Viewable> WithMember<E> for Fetch<'_> {
+            type Output = ();
+            #[inline(always)]
+            fn visit<M: Entity>(self, id: Id<M>) {
+                self.0.get().prefetch(id);
+            }
+        }
+        E::__members().with(id, Fetch(self));
     }
 
     /// # Safety
@@ -101,12 +122,13 @@ impl Tables {
     /// taken, removed or dropped. Rows may be added.
     #[inline(always)]
     pub(crate) unsafe fn take_out<E: Viewable>(&mut self, id: Id<E>, seat: Seat) -> E {
-        let columns = self.columns_at(id, seat, FieldSet::Only(&[]));
+        // SAFETY: the caller's promise.
+        let columns = unsafe { self.columns_at(id, seat, FieldSet::Only(&[])) };
         E::__move_out(columns, &Vacancy(seat.row as usize))
     }
 
     /// # Safety
-    /// `seat` was emptied by [`Self::take_out`], and `entity` is not used or dropped afterwards.
+    /// [`Self::take_out`] had this `id` and `seat`, and `entity` is not used or dropped afterwards.
     #[inline(always)]
     pub(crate) unsafe fn put_back<E: Viewable>(
         &mut self,
@@ -115,13 +137,17 @@ impl Tables {
         entity: &E,
         written: FieldSet,
     ) {
-        let columns = self.columns_at(id, seat, written);
+        // SAFETY: the caller's promise.
+        let columns = unsafe { self.columns_at(id, seat, written) };
         E::__move_in(columns, &Vacancy(seat.row as usize), entity);
     }
 
     /// The columns of the table that has `id`, in which only that row is to be written.
+    ///
+    /// # Safety
+    /// `seat` is that of `id`.
     #[inline(always)]
-    fn columns_at<E: Viewable>(
+    unsafe fn columns_at<E: Viewable>(
         &mut self,
         id: Id<E>,
         seat: Seat,
@@ -136,7 +162,9 @@ impl Tables {
                 E: Includes<M>,
             {
                 let Self(tables, seat, written) = self;
-                E::__narrow_columns_mut(tables.get_mut::<M>().columns_for_row(seat.row, written))
+                // SAFETY: the seat was found for the same member.
+                let table = unsafe { tables.at_mut::<M>(seat.table) };
+                E::__narrow_columns_mut(table.columns_for_row(seat.row, written))
             }
         }
         let columns = E::__members().with(id, Open(self, seat, written));

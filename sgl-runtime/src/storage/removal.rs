@@ -1,49 +1,39 @@
 //! Entities that are despawned one by one, and leave their tables together.
 
-use std::any::{Any, TypeId};
+use std::any::Any;
 
+use super::tables::TableNumber;
 use super::{Entity, Seat, Tables};
 use crate::id::Id;
 use crate::support::type_map::TypeMap;
 
 /// Despawned entities that still have their rows. Closing each gap at once would be quadratic.
 #[derive(Default)]
-pub(crate) struct Doomed(Vec<DoomedRows>);
-
-struct DoomedRows {
-    table: TypeId,
-    /// A bit for each row.
-    words: Vec<u64>,
+pub(crate) struct Doomed {
+    /// For each table, a bit for each row.
+    tables: Vec<Vec<u64>>,
 }
 
 impl Doomed {
     #[inline(always)]
     pub fn contains(&self, seat: Seat) -> bool {
-        let rows = self.0.iter().find(|rows| rows.table == seat.table);
-        rows.and_then(|rows| rows.words.get(seat.row as usize / 64))
+        (self.tables.get(seat.table.index()))
+            .and_then(|words| words.get(seat.row as usize / 64))
             .is_some_and(|word| word >> (seat.row % 64) & 1 == 1)
     }
 
     /// Returns whether it is new.
     pub fn insert(&mut self, Seat { table, row }: Seat) -> bool {
-        let known = self.0.iter().position(|rows| rows.table == table);
-        let at = known.unwrap_or_else(|| {
-            let words = Vec::new();
-            self.0.push(DoomedRows { table, words });
-            self.0.len() - 1
-        });
-        let (words, word, bit) = (&mut self.0[at].words, row as usize / 64, 1 << (row % 64));
-        if words.len() <= word {
-            words.resize(word + 1, 0);
-        }
-        let is_new = words[word] & bit == 0;
-        words[word] |= bit;
+        let words = grown_to(&mut self.tables, table.index());
+        let (word, bit) = (grown_to(words, row as usize / 64), 1 << (row % 64));
+        let is_new = *word & bit == 0;
+        *word |= bit;
         is_new
     }
 
     /// Takes them out of their tables, which are in id order.
     pub fn remove(self, tables: &mut Tables, departures: &mut Departures) {
-        for DoomedRows { table, words } in self.0 {
+        for (table, words) in self.tables.into_iter().enumerate() {
             let mut rows = Vec::new();
             for (first, mut word) in (0..).step_by(64).zip(words) {
                 while word != 0 {
@@ -51,9 +41,19 @@ impl Doomed {
                     word &= word - 1;
                 }
             }
-            tables.remove(table, &rows, departures);
+            if !rows.is_empty() {
+                tables.remove(TableNumber::new(table), &rows, departures);
+            }
         }
     }
+}
+
+/// The item at `index`, after adding defaults up to it.
+pub(super) fn grown_to<T: Default>(items: &mut Vec<T>, index: usize) -> &mut T {
+    if items.len() <= index {
+        items.resize_with(index + 1, T::default);
+    }
+    &mut items[index]
 }
 
 /// The ids that a tick has despawned, ascending within each type.

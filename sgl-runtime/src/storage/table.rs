@@ -93,23 +93,35 @@ impl<E: Entity> Table<E> {
         )
     }
 
+    /// Starts to fetch the entity's state into the cache, if it exists.
+    #[inline(always)]
+    pub(super) fn prefetch(&self, id: Id<E>) {
+        if let Some(row) = self.index.rank(id.to_bits()) {
+            E::__prefetch(&self.storage, row as usize);
+        }
+    }
+
     pub(crate) fn columns(&self) -> E::Columns<'_> {
         E::__columns(&self.storage)
     }
 
     pub(crate) fn columns_mut(&mut self) -> (&[Id<E>], E::ColumnsMut<'_>) {
-        self.columns_to_update(FieldSet::Unknown)
+        self.columns_to_update([FieldSet::Unknown])
     }
 
-    /// The columns, for an update that writes only `written`.
-    pub(crate) fn columns_to_update(&mut self, written: FieldSet) -> (&[Id<E>], E::ColumnsMut<'_>) {
-        if Self::may_change_owners(written) {
-            self.suspects = Suspects::ALL;
+    /// The columns, for an update that writes only what is in `written`.
+    pub(crate) fn columns_to_update(
+        &mut self,
+        written: impl IntoIterator<Item = FieldSet>,
+    ) -> (&[Id<E>], E::ColumnsMut<'_>) {
+        for fields in written {
+            if Self::may_change_owners(fields) {
+                self.suspects = Suspects::ALL;
+            }
+            self.storage.write_only(fields);
         }
-        (
-            self.ids.slices(),
-            E::__columns_mut(self.storage.write_only(written)),
-        )
+        let storage = self.storage.write_only(FieldSet::Only(&[]));
+        (self.ids.slices(), E::__columns_mut(storage))
     }
 
     pub(super) fn count_tick(&mut self) {
@@ -240,11 +252,16 @@ impl<E: Entity> Table<E> {
         })
     }
 
-    #[inline]
+    #[inline(always)]
     pub(super) fn expect_changes(&mut self) {
         if self.ordered_copy.get_mut().is_some() {
-            self.ordered_copy.take();
+            self.drop_ordered_copy();
         }
+    }
+
+    #[cold]
+    fn drop_ordered_copy(&mut self) {
+        self.ordered_copy.take();
     }
 
     /// Leaves the table empty if a `clone` or a `drop` panics.
@@ -272,10 +289,6 @@ fn ending_with(tail: Vec<u32>, rows: usize) -> Vec<u32> {
 }
 
 impl<E: Entity> Dependents for Table<E> {
-    fn table(&self) -> TypeId {
-        TypeId::of::<Self>()
-    }
-
     fn each_column(&self, visit: &mut dyn FnMut(&dyn OwnerColumn)) {
         E::__each_owner_column(self.columns(), visit);
     }

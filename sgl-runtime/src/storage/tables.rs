@@ -1,6 +1,8 @@
 //! The tables of all types. A type gets one when it is first changed.
 
-use std::any::{Any, TypeId};
+use std::any::Any;
+#[cfg(feature = "serde")]
+use std::any::TypeId;
 use std::mem;
 
 use super::ownership::Dependents;
@@ -68,6 +70,22 @@ impl<E: Entity> AnyTable for Table<E> {
     }
 }
 
+/// A table's place among those of one world. It never changes.
+#[derive(Clone, Copy)]
+pub(super) struct TableNumber(u32);
+
+impl TableNumber {
+    #[inline(always)]
+    pub fn new(index: usize) -> Self {
+        Self(index as u32)
+    }
+
+    #[inline(always)]
+    pub fn index(self) -> usize {
+        self.0 as usize
+    }
+}
+
 pub struct Tables(Lender<TypeMap<dyn AnyTable>, RowOrder>);
 
 impl Default for Tables {
@@ -87,6 +105,24 @@ impl Tables {
         let table: &mut Table<E> = self.0.get_or_insert(|| Box::new(Table::<E>::empty()));
         table.expect_changes();
         table
+    }
+
+    /// `None` if the type has no table yet.
+    #[inline(always)]
+    pub(super) fn numbered<E: Entity>(&self) -> Option<(TableNumber, &Table<E>)> {
+        let (index, table) = self.0.find()?;
+        Some((TableNumber::new(index), table))
+    }
+
+    /// Only for a tick, in which no table has an ordered copy to drop.
+    ///
+    /// # Safety
+    /// [`Self::numbered`] gave `number` for `E`.
+    #[inline(always)]
+    pub(super) unsafe fn at_mut<E: Entity>(&mut self, number: TableNumber) -> &mut Table<E> {
+        let table: *mut dyn AnyTable = self.0.at_mut(number.index());
+        // SAFETY: the caller's promise.
+        unsafe { &mut *table.cast::<Table<E>>() }
     }
 
     /// What `make` gives, kept until a table may have changed. So it can point into the tables.
@@ -113,21 +149,18 @@ impl Tables {
     }
 
     /// Removes ascending `rows` from a table in id order.
-    pub(super) fn remove(&mut self, table: TypeId, rows: &[u32], departures: &mut Departures) {
-        if let Some(table) = self.0.by_type_mut(table) {
-            table.depart(rows, departures);
-        }
+    pub(super) fn remove(&mut self, table: TableNumber, rows: &[u32], departures: &mut Departures) {
+        self.0.at_mut(table.index()).depart(rows, departures);
     }
 
     /// The tables that have `#[despawn_with]` fields.
-    pub(super) fn dependents(&self) -> impl Iterator<Item = &dyn Dependents> {
-        self.0.values().filter_map(AnyTable::as_dependents)
+    pub(super) fn dependents(&self) -> impl Iterator<Item = (TableNumber, &dyn Dependents)> {
+        let tables = self.0.values().enumerate();
+        tables.filter_map(|(at, table)| Some((TableNumber::new(at), table.as_dependents()?)))
     }
 
-    pub(super) fn clear_suspects(&mut self, table: TypeId, despawns: u64) {
-        if let Some(table) = self.0.by_type_mut(table) {
-            table.clear_suspects(despawns);
-        }
+    pub(super) fn clear_suspects(&mut self, table: TableNumber, despawns: u64) {
+        self.0.at_mut(table.index()).clear_suspects(despawns);
     }
 
     /// The number of rows in the largest table.

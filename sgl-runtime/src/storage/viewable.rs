@@ -4,7 +4,7 @@ use std::marker::PhantomData;
 
 use super::members::{Includes, Members};
 use super::strides::NamedColumns;
-use super::{Entity, Generated, Ref, Table, Tables, Vacancy};
+use super::{Entity, FieldSet, Generated, Ref, Table, Tables, Vacancy};
 use crate::id::Id;
 
 /// An entity type or a group: whatever has views and ids. Use it as a bound; only
@@ -68,6 +68,8 @@ pub trait Viewable: Generated + Sized + Send + Sync + 'static {
         row: usize,
     ) -> Self::Updating<'a>;
     #[doc(hidden)]
+    fn __written_by(method: &str) -> FieldSet;
+    #[doc(hidden)]
     fn __updating_view<'a>(updating: &'a Self::Updating<'_>) -> Self::View<'a>;
 }
 
@@ -127,6 +129,10 @@ impl<E: Entity> Viewable for E {
         row: usize,
     ) -> Self::Updating<'a> {
         <E as Entity>::__updating(columns, at, results, row)
+    }
+
+    fn __written_by(method: &str) -> FieldSet {
+        <E as Entity>::__written_by(method)
     }
 
     #[inline(always)]

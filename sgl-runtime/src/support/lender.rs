@@ -62,8 +62,13 @@ impl<T, K> DerefMut for Lender<T, K> {
     #[inline(always)]
     fn deref_mut(&mut self) -> &mut T {
         if self.derived.get_mut().is_some() {
-            self.derived.take();
+            forget(&mut self.derived);
         }
         &mut self.value
     }
+}
+
+#[cold]
+fn forget<K>(derived: &mut Link<K>) {
+    derived.take();
 }

@@ -44,7 +44,9 @@ impl<'a, T> Scatter<'a, T> {
 #[inline(always)]
 pub fn prefetch<T>(item: *const T) {
     let first = item.cast::<i8>();
-    for _byte in [first, first.wrapping_add(size_of::<T>().saturating_sub(1))] {
+    let ends = [first, first.wrapping_add(size_of::<T>().saturating_sub(1))];
+    // An item no larger than its alignment lies in one cache line.
+    for &_byte in &ends[..1 + usize::from(size_of::<T>() > align_of::<T>())] {
         // SAFETY: it is only a hint, for any address, and every x86-64 has it.
         #[cfg(target_arch = "x86_64")]
         unsafe {

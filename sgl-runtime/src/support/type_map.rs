@@ -23,7 +23,7 @@ impl<V: ?Sized> Default for TypeMap<V> {
 
 impl<V: ?Sized + Any> TypeMap<V> {
     #[inline]
-    fn position(&self, key: TypeId) -> Option<usize> {
+    pub fn position(&self, key: TypeId) -> Option<usize> {
         let hinted = usize::from(self.hints[hint_for(key)]);
         match self.entries.get(hinted) {
             Some((found, _)) if *found == key => Some(hinted),
@@ -38,9 +38,16 @@ impl<V: ?Sized + Any> TypeMap<V> {
 
     #[inline]
     pub fn get<T: Any>(&self) -> Option<&T> {
-        let value: *const V = &*self.entries[self.position(TypeId::of::<T>())?].1;
+        Some(self.find()?.1)
+    }
+
+    /// The same, after the value's position in [`Self::values`].
+    #[inline(always)]
+    pub fn find<T: Any>(&self) -> Option<(usize, &T)> {
+        let at = self.position(TypeId::of::<T>())?;
+        let value: *const V = &*self.entries[at].1;
         // SAFETY: `insert` files every value under the id of its own concrete type.
-        Some(unsafe { &*value.cast::<T>() })
+        Some((at, unsafe { &*value.cast::<T>() }))
     }
 
     /// The value of type `T`. `make` must box a `T`.
@@ -61,9 +68,10 @@ impl<V: ?Sized + Any> TypeMap<V> {
         (at, unsafe { &mut *value.cast::<T>() })
     }
 
-    pub fn by_type_mut(&mut self, key: TypeId) -> Option<&mut V> {
-        let at = self.position(key)?;
-        Some(&mut self.entries[at].1)
+    /// The value at a [`position`](Self::position), which never changes.
+    #[inline(always)]
+    pub fn at_mut(&mut self, position: usize) -> &mut V {
+        &mut self.entries[position].1
     }
 
     /// The value that has the same concrete type as `like`.

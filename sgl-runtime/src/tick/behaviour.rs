@@ -189,8 +189,12 @@ impl<E: Viewable, P: Progress> EachMember<E> for Store<'_, E, P> {
     where
         E: Includes<M>,
     {
-        let columns =
-            E::__narrow_columns_mut(self.tables.get_mut::<M>().columns_to_update(self.written).1);
+        let columns = E::__narrow_columns_mut(
+            self.tables
+                .get_mut::<M>()
+                .columns_to_update([self.written])
+                .1,
+        );
         let column = (self.column)(columns, PhantomData);
         let first = self.first_row;
         self.first_row += column.len();

@@ -20,7 +20,7 @@ pub use outcome::{Outcome, Timing};
 pub use preview::Preview;
 pub use script::{lone_script, script};
 pub use step::{Step, step};
-pub use update::{EffectsAreReadOnlyInUpdates, Place, update};
+pub use update::{EffectsAreReadOnlyInUpdates, NoMethods, Place, update};
 
 use self::behaviour::NewProgress;
 use self::script::QueryPhase;

@@ -96,6 +96,25 @@ impl<E: Viewable> Identity<E> {
     }
 }
 
+/// What an update's `self` answers if its type has no `#[sgl::methods]`, which adds an inherent function.
+pub trait NoMethods {
+    fn __sgl_written_by(_method: &str) -> FieldSet {
+        FieldSet::Unknown
+    }
+}
+
+impl<T> NoMethods for T {}
+
+/// What an update writes itself, and what the methods write that are among `written` as `name()`.
+fn with_methods<E: Viewable>(written: FieldSet) -> impl Iterator<Item = FieldSet> {
+    let names = match written {
+        FieldSet::Only(names) => names,
+        FieldSet::Unknown => &[],
+    };
+    let methods = names.iter().filter_map(|name| name.strip_suffix("()"));
+    methods.map(E::__written_by).chain([written])
+}
+
 pub struct Update<E, F> {
     /// The names that follow `self.` in the body.
     mentioned: &'static [&'static str],
@@ -186,7 +205,9 @@ where
     }
 
     fn list_writes(&self, writes: &mut Vec<(TypeId, FieldSet)>) {
-        writes.extend(member_types::<E>().into_iter().map(|it| (it, self.written)));
+        for member in member_types::<E>() {
+            writes.extend(with_methods::<E>(self.written).map(|fields| (member, fields)));
+        }
     }
 
     fn finish_effects(&self, tables: &Tables, effects: &mut Effects) {
@@ -252,7 +273,7 @@ impl<E: Viewable> EachMember<E> for InShares<'_, '_, E> {
         };
         let (queues, ticks) = (&mut *phase.queues, phase.ticks);
         phase.tables.split::<M>(|table, tables| {
-            let (ids, columns) = table.columns_to_update(self.written);
+            let (ids, columns) = table.columns_to_update(with_methods::<E>(self.written));
             let mut columns = E::__narrow_columns_mut(columns);
             let threads = Threads::when(ids.len() >= PARALLEL_ROWS);
             let size = threads.chunk_for(ids.len());

@@ -20,7 +20,19 @@ struct Tree {
 #[sgl::methods]
 impl Tree {
     fn lean(&mut self) {
-        self.pos.x += 1.0;
+        self.shift(1.0);
+    }
+
+    fn shift(&mut self, way: f32) {
+        self.pos.x += way;
+    }
+
+    fn is_western(&self) -> bool {
+        self.pos.x < SIDE / 2.0
+    }
+
+    fn sprout(&mut self) {
+        self.height += if self.is_western() { 1.0 } else { 2.0 };
     }
 }
 
@@ -174,6 +186,21 @@ fn a_still_type_is_indexed_once_for_all_scripts_and_ticks() {
 fn a_few_askers_build_no_index_over_what_the_tick_moves() {
     let outcome = forest(20_000, 6).tick((nearest(1.0), assign()));
     assert_eq!(only_loop(&outcome).strategy, Strategy::Scan);
+}
+
+#[test]
+fn a_method_moves_only_what_it_may_write() {
+    sgl! {
+        update sprout() for Tree { self.sprout(); }
+    }
+    let world = forest(20_000, 20);
+    let plan = |outcome: Outcome| only_loop(&outcome).strategy;
+    let by_method = plan(world.clone().tick((nearest(1.0), sprout())));
+    assert_ne!(by_method, Strategy::Scan);
+    assert_eq!(
+        plan(world.clone().tick((nearest(1.0), method()))),
+        Strategy::Scan
+    );
 }
 
 #[test]

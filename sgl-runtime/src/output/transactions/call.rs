@@ -5,7 +5,7 @@ use std::mem::ManuallyDrop;
 use super::context::Transacting;
 use super::parameters::Parameters;
 use crate::random::{DrawSequence, RequestDraws};
-use crate::storage::EntityKey;
+use crate::storage::{EntityKey, Tables};
 
 /// What `request` takes.
 #[diagnostic::on_unimplemented(
@@ -16,6 +16,8 @@ pub trait Transaction: Send + 'static {
     fn name(&self) -> &'static str;
     /// The entities that it names, in the order of its parameters.
     fn entities(&self) -> Vec<EntityKey>;
+    /// Starts to fetch those entities into the cache.
+    fn prefetch(&self, tables: &Tables);
     fn run(self, cx: &mut Transacting<'_>, draws: RequestDraws);
 }
 
@@ -47,6 +49,11 @@ impl<P: Parameters, V: Send> Transaction for Call<P, V> {
     }
 
     #[inline(always)]
+    fn prefetch(&self, tables: &Tables) {
+        self.entities.prefetch(tables);
+    }
+
+    #[inline(always)]
     fn run(self, cx: &mut Transacting<'_>, draws: RequestDraws) {
         (self.definition.run)(self.entities, self.values, cx, draws);
     }
@@ -71,6 +78,16 @@ struct Loan<'a, 'w, P: Parameters> {
     cx: &'a mut Transacting<'w>,
     seats: P::Seats,
     held: ManuallyDrop<P::Held>,
+}
+
+impl<P: Parameters> Loan<'_, '_, P> {
+    /// Does what a drop would, which the compiler does not inline.
+    #[inline(always)]
+    fn end(self) {
+        let this = &mut *ManuallyDrop::new(self);
+        // SAFETY: as in `drop`, which now never runs.
+        unsafe { P::put_back(&this.held, this.seats, this.cx.tables()) };
+    }
 }
 
 impl<P: Parameters> Drop for Loan<'_, '_, P> {
@@ -100,4 +117,5 @@ pub fn transact<P: Parameters>(
     let held = ManuallyDrop::new(unsafe { P::take_out(seats, cx.tables()) });
     let mut loan = Loan::<P> { cx, seats, held };
     body(P::lend(&mut loan.held), loan.cx, &mut draws.sequence());
+    loan.end();
 }

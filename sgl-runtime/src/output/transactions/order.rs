@@ -46,77 +46,107 @@ pub(super) fn normalised(key: impl RequestKey) -> f64 {
     }
 }
 
-/// A request's key, and where the request is kept.
+/// A key's position in the queue, and the part of the keys' range that it lies in.
 #[derive(Clone, Copy, Default)]
-pub(super) struct Turn {
-    pub key: f64,
-    pub list: u32,
-    pub slot: u32,
+struct Entry {
+    cell: u32,
+    position: u32,
 }
 
-/// Fewer turns are sorted by comparing.
-const RADIX_TURNS: usize = 1024;
-const DIGIT_BITS: u32 = 11;
-const DIGITS: usize = 1 << DIGIT_BITS;
-const CELLS: u32 = 1 << (2 * DIGIT_BITS);
+/// Fewer keys are sorted by comparing.
+const RADIX_KEYS: usize = 128;
+const MOST_DIGIT_BITS: u32 = 11;
+/// There are about two to this power as many cells as keys, so that few keys share one.
+const SPARE_BITS: u32 = 5;
 
-/// A stable sort. `spare` is scratch memory.
-///
-/// It cuts the keys' range into equal cells, sorts by cell in two counting passes, and compares
-/// only the keys that share a cell.
-pub(super) fn sort(turns: &mut [Turn], spare: &mut Vec<Turn>) {
-    let by_key = |a: &Turn, b: &Turn| a.key.total_cmp(&b.key);
-    if turns.is_sorted_by(|a, b| by_key(a, b).is_le()) {
-        return;
-    }
-    if turns.len() < RADIX_TURNS {
-        return turns.sort_by(by_key);
-    }
-    let cell = cells(turns);
-    let low = |turn: &Turn| cell(turn) as usize % DIGITS;
-    let high = |turn: &Turn| (cell(turn) >> DIGIT_BITS) as usize % DIGITS;
-    spare.resize(turns.len(), Turn::default());
-    deal(turns, spare, low);
-    deal(spare, turns, high);
-    for tied in turns.chunk_by_mut(|a, b| cell(a) == cell(b)) {
-        if tied.len() > 1 {
-            tied.sort_by(by_key);
-        }
-    }
+/// Memory for sorting items by their keys.
+#[derive(Default)]
+pub(super) struct Sorter<T> {
+    entries: Vec<Entry>,
+    spare: Vec<Entry>,
+    sorted: Vec<T>,
 }
 
-/// Gives each key a cell below [`CELLS`]. A greater key never has an earlier cell.
-fn cells(turns: &[Turn]) -> impl Fn(&Turn) -> u32 + use<> {
-    let (mut least, mut greatest) = (f64::MAX, f64::MIN);
-    for key in turns.iter().map(|turn| turn.key) {
-        if key < least && key.is_finite() {
-            least = key;
+impl<T: Copy> Sorter<T> {
+    /// A stable sort. Each item has one of `keys`, which are [`normalised`].
+    pub fn sorted<'a>(&'a mut self, items: &'a [T], keys: &[f64]) -> &'a [T] {
+        if keys.is_sorted_by(|a, b| a <= b) {
+            return items;
         }
-        if key > greatest && key.is_finite() {
-            greatest = key;
-        }
-    }
-    let scale = f64::from(CELLS) / (greatest - least);
-    move |turn| {
-        if turn.key <= greatest {
-            (((turn.key - least) * scale) as u32).min(CELLS - 1)
+        let entries = &mut self.entries;
+        entries.clear();
+        if keys.len() < RADIX_KEYS {
+            entries.extend((0..keys.len() as u32).map(|position| Entry { cell: 0, position }));
         } else {
-            CELLS - 1
+            sort_by_cell(entries, &mut self.spare, keys);
+        }
+        let key = |entry: &Entry| &keys[entry.position as usize];
+        for tied in entries.chunk_by_mut(|a, b| a.cell == b.cell) {
+            if tied.len() > 1 {
+                tied.sort_by(|a, b| key(a).total_cmp(key(b)));
+            }
+        }
+        self.sorted.clear();
+        (self.sorted).extend(entries.iter().map(|entry| items[entry.position as usize]));
+        &self.sorted
+    }
+}
+
+/// Adds an entry for each key. It cuts their range into equal cells, and sorts by cell in two stable
+/// counting passes.
+fn sort_by_cell(entries: &mut Vec<Entry>, spare: &mut Vec<Entry>, keys: &[f64]) {
+    let bits = ((keys.len().ilog2() + 1 + SPARE_BITS) / 2).min(MOST_DIGIT_BITS);
+    let cell = cells(keys, 1 << (2 * bits));
+    let low = |entry: &Entry| entry.cell as usize & ((1 << bits) - 1);
+    let high = |entry: &Entry| (entry.cell >> bits) as usize;
+    let [lows, highs] = &mut [[0; 1 << MOST_DIGIT_BITS]; 2];
+    entries.extend(keys.iter().enumerate().map(|(position, &key)| {
+        let entry = Entry {
+            cell: cell(key),
+            position: position as u32,
+        };
+        lows[low(&entry)] += 1;
+        highs[high(&entry)] += 1;
+        entry
+    }));
+    spare.resize(entries.len(), Entry::default());
+    deal(entries, spare, &mut lows[..1 << bits], low);
+    deal(spare, entries, &mut highs[..1 << bits], high);
+}
+
+/// Gives each key one of `count` cells. A greater key never has an earlier cell.
+fn cells(keys: &[f64], count: u32) -> impl Fn(f64) -> u32 + use<> {
+    let (least, greatest) = finite_range(keys);
+    let (scale, last) = (f64::from(count) / (greatest - least), count - 1);
+    move |key| {
+        if key <= greatest {
+            (((key - least) * scale) as u32).min(last)
+        } else {
+            last
         }
     }
 }
 
-/// One pass of a counting sort.
-fn deal(from: &[Turn], to: &mut [Turn], digit: impl Fn(&Turn) -> usize) {
-    let mut places = [0_u32; DIGITS];
-    from.iter().for_each(|turn| places[digit(turn)] += 1);
-    let mut total = 0;
-    for place in &mut places {
-        total += mem::replace(place, total);
+fn finite_range(keys: &[f64]) -> (f64, f64) {
+    let (mut least, mut greatest) = (f64::MAX, f64::MIN);
+    for &key in keys {
+        // Rare, so that one key need not wait for the one before it.
+        if !(key >= least && key <= greatest) && key.is_finite() {
+            (least, greatest) = (least.min(key), greatest.max(key));
+        }
     }
-    for turn in from {
-        let place = &mut places[digit(turn)];
-        to[*place as usize] = *turn;
+    (least, greatest)
+}
+
+/// One pass of a counting sort. `counts` has how often each digit occurs.
+fn deal(from: &[Entry], to: &mut [Entry], counts: &mut [u32], digit: impl Fn(&Entry) -> usize) {
+    let mut total = 0;
+    for count in &mut *counts {
+        total += mem::replace(count, total);
+    }
+    for entry in from {
+        let place = &mut counts[digit(entry)];
+        to[*place as usize] = *entry;
         *place += 1;
     }
 }

@@ -109,6 +109,7 @@ pub trait Parameters: Send + 'static {
     type Lent<'a>;
 
     fn each_key(&self, visit: &mut impl FnMut(EntityKey));
+    fn prefetch(&self, tables: &Tables);
     #[inline(always)]
     fn names_one_twice(&self) -> bool {
         false
@@ -161,6 +162,13 @@ impl<E: Viewable, A: Access> Parameters for Required<E, A> {
     }
 
     #[inline(always)]
+    fn prefetch(&self, tables: &Tables) {
+        if let Some(id) = self.0 {
+            tables.prefetch(id);
+        }
+    }
+
+    #[inline(always)]
     fn seats(&self, cx: &mut Transacting<'_>) -> Option<Self::Seats> {
         let id = self.0?;
         Some((id, cx.seat(id)?))
@@ -198,6 +206,11 @@ impl<E: Viewable, A: Access> Parameters for Optional<E, A> {
     }
 
     #[inline(always)]
+    fn prefetch(&self, tables: &Tables) {
+        self.0.prefetch(tables);
+    }
+
+    #[inline(always)]
     fn seats(&self, cx: &mut Transacting<'_>) -> Option<Self::Seats> {
         Some(self.0.seats(cx))
     }
@@ -230,6 +243,8 @@ impl Parameters for () {
     #[inline(always)]
     fn each_key(&self, _: &mut impl FnMut(EntityKey)) {}
     #[inline(always)]
+    fn prefetch(&self, _: &Tables) {}
+    #[inline(always)]
     fn seats(&self, _: &mut Transacting<'_>) -> Option<()> {
         Some(())
     }
@@ -250,6 +265,12 @@ impl<A: Parameters, B: Parameters> Parameters for (A, B) {
     fn each_key(&self, visit: &mut impl FnMut(EntityKey)) {
         self.0.each_key(visit);
         self.1.each_key(visit);
+    }
+
+    #[inline(always)]
+    fn prefetch(&self, tables: &Tables) {
+        self.0.prefetch(tables);
+        self.1.prefetch(tables);
     }
 
     #[inline(always)]

@@ -47,6 +47,8 @@ enum Measurement {
     Healers,
     /// The planner's choice against each forced strategy, by workload and size
     Planner,
+    /// What a request of a transaction costs
+    Requests,
     /// `clone_from` against copying the same bytes
     Snapshot,
 }
@@ -93,6 +95,7 @@ fn run(
         #[cfg(feature = "examples")]
         Measurement::Healers => measure::healers::run(&options),
         Measurement::Planner => measure::planner::run(&options),
+        Measurement::Requests => measure::requests::run(&options),
         Measurement::Snapshot => measure::snapshot::run(&options),
     }?;
     let timed = !matches!(

@@ -4,7 +4,7 @@ use crate::race::Entrant;
 use crate::sim::Observation;
 
 /// The second step catches what the first left behind, such as a stale index or an uncleared sum.
-const STEPS: usize = 2;
+pub const STEPS: usize = 2;
 
 #[derive(Clone, Copy)]
 pub struct Tolerance {

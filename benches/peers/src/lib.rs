@@ -3,6 +3,7 @@
 //! In each folder `mod.rs` has the rule and the list of peers, `libraries` those that use a library,
 //! and the other files the hand-written ones. Each `observe` says what is compared.
 
+pub mod agents;
 pub mod armies;
 pub mod battle;
 #[cfg(feature = "libraries")]

@@ -8,6 +8,7 @@ pub mod healers;
 pub mod memory;
 pub mod plan;
 pub mod planner;
+pub mod requests;
 pub mod scaling;
 pub mod snapshot;
 #[cfg(feature = "spellings")]

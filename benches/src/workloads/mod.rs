@@ -1,5 +1,6 @@
 //! Each workload in sgl, written as a designer would, and its targets.
 
+mod agents;
 #[cfg(feature = "examples")]
 pub mod battle;
 pub mod boids;
@@ -28,5 +29,7 @@ pub fn all() -> Vec<Workload> {
         #[cfg(feature = "examples")]
         battle::workload(),
         churn::workload(),
+        agents::schelling::workload(),
+        agents::pasture::workload(),
     ]
 }

@@ -30,7 +30,47 @@ pub struct Unit {
     pub damage: f32,
 }
 
+#[sgl::methods]
+impl Unit {
+    pub fn is_hurt(&self) -> bool {
+        METHOD
+        self.health < 5.0
+    }
+
+    pub fn heal(&mut self) {
+        self.health += 1.0;
+    }
+}
+
+#[sgl::entity]
+pub struct Shop {
+    pub stock: u32,
+    #[despawn_with]
+    pub keeper: Id<Unit>,
+    pub day: Trade,
+}
+
+#[sgl::group(Unit)]
+pub struct Body {
+    pub pos: Vec2,
+}
+
 sgl! {
+    transaction buy(buyer: &mut Unit, shop: &mut Shop, price: f32) {
+        TRANSACTION
+        buyer.health -= price;
+        shop.stock -= 1;
+    }
+
+    action shout() {}
+
+    behaviour trade() for Shop in day: Trade {
+        let opening: u32 = self.stock;
+        wait 3;
+        BEHAVIOUR
+        world.emit(opening);
+    }
+
     script fight(range: f32) for Unit {
         SCRIPT
         accum crowd: f32 with sum over u in Unit {
@@ -48,8 +88,13 @@ sgl! {
     }
 }
 
-fn main() {}
+fn main() {
+    let mut world = sgl::World::new();
+    HOST
+}
 """
+
+SLOTS = ["METHOD", "TRANSACTION", "BEHAVIOUR", "SCRIPT", "LOOP", "UPDATE", "HOST"]
 
 FIELDS = ["pos", "health", "target", "damage"]
 # Where the line goes, the line with `$` for the cursor, and what must be offered.
@@ -69,7 +114,30 @@ COMPLETIONS = [
     ("LOOP", "crowd <- u.$;", FIELDS),
     ("LOOP", "let d = self.pos.distance(u.$);", FIELDS),
     ("UPDATE", "let x = self.$;", FIELDS),
-    ("UPDATE", "self.$", FIELDS),
+    ("UPDATE", "self.$", FIELDS + ["is_hurt", "heal"]),
+    ("METHOD", "let x = self.$;", ["pos", "health", "is_hurt"]),
+    ("METHOD", "self.$", ["pos", "health", "is_hurt"]),
+    ("LOOP", "if u.is_$ { continue }", ["is_hurt"]),
+    ("HOST", "world.single_mut::<Unit>().$", ["health", "is_hurt", "heal"]),
+    ("SCRIPT", "let x = world.single::<Shop>().$;", ["stock", "keeper"]),
+    ("UPDATE", "let x = world.single::<Shop>().$;", ["stock", "keeper"]),
+    ("UPDATE", "if let Some(s) = world.get(None::<Id<Shop>>) { s.$ }", ["stock"]),
+    ("SCRIPT", "let x = world.$;", ["get", "single"]),
+    ("SCRIPT", "self.$\nworld.emit(1);", FIELDS),
+    ("SCRIPT", "do sho$;", ["shout"]),
+    ("SCRIPT", "request bu$;", ["buy"]),
+    ("SCRIPT", "request bu$", ["buy"]),
+    ("SCRIPT", "request buy(self, world.single::<Shop>(), self.$);", FIELDS),
+    ("SCRIPT", "request buy(self, world.single::<Shop>(), 1.0) by self.$;", FIELDS),
+    ("TRANSACTION", "buyer.$", ["pos", "health", "id", "heal"]),
+    ("TRANSACTION", "let x = shop.st$;", ["stock"]),
+    ("TRANSACTION", "let x = pri$;", ["price"]),
+    ("TRANSACTION", "let x = world.$;", ["spawn", "next_id"]),
+    ("SCRIPT", "accum best with smallest(self.$) over u in Unit { best <- u by u.health; }", FIELDS),
+    ("SCRIPT", "for body in Body { body.$ }", ["pos", "id"]),
+    ("BEHAVIOUR", "self.$", ["stock", "id"]),
+    ("BEHAVIOUR", "wait until self.$;", ["stock"]),
+    ("BEHAVIOUR", "let x = open$;", ["opening"]),
 ]
 # The same, with what the hover must show and the start of the line that defines the name.
 LOOKUPS = [
@@ -79,6 +147,9 @@ LOOKUPS = [
     ("SCRIPT", "let x = ra$nge;", ["range: f32"], "script fight"),
     ("LOOP", "let x = u.hea$lth + ;", ["health: f32"], "pub health"),
     ("UPDATE", "self.hea$lth = 0.0;", ["health"], "pub health"),
+    ("LOOP", "let x = u.is_h$urt();", ["is_hurt"], "pub fn is_hurt"),
+    ("SCRIPT", "request b$uy(self, world.single::<Shop>(), 1.0);", ["buy"], "transaction buy"),
+    ("TRANSACTION", "shop.sto$ck = 0;", ["stock: u32"], "pub stock"),
 ]
 
 
@@ -139,13 +210,13 @@ class Server:
 
 def game_with(slot, line):
     text = GAME
-    for name in ["SCRIPT", "LOOP", "UPDATE"]:
+    for name in SLOTS:
         text = text.replace(name, line if name == slot else "")
     return text
 
 
 def report(what, slot, line, missing):
-    print(f"{'FAIL' if missing else 'ok':4} {what:10} {slot.lower():6} {line}", *missing, sep="  ")
+    print(f"{'FAIL' if missing else 'ok':4} {what:10} {slot.lower():11} {line!r}", *missing, sep="  ")
     return not missing
 
 

@@ -24,9 +24,6 @@ pub struct Squad {
     pub goal: IVec2,
     /// The first waypoint, once the search has reached the start.
     pub route: Option<Id<Node>>,
-
-    #[effect(priority)]
-    found: Option<Id<Node>>,
 }
 
 /// A way to the goal: its length, and the node to go to first.
@@ -63,7 +60,7 @@ sgl! {
         let Some(best) = best else { return };
         best.expanded <- true;
         if best.cell == self.start {
-            self.found <- best.id();
+            request set_out(self, best.id());
             return;
         }
         for step in [(1, 0), (1, 1), (0, 1), (-1, 1), (-1, 0), (-1, -1), (0, -1), (1, -1)] {
@@ -99,8 +96,8 @@ sgl! {
         }
     }
 
-    update set_out() for Squad {
-        self.route = self.route.or(self.found);
+    transaction set_out(squad: &mut Squad, first: Id<Node>) {
+        squad.route = Some(first);
     }
 }
 
@@ -134,5 +131,5 @@ pub fn begin(world: &mut sgl::World, start: IVec2, goal: IVec2) -> Id<Squad> {
 }
 
 pub fn steps() -> impl Step {
-    (expand(), relax(), set_out())
+    (expand(), relax())
 }

@@ -21,9 +21,6 @@ pub struct Ship {
     pub pos: Vec2,
     pub heading: Vec2,
     pub score: u32,
-
-    #[effect(sum)]
-    pub points: u32,
 }
 
 #[sgl::entity]
@@ -40,9 +37,6 @@ pub struct Rock {
     pub pos: Vec2,
     pub vel: Vec2,
     pub radius: f32,
-
-    #[effect(any)]
-    pub hit: bool,
 }
 
 /// Every entity type, for `checksum`.
@@ -60,16 +54,24 @@ sgl! {
     }
 
     script strike() for Bullet {
-        accum struck with argmin over rock in Rock {
+        for rock in Rock {
             let distance = self.pos.distance(rock.pos);
             if distance < rock.radius {
-                struck <- rock.id() by distance;
+                request split(rock, self, self.owner) by distance;
             }
         }
-        if let Some(rock) = struck {
-            rock.hit <- true;
-            self.owner.points <- 1;
-            world.despawn(self.id());
+    }
+
+    /// The bullet and the rock are gone afterwards, so neither scores twice.
+    transaction split(rock: &Rock, bullet: &Bullet, ship: &mut Ship) {
+        ship.score += 1;
+        world.despawn(bullet.id());
+        world.despawn(rock.id());
+        if rock.radius > 2.0 {
+            let aside = rock.vel.perp() * world.random_range(0.2..1.0_f32);
+            for vel in [rock.vel + aside, rock.vel - aside] {
+                world.spawn(Rock { pos: rock.pos, vel, radius: rock.radius / 2.0 });
+            }
         }
     }
 
@@ -78,7 +80,6 @@ sgl! {
         let stick = Vec2::from(input.stick.map(f32::from));
         self.heading = stick.normalize_or(self.heading);
         self.pos = (self.pos + stick).clamp_length_max(ARENA);
-        self.score += self.points;
         if input.fire && world.ticks().is_multiple_of(4) {
             world.spawn(Bullet { owner: self.id(), pos: self.pos, vel: self.heading * 3.0 });
         }
@@ -88,18 +89,6 @@ sgl! {
         self.pos += self.vel;
         if self.pos.abs().max_element() > ARENA {
             world.despawn(self.id());
-        }
-    }
-
-    update split() for Rock {
-        if self.hit {
-            world.despawn(self.id());
-            if self.radius > 2.0 {
-                let aside = self.vel.perp() * world.random_range(0.2..1.0_f32);
-                for vel in [self.vel + aside, self.vel - aside] {
-                    world.spawn(Rock { pos: self.pos, vel, radius: self.radius / 2.0 });
-                }
-            }
         }
     }
 }
@@ -118,7 +107,7 @@ pub fn new_world(seed: u64) -> World {
 }
 
 pub fn advance(world: &mut World, inputs: &[Input]) -> Outcome {
-    world.tick((weather(), strike(), steer(inputs), fly(), split()))
+    world.tick((weather(), strike(), steer(inputs), fly()))
 }
 
 /// A stand-in for a player, who changes their mind too often to be predicted.

@@ -49,6 +49,8 @@ enum Measurement {
     Planner,
     /// What a request of a transaction costs
     Requests,
+    /// Groups and behaviours against the same simulations without them
+    Language,
     /// `clone_from` against copying the same bytes
     Snapshot,
 }
@@ -96,6 +98,7 @@ fn run(
         Measurement::Healers => measure::healers::run(&options),
         Measurement::Planner => measure::planner::run(&options),
         Measurement::Requests => measure::requests::run(&options),
+        Measurement::Language => measure::language::run(&options),
         Measurement::Snapshot => measure::snapshot::run(&options),
     }?;
     let timed = !matches!(

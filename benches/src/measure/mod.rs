@@ -5,6 +5,7 @@ pub mod battle;
 pub mod compare;
 #[cfg(feature = "examples")]
 pub mod healers;
+pub mod language;
 pub mod memory;
 pub mod plan;
 pub mod planner;

@@ -9,6 +9,7 @@ pub mod churn;
 #[path = "../../../examples/healers/sim.rs"]
 pub mod healers;
 pub mod integrate;
+pub mod language;
 pub mod nearest;
 mod particles;
 mod scatter;

@@ -15,7 +15,10 @@ pub fn run(options: &Options) -> Result {
 
 fn compare(options: &Options, [with, without]: [&str; 2], pairs: &[Pair], limit: f64) -> Result {
     let (size, target) = (options.size.unwrap_or(100_000), Target::AtMost(limit));
-    let (heading, verdict) = (format!("{} entities", count(size)), format!("Target: {target}"));
+    let (heading, verdict) = (
+        format!("{} entities", count(size)),
+        format!("Target: {target}"),
+    );
     let mut table = Table::new([&heading, with, without, "Ratio", &verdict]);
     for pair in pairs {
         let entrants = [
@@ -26,7 +29,13 @@ fn compare(options: &Options, [with, without]: [&str; 2], pairs: &[Pair], limit:
         let times = options.race(10).run(&entrants);
         let ratio = times[1] / times[0];
         let figures = [times[1], times[0], ratio].map(number);
-        table.row([pair.name, &figures[0], &figures[1], &figures[2], target.verdict(ratio)]);
+        table.row([
+            pair.name,
+            &figures[0],
+            &figures[1],
+            &figures[2],
+            target.verdict(ratio),
+        ]);
     }
     table.print();
     Ok(())

@@ -156,9 +156,10 @@ pub(super) fn stage(
     let (entity, inline) = (runtime.checked(&entity, &fits), names::inline());
     quote!({
         #check
-        #runtime::behaviour::<#entity, #progress, _>(
+        #runtime::behaviour::<#entity, #progress, _, _>(
             #outline,
             (&#name, |#state, _| #state.#field),
+            |#state| <#progress as #runtime::Progress>::is_due(::core::borrow::Borrow::borrow(&#state.#field)),
             #inline #script,
         )
     })

@@ -3,7 +3,7 @@
 use std::any::TypeId;
 use std::ptr;
 
-use super::{Outbox, Output};
+use super::{Outbox, Output, Route};
 use crate::combine::Fold;
 use crate::id::Id;
 use crate::storage::{Entity, IdIndex, IsEffect, KeyOf, Tables, ValueOf};
@@ -30,12 +30,27 @@ impl Opened<'_> {
             index: &NO_IDS,
         }
     }
+
+    /// # Safety
+    /// Its column holds `F`s, and it is a shortcut of a [`DirectSends`] that is borrowed mutably.
+    #[inline(always)]
+    unsafe fn add<F: Fold>(&self, serial: u64, value: F::Value, key: F::Key) {
+        if let Some(row) = self.index.rank(serial) {
+            assert!((row as usize) < self.rows);
+            // SAFETY: the column has that many rows. Only `open` has touched the effects since,
+            // and a column keeps its buffer once it has been opened.
+            let fold = unsafe { &mut *self.folds.cast::<F>().add(row as usize) };
+            fold.add(value, key, 0);
+        }
+    }
 }
 
 /// The whole output, with shortcuts to the effects that have been sent to.
 pub(crate) struct DirectSends<'a> {
     output: &'a mut Output,
     opened: [Opened<'a>; REMEMBERED],
+    /// The same by a group's effect and a member's tag, which stands beside each.
+    routed: [(Opened<'a>, u8); REMEMBERED],
 }
 
 /// The effects of one type get different slots, and those of two types usually do.
@@ -46,7 +61,12 @@ const fn slot_of<M: IsEffect>() -> usize {
 impl<'a> DirectSends<'a> {
     pub fn new(output: &'a mut Output) -> Self {
         let opened = [Opened::none(); REMEMBERED];
-        Self { output, opened }
+        let routed = [(Opened::none(), 0); REMEMBERED];
+        Self {
+            output,
+            opened,
+            routed,
+        }
     }
 
     #[inline(always)]
@@ -57,6 +77,7 @@ impl<'a> DirectSends<'a> {
     /// Forgets the shortcuts, since the borrower may move the effects.
     pub fn output(&mut self) -> &mut Output {
         self.opened.fill(Opened::none());
+        self.routed.fill((Opened::none(), 0));
         self.output
     }
 
@@ -75,16 +96,34 @@ impl<'a> DirectSends<'a> {
         {
             return;
         }
-        let Opened {
-            folds, rows, index, ..
-        } = self.opened[slot];
-        if let Some(row) = index.rank(target.to_bits()) {
-            assert!((row as usize) < rows);
-            // SAFETY: the slot has `M`'s column, which has that many rows. Only `open` has touched
-            // the effects since, and a column keeps its buffer once it has been opened.
-            let fold = unsafe { &mut *folds.cast::<M::Fold>().add(row as usize) };
-            fold.add(value, key, 0);
+        // SAFETY: the slot has `M`'s column.
+        unsafe { self.opened[slot].add::<M::Fold>(target.to_bits(), value, key) };
+    }
+
+    /// Lets later sends along `route` go straight to `M`, if that is open.
+    pub fn remember<M: IsEffect>(&mut self, route: Route<M::Fold>) {
+        let mut opened = self.opened[const { slot_of::<M>() }];
+        if opened.effect == TypeId::of::<M>() {
+            opened.effect = route.key();
+            self.routed[route.slot() % REMEMBERED] = (opened, route.tag());
         }
+    }
+
+    /// Gives the value and the key back if `route` is not remembered.
+    #[inline(always)]
+    pub fn add_along<F: Fold + 'static>(
+        &mut self,
+        route: Route<F>,
+        serial: u64,
+        (value, key): (F::Value, F::Key),
+    ) -> Option<(F::Value, F::Key)> {
+        let (opened, tag) = &self.routed[route.slot() % REMEMBERED];
+        if (opened.effect, *tag) != (route.key(), route.tag()) {
+            return Some((value, key));
+        }
+        // SAFETY: only a route with the same fold has this key, and `remember` took one of `F`.
+        unsafe { opened.add::<F>(serial, value, key) };
+        None
     }
 
     /// Does nothing and returns false if `target` is gone, since the effect then counts as unsent.

@@ -6,6 +6,7 @@ mod own_sends;
 mod queues;
 #[warn(missing_docs)]
 mod recording;
+mod route;
 mod send_log;
 pub mod transactions;
 
@@ -17,6 +18,7 @@ pub(crate) use own_sends::OwnSends;
 pub use queues::Queues;
 pub(crate) use recording::Recording;
 pub use recording::{RequestReport, SendReport, Source};
+pub(crate) use route::Route;
 pub(crate) use send_log::SendLog;
 
 use crate::storage::Effects;

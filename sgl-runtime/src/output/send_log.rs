@@ -5,10 +5,10 @@
 //! fold different targets at once. They hold ids, since finding rows is quicker in the tight loop of
 //! the fold than in the middle of a script.
 
-use std::any::Any;
+use std::any::{Any, TypeId};
 use std::sync::{Mutex, MutexGuard, PoisonError};
 
-use super::Log;
+use super::{Log, Route};
 use crate::combine::Fold;
 use crate::id::Id;
 use crate::storage::{Effects, IdIndex, IsEffect, KeyOf, Tables, ValueOf};
@@ -20,6 +20,7 @@ use crate::support::type_map::TypeMap;
 const IDS_PER_STRIPE: u64 = split_from(1024) as u64;
 /// Many buckets help even two threads: consecutive sends seldom push to the same vector.
 const BUCKETS: usize = 16;
+const ROUTES: usize = 16;
 /// Fewer sends are folded on one thread.
 const PARALLEL_SENDS: usize = split_from(2048);
 
@@ -103,9 +104,11 @@ impl<F: Fold> Buckets<F> {
     }
 }
 
+/// The buckets come first, so that they can be found without knowing `M`.
+#[repr(C)]
 struct EffectLog<M: IsEffect> {
-    effect: M,
     buckets: Buckets<M::Fold>,
+    effect: M,
 }
 
 trait AnyLog: Any + Send + Sync {
@@ -139,6 +142,15 @@ impl<M: IsEffect> AnyLog for EffectLog<M> {
 pub(crate) struct SendLog {
     effects: TypeMap<dyn AnyLog>,
     sends: usize,
+    routed: [Option<Routed>; ROUTES],
+}
+
+/// A route's key and tag, and the position of the log that it leads to.
+#[derive(Clone, Copy)]
+struct Routed {
+    key: TypeId,
+    tag: u8,
+    position: usize,
 }
 
 impl SendLog {
@@ -173,6 +185,38 @@ impl SendLog {
             value,
             key,
         });
+    }
+
+    /// Lets later sends along `route` go straight to the log of `M`, if there is one.
+    pub fn remember<M: IsEffect>(&mut self, route: Route<M::Fold>) {
+        let position = self.effects.position(TypeId::of::<EffectLog<M>>());
+        self.routed[route.slot() % ROUTES] = position.map(|position| Routed {
+            key: route.key(),
+            tag: route.tag(),
+            position,
+        });
+    }
+
+    /// Gives the value and the key back if `route` is not remembered.
+    #[inline(always)]
+    pub fn push_along<F: Fold + 'static>(
+        &mut self,
+        route: Route<F>,
+        serial: u64,
+        (value, key): (F::Value, F::Key),
+    ) -> Option<(F::Value, F::Key)> {
+        let known = self.routed[route.slot() % ROUTES].as_ref();
+        let Some(known) = known.filter(|it| (it.key, it.tag) == (route.key(), route.tag())) else {
+            return Some((value, key));
+        };
+        self.sends += 1;
+        if self.sends <= Self::CAPACITY {
+            let log: *mut dyn AnyLog = self.effects.at_mut(known.position);
+            // SAFETY: only a route with the same fold has this key, so `remember` found the log of
+            // an effect with the fold `F` there, and that starts with its buckets.
+            unsafe { &mut *log.cast::<Buckets<F>>() }.push(Entry { serial, value, key });
+        }
+        None
     }
 
     /// Folds `logs`, first to last, into `effects`.

@@ -2,15 +2,15 @@
 
 use std::marker::PhantomData;
 
-use super::context::Cx;
+use super::context::{Cx, Sink};
 use super::send::{Address, Sendable};
 use crate::combine::Fold;
-use crate::output::Source;
+use crate::output::{Route, Source};
 use crate::storage::{Includes, IsEffect, Viewable};
 
 /// Effect number `N` of a group.
 pub trait Forwards<const N: usize>: Viewable {
-    type Fold: Fold;
+    type Fold: Fold + 'static;
     /// Offers `parcel` to each member's effect in turn, and gives it back if none takes it.
     fn forward<'a, 'c>(
         parcel: Parcel<'a, 'c, Self, Self::Fold>,
@@ -33,6 +33,8 @@ impl<G, const N: usize> GroupEffect<G, N> {
 /// A send on its way.
 pub struct Parcel<'a, 'c, G, F: Fold> {
     address: Address<G>,
+    /// If the sink is to remember where it leads.
+    route: Option<Route<F>>,
     value: F::Value,
     key: F::Key,
     source: &'static Source,
@@ -50,6 +52,11 @@ impl<G, F: Fold> Parcel<'_, '_, G, F> {
             return Some(self);
         };
         effect.deliver(address, self.value, self.key, self.source, self.cx);
+        match (self.route, &mut self.cx.sink) {
+            (Some(route), Sink::Direct(sends)) => sends.remember::<M>(route),
+            (Some(route), Sink::Logged(log)) => log.sends.remember::<M>(route),
+            _ => {}
+        }
         None
     }
 }
@@ -67,12 +74,44 @@ impl<G: Forwards<N>, const N: usize> Sendable for GroupEffect<G, N> {
         source: &'static Source,
         cx: &mut Cx<'_>,
     ) {
-        G::forward(Parcel {
-            address,
-            value,
-            key,
-            source,
-            cx,
-        });
+        let id = match address {
+            Address::Nobody => return,
+            // Askers come member by member, so this branch is predicted.
+            Address::Asker { .. } => {
+                G::forward(Parcel {
+                    address,
+                    route: None,
+                    value,
+                    key,
+                    source,
+                    cx,
+                });
+                return;
+            }
+            Address::Id(id) | Address::View { id, .. } => id,
+        };
+        let route = Route::new::<G, N>(id.tag());
+        let unsent = match &mut cx.sink {
+            Sink::Direct(sends) => sends.add_along(route, id.serial(), (value, key)),
+            Sink::Logged(log) => log.sends.push_along(route, id.serial(), (value, key)),
+            Sink::Surveying(_) | Sink::Planning(_) => None,
+            _ => Some((value, key)),
+        };
+        if let Some((value, key)) = unsent {
+            let (address, route) = (Address::Id(id), Some(route));
+            find_route::<G, N>(Parcel {
+                address,
+                route,
+                value,
+                key,
+                source,
+                cx,
+            });
+        }
     }
+}
+
+#[inline(never)]
+fn find_route<G: Forwards<N>, const N: usize>(parcel: Parcel<'_, '_, G, G::Fold>) {
+    G::forward(parcel);
 }

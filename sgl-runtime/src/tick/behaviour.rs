@@ -21,44 +21,51 @@ use crate::support::type_map::TypeMap;
 
 /// From this many entities, storing their progress uses threads.
 const PARALLEL_ROWS: usize = split_from(16_384);
+/// This many askers are tested together for whether they are due.
+const BLOCK: usize = 64;
 
 /// Picks a field's column. The second parameter only ties the result to the first.
 type Column<E, P> = for<'a> fn(<E as Viewable>::ColumnsMut<'a>, PhantomData<&'a ()>) -> &'a mut [P];
 
-pub struct Behaviour<E: Viewable, P, F> {
+pub struct Behaviour<E: Viewable, P, D, F> {
     outline: Outline,
     field: &'static &'static str,
     column: Column<E, P>,
+    /// Whether an asker has code to go through in this run. The body tests that too.
+    is_due: D,
     /// It gives its last parameter the asker's new progress, unless that only counts down.
     body: F,
 }
 
-impl<E: Viewable, P, F: Copy> Clone for Behaviour<E, P, F> {
+impl<E: Viewable, P, D: Copy, F: Copy> Clone for Behaviour<E, P, D, F> {
     fn clone(&self) -> Self {
         *self
     }
 }
 
-impl<E: Viewable, P, F: Copy> Copy for Behaviour<E, P, F> {}
+impl<E: Viewable, P, D: Copy, F: Copy> Copy for Behaviour<E, P, D, F> {}
 
 #[inline]
-pub fn behaviour<E: Viewable, P, F>(
+pub fn behaviour<E: Viewable, P, D, F>(
     outline: Outline,
     (field, column): (&'static &'static str, Column<E, P>),
+    is_due: D,
     body: F,
-) -> Behaviour<E, P, F>
+) -> Behaviour<E, P, D, F>
 where
+    D: Fn(Ref<'_, E>) -> bool,
     F: for<'w> Fn(Ref<'w, E>, &mut Cx<'_>, Reader<'w>, Draws, &mut Option<P>),
 {
     Behaviour {
         outline,
         field,
         column,
+        is_due,
         body,
     }
 }
 
-impl<E: Viewable, P, F> Behaviour<E, P, F> {
+impl<E: Viewable, P, D, F> Behaviour<E, P, D, F> {
     fn written(&self) -> FieldSet {
         FieldSet::Only(std::slice::from_ref(self.field))
     }
@@ -100,38 +107,68 @@ impl NewProgress {
     }
 }
 
-impl<E: Viewable, P: Progress, F> Stage for Behaviour<E, P, F>
+impl<E: Viewable, P, D, F> Behaviour<E, P, D, F>
 where
+    D: Fn(Ref<'_, E>) -> bool,
+    F: for<'w> Fn(Ref<'w, E>, &mut Cx<'_>, Reader<'w>, Draws, &mut Option<P>),
+{
+    /// Picks the askers that are due without a branch, which could not be predicted. That is left
+    /// out while all of them turn out to be.
+    #[inline(always)]
+    fn run(
+        &self,
+        world: Reader<'_>,
+        draws: Draws,
+        askers: Range<usize>,
+        cx: &mut Cx<'_>,
+        changes: &mut Vec<(u32, P)>,
+    ) {
+        let (entities, is_real) = (world.rows::<E>(), cx.outbox().is_some());
+        let (mut due, mut were_all_due) = ([0; BLOCK], false);
+        for first in askers.clone().step_by(BLOCK) {
+            let (mut count, earlier_changes) = (0, changes.len());
+            for row in first as u32..askers.end.min(first + BLOCK) as u32 {
+                due[count % BLOCK] = row;
+                count += usize::from(were_all_due || (self.is_due)(entities.at(row)));
+            }
+            for &row in &due[..count] {
+                cx.for_asker(
+                    row as usize,
+                    #[inline(always)]
+                    |cx| {
+                        let (asker, mut next) = (entities.at(row), None);
+                        (self.body)(asker, cx, world, draws.for_entity(&asker), &mut next);
+                        if let Some(next) = next.filter(|_| is_real) {
+                            changes.push((row, next));
+                        }
+                    },
+                );
+            }
+            were_all_due = changes.len() - earlier_changes == BLOCK;
+        }
+    }
+}
+
+impl<E: Viewable, P: Progress, D, F> Stage for Behaviour<E, P, D, F>
+where
+    D: Fn(Ref<'_, E>) -> bool + Send + Sync,
     F: for<'w> Fn(Ref<'w, E>, &mut Cx<'_>, Reader<'w>, Draws, &mut Option<P>) + Send + Sync,
 {
     fn script(&self, phase: &mut QueryPhase<'_>, name: &'static str, draws: Draws) {
         let world = phase.reader();
-        let entities = world.rows::<E>();
-        let ends: Vec<_> = entities.member_ends().collect();
+        let ends: Vec<_> = world.rows::<E>().member_ends().collect();
         let pending = Mutex::new(mem::take(phase.new_progress().of::<E, P>()));
         let lock = || pending.lock().unwrap_or_else(PoisonError::into_inner);
         phase.name_asker = name_asker::<E>;
         phase.run(name, self.outline, &ends, &|askers, cx| {
-            let (mut first, draws) = (askers.start, draws);
+            let mut first = askers.start;
             while first < askers.end {
                 let end = ends[ends.partition_point(|&end| end <= first)].min(askers.end);
                 // A replay drops its outputs.
                 let is_real = cx.outbox().is_some();
                 let spare = is_real.then(|| lock().spare.pop());
                 let mut changes = spare.flatten().unwrap_or_default();
-                for row in first..end {
-                    cx.for_asker(
-                        row,
-                        #[inline(always)]
-                        |cx| {
-                            let (asker, mut next) = (entities.at(row as u32), None);
-                            (self.body)(asker, cx, world, draws.for_entity(&asker), &mut next);
-                            if let Some(next) = next.filter(|_| is_real) {
-                                changes.push((row as u32, next));
-                            }
-                        },
-                    );
-                }
+                self.run(world, draws, first..end, cx, &mut changes);
                 let rows = mem::replace(&mut first, end)..end;
                 if is_real {
                     lock().batches.push(Batch { rows, changes });
@@ -215,7 +252,13 @@ fn store<P: Progress>(mut column: &mut [P], mut first: usize, batches: &mut [Bat
         first += rows;
     }
     threads.each(&mut shares, |_, (first, share, changes)| {
-        share.iter_mut().for_each(P::count_down);
+        let is_all_new = changes.len() == share.len()
+            && changes
+                .first()
+                .is_some_and(|&(row, _)| row as usize == *first);
+        if !is_all_new {
+            share.iter_mut().for_each(P::count_down);
+        }
         for (row, next) in changes.drain(..) {
             // An earlier batch may have had this row too.
             if let Some(progress) = share.get_mut((row as usize).wrapping_sub(*first)) {

@@ -165,6 +165,11 @@ pub const PAIRS: &[Pair] = &[
         without: |size| start((size, 60), by_hand, (hunt_by_hand(), advance())),
     },
     Pair {
+        name: "nearly all resting",
+        with: |size| start((size, 10_000), bull, (rush(), walk())),
+        without: |size| start((size, 10_000), by_hand, (rush_by_hand(), advance())),
+    },
+    Pair {
         name: "all charging in step",
         with: |size| start((size, 1), bull, (rush(), walk())),
         without: |size| start((size, 1), by_hand, (rush_by_hand(), advance())),

@@ -82,7 +82,9 @@ macro_rules! simulation {
                 move |world| world.tick((script, settle())),
                 |world| {
                     let units = world.iter::<Unit>();
-                    units.map(|it| [it.pos.x, it.pos.y, it.health, 0.0]).collect()
+                    units
+                        .map(|it| [it.pos.x, it.pos.y, it.health, 0.0])
+                        .collect()
                 },
             )
         }

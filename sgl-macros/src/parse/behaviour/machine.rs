@@ -19,6 +19,7 @@ use crate::names::{self, Runtime, local};
 use crate::tree::{Behaviour, START, Variant};
 
 const SEGMENT: &str = "__sgl_segment";
+const POINT: &str = "__sgl_point";
 
 pub struct Machine<'a> {
     pub flow: &'a Flow,
@@ -85,7 +86,7 @@ impl<'a> Machine<'a> {
         let (label, name) = (generated_label(SEGMENT), copy_name(number));
         let slots = slots(self.flow, point.place(self.flow), self.runtime);
         let slots = slots.iter().map(|slot| &slot.local);
-        quote!(break #label __SglPoint::#name(#(#slots),*))
+        quote!(break #label ::core::option::Option::Some(__SglPoint::#name(#(#slots),*)))
     }
 
     /// Notes the end of a lap of a `loop` or a `while`, and returns whether the next starts at once.
@@ -193,9 +194,11 @@ impl<'a> Machine<'a> {
             }
         }
         let (resumptions, variants): (Vec<_>, _) = entries.into_iter().unzip();
-        let (points, arms): (Vec<_>, Vec<_>) = (run_order(&successors).into_iter())
-            .map(|number| self.arm(number, &segments[number], repeats(number, &successors)))
-            .unzip();
+        let points = self.copies.iter().enumerate().map(|(number, (point, _))| {
+            let slots = slots(self.flow, point.place(self.flow), self.runtime);
+            let (name, types) = (copy_name(number), slots.iter().map(|slot| &slot.ty));
+            quote!(#name(#(#types),*))
+        });
 
         let (
             Behaviour {
@@ -203,11 +206,16 @@ impl<'a> Machine<'a> {
             },
             runtime,
         ) = (self.behaviour, self.runtime);
-        let [next, state, point] = [names::NEXT, "__sgl_progress", "__sgl_point"].map(local);
-        let (label, first) = (generated_label(SEGMENT), format_ident!("{START}"));
-        let items = &self.flow.blocks[0].items;
-        // Without it, the compiler may find that no segment leads to another, and warn.
-        let reachable = quote!(if false { break #label #runtime::never_run(); });
+        let [next, state, point] = [names::NEXT, "__sgl_progress", POINT].map(local);
+        let (first, items) = (format_ident!("{START}"), &self.flow.blocks[0].items);
+        let entry = Self::moving_on(quote! {
+            match #state {
+                #progress::#first => { #start }
+                #progress::Done => return,
+                #(#resumptions)*
+            }
+        });
+        let sequence = self.sequence(&segments, &successors);
         let body = quote!({
             #(#items)*
             enum __SglPoint { #(#points),* }
@@ -215,37 +223,57 @@ impl<'a> Machine<'a> {
             if !#runtime::Progress::is_due(#state) { return; }
             // A `return` leaves this in place.
             *#next = ::core::option::Option::Some(#progress::Done);
-            let mut #point: __SglPoint;
-            #point = #label: {
-                #reachable
-                match #state {
-                    #progress::#first => { #start }
-                    #progress::Done => return,
-                    #(#resumptions)*
-                }
-            };
-            loop {
-                #point = #label: { #reachable match #point { #(#arms)* } };
-            }
+            let mut #point: ::core::option::Option<__SglPoint>;
+            #entry
+            #sequence
         });
         (body, variants)
     }
 
-    /// The variant that stands for a copy, and the arm that runs it.
-    fn arm(&self, number: usize, code: &TokenStream, repeats: bool) -> (TokenStream, TokenStream) {
-        let ((point, rested), name) = (&self.copies[number], copy_name(number));
-        let slots = slots(self.flow, point.place(self.flow), self.runtime);
-        let (locals, types) = (
-            slots.iter().map(|it| &it.local),
-            slots.iter().map(|it| &it.ty),
+    /// Runs `code`, which either ends the run or names the next point.
+    fn moving_on(code: TokenStream) -> TokenStream {
+        let (label, point) = (generated_label(SEGMENT), local(POINT));
+        // The `if` keeps the compiler from warning where `code` always ends the run.
+        quote!(#point = #label: { if false { break #label ::core::option::Option::None; } #code };)
+    }
+
+    /// Runs each copy that the run comes to. Only those that can repeat stand in a loop, since the
+    /// compiler hoists their arithmetic out of it, where every run pays for it.
+    fn sequence(&self, segments: &[TokenStream], successors: &[Vec<usize>]) -> TokenStream {
+        let (order, point) = (run_order(successors), local(POINT));
+        let is_repeated = |number: &usize| repeats(*number, successors);
+        let each = |numbers: &[usize]| -> TokenStream {
+            let copy = |number: &usize| self.copy(*number, &segments[*number], is_repeated(number));
+            numbers.iter().map(copy).collect()
+        };
+        let (Some(first), Some(last)) = (
+            order.iter().position(is_repeated),
+            order.iter().rposition(is_repeated),
+        ) else {
+            return each(&order);
+        };
+        let (before, cycle, after) = (
+            each(&order[..first]),
+            each(&order[first..=last]),
+            each(&order[last + 1..]),
         );
-        let (draws, laps) = (local(names::DRAWS), rested.len());
+        let names = order[first..=last].iter().map(|&number| copy_name(number));
+        quote! {
+            #before
+            while let ::core::option::Option::Some(#(__SglPoint::#names(..))|*) = #point { #cycle }
+            #after
+        }
+    }
+
+    fn copy(&self, number: usize, code: &TokenStream, repeats: bool) -> TokenStream {
+        let ((start, rested), name) = (&self.copies[number], copy_name(number));
+        let slots = slots(self.flow, start.place(self.flow), self.runtime);
+        let locals = slots.iter().map(|slot| &slot.local);
+        let (point, draws, laps) = (local(POINT), local(names::DRAWS), rested.len());
         let own_draws = (laps > 0).then(|| quote!(let #draws = #draws.for_position(#laps);));
         let label = repeats.then(|| generated_label(REPEATS)).into_iter();
-        (
-            quote!(#name(#(#types),*)),
-            quote!(__SglPoint::#name(#(#locals),*) => { #own_draws #(#label:)* #code }),
-        )
+        let code = Self::moving_on(quote!(#own_draws #(#label:)* #code));
+        quote!(if let ::core::option::Option::Some(__SglPoint::#name(#(#locals),*)) = #point { #code })
     }
 }
 

@@ -177,3 +177,46 @@ fn askers_that_are_run_twice_advance_once() {
     };
     assert_eq!([tick(), tick(), tick()], [vec![], vec![], ids]);
 }
+
+#[test]
+fn a_behaviour_requests_and_a_transaction_interrupts() {
+    #[sgl::entity]
+    struct Miner {
+        ore: u32,
+        plan: Dig,
+    }
+
+    #[sgl::entity]
+    struct Seam {
+        ore: u32,
+    }
+
+    sgl! {
+        transaction hew(miner: &mut Miner, seam: &mut Seam, load: u32) {
+            let taken = load.min(seam.ore);
+            (seam.ore, miner.ore) = (seam.ore - taken, miner.ore + taken);
+            if taken == 0 {
+                miner.plan = Dig::Done;
+            }
+        }
+
+        behaviour dig() for Miner in plan: Dig {
+            for load in 1..100 {
+                request hew(self, world.single::<Seam>(), load) by self.ore;
+                wait 2;
+            }
+        }
+    }
+    let mut world = World::new();
+    world.spawn(Seam { ore: 8 });
+    for ore in [10, 0] {
+        world.spawn(Miner {
+            ore,
+            plan: Dig::default(),
+        });
+    }
+    (0..5).for_each(|_| drop(world.tick(dig())));
+    let miners = world.columns::<Miner>();
+    assert_eq!(miners.ore, [13, 5]);
+    assert!(matches!(miners.plan[0], Dig::Done) && !matches!(miners.plan[1], Dig::Done));
+}

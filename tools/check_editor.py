@@ -26,6 +26,15 @@ pub struct Unit {
     pub pos: Vec2,
     pub health: f32,
     pub target: Option<Id<Unit>>,
+    pub plan: Patrol,
+    #[effect(sum)]
+    pub damage: f32,
+}
+
+#[sgl::group(Unit)]
+pub struct Body {
+    /// Shared by all members.
+    pub health: f32,
     #[effect(sum)]
     pub damage: f32,
 }
@@ -47,12 +56,6 @@ pub struct Shop {
     pub stock: u32,
     #[despawn_with]
     pub keeper: Id<Unit>,
-    pub day: Trade,
-}
-
-#[sgl::group(Unit)]
-pub struct Body {
-    pub pos: Vec2,
 }
 
 sgl! {
@@ -63,13 +66,6 @@ sgl! {
     }
 
     action shout() {}
-
-    behaviour trade() for Shop in day: Trade {
-        let opening: u32 = self.stock;
-        wait 3;
-        BEHAVIOUR
-        world.emit(opening);
-    }
 
     script fight(range: f32) for Unit {
         SCRIPT
@@ -86,6 +82,26 @@ sgl! {
         UPDATE
         self.health -= self.damage;
     }
+
+    behaviour patrol(pause: u32) for Unit in plan: Patrol {
+        BEHAVIOUR
+        let home: Vec2 = self.pos;
+        loop {
+            wait pause as Resting;
+            RESUMED
+            wait until self.pos != home;
+        }
+    }
+
+    script blast(id: Id<Body>) for Body {
+        for b in Body {
+            GROUP
+        }
+    }
+
+    update mend() for Body {
+        MEMBERS
+    }
 }
 
 fn main() {
@@ -94,9 +110,10 @@ fn main() {
 }
 """
 
-SLOTS = ["METHOD", "TRANSACTION", "BEHAVIOUR", "SCRIPT", "LOOP", "UPDATE", "HOST"]
+SLOTS = ["METHOD", "TRANSACTION", "SCRIPT", "LOOP", "UPDATE", "BEHAVIOUR", "RESUMED", "GROUP", "MEMBERS", "HOST"]
 
 FIELDS = ["pos", "health", "target", "damage"]
+SHARED = ["health", "damage"]
 # Where the line goes, the line with `$` for the cursor, and what must be offered.
 COMPLETIONS = [
     ("SCRIPT", "let x = self.$;", FIELDS + ["id"]),
@@ -134,10 +151,23 @@ COMPLETIONS = [
     ("TRANSACTION", "let x = pri$;", ["price"]),
     ("TRANSACTION", "let x = world.$;", ["spawn", "next_id"]),
     ("SCRIPT", "accum best with smallest(self.$) over u in Unit { best <- u by u.health; }", FIELDS),
-    ("SCRIPT", "for body in Body { body.$ }", ["pos", "id"]),
-    ("BEHAVIOUR", "self.$", ["stock", "id"]),
-    ("BEHAVIOUR", "wait until self.$;", ["stock"]),
-    ("BEHAVIOUR", "let x = open$;", ["opening"]),
+    ("UPDATE", "self.plan = Patrol::$;", ["Done", "Resting"]),
+    ("BEHAVIOUR", "self.$", FIELDS),
+    ("BEHAVIOUR", "wait pau$;", ["pause"]),
+    ("BEHAVIOUR", "wait until self.$;", FIELDS),
+    ("BEHAVIOUR", "wait until self.$", FIELDS),
+    ("BEHAVIOUR", "while self.$ { wait 1; }", FIELDS),
+    ("BEHAVIOUR", "for u in Unit { u.$ }", FIELDS),
+    ("RESUMED", "self.$", FIELDS),
+    ("RESUMED", "self.$ <- 1.0;", ["damage"]),
+    ("RESUMED", "let x = ho$;", ["home"]),
+    ("RESUMED", "let x = home.$;", ["x", "distance"]),
+    ("GROUP", "b.$", SHARED + ["id"]),
+    ("GROUP", "b.$ <- 1.0;", ["damage"]),
+    ("GROUP", "let x = self.$;", SHARED),
+    ("GROUP", "let x = id.$;", ["downcast"]),
+    ("GROUP", "if let Some(t) = world.get(id) { t.$ }", SHARED),
+    ("MEMBERS", "self.$", SHARED),
 ]
 # The same, with what the hover must show and the start of the line that defines the name.
 LOOKUPS = [
@@ -150,6 +180,9 @@ LOOKUPS = [
     ("LOOP", "let x = u.is_h$urt();", ["is_hurt"], "pub fn is_hurt"),
     ("SCRIPT", "request b$uy(self, world.single::<Shop>(), 1.0);", ["buy"], "transaction buy"),
     ("TRANSACTION", "shop.sto$ck = 0;", ["stock: u32"], "pub stock"),
+    ("BEHAVIOUR", "wait pau$se;", ["pause: u32"], "behaviour patrol"),
+    ("RESUMED", "let x = ho$me;", ["home: Vec2"], "let home"),
+    ("GROUP", "let x = b.hea$lth;", ["health: f32", "Shared by all"], "pub health"),
 ]
 
 

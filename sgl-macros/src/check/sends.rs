@@ -32,6 +32,7 @@ impl Checker<'_> {
             (Meaning::Unknown, _) => return Ok(()),
             (_, Some(Origin::Accumulator(accumulator))) => return self.check_key(target, accumulator, key),
             (_, Some(Origin::Result)) => format!("`{name}` is read-only here, as its loop is over and its values are combined; send to it in the loop's first block, or derive a new value with `let`"),
+            (_, Some(Origin::Element)) => format!("`{name}` is a loop's element here, and only an effect or an accumulator can be sent to; name one of its effects, as in `{name}.damage <- 10.0`, or give the accumulator a name of its own"),
             (_, Some(_)) => format!("`{name}` is a local, and only an effect or an accumulator can be sent to; replace its `let` with `accum {name} with sum over u in Unit {{ .. }}`"),
             (Meaning::Asker, _) => "a send needs an effect on its left, not a whole entity; name the effect, as in `self.damage <- 10.0`".to_owned(),
             _ => format!("there is no accumulator `{name}` here; write `self.{name}` for an effect, or declare it with `accum {name} with sum over ..`"),

@@ -6,7 +6,7 @@ use std::ptr;
 use super::{Outbox, Output, Route};
 use crate::combine::Fold;
 use crate::id::Id;
-use crate::storage::{Entity, IdIndex, IsEffect, KeyOf, Tables, ValueOf};
+use crate::storage::{Entity, IdIndex, IsEffect, KeyOf, RankLookup, Tables, ValueOf};
 use crate::support::hash;
 
 const REMEMBERED: usize = 16;
@@ -17,7 +17,10 @@ struct Opened<'a> {
     effect: TypeId,
     folds: *mut (),
     rows: usize,
-    index: &'a IdIndex,
+    ranks: RankLookup<'a>,
+    /// The first serial and the number of rows, if the ids have no gaps.
+    first: u64,
+    gapless: u64,
 }
 
 impl Opened<'_> {
@@ -27,7 +30,9 @@ impl Opened<'_> {
             effect: TypeId::of::<()>(),
             folds: ptr::null_mut(),
             rows: 0,
-            index: &NO_IDS,
+            ranks: NO_IDS.rank_lookup(),
+            first: 0,
+            gapless: 0,
         }
     }
 
@@ -35,13 +40,18 @@ impl Opened<'_> {
     /// Its column holds `F`s, and it is a shortcut of a [`DirectSends`] that is borrowed mutably.
     #[inline(always)]
     unsafe fn add<F: Fold>(&self, serial: u64, value: F::Value, key: F::Key) {
-        if let Some(row) = self.index.rank(serial) {
-            assert!((row as usize) < self.rows);
-            // SAFETY: the column has that many rows. Only `open` has touched the effects since,
-            // and a column keeps its buffer once it has been opened.
-            let fold = unsafe { &mut *self.folds.cast::<F>().add(row as usize) };
-            fold.add(value, key, 0);
+        let mut row = serial.wrapping_sub(self.first);
+        if row >= self.gapless {
+            let Some(rank) = self.ranks.rank(serial) else {
+                return;
+            };
+            assert!((rank as usize) < self.rows);
+            row = rank.into();
         }
+        // SAFETY: the column has that row. Only `open` has touched the effects since, and a column
+        // keeps its buffer once it has been opened.
+        let fold = unsafe { &mut *self.folds.cast::<F>().add(row as usize) };
+        fold.add(value, key, 0);
     }
 }
 
@@ -137,11 +147,19 @@ impl<'a> DirectSends<'a> {
                 .effects
                 .column(&effect)
                 .open(|| table.ids().len());
+            let (ids, rows) = (table.ids(), folds.len());
+            let [first, last] = [ids[0], ids[ids.len() - 1]].map(Id::to_bits);
             self.opened[const { slot_of::<M>() }] = Opened {
                 effect: TypeId::of::<M>(),
                 folds: folds.as_mut_ptr().cast(),
-                rows: folds.len(),
-                index: table.index(),
+                rows,
+                first,
+                gapless: if last - first == rows as u64 - 1 {
+                    rows as u64
+                } else {
+                    0
+                },
+                ranks: table.index().rank_lookup(),
             };
         }
         is_alive

@@ -80,9 +80,6 @@ impl Recording {
         }
     }
 
-    /// Out of line and by value, so that it costs the sends of a tick nothing.
-    #[cold]
-    #[inline(never)]
     pub fn add<M: IsEffect>(&mut self, target: Id<M::Entity>, sent: Sent<M>, source: &Source) {
         if EntityKey::of(target) == self.target {
             self.describe(&sent, source);

@@ -174,12 +174,10 @@ impl SendLog {
             return;
         }
 
-        let log: &mut EffectLog<M> = self.effects.get_or_insert(|| {
-            Box::new(EffectLog {
-                effect: effect.copy(),
-                buckets: Buckets::new(),
-            })
-        });
+        let log = match self.effects.get_mut::<EffectLog<M>>() {
+            Some(log) => log,
+            None => self.open(effect.copy()),
+        };
         log.buckets.push(Entry {
             serial: target.to_bits(),
             value,
@@ -217,6 +215,12 @@ impl SendLog {
             unsafe { &mut *log.cast::<Buckets<F>>() }.push(Entry { serial, value, key });
         }
         None
+    }
+
+    #[cold]
+    fn open<M: IsEffect>(&mut self, effect: M) -> &mut EffectLog<M> {
+        let buckets = Buckets::new();
+        (self.effects).get_or_insert(|| Box::new(EffectLog { effect, buckets }))
     }
 
     /// Folds `logs`, first to last, into `effects`.

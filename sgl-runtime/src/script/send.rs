@@ -11,15 +11,7 @@ use crate::vetting::{Judge, Keyed};
 pub enum Address<E> {
     Nobody,
     Id(Id<E>),
-    /// The row is only a hint, since the view may come from another world.
-    View {
-        id: Id<E>,
-        row: u32,
-    },
-    Asker {
-        id: Id<E>,
-        row: u32,
-    },
+    Asker { id: Id<E>, row: u32 },
 }
 
 impl<E> Address<E> {
@@ -32,7 +24,6 @@ impl<E> Address<E> {
         match *self {
             Self::Nobody => None,
             Self::Id(id) => id.downcast().map(Address::Id),
-            Self::View { id, row } => id.downcast().map(|id| Address::View { id, row }),
             Self::Asker { id, row } => id.downcast().map(|id| Address::Asker { id, row }),
         }
     }
@@ -69,10 +60,7 @@ impl<E: Viewable> Target for Ref<'_, E> {
     type Entity = E;
     #[inline(always)]
     fn address(&self) -> Address<E> {
-        Address::View {
-            id: Ref::id(self),
-            row: Ref::row(self),
-        }
+        Address::Id(Ref::id(self))
     }
 }
 
@@ -173,19 +161,33 @@ impl<M: IsEffect> Sendable for M {
         cx: &mut Cx<'_>,
     ) {
         let tables = cx.env.tables;
-        let (Address::Id(id) | Address::View { id, .. } | Address::Asker { id, .. }) = address
-        else {
+        let (Address::Id(id) | Address::Asker { id, .. }) = address else {
             return;
         };
-        match (&mut cx.sink, &address) {
-            (Sink::Own(sends, _), &Address::Asker { row, .. }) => {
+        // With more cases than these, the compiler would jump through a table.
+        match (&mut cx.sink, address) {
+            (Sink::Own(sends, _), Address::Asker { row, .. }) => {
                 sends.add(self, row, value, key, tables)
             }
-            (Sink::Logged(log), _) => log.sends.push(self, id, value, key),
             (Sink::Direct(sends), _) => sends.add(self, id, value, key, tables),
-            (Sink::Recording(recording), _) => recording.add::<M>(id, Sent { value, key }, source),
-            (Sink::Own(..), _) => unreachable!("the macro saw no send to another entity"),
-            (Sink::Surveying(_) | Sink::Planning(_), _) => {}
+            (Sink::Logged(log), _) => log.sends.push(self, id, value, key),
+            (sink, _) => set_aside::<M>(sink, id, Sent { value, key }, source),
         }
+    }
+}
+
+/// A send outside the real run.
+#[cold]
+#[inline(never)]
+fn set_aside<M: IsEffect>(
+    sink: &mut Sink<'_>,
+    target: Id<M::Entity>,
+    sent: Sent<M>,
+    source: &Source,
+) {
+    match sink {
+        Sink::Recording(recording) => recording.add(target, sent, source),
+        Sink::Surveying(_) | Sink::Planning(_) => {}
+        _ => unreachable!("the macro saw no send to another entity"),
     }
 }

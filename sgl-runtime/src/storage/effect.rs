@@ -54,6 +54,7 @@ impl<E: Entity, F: Fold<Output: Send + Sync> + 'static, const N: usize> IsEffect
         (self.start)()
     }
 
+    #[inline(always)]
     fn copy(&self) -> Self {
         Self::new(self.name, self.start)
     }

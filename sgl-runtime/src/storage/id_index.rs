@@ -5,7 +5,7 @@
 
 use std::collections::VecDeque;
 
-use super::ranks::Ranks;
+use super::ranks::{RankLookup, Ranks};
 
 const GONE: u32 = u32::MAX;
 
@@ -55,6 +55,10 @@ impl IdIndex {
     #[inline(always)]
     pub fn rank(&self, serial: u64) -> Option<u32> {
         self.ranks.of(serial)
+    }
+
+    pub fn rank_lookup(&self) -> RankLookup<'_> {
+        self.ranks.lookup()
     }
 
     /// Issues the serial for a new last `row`.

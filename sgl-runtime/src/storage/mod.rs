@@ -44,6 +44,7 @@ pub(crate) use members::{EachMember, WithMember, member_types};
 pub(crate) use ownership::remove_orphans;
 pub use ownership::{OwnerColumn, owners};
 pub use participant::{EntityKey, Seat, Vacancy};
+pub(crate) use ranks::RankLookup;
 pub(crate) use removal::{Departures, Doomed};
 pub use single::Single;
 pub use slices::{Slices, Start};

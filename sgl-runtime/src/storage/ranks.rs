@@ -53,6 +53,27 @@ pub(super) struct Ranks {
     gaps: Gaps,
 }
 
+/// Copies of what a lookup reads, for a caller that makes many.
+#[derive(Clone, Copy)]
+pub(crate) struct RankLookup<'a> {
+    groups: &'a [Group],
+    first_group: u64,
+    bias: u32,
+    all: &'a Ranks,
+}
+
+impl RankLookup<'_> {
+    #[inline(always)]
+    pub fn rank(&self, serial: u64) -> Option<u32> {
+        let at = usize::try_from((serial / 8).wrapping_sub(self.first_group));
+        let Some(group) = at.ok().and_then(|at| self.groups.get(at)) else {
+            return self.all.of_old(serial);
+        };
+        let offset = group.offsets >> Group::shift(serial);
+        (offset & GONE == 0).then(|| group.rank.wrapping_sub(self.bias) + offset % 8)
+    }
+}
+
 #[derive(Clone, Copy)]
 struct Gaps {
     count: u32,
@@ -115,15 +136,20 @@ impl Ranks {
         if serial >= self.recent {
             return (serial < self.next).then(|| self.recent_rank + (serial - self.recent) as u32);
         }
-        let at = usize::try_from((serial / 8).wrapping_sub(self.first_group));
-        let Some(group) = at.ok().and_then(|at| self.groups.get(at)) else {
-            return self.of_old(serial);
-        };
-        let offset = group.offsets >> Group::shift(serial);
-        (offset & GONE == 0).then(|| group.rank.wrapping_sub(self.bias) + offset % 8)
+        self.lookup().rank(serial)
     }
 
-    #[inline(never)]
+    #[inline(always)]
+    pub fn lookup(&self) -> RankLookup<'_> {
+        RankLookup {
+            groups: &self.groups,
+            first_group: self.first_group,
+            bias: self.bias,
+            all: self,
+        }
+    }
+
+    #[cold]
     fn of_old(&self, serial: u64) -> Option<u32> {
         let rank = self.old.binary_search_by_key(&serial, |old| old.0).ok()?;
         self.old[rank].1.then_some(rank as u32)

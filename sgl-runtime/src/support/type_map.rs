@@ -50,6 +50,14 @@ impl<V: ?Sized + Any> TypeMap<V> {
         Some((at, unsafe { &*value.cast::<T>() }))
     }
 
+    #[inline]
+    pub fn get_mut<T: Any>(&mut self) -> Option<&mut T> {
+        let at = self.position(TypeId::of::<T>())?;
+        let value: *mut V = &mut *self.entries[at].1;
+        // SAFETY: as in `get`.
+        Some(unsafe { &mut *value.cast::<T>() })
+    }
+
     /// The value of type `T`. `make` must box a `T`.
     #[inline]
     pub fn get_or_insert<T: Any>(&mut self, make: impl FnOnce() -> Box<V>) -> &mut T {

@@ -72,6 +72,18 @@ fn columns_own_their_values_through_removal_and_reordering() {
     assert_eq!(world.columns::<Ant>().name, ["2", "4", "5", "7"]);
     world.clone_from(&before);
     assert_eq!(world.len::<Ant>(), 7);
+
+    // Removing the oldest leaves room at the front, which later spawns take back.
+    for _ in 0..12 {
+        world.tick(());
+        let oldest = world.despawn(world.ids::<Ant>()[0]).unwrap();
+        world.spawn(oldest);
+    }
+    world.tick(());
+    assert_eq!(
+        world.columns::<Ant>().name,
+        ["6", "7", "0", "2", "3", "4", "5"]
+    );
 }
 
 #[test]

@@ -330,7 +330,6 @@ fn sum_of(declared: &Type, runtime: &TokenStream, span: Span) -> TokenStream {
     }
     quote_spanned! {span=>
         <#runtime::Verdict<{
-            #[allow(unused_imports)]
             use #runtime::Otherwise as _;
             #runtime::Has::<#declared>::ADD && !#runtime::Has::<#declared>::KNOWN_SUM
         }> as #runtime::ChoosesSum>::Sum

@@ -49,6 +49,10 @@ impl ToTokens for Hole {
 }
 
 impl Errors {
+    pub fn is_empty(&self) -> bool {
+        self.0.is_empty()
+    }
+
     pub fn at(&mut self, span: Span, message: impl Display) -> Hole {
         self.add(syn::Error::new(span, message))
     }

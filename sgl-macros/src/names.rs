@@ -11,6 +11,9 @@ pub const CX: &str = "__sgl_cx";
 pub const WORLD: &str = "__sgl_world";
 pub const DRAWS: &str = "__sgl_draws";
 
+// Where the inputs of a formula are put.
+pub const INPUTS: &str = "__sgl_inputs";
+
 // Where a behaviour puts its new progress.
 pub const NEXT: &str = "__sgl_next";
 

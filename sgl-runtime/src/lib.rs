@@ -11,6 +11,7 @@ mod entity_checks;
 mod exec;
 #[cfg(feature = "fixed")]
 mod fixed_point;
+mod formula;
 mod group_checks;
 #[warn(missing_docs)]
 mod id;
@@ -68,7 +69,11 @@ pub mod __private {
     pub use crate::combine::combinators::*;
     pub use crate::combine::{Accumulators, Combinator, Fold, accumulator};
     pub use crate::entity_checks::*;
-    pub use crate::exec::{Kernel, threshold};
+    pub use crate::exec::{Accumulating, Kernel, OnlyTests, Outputting, threshold};
+    pub use crate::formula::{
+        Field, Formula, HasMethods, Inputs, Leaf, Method, Numeric, Operator, Parameter, Reached,
+        Safety, Term,
+    };
     pub use crate::group_checks::*;
     pub use crate::output::Source;
     pub use crate::output::transactions::{
@@ -76,6 +81,7 @@ pub mod __private {
         is_participant, is_request_value, transact,
     };
     pub use crate::progress::{Lap, Progress, first_lap, holds_progress, is_kept, next_lap};
+    pub use crate::query::require_lanes;
     pub use crate::query::{
         BodyKind, Capture, Collection, Conditions, KernelInputs, Nesting, Outline, Reuse,
         SendTargets, Site, TorusScope, TypeInCapitals, VisitOrder, Witness, Witnesses,
@@ -85,10 +91,12 @@ pub mod __private {
     #[cfg(feature = "serde")]
     pub use crate::save::inspect;
     pub use crate::script::{
-        Action, Loop, RunLoop, action, body, contribution, element, nearest_state, probe, send_to,
-        send_to_self, shared_body, shortcut,
+        Action, Loop, RunLoop, action, body, contribution, element, element_inputs, nearest_state,
+        probe, send_to, send_to_self, shared_body, shortcut,
     };
+    pub use crate::script::{EffectOf, shortcut_to_outputs};
     pub use crate::script::{Forwards, GroupEffect, Parcel};
+    pub use crate::shape::first_part;
     pub use crate::shape::{
         Both, Distance, Either, Element, KeyMatch, Kind, Limit, Never, Operand, Pair, Probe, Scale,
         Side, Spelling, require,
@@ -112,12 +120,16 @@ pub mod __private {
 
     /// The traits whose methods generated code picks between by the types at hand.
     pub mod dispatch {
+        pub use crate::formula::{
+            IsNoView as _, IsView as _, ReadOption as _, ReadOther as _, ReadValue as _,
+            ReadView as _, ReadWithMethods as _,
+        };
         pub use crate::query::{
             Agree as _, AnyCollection as _, CaptureCopy as _, CaptureNoCopy as _,
             CaptureNoPlain as _, CapturePlain as _, Differ as _, IsNoTorus as _, IsNotSync as _,
             IsSync as _, IsTorus as _, KnownCollection as _,
         };
-        pub use crate::script::NoContributions as _;
+        pub use crate::script::{IsNoTotal as _, IsTotal as _, NoContributions as _};
         pub use crate::shape::{
             ConfirmKey as _, ConfirmMeasure as _, ConfirmNoKey as _, ConfirmNoMeasure as _,
             ConfirmNoPlain as _, ConfirmPlain as _, InferNothing as _, InferSame as _,

@@ -1,6 +1,6 @@
 //! What a value may differ by, and what each variable outside a loop is to that loop.
 
-use std::collections::HashMap;
+use std::collections::{HashMap, HashSet};
 use std::ops::BitOr;
 
 use super::facts::Facts;
@@ -61,12 +61,39 @@ pub enum Role {
 }
 
 /// The roles of one body's variables.
-#[derive(Default)]
-pub struct Roles(HashMap<VariableId, Role>);
+pub struct Roles {
+    listed: HashMap<VariableId, Role>,
+    unlisted: Role,
+    /// The parameters whose type is spelt `Ref`.
+    views: HashSet<VariableId>,
+}
 
 impl Roles {
+    fn new(params: &[Pattern], unlisted: Role) -> Self {
+        let views = params.iter().filter(|it| it.view_type().is_some());
+        Self {
+            listed: HashMap::new(),
+            unlisted,
+            views: views.filter_map(|it| Some(it.as_variable()?.id)).collect(),
+        }
+    }
+
+    /// For a method, in which only `asker` stands for something that can be read.
+    pub fn of_method(params: &[Pattern], asker: Option<&Pattern>) -> Self {
+        let mut roles = Self::new(params, Role::Closure);
+        asker.inspect(|it| roles.set(it, Role::Varying));
+        roles
+    }
+
+    pub fn is_view(&self, name: &Name) -> bool {
+        !name.follows_macro
+            && name
+                .variable()
+                .is_some_and(|it| self.views.contains(&it.id))
+    }
+
     pub fn of(kind: Kind, body: &Body) -> Self {
-        let mut roles = Self::default();
+        let mut roles = Self::new(&body.params, Role::Varying);
         // An action's arguments differ from call to call.
         if kind != Kind::Action {
             (body.params.iter()).for_each(|param| roles.set(param, Role::Parameter));
@@ -77,10 +104,9 @@ impl Roles {
 
     /// `None` if `name` is not a variable.
     pub fn get(&self, name: &Name) -> Option<Role> {
-        let role = self.0.get(&name.variable()?.id).copied();
-        Some(match role {
-            Some(Role::Closure) => Role::Closure,
-            Some(role) if !name.follows_macro => role,
+        let role = self.listed.get(&name.variable()?.id).copied();
+        Some(match role.unwrap_or(self.unlisted) {
+            role if role == Role::Closure || !name.follows_macro => role,
             _ => Role::Varying,
         })
     }
@@ -96,7 +122,7 @@ impl Roles {
     }
 
     fn set(&mut self, pattern: &Pattern, role: Role) {
-        (self.0).extend(pattern.variables.iter().map(|it| (it.id, role)));
+        (self.listed).extend(pattern.variables.iter().map(|it| (it.id, role)));
     }
 
     fn bind(&mut self, pattern: &Pattern, value: &Expr) {

@@ -1,15 +1,15 @@
 //! A loop's body as a tree of steps: the `let`s and conditions on the way to each output.
 
-use std::collections::{BTreeSet, HashMap};
+use std::collections::BTreeSet;
 use std::hash::{DefaultHasher, Hash, Hasher};
 
 use quote::ToTokens;
-use syn::{Pat, UnOp};
+use syn::{BinOp, Pat, UnOp};
 
 use super::depends::{Depends, Roles};
 use super::facts::{Fact, Facts};
 use crate::tokens::has_inferred_part;
-use crate::tree::{Block, Expr, Loop, Meaning, Name, Pattern, Send, Variable, VariableId};
+use crate::tree::{Block, Expr, Loop, Meaning, MethodCall, Name, Pattern, Send, Variable};
 
 /// The last step taken, or `None` at the top of the body.
 pub type Position = Option<usize>;
@@ -37,10 +37,20 @@ pub enum StepKind<'a> {
         pattern: &'a Pattern,
         value: &'a Expr,
     },
-    /// `if let`, or `let` with `else`.
+    /// `if let`, `let` with `else`, or an arm of a `match`.
     Match {
         pattern: &'a Pattern,
         value: &'a Expr,
+    },
+    /// Goes on only if an earlier arm does not match.
+    Excludes {
+        pattern: &'a Pattern,
+        value: &'a Expr,
+    },
+    /// The inside of the closure in `option.is_some_and(|pattern| ..)` and its like.
+    Payload {
+        pattern: &'a Pattern,
+        call: &'a MethodCall,
     },
     /// Goes on only if the condition is `holds`. That is not the same as flipping its operator: NaN
     /// fails both.
@@ -79,7 +89,7 @@ impl<'a> Step<'a> {
     pub fn protects(&self) -> Depends {
         match self.depends {
             Depends::Nothing => Depends::Both,
-            Depends::Both if !self.is_opaque() => Depends::Nothing,
+            Depends::Both if matches!(self.kind, StepKind::Test { .. }) => Depends::Nothing,
             sides => sides,
         }
     }
@@ -87,26 +97,30 @@ impl<'a> Step<'a> {
     /// A pattern that may fail is only replayed as one of the shared conditions, where failing
     /// rules the element or the asker out.
     fn is_replayable(&self) -> bool {
-        !matches!(self.kind, StepKind::Match { .. }) || self.is_tested
+        !self.is_condition() || self.is_tested
     }
 
     pub fn pattern(&self) -> Option<&'a Pattern> {
         match self.kind {
-            StepKind::Let { pattern, .. } | StepKind::Match { pattern, .. } => Some(pattern),
+            StepKind::Let { pattern, .. }
+            | StepKind::Match { pattern, .. }
+            | StepKind::Payload { pattern, .. } => Some(pattern),
             _ => None,
         }
     }
 
     /// What it computes.
     pub fn value(&self) -> Option<Located<'a>> {
-        match self.kind {
-            StepKind::Let { value, .. } | StepKind::Match { value, .. } => Some(Located {
-                expr: value,
-                at: self.parent,
-            }),
-            StepKind::Test { condition, .. } => Some(condition),
-            _ => None,
-        }
+        let expr = match self.kind {
+            StepKind::Let { value, .. }
+            | StepKind::Match { value, .. }
+            | StepKind::Excludes { value, .. } => value,
+            StepKind::Payload { call, .. } => &call.receiver,
+            StepKind::Test { condition, .. } => return Some(condition),
+            StepKind::Items(_) | StepKind::OpaqueTest | StepKind::OpaqueMacro => return None,
+        };
+        let at = self.parent;
+        Some(Located { expr, at })
     }
 
     /// Its variables whose types a later line may settle. A copy of the step needs to be told them.
@@ -132,8 +146,6 @@ pub struct Flow<'a> {
     pub outputs: Vec<Output<'a>>,
     pub source: &'a Loop,
     pub roles: &'a Roles,
-    /// The step that declares each variable.
-    pub(super) binders: HashMap<VariableId, usize>,
 }
 
 impl<'a> Flow<'a> {
@@ -143,7 +155,6 @@ impl<'a> Flow<'a> {
             outputs: Vec::new(),
             source,
             roles,
-            binders: HashMap::new(),
         };
         if !facts.has(Fact::DefiesCopying) {
             flow.block(&source.body, None);
@@ -152,7 +163,7 @@ impl<'a> Flow<'a> {
     }
 
     /// The steps from `at` up to the top.
-    fn ancestors(&self, at: Position) -> impl Iterator<Item = usize> {
+    pub fn ancestors(&self, at: Position) -> impl Iterator<Item = usize> {
         std::iter::successors(at, |&at| self.steps[at].parent)
     }
 
@@ -163,8 +174,21 @@ impl<'a> Flow<'a> {
         path
     }
 
-    pub fn binder(&self, name: &Name) -> Option<usize> {
-        self.binders.get(&name.variable()?.id).copied()
+    /// The step on the way to `at` that declares `name`.
+    pub fn binder(&self, name: &Name, at: Position) -> Option<usize> {
+        name.variable()?;
+        let declares = |&step: &usize| {
+            self.steps[step]
+                .pattern()
+                .is_some_and(|it| it.declares(name))
+        };
+        self.ancestors(at).find(declares)
+    }
+
+    /// The steps that declare the variables of `located`.
+    pub fn binders(&self, located: Located<'a>) -> impl Iterator<Item = usize> {
+        let free = Facts::of(located.expr).free.into_iter();
+        free.filter_map(move |name| self.binder(name, located.at))
     }
 
     pub fn is_element(&self, expr: &Expr) -> bool {
@@ -181,7 +205,7 @@ impl<'a> Flow<'a> {
         if !facts.is_pure() || self.follows_opaque_macro(located.at) {
             return Depends::Unknown;
         }
-        let of_name = |name: &Name| match self.binder(name) {
+        let of_name = |name: &Name| match self.binder(name, located.at) {
             Some(step) => self.steps[step].depends,
             None if self.source.pattern.declares(name) => Depends::Element,
             None if name.variable().is_some_and(|it| self.source.declares(it)) => Depends::Unknown,
@@ -195,7 +219,7 @@ impl<'a> Flow<'a> {
         let text = located.expr.peel().to_token_stream().to_string();
         text.hash(&mut hasher);
         for name in Facts::of(located.expr).free {
-            match self.binder(name) {
+            match self.binder(name, located.at) {
                 Some(step) => self.steps[step].fingerprint.hash(&mut hasher),
                 None => name.variable().map(|it| it.id).hash(&mut hasher),
             }
@@ -210,9 +234,7 @@ impl<'a> Flow<'a> {
     pub fn needs(&self, all: impl IntoIterator<Item = Located<'a>>) -> BTreeSet<usize> {
         let (mut needed, mut pending) = (BTreeSet::new(), Vec::from_iter(all));
         while let Some(located) = pending.pop() {
-            let free = Facts::of(located.expr).free;
-            let binders = free.into_iter().filter_map(|name| self.binder(name));
-            let new = binders.filter(|&step| needed.insert(step));
+            let new = self.binders(located).filter(|&step| needed.insert(step));
             pending.extend(new.filter_map(|step| self.steps[step].value()));
         }
         needed
@@ -222,9 +244,13 @@ impl<'a> Flow<'a> {
     pub fn inputs(&self, all: &[Located<'a>]) -> Vec<&'a Name> {
         let needed = self.needs(all.iter().copied());
         let values = needed.iter().filter_map(|&step| self.steps[step].value());
-        (values.chain(all.iter().copied()))
-            .flat_map(|value| Facts::of(value.expr).free)
-            .filter(|name| self.binder(name).is_none())
+        let unbound = |value: Located<'a>| {
+            let free = Facts::of(value.expr).free.into_iter();
+            free.filter(move |name| self.binder(name, value.at).is_none())
+        };
+        values
+            .chain(all.iter().copied())
+            .flat_map(unbound)
             .collect()
     }
 
@@ -276,7 +302,7 @@ impl<'a> Flow<'a> {
                     Some(body) => seen.part(body),
                     None => return seen,
                 },
-                Expr::Name(name) => match self.definition(name) {
+                Expr::Name(name) => match self.definition(name, seen.at) {
                     Some(value) => value,
                     None => return seen,
                 },
@@ -286,8 +312,8 @@ impl<'a> Flow<'a> {
         }
     }
 
-    fn definition(&self, name: &Name) -> Option<Located<'a>> {
-        let step = &self.steps[self.binder(name)?];
+    fn definition(&self, name: &Name, at: Position) -> Option<Located<'a>> {
+        let step = &self.steps[self.binder(name, at)?];
         let StepKind::Let { pattern, value } = step.kind else {
             return None;
         };
@@ -351,8 +377,12 @@ pub(super) fn cannot_panic(expr: &Expr) -> bool {
         Expr::Reference(reference) => cannot_panic(&reference.value),
         Expr::Unary(op, operand) => !matches!(op, UnOp::Neg(_)) && cannot_panic(operand),
         Expr::Binary(binary) => {
-            binary.is_comparison() && cannot_panic(&binary.left) && cannot_panic(&binary.right)
+            let is_bitwise = matches!(binary.op, BinOp::BitAnd(_) | BinOp::BitOr(_));
+            (binary.is_comparison() || is_bitwise)
+                && cannot_panic(&binary.left)
+                && cannot_panic(&binary.right)
         }
+        Expr::Matches(test) => test.guard.is_none() && cannot_panic(&test.value),
         _ => false,
     }
 }

@@ -10,7 +10,9 @@ use syn::{BinOp, Lit, Pat, UnOp};
 use super::facts::{Fact, Facts};
 use super::flow::{has_own_type, part_for};
 use super::read::has_let;
-use crate::tree::{Binary, Block, Call, Expr, Function, If, Meaning, Pattern, Stmt, VariableId};
+use crate::tree::{
+    Binary, Block, Call, Expr, Function, If, Meaning, Name, Pattern, Stmt, VariableId,
+};
 
 /// Calls nested deeper than this stay opaque, which also ends a recursion.
 const MOST_DEPTH: usize = 4;
@@ -39,7 +41,7 @@ fn annotate(expr: &mut Expr, functions: &[Function], depth: usize) {
         && matches!(callee.meaning, Meaning::Item)
         && !callee.follows_macro
         && let Some(function) = functions.iter().find(|it| it.name == callee.ident)
-        && let Some(mut body) = Inliner::default().call(function, call)
+        && let Some(mut body) = Inliner::call(function, call)
     {
         annotate(&mut body, functions, depth + 1);
         call.inlined = Some(body).filter(|body| size(body) <= MOST_NODES);
@@ -61,19 +63,44 @@ struct Inliner {
     has_casts: bool,
 }
 
+/// The body of `function` as one expression of its parameters.
+pub fn as_expression(function: &Function) -> Option<Expr> {
+    Inliner::of(function)?.result(function)
+}
+
 impl Inliner {
-    fn call(mut self, function: &Function, call: &Call) -> Option<Expr> {
+    fn of(function: &Function) -> Option<Self> {
         let facts = Facts::of_block(&function.body);
         let is_opaque = facts.has_any(&[Fact::Loops, Fact::OpaqueMacros, Fact::DefiesCopying]);
-        if is_opaque || function.params.len() != call.args.len() {
-            return None;
-        }
         let has_casts = |expr: &&Expr| expr.contains(|it| matches!(it, Expr::Cast(_)));
-        self.has_casts = function.body.children().iter().any(has_casts);
+        (!is_opaque && !function.params.iter().any(Pattern::has_mutable_variables)).then(|| Self {
+            has_casts: function.body.children().iter().any(has_casts),
+            ..Self::default()
+        })
+    }
+
+    fn call(function: &Function, call: &Call) -> Option<Expr> {
+        let mut this = Self::of(function).filter(|_| function.params.len() == call.args.len())?;
         for (param, argument) in function.params.iter().zip(&call.args) {
-            self.bind(param, argument.clone())?;
+            this.bind(param, argument.clone())?;
         }
-        self.block(&function.body.stmts)
+        this.result(function)
+    }
+
+    fn result(mut self, function: &Function) -> Option<Expr> {
+        let value = self.block(&function.body.stmts)?;
+        Some(Expr::Coerced(
+            Box::new(function.result.clone()),
+            Box::new(value),
+        ))
+    }
+
+    /// Whether `pattern` would hide a variable in a value that is put under it. All functions'
+    /// variables have one hygiene.
+    fn would_hide(&self, pattern: &Pattern) -> bool {
+        let mut names = self.values.values().flat_map(|value| Facts::of(value).free);
+        let is_of_function = |name: &Name| name.variable().is_some_and(|it| it.depth == usize::MAX);
+        names.any(|name| is_of_function(name) && pattern.idents().any(|it| *it == name.ident))
     }
 
     fn bind(&mut self, pattern: &Pattern, value: Expr) -> Option<()> {
@@ -156,6 +183,10 @@ impl Inliner {
     }
 
     fn substitute(&mut self, expr: &mut Expr) -> Option<()> {
+        let is_unsafe = |it: &&Pattern| it.has_mutable_variables() || self.would_hide(it);
+        if expr.patterns().iter().any(is_unsafe) {
+            return None;
+        }
         match expr {
             Expr::Name(name) => {
                 if let Some(value) = name.variable().and_then(|it| self.values.get(&it.id)) {

@@ -2,16 +2,19 @@
 //!
 //! [`flow`] lays the body out as paths of `let`s and conditions that lead to its outputs. The
 //! conditions that all paths share are sorted here: into filters on the element, gates on the asker,
-//! and the [`shapes`] that relate the two. Only spellings are seen; the runtime confirms the types.
+//! and the [`shapes`] that relate the two. Any other arithmetic becomes a [`formula`]. Only spellings are seen; the runtime confirms the types.
 
 mod depends;
 mod facts;
 pub mod field_sets;
 mod flow;
+pub mod formula;
 mod inline;
 mod measure;
 mod read;
+mod screen;
 mod shapes;
+pub mod vocabulary;
 
 use std::collections::HashSet;
 use std::ptr;
@@ -19,11 +22,13 @@ use std::ptr;
 pub use depends::{Depends, Role, Roles};
 pub use facts::{Fact, Facts};
 pub use flow::{Flow, Located, Position, StepKind};
-pub use inline::inline_calls;
+pub use inline::{as_expression, inline_calls};
 pub use measure::{Measure, Metric, Pair, Spelling};
+pub use screen::{Check, screen};
 pub use shapes::{Limit, ReachForm, Shape};
 
 use self::flow::Output;
+use self::formula::Formula;
 use crate::combinator::Family;
 use crate::tree::{Expr, Send, Target};
 
@@ -36,6 +41,8 @@ pub struct Analysis<'a> {
     /// Shared conditions without the element.
     pub gates: Vec<usize>,
     pub shapes: Vec<Shape<'a>>,
+    /// The step of each shape.
+    shape_steps: Vec<usize>,
     /// Filters that are spelt like a shape around a constant, which satisfies `#[indexed]`.
     pub constant_shapes: Vec<Shape<'a>>,
     /// Shared conditions that only the body can test.
@@ -43,11 +50,24 @@ pub struct Analysis<'a> {
     pub nearest: Option<Nearest<'a>>,
     /// What each element sends by itself, if that is all the loop does.
     pub contributions: Option<Vec<Contribution<'a>>>,
+    /// The conditions and the nearest key as arithmetic, if the shapes may not tell all.
+    pub formula: Option<Formula<'a>>,
 }
 
 pub struct Nearest<'a> {
     pub accumulator: usize,
-    pub measure: Measure<'a>,
+    /// The key, or the first part of a tuple.
+    pub key: Located<'a>,
+    pub ties: Ties,
+    /// `None` if only the formula knows the key.
+    pub measure: Option<Measure<'a>>,
+}
+
+/// What decides between two elements that are equally near.
+#[derive(Clone, Copy, PartialEq, Eq)]
+pub enum Ties {
+    ById,
+    ByFurtherParts,
 }
 
 pub struct Contribution<'a> {
@@ -59,6 +79,8 @@ pub struct Contribution<'a> {
 
 /// Replaying each send's path is quadratic, so huge bodies do without.
 const MOST_CONTRIBUTIONS: usize = 32;
+/// The standard library compares no longer ones.
+const LONGEST_TUPLE: usize = 12;
 
 impl<'a> Analysis<'a> {
     pub fn of(flow: Flow<'a>, body: &Facts<'_>) -> Self {
@@ -69,10 +91,12 @@ impl<'a> Analysis<'a> {
             filters: Vec::new(),
             gates: Vec::new(),
             shapes: Vec::new(),
+            shape_steps: Vec::new(),
             constant_shapes: Vec::new(),
             residuals: Vec::new(),
             nearest: None,
             contributions: None,
+            formula: None,
         };
         this.sort_conditions(&shared);
         if !body.has(Fact::Searches) {
@@ -81,6 +105,9 @@ impl<'a> Analysis<'a> {
             let is_exact = this.residuals.is_empty() && !hides_macros(&this.flow, body);
             this.contributions = contributions(&this.flow, &shared).filter(|_| is_exact);
         }
+        this.formula = formula::of_loop(&mut this);
+        let has_key = this.formula.as_ref().is_some_and(|it| it.key.is_some());
+        this.nearest.take_if(|it| it.measure.is_none() && !has_key);
         this
     }
 
@@ -104,12 +131,23 @@ impl<'a> Analysis<'a> {
                 flow.steps[at].is_tested = true;
             } else if let Some(shape) = shape.filter(|_| depends == Depends::Both) {
                 self.shapes.push(shape);
+                self.shape_steps.push(at);
             } else {
                 self.residuals.extend(is_shared.then_some(at));
                 skipped = skipped | step.protects();
                 flow.steps[at].unguarded = skipped;
             }
         }
+    }
+
+    /// The shape that the condition at `step` is, on whichever path.
+    fn shape_of(&self, step: usize) -> Option<&Shape<'a>> {
+        let fingerprint = |step: usize| self.flow.steps[step].fingerprint;
+        let at = self
+            .shape_steps
+            .iter()
+            .position(|&it| fingerprint(it) == fingerprint(step))?;
+        Some(&self.shapes[at])
     }
 
     /// Whether a torus may differ between askers.
@@ -121,7 +159,7 @@ impl<'a> Analysis<'a> {
         (self
             .nearest
             .iter()
-            .map(|nearest| &nearest.measure)
+            .flat_map(|nearest| &nearest.measure)
             .chain(balls))
         .filter_map(|measure| measure.torus)
         .any(|torus| self.flow.depends(torus).on_asker())
@@ -158,6 +196,7 @@ impl<'a> Analysis<'a> {
             || !self.filters.is_empty()
             || self.nearest.is_some()
             || self.contributions.is_some()
+            || self.formula.is_some()
         {
             None
         } else if self.flow.outputs.is_empty() {
@@ -170,11 +209,11 @@ impl<'a> Analysis<'a> {
             )
         } else if !has_conditions {
             Some(
-                "no condition guards all of its outputs; put them inside one `if`, such as a limit on distance",
+                "some output has no condition that compares the element with the asker; put it inside one, such as a limit on distance",
             )
         } else {
             Some(
-                "none of its conditions is a shape; compare a value of the element alone with one that does not mention it, or a distance with a radius",
+                "its conditions are not arithmetic that a plan can see; move a function of both entities into this block or into `#[sgl::methods]`, or add a limit on distance",
             )
         }
     }
@@ -216,10 +255,18 @@ fn nearest<'a>(flow: &Flow<'a>) -> Option<Nearest<'a>> {
     let accumulator = target(flow, send)
         .filter(|&at| flow.source.accumulators[at].combinator.keeps_least_keys())?;
     let expr = &send.key.as_ref()?.expr;
-    let measure = measure::recognise(flow, Located { expr, at })?;
-    (measure.metric != Metric::Largest).then_some(Nearest {
+    let (whole, seen) = (Located { expr, at }, flow.see(Located { expr, at }));
+    let (key, ties) = match seen.expr {
+        Expr::Tuple(_, parts) if parts.len() <= LONGEST_TUPLE => {
+            (seen.part(parts.first()?), Ties::ByFurtherParts)
+        }
+        _ => (whole, Ties::ById),
+    };
+    Some(Nearest {
         accumulator,
-        measure,
+        key,
+        ties,
+        measure: measure::recognise(flow, key).filter(|it| it.metric != Metric::Largest),
     })
 }
 

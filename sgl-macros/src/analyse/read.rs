@@ -3,19 +3,24 @@
 use std::hash::{DefaultHasher, Hash, Hasher};
 
 use quote::ToTokens;
-use syn::{BinOp, UnOp};
+use syn::{BinOp, Pat, UnOp};
 
 use super::depends::Depends;
 use super::facts::{Fact, Facts};
 use super::flow::{Flow, Located, Output, Position, Step, StepKind};
-use crate::tree::{Block, Expr, If, Let, MacroKind, Pattern, Stmt};
+use crate::tree::{Arm, Block, Expr, If, Let, MacroKind, Pattern, Stmt};
 
 /// How many `let`s and calls one condition is followed through. `let b = a && a;` doubles it with
 /// each line.
 const CONDITION_BUDGET: u32 = 64;
 
 impl<'a> Flow<'a> {
-    fn push(&mut self, parent: Position, kind: StepKind<'a>, depends: Depends) -> Position {
+    pub(super) fn push(
+        &mut self,
+        parent: Position,
+        kind: StepKind<'a>,
+        depends: Depends,
+    ) -> Position {
         let mut step = Step {
             kind,
             parent,
@@ -25,10 +30,12 @@ impl<'a> Flow<'a> {
             is_tested: false,
         };
         let (number, mut hasher) = (self.steps.len(), DefaultHasher::new());
+        std::mem::discriminant(&kind).hash(&mut hasher);
         match kind {
-            StepKind::Let { pattern, .. } | StepKind::Match { pattern, .. } => {
+            StepKind::Let { pattern, .. }
+            | StepKind::Match { pattern, .. }
+            | StepKind::Excludes { pattern, .. } => {
                 pattern.to_token_stream().to_string().hash(&mut hasher);
-                (self.binders).extend(pattern.variables.iter().map(|it| (it.id, number)));
             }
             StepKind::Test { holds, .. } => holds.hash(&mut hasher),
             _ => number.hash(&mut hasher),
@@ -40,7 +47,7 @@ impl<'a> Flow<'a> {
     }
 
     /// A `let`, which `is_refutable` if it is a condition.
-    fn binding(
+    pub(super) fn binding(
         &mut self,
         at: Position,
         pattern: &'a Pattern,
@@ -48,7 +55,9 @@ impl<'a> Flow<'a> {
         is_refutable: bool,
     ) -> Position {
         let facts = Facts::of(value);
-        if pattern.doubtful.is_empty() && facts.is_pure() {
+        // A name that may be a constant is unknown wherever it is used, so it needs no step.
+        let is_clear = pattern.doubtful.is_empty() || (is_refutable && !pattern.has_macros());
+        if is_clear && facts.is_pure() {
             let kind = if is_refutable {
                 StepKind::Match { pattern, value }
             } else {
@@ -113,8 +122,33 @@ impl<'a> Flow<'a> {
         }
     }
 
-    fn given(&mut self, at: Position, expr: &'a Expr, holds: bool) -> Position {
+    pub(super) fn given(&mut self, at: Position, expr: &'a Expr, holds: bool) -> Position {
         self.condition(at, Located { expr, at }, holds, &mut { CONDITION_BUDGET })
+    }
+
+    /// The position at which the pattern of `arm` has matched `value`, before any guard.
+    pub(super) fn enter_arm(&mut self, at: Position, value: &'a Expr, arm: &'a Arm) -> Position {
+        let pattern = &arm.pattern;
+        match &pattern.syntax {
+            Pat::Wild(_) => at,
+            // The guard would decide which alternative gives the names their values.
+            _ if arm.guard.is_some()
+                && !pattern.variables.is_empty()
+                && pattern.has_alternatives() =>
+            {
+                self.push(at, StepKind::OpaqueTest, Depends::Unknown)
+            }
+            _ => self.binding(at, pattern, value, true),
+        }
+    }
+
+    /// The position at which the next arm is tried.
+    pub(super) fn pass_arm(&mut self, at: Position, value: &'a Expr, arm: &'a Arm) -> Position {
+        let (pattern, depends) = (&arm.pattern, self.depends(Located { expr: value, at }));
+        if arm.guard.is_some() || pattern.has_macros() || depends == Depends::Unknown {
+            return self.push(at, StepKind::OpaqueTest, Depends::Unknown);
+        }
+        self.push(at, StepKind::Excludes { pattern, value }, depends)
     }
 
     pub(super) fn block(&mut self, block: &'a Block, mut at: Position) {
@@ -177,13 +211,17 @@ impl<'a> Flow<'a> {
             }
             Expr::Match(choice)
                 if only_computes(&choice.value)
-                    && choice.arms.iter().all(|it| it.guard.is_none()) =>
+                    && (choice.arms.iter().flat_map(|it| &it.guard))
+                        .all(|it| only_computes(&it.1)) =>
             {
-                let expr = &choice.value;
-                let depends = self.depends(Located { expr, at });
+                let mut at = at;
                 for arm in &choice.arms {
-                    let at = self.push(at, StepKind::OpaqueTest, depends);
-                    self.statement(&arm.body, at);
+                    let mut inside = self.enter_arm(at, &choice.value, arm);
+                    if let Some((_, guard)) = &arm.guard {
+                        inside = self.given(inside, guard, true);
+                    }
+                    self.statement(&arm.body, inside);
+                    at = self.pass_arm(at, &choice.value, arm);
                 }
             }
             Expr::Send(send) if expr.children().into_iter().all(only_computes) => {

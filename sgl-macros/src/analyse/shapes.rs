@@ -2,10 +2,10 @@
 
 use syn::BinOp;
 
-use super::depends::Depends;
+use super::depends::{Depends, Role};
 use super::flow::{Flow, Located, Step, StepKind};
 use super::measure::{self, Measure, Metric, Pair, operand, pair, root_of_square};
-use crate::tree::Expr;
+use crate::tree::{Expr, Name};
 
 /// Where the left operand is from the right. The runtime has the same enum.
 #[derive(Clone, Copy, PartialEq, Eq, Debug)]
@@ -57,6 +57,8 @@ pub struct Limit<'a> {
 
 pub enum Shape<'a> {
     NotSelf,
+    /// The same in an action, for a parameter that is a view.
+    NotArgument(&'a Name),
     /// `==`
     Key(Pair<'a>),
     /// `!=`
@@ -69,6 +71,16 @@ pub enum Shape<'a> {
         side: Side,
         limit: Limit<'a>,
     },
+}
+
+impl Shape<'_> {
+    /// Whether it only asks if two values are equal, which an index answers exactly.
+    pub fn is_equality(&self) -> bool {
+        matches!(
+            self,
+            Self::NotSelf | Self::NotArgument(_) | Self::Key(_) | Self::Label(_)
+        )
+    }
 }
 
 const MOST_TERMS: usize = 8;
@@ -124,8 +136,15 @@ fn equality<'a>(
     let (element, asker) = owner(pair.element)
         .zip(owner(pair.asker))
         .unwrap_or((pair.element, pair.asker));
-    if !are_equal && flow.is_element(element.expr) && asker.expr.is_asker() {
-        return Some(Shape::NotSelf);
+    if !are_equal && flow.is_element(element.expr) {
+        let is_argument =
+            |it: &&Name| flow.roles.is_view(it) && flow.roles.get(it) == Some(Role::Varying);
+        if let Some(argument) = asker.expr.as_name().filter(is_argument) {
+            return Some(Shape::NotArgument(argument));
+        }
+        if asker.expr.is_asker() {
+            return Some(Shape::NotSelf);
+        }
     }
     Some(if are_equal {
         Shape::Key(pair)

@@ -1,18 +1,19 @@
-//! `#[indexed]`: makes it a compile error if a loop could only scan.
+//! `#[indexed]`: makes it a compile error if a loop could only scan, or could not run in lanes.
 
 use proc_macro2::{Ident, Span, TokenStream};
 use quote::{quote, quote_spanned};
 
+use super::kernel::Kernel;
 use super::shapes::Indexing;
 use crate::analyse::{Analysis, Fact, Facts, Metric, Shape, hides_macros};
 use crate::errors::Hole;
 use crate::names::{Runtime, generated_at};
-use crate::tree::{Meaning, Name, Requirement, ShapeKind};
+use crate::tree::{Demand, Meaning, Name, Requirement, ShapeKind};
 
 pub(super) fn kind_of(shape: &Shape<'_>) -> Option<ShapeKind> {
     Some(match shape {
         Shape::NotSelf => return None,
-        Shape::Key(_) | Shape::Label(_) => ShapeKind::Key,
+        Shape::NotArgument(_) | Shape::Key(_) | Shape::Label(_) => ShapeKind::Key,
         Shape::Near { measure, .. } if measure.metric != Metric::Largest => ShapeKind::Ball,
         Shape::Bound(..) | Shape::Within(_) | Shape::Near { .. } => ShapeKind::Range,
     })
@@ -47,8 +48,12 @@ impl Evidence {
             .shapes
             .iter()
             .all(|it| matches!(it, Shape::NotSelf));
-        let has_other =
-            !analysis.filters.is_empty() || (only_self && analysis.contributions.is_some());
+        let has_other = !analysis.filters.is_empty()
+            || analysis
+                .formula
+                .as_ref()
+                .is_some_and(|it| it.goes_beyond_shapes)
+            || (only_self && analysis.contributions.is_some());
         let kinds = analysis
             .constant_shapes
             .iter()
@@ -70,15 +75,21 @@ pub(super) fn check(
     analysis: &Analysis<'_>,
     facts: &Facts<'_>,
     indexing: Option<&Indexing<'_>>,
+    kernel: &Result<Kernel<'_>, &str>,
     runtime: &Runtime,
 ) -> TokenStream {
-    let check_one = |requirement| {
+    let check_one = |requirement: &Requirement| {
+        let shape = match requirement.demand {
+            Demand::Lanes => return require_lanes(requirement, kernel, runtime),
+            Demand::Shape(shape) => Some(shape),
+            Demand::AnyIndex => None,
+        };
         let evidence = indexing.map_or(&[][..], |it| &it.evidence);
-        match require_types(requirement, evidence, runtime) {
+        match require_types(requirement, shape, evidence, runtime) {
             Some(code) => code,
             // What a macro does is not the loop's fault, and the plan says why it scans.
             None if is_obscured_by_macros(analysis, facts) => TokenStream::new(),
-            None => refuse(requirement, analysis.obstacle()),
+            None => refuse(requirement, shape, analysis.obstacle()),
         }
     };
     analysis
@@ -100,8 +111,30 @@ fn span_of(requirement: &Requirement) -> Span {
     (requirement.attribute.path().get_ident()).map_or_else(Span::call_site, Ident::span)
 }
 
-fn refuse(requirement: &Requirement, obstacle: Option<&str>) -> TokenStream {
-    let message = match requirement.shape {
+fn require_lanes(
+    requirement: &Requirement,
+    kernel: &Result<Kernel<'_>, &str>,
+    runtime: &Runtime,
+) -> TokenStream {
+    match kernel {
+        Ok(Kernel { captures, .. }) => {
+            let span = generated_at(span_of(requirement));
+            let (runtime, name) = (runtime.at(span), Ident::new("__sgl_captures", span));
+            quote_spanned!(span=> let #name = #captures; #runtime::require_lanes(#name);)
+        }
+        Err(reason) => {
+            let message = format!("this loop is marked `#[indexed(lanes)]`, but {reason}");
+            Hole::new(syn::Error::new(span_of(requirement), message)).into_item()
+        }
+    }
+}
+
+fn refuse(
+    requirement: &Requirement,
+    shape: Option<ShapeKind>,
+    obstacle: Option<&str>,
+) -> TokenStream {
+    let message = match shape {
         Some(kind) => format!(
             "this loop is marked `#[indexed({})]`, but that shape is not in it; {}",
             kind.name(),
@@ -120,6 +153,7 @@ fn refuse(requirement: &Requirement, obstacle: Option<&str>) -> TokenStream {
 /// `None` if no types could meet `requirement`.
 fn require_types(
     requirement: &Requirement,
+    shape: Option<ShapeKind>,
     evidence: &[Evidence],
     runtime: &Runtime,
 ) -> Option<TokenStream> {
@@ -127,10 +161,7 @@ fn require_types(
     let runtime = runtime.at(span);
     let mut any = None;
     for evidence in evidence {
-        if requirement
-            .shape
-            .is_some_and(|kind| Some(kind) != evidence.kind)
-        {
+        if shape.is_some_and(|kind| Some(kind) != evidence.kind) {
             continue;
         }
         let operands = evidence.operands.iter().map(|it| quote!(#it));

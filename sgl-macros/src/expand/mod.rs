@@ -2,12 +2,13 @@
 
 mod behaviour;
 mod body;
-mod copies;
+mod formula;
 mod guards;
 mod indexed;
 mod kernel;
 mod lookups;
 mod loops;
+mod method;
 mod outline;
 mod over_types;
 mod proofs;
@@ -22,6 +23,7 @@ use quote::{quote, quote_spanned};
 use syn::ext::IdentExt;
 
 use self::body::Purpose;
+pub use self::method::method_formula;
 use crate::analyse::{field_sets, inline_calls};
 use crate::names::{self, Runtime, generated_at, local};
 use crate::tokens;

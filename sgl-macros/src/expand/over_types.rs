@@ -18,6 +18,8 @@ struct Prepared {
     site: Site,
     /// Hands the loop's closures to the runtime.
     closures: TokenStream,
+    /// The runtime's function that takes a result which lanes have worked out.
+    shortcut: TokenStream,
     /// Declares the witnesses of `witnessed`.
     witnesses: TokenStream,
     witnessed: Vec<VariableId>,
@@ -52,6 +54,7 @@ impl Lowering<'_> {
             [names::CX, names::WORLD, "__sgl_body", "__sgl_later"].map(local);
         let (runtime, closures, witnesses) =
             (self.script.runtime, prepared.closures, prepared.witnesses);
+        let shortcut = prepared.shortcut;
         let (define, borrow, run) = match prepared.shareability {
             Some(verdict) => (
                 quote!(let #visit = #runtime::shared_body),
@@ -77,7 +80,7 @@ impl Lowering<'_> {
                 #witnesses
                 let #rows = || #world.rows::<#entity>();
                 #define(&#empty, |#row, #totals, #cx| { let #rows = #rows(); #each_row });
-                let #later = match #runtime::shortcut(&__SGL_SITE, &#empty, #borrow #visit, #cx) {
+                let #later = match #runtime::#shortcut(&__SGL_SITE, &#empty, #borrow #visit, #cx) {
                     ::core::option::Option::Some(#later) => #later,
                     // A copy, which leaves the original in registers.
                     ::core::option::Option::None => {
@@ -124,6 +127,7 @@ fn prepare(script: &Script<'_>, source: &Loop) -> Prepared {
     let mut prepared = Prepared {
         site: Site::new(&facts, &analysis),
         closures: TokenStream::new(),
+        shortcut: quote!(shortcut),
         witnesses: TokenStream::new(),
         witnessed: Vec::new(),
         shareability: shareability(script, source, &facts),
@@ -143,30 +147,36 @@ fn prepare(script: &Script<'_>, source: &Loop) -> Prepared {
         .obstacle()
         .is_none()
         .then(|| Indexing::new(&analysis, &facts, script));
-    let kernel = stands_alone
-        .then(|| kernel::emit(&analysis, &facts, indexing.as_ref(), script))
-        .flatten();
-    let requirements = indexed::check(&analysis, &facts, indexing.as_ref(), script.runtime);
+    let kernel = kernel::emit(&analysis, &facts, &prepared.site, indexing.as_ref(), script);
+    let requirements = indexed::check(
+        &analysis,
+        &facts,
+        indexing.as_ref(),
+        &kernel,
+        script.runtime,
+    );
     let mut proof = script
         .resolution
         .as_ref()
         .map(|resolution| quote!(#resolution));
+    let mut witnessed = Vec::new();
     if let Some(indexing) = &indexing {
-        let (runtime, witnessed) = (script.runtime, indexing.witnessed());
-        let witnesses = witnessed.iter().map(|variable| proofs::witness(variable));
-        prepared.witnesses = quote!(#(let #witnesses = #runtime::Witness::NEW;)*);
-        prepared.witnessed = witnessed.iter().map(|variable| variable.id).collect();
+        witnessed = indexing.witnessed();
         prepared.site.fields = indexing.fields();
         prepared.site.inputs = indexing.inputs();
         let closures = indexing.emit();
         prepared.closures = closures.code;
         proof = (proof.into_iter().chain(closures.proof)).reduce(|a, b| quote!(#a && #b));
     }
-    prepared.closures.extend(requirements);
-    if let Some(kernel) = kernel {
-        prepared.site.kernel = Some(kernel.inputs);
+    prepared.site.kernel = kernel.map(|kernel| {
+        witnessed.extend(kernel.witnessed);
         prepared.closures.extend(kernel.code);
-    }
+        prepared.shortcut = kernel.shortcut;
+        kernel.inputs
+    });
+    prepared.closures.extend(requirements);
+    prepared.witnesses = proofs::declare_witnesses(&mut witnessed, script.runtime);
+    prepared.witnessed = witnessed.iter().map(|variable| variable.id).collect();
     let search = Locals::new().search;
     (prepared.closures).extend(proof.map(|proof| quote!(#search.require(#proof);)));
     prepared

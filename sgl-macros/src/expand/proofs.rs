@@ -36,14 +36,35 @@ pub(super) fn witness(variable: &Variable) -> Ident {
     local(&format!("__sgl_witness{}", variable.id.0))
 }
 
+/// Also drops the repeats among `variables`.
+pub(super) fn declare_witnesses(variables: &mut Vec<&Variable>, runtime: &Runtime) -> TokenStream {
+    variables.sort_by_key(|variable| variable.id);
+    variables.dedup_by_key(|variable| variable.id);
+    let witnesses = variables.iter().map(|variable| witness(variable));
+    quote!(#(let #witnesses = #runtime::Witness::NEW;)*)
+}
+
 /// Gives `variable` the type that its witness has seen, or else shows the witness its type.
 pub(super) fn show_witness(variable: &Variable, runtime: &Runtime) -> TokenStream {
-    let (witness, name) = (witness(variable), &variable.ident);
+    let name = &variable.ident;
+    agree(&witness(variable), quote!(&#name), runtime)
+}
+
+/// Gives `witness` and what `reference` points to one type, if they can have it.
+pub(super) fn agree(witness: &Ident, reference: TokenStream, runtime: &Runtime) -> TokenStream {
+    only_for_types(
+        quote!((&&#runtime::Witnesses(#witness, #runtime::Witness::of(#reference))).__sgl_agree();),
+        runtime,
+    )
+}
+
+/// Statements that are type-checked, but neither run nor borrow-checked.
+pub(super) fn only_for_types(statements: TokenStream, runtime: &Runtime) -> TokenStream {
     let stop = local("__sgl_stop");
     quote!(if false {
         let #stop = #runtime::stop();
         #stop();
-        (&&#runtime::Witnesses(#witness, #runtime::Witness::of(&#name))).__sgl_agree();
+        { #statements }
         #runtime::never_returns(#stop);
     })
 }

@@ -5,17 +5,30 @@ use std::collections::BTreeSet;
 use proc_macro2::TokenStream;
 use quote::{ToTokens, quote};
 
+use super::loops::Locals;
 use super::proofs::show_witness;
 use crate::analyse::{Flow, Located, Position, StepKind};
 use crate::names::Runtime;
-use crate::tree::{Expr, Pattern, Stmt, Variable};
+use crate::tree::{Expr, Name, Pattern, Stmt, Variable};
 
 /// Turns the user's expressions into tokens. A kernel's makes them read its copies.
 pub trait Print {
     fn print(&mut self, expr: &Expr) -> TokenStream;
+
+    /// Which of the loop's rows a view from outside it is.
+    fn row_of(&mut self, view: &Name) -> TokenStream {
+        AsWritten::find_row(view)
+    }
 }
 
 pub struct AsWritten;
+
+impl AsWritten {
+    pub fn find_row(view: &Name) -> TokenStream {
+        let (rows, view) = (Locals::new().rows, &view.ident);
+        quote!(#rows.find_row(&#view))
+    }
+}
 
 impl Print for AsWritten {
     fn print(&mut self, expr: &Expr) -> TokenStream {
@@ -56,11 +69,17 @@ impl<'a> Replay<'a> {
                     move |expr, rest| quote!(if { #expr } #skip { #rest }),
                 );
             } else {
-                self.needed.insert(at);
-                self.needed.extend(self.flow.needs(step.value()));
+                self.take(at);
             }
         }
         self
+    }
+
+    /// Takes a step that has a pattern.
+    pub fn take(&mut self, step: usize) {
+        self.needed.insert(step);
+        self.needed
+            .extend(self.flow.needs(self.flow.steps[step].value()));
     }
 
     /// Declares the variables that `located` reads.
@@ -152,10 +171,21 @@ impl<'a> Replay<'a> {
                 let (value, enter) = (printer.print(value), enter(pattern));
                 match &pattern.syntax {
                     syn::Pat::Type(syn::PatType { pat, ty, .. }) => {
-                        quote!(if let #pat = ::core::convert::identity::<#ty>(#value) { #enter #rest })
+                        quote!(match ::core::convert::identity::<#ty>(#value) { #pat => { #enter #rest } _ => {} })
                     }
-                    _ => quote!(if let #pattern = (#value) { #enter #rest }),
+                    _ => quote!(match (#value) { #pattern => { #enter #rest } _ => {} }),
                 }
+            }
+            StepKind::Excludes { pattern, value } => {
+                let (value, names) = (printer.print(value), pattern.idents());
+                quote!(match (#value) { #pattern => { #(let _ = &#names;)* } _ => { #rest } })
+            }
+            // By the user's own method, which compiles whatever the receiver is.
+            StepKind::Payload { pattern, call } => {
+                let (receiver, method, enter) =
+                    (printer.print(&call.receiver), &call.method, enter(pattern));
+                let default = (call.args.len() > 1).then(|| quote!(false,));
+                quote!(let _ = (#receiver).#method(#default |#pattern| { #enter { #rest } true });)
             }
             StepKind::Test { .. } | StepKind::OpaqueTest | StepKind::OpaqueMacro => rest,
         }

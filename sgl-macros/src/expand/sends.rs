@@ -1,11 +1,12 @@
 //! Emits a send.
 
-use proc_macro2::{Ident, TokenStream};
+use proc_macro2::{Ident, Span, TokenStream};
 use quote::{ToTokens, quote, quote_spanned};
 use syn::Member;
 use syn::spanned::Spanned;
 
-use crate::names::{self, Runtime, generated_at, local};
+use super::loops::Locals;
+use crate::names::{self, Runtime, generated_at, list_item, local};
 use crate::tree::{Expr, Send, Target};
 
 /// The call that makes `send`, whose operands have been lowered.
@@ -27,16 +28,29 @@ pub(super) fn emit(send: &Send, runtime: &Runtime) -> TokenStream {
     }
 }
 
+/// In a kernel: adds the value to effect `number` of those that it totals, and notes that it has.
+pub(super) fn to_lane(send: &Send, number: usize) -> TokenStream {
+    let (totals, flag, value) = (Locals::new().totals, 1_u32 << number, &send.value);
+    let (method, effect) = (method(send), list_item(number + 1, Span::mixed_site()));
+    quote!({ #totals.0.send(#flag); #totals #effect.#method({ #value }); })
+}
+
+/// A closure that picks `effect` from an entity's fields.
+pub(super) fn selector(effect: &Member) -> TokenStream {
+    let fields = Ident::new("__sgl_fields", effect.span());
+    quote_spanned!(generated_at(effect.span())=> |#fields| #fields.#effect.allow(()))
+}
+
 fn effect_of(entity: &Expr, effect: &Member, runtime: &Runtime) -> TokenStream {
     let span = generated_at(effect.span());
-    let (fields, runtime) = (Ident::new("__sgl_fields", effect.span()), runtime.at(span));
+    let (selector, runtime) = (selector(effect), runtime.at(span));
     let function = if entity.is_asker() {
         "send_to_self"
     } else {
         "send_to"
     };
     let function = Ident::new(function, span);
-    quote_spanned!(span=> #runtime::#function(&#entity, |#fields| #fields.#effect.allow(())))
+    quote_spanned!(span=> #runtime::#function(&#entity, #selector))
 }
 
 fn method(send: &Send) -> Ident {

@@ -33,6 +33,7 @@ pub(super) enum Reuse {
 pub(super) enum KernelInputs {
     Fields,
     FieldsAndLocals,
+    Arguments,
 }
 
 pub(super) struct Site {
@@ -40,7 +41,7 @@ pub(super) struct Site {
     /// A variant of the runtime's `VisitOrder`.
     visit_order: TokenStream,
     pub reuse: Reuse,
-    pub kernel: Option<KernelInputs>,
+    pub kernel: Result<KernelInputs, &'static str>,
     filters: u32,
     gates: u32,
     /// A variant of the runtime's `TorusScope`.
@@ -75,7 +76,7 @@ impl Site {
                 quote!(Any)
             },
             reuse: Reuse::None,
-            kernel: None,
+            kernel: Err("it has errors"),
             filters: analysis.filters.len() as u32,
             gates: analysis.gates.len() as u32,
             torus: if analysis.has_own_torus() {
@@ -117,14 +118,14 @@ impl Site {
     }
 
     pub fn is_planned(&self) -> bool {
-        self.obstacle.is_none() || self.kernel.is_some() || self.reuse == Reuse::AcrossSurveys
+        self.obstacle.is_none() || self.kernel.is_ok() || self.reuse == Reuse::AcrossSurveys
     }
 
     /// Whether to plan it, it is enough to know that every asker gets there.
     pub fn needs_no_survey(&self) -> bool {
         self.is_planned()
             && self.gates == 0
-            && self.kernel != Some(KernelInputs::FieldsAndLocals)
+            && matches!(self.kernel, Ok(KernelInputs::Fields) | Err(_))
             && self.body != BodyKind::Nests
     }
 
@@ -149,11 +150,12 @@ impl Site {
             Reuse::AcrossSurveys => quote!(AcrossSurveys),
         };
         let kernel = match self.kernel {
-            None => quote!(None),
-            Some(KernelInputs::Fields) => quote!(Some(#runtime::KernelInputs::Fields)),
-            Some(KernelInputs::FieldsAndLocals) => {
-                quote!(Some(#runtime::KernelInputs::FieldsAndLocals))
+            Err(reason) => quote!(Err(#reason)),
+            Ok(KernelInputs::Fields) => quote!(Ok(#runtime::KernelInputs::Fields)),
+            Ok(KernelInputs::FieldsAndLocals) => {
+                quote!(Ok(#runtime::KernelInputs::FieldsAndLocals))
             }
+            Ok(KernelInputs::Arguments) => quote!(Ok(#runtime::KernelInputs::Arguments)),
         };
         let [fields, obstacle] = [self.fields.as_deref(), self.obstacle]
             .map(|text| text.map_or_else(|| quote!(None), |text| quote!(Some(#text))));
@@ -168,7 +170,7 @@ impl Site {
                 body: #runtime::BodyKind::#body,
                 visit_order: #runtime::VisitOrder::#visit_order,
                 reuse: #runtime::Reuse::#reuse,
-                kernel: ::core::option::Option::#kernel,
+                kernel: ::core::result::Result::#kernel,
                 conditions: #runtime::Conditions {
                     filters: #filters,
                     gates: #gates,

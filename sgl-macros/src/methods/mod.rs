@@ -1,6 +1,7 @@
 //! `#[sgl::methods]`: compiles each method for the entity, and again for each of its views.
 
 mod body;
+mod formulas;
 mod writes;
 
 use proc_macro2::{Ident, Span, TokenStream};
@@ -150,6 +151,11 @@ fn with_views(
     let at_entity = Span::call_site().located_at(block.entity.span());
     let [home, view, mutable, updating] =
         [home, view, mutable, updating].map(|name| respanned(name, at_entity));
+    let shared = methods
+        .iter()
+        .filter(|(_, borrow)| *borrow == Borrow::Shared);
+    let formulas = (errors.is_empty() && !crate::editor::is_asking())
+        .then(|| block.formulas(shared.map(|(method, _)| method)));
     let allowed = declared.attrs.iter().filter_map(as_allow);
     quote! {
         #declared
@@ -161,6 +167,7 @@ fn with_views(
             impl __SglView<'_> { #for_ref }
             impl __SglMut<'_> { #for_mut }
             impl __SglInUpdate<'_> { #for_update #written_by }
+            #formulas
         };
     }
 }

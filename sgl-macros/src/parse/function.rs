@@ -3,7 +3,7 @@
 use proc_macro2::{Span, TokenStream, TokenTree};
 use quote::quote;
 use syn::visit_mut::VisitMut;
-use syn::{FnArg, ItemFn, Pat};
+use syn::{FnArg, ItemFn, Pat, ReturnType};
 
 use super::build::Builder;
 use super::header::KEYWORDS;
@@ -56,6 +56,12 @@ fn stand_in(tokens: &[TokenTree], hole: &Hole) -> TokenStream {
     }
 }
 
+/// The tree of a function that stands by itself, if a plan could see through it.
+pub fn lone_function(function: TokenStream) -> Option<Function> {
+    super::limits::check(&Vec::from_iter(function.clone())).ok()?;
+    tree(syn::parse2(apart(function)).ok()?, &mut Scopes::default())
+}
+
 fn tree(mut function: ItemFn, scopes: &mut Scopes) -> Option<Function> {
     let signature = &mut function.sig;
     let mut generics = FindImplTrait(!signature.generics.params.is_empty());
@@ -71,6 +77,9 @@ fn tree(mut function: ItemFn, scopes: &mut Scopes) -> Option<Function> {
         _ => None,
     };
     let params = signature.inputs.iter().map(param).collect::<Option<_>>()?;
+    let ReturnType::Type(_, result) = signature.output.clone() else {
+        return None;
+    };
     // Once inlined, its variables are inside whichever loop calls it.
     scopes.depth = usize::MAX;
     let (params, body) = Builder::new(scopes, &mut Errors::default()).body(params, *function.block);
@@ -80,6 +89,7 @@ fn tree(mut function: ItemFn, scopes: &mut Scopes) -> Option<Function> {
     assumptions.iter().all(|it| it.is_same).then(|| Function {
         name: function.sig.ident,
         params,
+        result: *result,
         body,
     })
 }

@@ -19,7 +19,7 @@ use super::accumulator;
 use super::build::{Builder, move_outside, outer_attributes, take};
 use crate::errors::suggestion;
 use crate::tree::{
-    Accumulator, Do, Expr, Key, Loop, Origin, Requirement, Send, ShapeKind, Source, Target,
+    Accumulator, Demand, Do, Expr, Key, Loop, Origin, Requirement, Send, ShapeKind, Source, Target,
 };
 
 pub const SEND: &str = "__sgl_send";
@@ -221,18 +221,23 @@ pub(super) fn entity_types(source: &syn::Expr) -> Option<Vec<Path>> {
 }
 
 fn requirement(attribute: Attribute) -> syn::Result<Requirement> {
-    if let Meta::Path(_) = attribute.meta {
-        return Ok(Requirement {
-            attribute,
-            shape: None,
-        });
-    }
-    let written: Ident = attribute.parse_args()?;
-    let shape = ShapeKind::ALL.into_iter().find(|it| written == it.name());
-    if shape.is_none() {
-        let hint = suggestion(&written.to_string(), &ShapeKind::ALL.map(ShapeKind::name));
-        let message = format!("there is no shape `{written}`; {hint}");
-        return Err(syn::Error::new(written.span(), message));
-    }
-    Ok(Requirement { attribute, shape })
+    let demand = match attribute.meta {
+        Meta::Path(_) => Demand::AnyIndex,
+        _ => demand(&attribute.parse_args()?)?,
+    };
+    Ok(Requirement { attribute, demand })
+}
+
+fn demand(written: &Ident) -> syn::Result<Demand> {
+    let shapes = ShapeKind::ALL.map(|shape| (shape.name(), Demand::Shape(shape)));
+    let (names, demands): (Vec<_>, Vec<_>) =
+        shapes.into_iter().chain([("lanes", Demand::Lanes)]).unzip();
+    let known = names.iter().position(|name| written == name);
+    known.map(|at| demands[at]).ok_or_else(|| {
+        let hint = suggestion(&written.to_string(), &names);
+        syn::Error::new(
+            written.span(),
+            format!("there is no shape `{written}`; {hint}"),
+        )
+    })
 }

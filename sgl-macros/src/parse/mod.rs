@@ -21,6 +21,7 @@ use proc_macro2::{TokenStream, TokenTree};
 use syn::parse::{ParseStream, Parser};
 use syn::{Path, Token};
 
+pub use self::function::lone_function;
 use self::rewrite::Rewriter;
 use self::scopes::Scopes;
 use crate::errors::Errors;

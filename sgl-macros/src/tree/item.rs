@@ -58,5 +58,6 @@ pub struct Body {
 pub struct Function {
     pub name: Ident,
     pub params: Vec<Pattern>,
+    pub result: Type,
     pub body: Block,
 }

@@ -3,7 +3,8 @@
 use std::rc::Rc;
 
 use proc_macro2::Ident;
-use syn::Pat;
+use syn::visit_mut::{self, VisitMut};
+use syn::{Pat, Type};
 
 use super::Accumulator;
 
@@ -104,6 +105,40 @@ impl Pattern {
 
     pub fn idents(&self) -> impl Iterator<Item = &Ident> + Clone {
         self.variables.iter().map(|variable| &variable.ident)
+    }
+
+    /// Its written type, if that is spelt as a `Ref`.
+    pub fn view_type(&self) -> Option<&Type> {
+        let Pat::Type(typed) = &self.syntax else {
+            return None;
+        };
+        let is_view = matches!(&*typed.ty, Type::Path(it) if it.path.segments.last().is_some_and(|last| last.ident == "Ref"));
+        is_view.then_some(&typed.ty)
+    }
+
+    pub fn has_macros(&self) -> bool {
+        self.has_part(|it| matches!(it, Pat::Macro(_)))
+    }
+
+    pub fn has_alternatives(&self) -> bool {
+        self.has_part(|it| matches!(it, Pat::Or(_)))
+    }
+
+    pub fn has_mutable_variables(&self) -> bool {
+        self.has_part(|it| matches!(it, Pat::Ident(name) if name.mutability.is_some()))
+    }
+
+    fn has_part(&self, test: fn(&Pat) -> bool) -> bool {
+        struct Search(fn(&Pat) -> bool, bool);
+        impl VisitMut for Search {
+            fn visit_pat_mut(&mut self, part: &mut Pat) {
+                self.1 |= self.0(part);
+                visit_mut::visit_pat_mut(self, part);
+            }
+        }
+        let mut search = Search(test, false);
+        search.visit_pat_mut(&mut self.syntax.clone());
+        search.1
     }
 
     pub fn declares(&self, name: &Name) -> bool {

@@ -152,14 +152,21 @@ impl Loop {
     }
 }
 
-/// `#[indexed]` or `#[indexed(shape)]`
+/// `#[indexed]`, with or without an argument.
 #[derive(Clone)]
 pub struct Requirement {
     pub attribute: Attribute,
-    pub shape: Option<ShapeKind>,
+    pub demand: Demand,
 }
 
-/// What `#[indexed]` can ask for.
+#[derive(Clone, Copy, PartialEq, Eq)]
+pub enum Demand {
+    AnyIndex,
+    Shape(ShapeKind),
+    Lanes,
+}
+
+/// The shapes that `#[indexed]` can ask for.
 #[derive(Clone, Copy, PartialEq, Eq)]
 pub enum ShapeKind {
     Key,

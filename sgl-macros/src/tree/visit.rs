@@ -105,6 +105,13 @@ impl Block {
         }
     }
 
+    /// How many sends are written in it.
+    pub fn sends(&self) -> usize {
+        let mut count = 0;
+        self.for_each(&mut |expr| count += usize::from(matches!(expr, Expr::Send(_))));
+        count
+    }
+
     /// The patterns of its own `let`s.
     pub fn patterns(&self) -> impl Iterator<Item = &Pattern> {
         self.stmts.iter().filter_map(|stmt| match stmt {

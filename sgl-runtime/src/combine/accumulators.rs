@@ -47,13 +47,18 @@ impl Tracks for () {
 /// Starts an accumulator whose result is a `Declared`.
 #[inline(always)]
 pub fn accumulator<Declared, C: Combinator<Declared>>(combinator: C) -> Accumulator<C::Fold> {
-    Accumulator {
-        fold: combinator.start(),
-        progress: Default::default(),
-    }
+    Accumulator::of(combinator.start())
 }
 
 impl<F: Fold> Accumulator<F> {
+    #[inline(always)]
+    pub(crate) fn of(fold: F) -> Self {
+        Self {
+            fold,
+            progress: Default::default(),
+        }
+    }
+
     #[inline(always)]
     pub fn send(&mut self, value: F::Value)
     where
@@ -113,6 +118,15 @@ pub struct NearestState {
 }
 
 impl NearestState {
+    /// For a key with further parts, by which elements on one point need not tie.
+    #[inline]
+    pub fn with_tie_breaks(self) -> Self {
+        Self {
+            room: usize::MAX,
+            ..self
+        }
+    }
+
     /// Never lets a search stop early.
     pub(crate) const UNKNOWN: Self = Self {
         threshold: f64::INFINITY,

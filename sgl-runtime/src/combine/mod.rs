@@ -4,6 +4,7 @@
 //! every effect and loop. [`LaneFold`], [`SummaryFold`] and [`Keeps`] each add a faster plan.
 
 mod accumulators;
+mod flags;
 mod gather;
 mod numbers;
 mod own_sum;
@@ -14,9 +15,10 @@ mod total;
 mod words;
 
 pub use accumulators::{
-    Accumulators, LaneAccumulators, NearestState, SummaryAccumulators, accumulator,
+    Accumulator, Accumulators, LaneAccumulators, NearestState, SummaryAccumulators, accumulator,
 };
 use accumulators::{Progress, Tracks};
+pub(crate) use flags::{Flags, Ignored};
 pub(crate) use numbers::{Averages, Parts, Saturates, Summable};
 pub(crate) use own_sum::Adds;
 pub(crate) use total::Multiplies;
@@ -92,6 +94,11 @@ pub trait LaneFold: Fold {
     /// The memo of this state and `lane` together. `None` if up to `sends` values may have
     /// overflowed the lane.
     fn memo_with(&self, lane: Self::Lane, sends: u64) -> Option<Self::Memo>;
+}
+
+/// A [`LaneFold`] whose values may be added in any order, so that lanes can total an effect.
+pub trait Regroups: LaneFold {
+    fn add_total(&mut self, total: Self::Memo);
 }
 
 /// A [`Fold`] that can be precombined for `Aggregate`.

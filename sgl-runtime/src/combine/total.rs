@@ -4,7 +4,7 @@ use std::cell::Cell;
 
 use super::numbers::{Averages, Bits, Factor, Monoid, Saturates, Summable};
 use super::own_sum::{Adds, Subtotal};
-use super::{Combinator, Fold, LaneFold, NoKey, SummaryFold};
+use super::{Combinator, Fold, LaneFold, NoKey, Regroups, SummaryFold};
 
 /// How a combinator totals values of type `V`.
 pub trait Arithmetic<V> {
@@ -115,6 +115,17 @@ totals! {
 }
 
 pub struct Total<C: Arithmetic<V>, V>(C::Total);
+
+impl<C: Arithmetic<V>, V> Total<C, V> {
+    pub const EMPTY: Self = Self(Monoid::NEUTRAL);
+}
+
+impl<C: Arithmetic<V>, V: Send> Regroups for Total<C, V> {
+    #[inline(always)]
+    fn add_total(&mut self, total: C::Total) {
+        self.0 = self.0.join(total);
+    }
+}
 
 impl<C: Arithmetic<V>, V> Clone for Total<C, V> {
     #[inline]

@@ -3,7 +3,7 @@
 use std::sync::Arc;
 
 use super::{Build, Join, Visitor};
-use crate::index::{Found, Index, IndexUse, Keys, Points, Selection};
+use crate::index::{Found, Index, IndexUse, Keys, Points, Resources, Selection};
 use crate::query::{Query, Rows, VisitOrder};
 use crate::shape::{Position, Probe};
 use crate::storage::Strides;
@@ -59,6 +59,21 @@ impl Build<'_> {
 }
 
 impl IndexedSide {
+    /// An index over askers, for a loop that has been turned round.
+    pub fn of_askers(askers: Points, extent: Position, resources: Resources<'_>) -> Self {
+        Self {
+            index: Arc::new(Index::build(
+                Arc::new(askers),
+                IndexUse::Runs(extent),
+                resources,
+            )),
+            keys: Arc::new(Keys::NONE),
+            probe: Probe::NEW,
+            extent,
+            strides: Strides::default(),
+        }
+    }
+
     /// Calls `search` with the asker's probe and the parts of the index that its keys select.
     /// Returns the work that `search` counted, or 0 if the asker's gates fail.
     #[inline(always)]

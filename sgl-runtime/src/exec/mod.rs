@@ -1,6 +1,7 @@
 //! The operators that run a loop. Each is one module behind [`Operator`].
 
 mod aggregate;
+mod bounded;
 mod build_side;
 mod lanes;
 mod nearest;
@@ -13,12 +14,15 @@ mod strategy;
 mod summaries;
 mod sweep;
 
+pub(crate) use bounded::{Band, Enclosure, box_in};
 pub(crate) use build_side::BuildSide;
-pub(crate) use lanes::{BatchInput, LANES, SavedLocals, Work};
-pub use lanes::{Kernel, Lanes, threshold};
-pub(crate) use operator::{Build, Executor, Join, Mode, Operator, Visitor};
+pub use lanes::{Accumulating, EffectList, Kernel, Lanes, OnlyTests, Outputting, threshold};
+pub(crate) use lanes::{
+    Answers, BatchInput, Delivery, KernelKind, LANES, MOST_MATCHES, SavedLocals, Task, Work,
+};
+pub(crate) use operator::{Build, Executor, Geometry, Join, Mode, Operator, Visitor};
 pub(crate) use scan::ScanExecutor;
-pub(crate) use statistics::{FEW_ASKERS, Statistics};
+pub(crate) use statistics::{FEW_ASKERS, Statistics, root};
 pub use strategy::Strategy;
 pub(crate) use summaries::{Contribute, Contributions, Summaries};
 
@@ -29,4 +33,6 @@ pub(crate) const OPERATORS: &[&dyn Operator] = &[
     &aggregate::Aggregate,
     &sweep::Sweep,
     &nearest::Nearest,
+    &bounded::Bounded,
+    &bounded::BoundedNearest,
 ];

@@ -4,8 +4,9 @@
 //! and [`Batch`], so it is compiled once rather than for each loop.
 
 use super::lanes::{Batch, Work};
-use super::{BuildSide, Statistics, Strategy, Summaries};
+use super::{BuildSide, Enclosure, Statistics, Strategy, Summaries};
 use crate::combine::NearestState;
+use crate::formula::Goal;
 use crate::index::{Index, Indexes, Resources};
 use crate::query::{Query, Rows, TorusScope};
 use crate::shape::{Period, Probe, Shape};
@@ -18,6 +19,16 @@ pub trait Operator: Sync {
 
     /// Whether it gives the result of the naive loop. `mode` is `Lanes` only if there is a kernel.
     fn applies(&self, join: &Join<'_>, mode: Mode) -> bool;
+
+    /// Whether it can work with elements that are placed in this way.
+    fn serves(&self, geometry: Geometry) -> bool {
+        !matches!(geometry, Geometry::Formula(_))
+    }
+
+    /// Whether its batch only hands out candidates, so that any kind of kernel will do.
+    fn only_prunes(&self) -> bool {
+        false
+    }
 
     /// The time to build and to run for all askers, in rough nanoseconds on one core. It may only
     /// use arithmetic that is exact on every platform.
@@ -48,6 +59,12 @@ pub trait Executor: Send + Sync {
 
     /// Runs the loop for all askers at once. It must put each asker into at most one job.
     fn run_batch(&self, batch: &Batch<'_>) -> Work;
+
+    /// An executor for the loop turned round: its batch has the elements for askers, and its rows
+    /// are the askers of `batch`.
+    fn transposed(&self, _batch: &Batch<'_>) -> Option<Box<dyn Executor>> {
+        None
+    }
 }
 
 /// How askers go through a loop.
@@ -59,12 +76,24 @@ pub enum Mode {
     Lanes,
 }
 
+/// What gives the elements their coordinates, and each asker its region.
+#[derive(Clone, Copy, PartialEq, Eq)]
+pub enum Geometry {
+    Shapes,
+    /// The loop has a formula, which has not been tried yet.
+    Undecided,
+    /// The formula, which can tell what achieves this goal.
+    Formula(Goal),
+}
+
 /// A loop to be planned: a join of askers with elements.
+#[derive(Clone, Copy)]
 pub struct Join<'a> {
     /// As the first asker reached it.
     pub query: &'a Query<'a>,
     /// That asker's probe, which shows the shapes that all askers have.
     pub probe: Option<Probe>,
+    pub geometry: Geometry,
     /// `None` if what the elements send depends on the asker.
     pub summarise: Option<&'a Summarise<'a>>,
 }
@@ -97,6 +126,8 @@ pub struct Build<'a> {
     /// The elements, if the planner read them. It does for every operator but a scan, provided that
     /// the loop has a probe.
     pub side: Option<BuildSide>,
+    /// Goes with `side` if a formula has placed the elements.
+    pub enclosure: Option<Enclosure>,
     pub(crate) indexes: &'a mut Indexes,
     pub resources: Resources<'a>,
     /// How many elements were put into a new index.

@@ -1,7 +1,7 @@
 //! Visits only the elements that a grid or a tree cannot rule out.
 
 use super::build_side::IndexedSide;
-use super::lanes::{Batch, LANES, ProbePart, Work};
+use super::lanes::{Batch, LANES, ProbePart, Work, index_askers};
 use super::statistics::{PRUNE_ASKER, PRUNED_PAIR, TILE_STEP, root};
 use super::{Build, Executor, Join, Mode, Operator, Statistics, Strategy, Visitor};
 use crate::index::IndexUse;
@@ -29,6 +29,10 @@ impl Operator for Prune {
                 .into_iter()
                 .any(|shape| probe.has(shape));
         rules_some_out && (mode == Mode::PerAsker || join.can_share_boxes())
+    }
+
+    fn only_prunes(&self) -> bool {
+        true
     }
 
     fn cost(&self, stats: &Statistics, mode: Mode) -> f64 {
@@ -96,5 +100,9 @@ impl Executor for PruneExecutor {
             }
             batch.run_found(tile, found, None)
         })
+    }
+
+    fn transposed(&self, batch: &Batch<'_>) -> Option<Box<dyn Executor>> {
+        index_askers(&self.side, batch)
     }
 }

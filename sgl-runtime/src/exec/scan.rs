@@ -2,8 +2,9 @@
 
 use super::lanes::{Batch, Job, LANES, Work};
 use super::statistics::{GATHER_ELEMENT, TILE_STEP};
-use super::{Build, Executor, Join, Mode, Operator, Statistics, Strategy, Visitor};
+use super::{Build, Executor, Geometry, Join, Mode, Operator, Statistics, Strategy, Visitor};
 use crate::query::{Query, Rows};
+use crate::support::buffer::Buffer;
 
 /// One element through a loop's body.
 const SCANNED_PAIR: f64 = 1.3;
@@ -20,6 +21,14 @@ impl Operator for Scan {
     }
 
     fn applies(&self, _: &Join<'_>, _: Mode) -> bool {
+        true
+    }
+
+    fn serves(&self, _: Geometry) -> bool {
+        true
+    }
+
+    fn only_prunes(&self) -> bool {
         true
     }
 
@@ -70,5 +79,26 @@ impl Executor for ScanExecutor {
             answered: block.chunks(LANES).map(run_tile).sum(),
             visited: block.len() as u64 * batch.elements as u64,
         })
+    }
+
+    fn transposed(&self, batch: &Batch<'_>) -> Option<Box<dyn Executor>> {
+        Some(Box::new(AllAskers(batch.askers_in_row_order())))
+    }
+}
+
+/// The rows of the askers, each of which every element looks at.
+struct AllAskers(Buffer<u32>);
+
+impl Executor for AllAskers {
+    fn run(&self, _: &Query<'_>, _: &mut dyn Visitor) -> u64 {
+        unreachable!("a transposed loop only runs as a batch")
+    }
+
+    fn rows(&self) -> Option<&[u32]> {
+        Some(&self.0)
+    }
+
+    fn run_batch(&self, batch: &Batch<'_>) -> Work {
+        ScanExecutor(Mode::Lanes).run_batch(batch)
     }
 }

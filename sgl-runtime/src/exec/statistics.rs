@@ -96,6 +96,21 @@ impl Statistics {
         self.indexed * self.box_share * self.key_share * self.label_share + self.unindexed
     }
 
+    /// The same loop turned round, so that the elements look for askers. That ignores keys.
+    pub fn transposed(&self) -> Self {
+        Self {
+            runs: self.indexed + self.unindexed,
+            elements: self.runs,
+            indexed: self.runs,
+            unindexed: 0.0,
+            key_share: 1.0,
+            label_share: 1.0,
+            class_share: 1.0,
+            build_share: 1.0,
+            ..*self
+        }
+    }
+
     /// The elements with an asker's key and without its label.
     pub fn selected(&self) -> f64 {
         self.indexed * self.key_share * self.label_share

@@ -155,3 +155,12 @@ impl<A: Accumulators> Contributions<'_, A> {
         })
     }
 }
+
+impl<'a, A> Contributions<'a, A> {
+    pub(super) fn none(empty: &'a A) -> Self {
+        Self {
+            empty,
+            contribute: None,
+        }
+    }
+}

@@ -7,6 +7,7 @@ mod grid;
 mod kept;
 mod keys;
 mod nearest;
+mod outward;
 mod points;
 mod prune;
 mod quantiser;
@@ -25,7 +26,8 @@ use std::sync::{Arc, OnceLock};
 pub(crate) use aggregate::Exclusions;
 pub(crate) use kept::{Reading, Source, SourceName};
 pub(crate) use keys::{Keys, Selection};
-pub(crate) use points::{Elements, Entry, Points};
+pub(crate) use outward::Outward;
+pub(crate) use points::{Comparison, Elements, Entry, Points};
 pub(crate) use quantiser::Quantiser;
 pub(crate) use ranks::Ranks;
 pub(crate) use shared::Indexes;
@@ -149,7 +151,7 @@ impl IndexUse {
 }
 
 impl Index {
-    fn build(source: Arc<Points>, usage: IndexUse, resources: Resources<'_>) -> Self {
+    pub fn build(source: Arc<Points>, usage: IndexUse, resources: Resources<'_>) -> Self {
         span!("index", elements = source.indexed + source.unindexed);
         if !usage.needs_tree()
             && let Some((grid, rows)) = Grid::build(&source, usage.extent(), resources)

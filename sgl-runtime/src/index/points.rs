@@ -28,6 +28,24 @@ impl Entry {
         reach: 0.0,
         part: SKIPPED,
     };
+    pub const UNINDEXED: Self = Self {
+        part: UNINDEXED,
+        ..Self::SKIPPED
+    };
+
+    #[inline(always)]
+    pub fn at(position: Position) -> Self {
+        Self {
+            position,
+            reach: 0.0,
+            part: 0,
+        }
+    }
+
+    #[inline]
+    pub fn passes_filters(&self) -> bool {
+        self.part != SKIPPED
+    }
 
     #[inline]
     pub fn is_indexable(&self) -> bool {
@@ -138,10 +156,7 @@ impl<F: Fn(u32) -> Option<Element> + Sync> Elements for F {
         for row in first..first + entries.room() {
             let entry = match self(row as u32) {
                 None => Entry::SKIPPED,
-                Some(element) if !element.is_indexable => Entry {
-                    part: UNINDEXED,
-                    ..Entry::SKIPPED
-                },
+                Some(element) if !element.is_indexable => Entry::UNINDEXED,
                 Some(Element {
                     position, reach, ..
                 }) => Entry {

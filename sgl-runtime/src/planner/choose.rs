@@ -1,8 +1,17 @@
 //! Picks an operator by cost. These are pure functions: they read no element and build nothing.
 
 use super::reasons;
-use crate::exec::{Join, Mode, OPERATORS, Operator, Statistics, Strategy};
+use crate::exec::{
+    Geometry, Join, KernelKind, MOST_MATCHES, Mode, OPERATORS, Operator, Statistics, Strategy,
+};
 use crate::shape::Shape;
+
+/// Listing a pair that passes, and running the body on it.
+const LISTED_PAIR: f64 = 2.5;
+/// Putting one element into the index that a transposed loop only needs if it falls back.
+const SPARE_INDEX: f64 = 12.0;
+/// Trying a formula on samples.
+const FORMULA_TRIAL: f64 = 15_000.0;
 
 /// An operator in one mode, with its estimated cost.
 #[derive(Clone, Copy)]
@@ -39,7 +48,7 @@ pub enum Audience {
 #[derive(Clone, Copy)]
 pub struct Options<'a> {
     join: &'a Join<'a>,
-    modes: &'static [Mode],
+    kernel: Option<KernelKind>,
     audience: Audience,
     /// Only set if an operator with this strategy applies.
     forced: Option<Strategy>,
@@ -48,13 +57,13 @@ pub struct Options<'a> {
 impl<'a> Options<'a> {
     pub fn new(
         join: &'a Join<'a>,
-        modes: &'static [Mode],
+        kernel: Option<KernelKind>,
         audience: Audience,
         forced: Option<Strategy>,
     ) -> Self {
         let all = Self {
             join,
-            modes,
+            kernel,
             audience,
             forced: None,
         };
@@ -76,15 +85,43 @@ impl<'a> Options<'a> {
                     .is_none_or(|forced| operator.strategy() == forced)
             })
             .filter(move |operator| self.audience == Audience::All || !operator.is_partial())
-            .flat_map(move |&operator| self.modes.iter().map(move |&mode| (operator, mode)))
-            .filter(move |&(operator, mode)| operator.applies(self.join, mode))
+            .filter(move |operator| operator.serves(self.join.geometry))
+            .flat_map(|&operator| [Mode::PerAsker, Mode::Lanes].map(|mode| (operator, mode)))
+            .filter(move |&(operator, mode)| self.allows(operator, mode))
+    }
+
+    pub fn allows(self, operator: &dyn Operator, mode: Mode) -> bool {
+        let suits = |kernel| kernel == KernelKind::Accumulates || operator.only_prunes();
+        (mode == Mode::PerAsker || self.kernel.is_some_and(suits))
+            && operator.applies(self.join, mode)
+    }
+
+    fn cost(self, operator: &dyn Operator, mode: Mode, stats: &Statistics) -> f64 {
+        match self.kernel.filter(|_| mode == Mode::Lanes) {
+            Some(KernelKind::SendsToElement) if operator.strategy() == Strategy::Scan => {
+                let all = Statistics {
+                    indexed: stats.elements,
+                    ..*stats
+                };
+                operator.cost(&all.transposed(), mode)
+            }
+            Some(KernelKind::SendsToElement) => {
+                operator.cost(&stats.transposed(), mode) + stats.building_cost(SPARE_INDEX)
+            }
+            // Boxes hold more than passes, and a list that gets too long is dropped.
+            Some(KernelKind::Tests) if stats.matches() > 2.0 * MOST_MATCHES as f64 => f64::INFINITY,
+            Some(KernelKind::Tests) => {
+                operator.cost(stats, mode) + stats.runs * stats.matches() * LISTED_PAIR
+            }
+            _ => operator.cost(stats, mode),
+        }
     }
 
     fn cheapest(self, stats: &Statistics, among: impl Fn(&Choice) -> bool) -> Option<Choice> {
         let priced = self.iter().map(|(operator, mode)| Choice {
             operator,
             mode,
-            cost: operator.cost(stats, mode),
+            cost: self.cost(operator, mode, stats),
             reason: None,
         });
         priced
@@ -98,10 +135,11 @@ impl<'a> Options<'a> {
 pub fn choose_unmeasured(options: Options<'_>, stats: &Statistics) -> Option<Choice> {
     let scan = options.cheapest(stats, Choice::is_scan)?;
     let Some(index) = options.cheapest(stats, |choice| !choice.is_scan()) else {
-        let obstacle = options.join.query.obstacle;
-        return Some(scan.because(match options.forced {
-            Some(_) => reasons::FORCED,
-            None => obstacle.unwrap_or(reasons::TYPES),
+        let query = options.join.query;
+        return Some(scan.because(match (options.forced, query.formula) {
+            (Some(_), _) => reasons::FORCED,
+            (None, Some(_)) => reasons::UNBOUNDED,
+            (None, None) => query.obstacle.unwrap_or(reasons::TYPES),
         }));
     };
     let has = |shape| {
@@ -112,8 +150,9 @@ pub fn choose_unmeasured(options: Options<'_>, stats: &Statistics) -> Option<Cho
             .is_some_and(|probe| probe.has(shape))
     };
     let comparisons = usize::from(has(Shape::Key)) + usize::from(has(Shape::Label));
-    (scan.cost <= stats.measuring_cost(comparisons) + index.cost)
-        .then(|| scan.because(reasons::SMALL))
+    let needs_trial = !index.operator.serves(Geometry::Shapes);
+    let measuring = stats.measuring_cost(comparisons) + f64::from(needs_trial) * FORMULA_TRIAL;
+    (scan.cost <= measuring + index.cost).then(|| scan.because(reasons::SMALL))
 }
 
 /// The cheapest option.

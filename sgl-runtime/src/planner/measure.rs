@@ -22,6 +22,17 @@ pub fn measure(
     let (probe, shapes, source) = (join.probe?, join.query.shapes?, source_of(join)?);
     let read = || read(&source, shapes, &probe, resources);
     let Reading { points, keys } = indexes.reading(&source, resources, read);
+    Some(describe(points, keys, probe, samples, stats))
+}
+
+/// Fills in `stats` from elements that have been read.
+pub fn describe(
+    points: Arc<Points>,
+    keys: Arc<Keys>,
+    probe: Probe,
+    samples: &[Probe],
+    stats: &mut Statistics,
+) -> BuildSide {
     let estimate = Estimate::new(&points, samples);
     *stats = Statistics {
         indexed: points.indexed as f64,
@@ -36,12 +47,12 @@ pub fn measure(
         dims: estimate.dims,
         ..*stats
     };
-    Some(BuildSide {
+    BuildSide {
         points,
         keys,
         probe,
         extent: estimate.extent.map(|side| steadied(side, stats)),
-    })
+    }
 }
 
 /// Where the loop's points and keys come from. `None` if it has no probe.
@@ -66,12 +77,26 @@ fn read(
     resources: Resources<'_>,
 ) -> Reading {
     let mut points = Points::of_elements(source.elements, source.rows, source.period, resources);
+    let keys = classify(&mut points, shapes, probe, resources);
+    Reading {
+        points: Arc::new(points),
+        keys: Arc::new(keys),
+    }
+}
+
+/// Splits `points` into parts by the loop's keys.
+pub fn classify(
+    points: &mut Points,
+    shapes: Shapes<'_>,
+    probe: &Probe,
+    resources: Resources<'_>,
+) -> Keys {
     let mut keys = match shapes
         .keys
         .filter(|_| probe.has(Shape::Key) || probe.has(Shape::Label))
     {
         Some(keys) => Keys::classify(
-            &points,
+            points,
             probe,
             shapes.elements,
             keys.between_elements,
@@ -79,11 +104,8 @@ fn read(
         ),
         None => Keys::NONE,
     };
-    keys.split(&mut points, probe, resources);
-    Reading {
-        points: Arc::new(points),
-        keys: Arc::new(keys),
-    }
+    keys.split(points, probe, resources);
+    keys
 }
 
 /// Rounds the size of a box, so that small changes among the askers leave an index as it was.

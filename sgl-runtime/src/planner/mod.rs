@@ -1,9 +1,10 @@
 //! Decides how each loop runs, from this tick's data and steps alone.
 //!
-//! Planning one loop has three stages: `measure` reads the elements if an index may pay, `choose`
+//! Planning one loop has three stages: `enclose` or `measure` reads the elements if an index may pay, `choose`
 //! compares the operators' costs, and `prepare` builds the winner.
 
 mod choose;
+mod enclose;
 mod estimate;
 mod measure;
 mod plans;
@@ -11,7 +12,10 @@ mod prepare;
 mod reasons;
 #[warn(missing_docs)]
 mod report;
+mod sample;
 
 pub(crate) use plans::{LoopPlan, Plans};
 pub(crate) use prepare::{BatchRunner, Request, plan_loop};
+pub(crate) use reasons::no_lanes;
 pub use report::{LoopReport, Plan};
+pub(crate) use sample::Sample;

@@ -1,10 +1,12 @@
 //! The plans of one script's loops, while that script runs.
 
 use super::reasons;
-use crate::exec::{Executor, Mode, ScanExecutor, Strategy};
+use crate::exec::{Delivery, Executor, Mode, ScanExecutor, Strategy};
 use crate::output::LoopCounts;
-use crate::query::{Site, SiteKey};
+use crate::query::{KernelInputs, SiteKey};
+use crate::storage::Effects;
 use crate::support::any_box::AnyBox;
+use crate::support::threads::Threads;
 
 /// How one loop runs in this tick.
 pub struct LoopPlan {
@@ -27,7 +29,8 @@ pub struct LoopPlan {
 pub(super) struct Description {
     pub strategy: Strategy,
     pub reason: Option<&'static str>,
-    pub batch_label: Option<&'static str>,
+    /// What follows the strategy's name if a batch ran, and otherwise why none did.
+    pub lanes: Result<&'static str, &'static str>,
 }
 
 impl LoopPlan {
@@ -40,7 +43,7 @@ impl LoopPlan {
             description: Description {
                 strategy: Strategy::Scan,
                 reason: Some(reasons::IMPURE),
-                batch_label: None,
+                lanes: Err(reasons::IMPURE),
             },
             indexed: 0,
             batch: None,
@@ -72,12 +75,23 @@ pub struct Plans {
     pub(super) loops: Vec<(SiteKey, LoopPlan)>,
     /// What each batch worked out for its askers, by the loop's position in the script.
     answers: Vec<Option<AnyBox>>,
+    answers_in_actions: Vec<(SiteKey, AnyBox)>,
+    deliveries: Vec<Delivery>,
 }
 
 impl Plans {
-    pub fn add(&mut self, key: SiteKey, plan: LoopPlan, answers: Option<AnyBox>) {
+    pub fn add(
+        &mut self,
+        key: SiteKey,
+        plan: LoopPlan,
+        answers: Option<AnyBox>,
+        delivery: Option<Delivery>,
+    ) {
         self.loops.push((key, plan));
-        if answers.is_some() {
+        self.deliveries.extend(delivery);
+        if key.site.kernel == Ok(KernelInputs::Arguments) {
+            (self.answers_in_actions).extend(answers.map(|answers| (key, answers)));
+        } else if answers.is_some() {
             let at = key.site.order as usize;
             self.answers
                 .resize_with(self.answers.len().max(at + 1), || None);
@@ -107,9 +121,22 @@ impl Plans {
             .map(|(_, plan)| plan)
     }
 
-    /// `site` has a kernel, so it is in the script itself, where no other loop has its position.
+    /// What the batch of a loop with a kernel has worked out.
     #[inline(always)]
-    pub fn answers(&self, site: &Site) -> Option<&AnyBox> {
-        self.answers.get(site.order as usize)?.as_ref()
+    pub fn answers(&self, key: SiteKey) -> Option<&AnyBox> {
+        if let Ok(KernelInputs::Arguments) = key.site.kernel {
+            let found = self
+                .answers_in_actions
+                .iter()
+                .find(|(known, _)| *known == key);
+            return found.map(|(_, answers)| answers);
+        }
+        // In the script itself, no other loop has its position.
+        self.answers.get(key.site.order as usize)?.as_ref()
+    }
+
+    /// Adds what batches have sent to `effects`. The script then skips those sends.
+    pub fn deliver(&self, effects: &mut Effects, threads: Threads) {
+        (self.deliveries.iter()).for_each(|deliver| deliver(effects, threads));
     }
 }

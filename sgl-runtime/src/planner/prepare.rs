@@ -1,14 +1,17 @@
 //! Takes one loop from its closures to its plan: measures, chooses, builds, and runs its batch.
 
-use super::LoopPlan;
-use super::choose::{Audience, Options, choose, choose_unmeasured};
+use super::choose::{Audience, Choice, Options, choose, choose_unmeasured};
+use super::enclose::enclose;
 use super::measure::{measure, source_of};
 use super::plans::Description;
-use crate::exec::{BatchInput, Build, Join, Mode, Statistics, Strategy, Work};
+use super::{LoopPlan, Sample, no_lanes};
+use crate::exec::{
+    BatchInput, Build, BuildSide, Enclosure, Geometry, Join, KernelKind, Mode, Statistics,
+    Strategy, Work,
+};
 use crate::index::{Indexes, Resources};
 use crate::output::{Effort, LoopCounts};
 use crate::query::{Askers, SiteKey, Stop};
-use crate::shape::Probe;
 use crate::storage::Strides;
 use crate::support::buffer::Buffer;
 
@@ -18,8 +21,8 @@ pub struct Request<'a> {
     pub askers: Askers<'a>,
     /// About how often they will run the loop between them.
     pub runs: u64,
-    /// The probes of a sample of them, if it has been taken.
-    pub samples: Option<&'a [Probe]>,
+    /// `None` until it has been taken.
+    pub sample: Option<&'a Sample>,
     pub forced: Option<Strategy>,
     pub indexes: &'a mut Indexes,
     pub resources: Resources<'a>,
@@ -27,20 +30,29 @@ pub struct Request<'a> {
 
 /// A loop's kernel, with room for the askers' results.
 pub trait BatchRunner {
+    fn kind(&self) -> KernelKind;
     fn run(&mut self, input: &BatchInput<'_>) -> Work;
     /// Marks those of `askers` that have no result yet, for [`Askers::marked`].
     fn mark_unanswered(&self, askers: Askers<'_>, resources: Resources<'_>) -> Buffer<Stop>;
 }
 
-/// `None` if it takes samples to decide, and the request has none.
+/// `None` if it takes a sample to decide, and the request has none. `kernel` may say why there is none.
 pub fn plan_loop(
     join: &Join<'_>,
-    mut kernel: Option<&mut (dyn BatchRunner + '_)>,
+    mut kernel: Result<&mut (dyn BatchRunner + '_), &'static str>,
     mut request: Request<'_>,
 ) -> Option<LoopPlan> {
-    let (plan, is_partial) = plan_for(Audience::All, join, kernel.as_deref_mut(), &mut request)?;
+    let (plan, is_partial) = plan_for(
+        Audience::All,
+        join,
+        kernel.as_deref_mut().map_err(|why| *why),
+        &mut request,
+    )?;
     let answered = plan.batch.map_or(0, |batch| batch.runs);
-    let Some(kernel) = kernel.filter(|_| is_partial && answered < request.runs) else {
+    let Some(kernel) = kernel
+        .ok()
+        .filter(|_| is_partial && answered < request.runs)
+    else {
         return Some(plan);
     };
     let marks = kernel.mark_unanswered(request.askers, request.resources);
@@ -49,41 +61,74 @@ pub fn plan_loop(
         runs: request.runs - answered,
         ..request
     };
-    let (rest, _) = plan_for(Audience::Rest, join, Some(kernel), &mut request)?;
+    let (rest, _) = plan_for(Audience::Rest, join, Ok(kernel), &mut request)?;
     Some(plan.followed_by(rest, request.runs))
+}
+
+/// What was chosen, and what was read in order to choose it.
+struct Decision {
+    choice: Choice,
+    /// Whether that operator could have run in lanes.
+    allows_lanes: bool,
+    side: Option<BuildSide>,
+    enclosure: Option<Enclosure>,
+}
+
+fn decide(
+    audience: Audience,
+    join: &Join<'_>,
+    kernel: Option<KernelKind>,
+    request: &mut Request<'_>,
+) -> Option<Decision> {
+    let (query, forced, resources) = (join.query, request.forced, request.resources);
+    let decision = |options: Options<'_>, choice: Choice, side, enclosure| Decision {
+        allows_lanes: options.allows(choice.operator, Mode::Lanes),
+        choice,
+        side,
+        enclosure,
+    };
+    let fresh = Statistics::unmeasured(request.runs, query.elements, query.site.conditions.filters);
+    let mut stats = fresh;
+    if source_of(join).is_some_and(|source| request.indexes.is_still(&source)) {
+        stats.expect_reuse();
+    }
+    let options = Options::new(join, kernel, audience, forced);
+    if let Some(scan) = choose_unmeasured(options, &stats) {
+        return Some(decision(options, scan, None, None));
+    }
+    let sample = request.sample?;
+    if join.geometry == Geometry::Shapes {
+        let side = measure(join, &sample.probes, request.indexes, resources, &mut stats);
+        return Some(decision(options, choose(options, &stats), side, None));
+    }
+    stats = fresh;
+    let Some(enclosed) = enclose(join, sample, forced, resources, &mut stats) else {
+        let geometry = Geometry::Shapes;
+        return decide(audience, &Join { geometry, ..*join }, kernel, request);
+    };
+    let join = Join {
+        geometry: enclosed.geometry,
+        ..*join
+    };
+    let options = Options::new(&join, kernel, audience, forced);
+    let (side, enclosure) = (Some(enclosed.side), Some(enclosed.enclosure));
+    Some(decision(options, choose(options, &stats), side, enclosure))
 }
 
 /// Also returns whether the chosen operator is partial.
 fn plan_for(
     audience: Audience,
     join: &Join<'_>,
-    kernel: Option<&mut (dyn BatchRunner + '_)>,
+    kernel: Result<&mut (dyn BatchRunner + '_), &'static str>,
     request: &mut Request<'_>,
 ) -> Option<(LoopPlan, bool)> {
-    let query = join.query;
-    let modes: &[Mode] = match kernel {
-        Some(_) => &[Mode::PerAsker, Mode::Lanes],
-        None => &[Mode::PerAsker],
-    };
-    let options = Options::new(join, modes, audience, request.forced);
-    let mut stats =
-        Statistics::unmeasured(request.runs, query.elements, query.site.conditions.filters);
-    if source_of(join).is_some_and(|source| request.indexes.is_still(&source)) {
-        stats.expect_reuse();
-    }
-    let (choice, side) = match choose_unmeasured(options, &stats) {
-        Some(scan) => (scan, None),
-        None => {
-            let side = measure(
-                join,
-                request.samples?,
-                request.indexes,
-                request.resources,
-                &mut stats,
-            );
-            (choose(options, &stats), side)
-        }
-    };
+    let (query, kind) = (join.query, kernel.as_ref().ok().map(|it| it.kind()));
+    let Decision {
+        choice,
+        allows_lanes,
+        side,
+        enclosure,
+    } = decide(audience, join, kind, request)?;
 
     let resources = Resources {
         threads: request.resources.threads.or_for(choice.cost),
@@ -92,6 +137,7 @@ fn plan_for(
     let mut build = Build {
         mode: choice.mode,
         side,
+        enclosure,
         indexes: request.indexes,
         resources,
         indexed: 0,
@@ -100,7 +146,12 @@ fn plan_for(
     // Moving out of `build` also frees the elements, if the operator has not taken them.
     let Build { mode, indexed, .. } = { build };
 
-    let batch = kernel.filter(|_| mode == Mode::Lanes).map(|kernel| {
+    let batch = kernel.and_then(|kernel| {
+        match (mode, choice.mode) {
+            (Mode::Lanes, _) => {}
+            (_, Mode::PerAsker) if allows_lanes => return Err(no_lanes::CHEAPER),
+            _ => return Err(no_lanes::STRATEGY),
+        }
         let work = kernel.run(&BatchInput {
             executor: &*executor,
             askers: request.askers,
@@ -110,26 +161,31 @@ fn plan_for(
                 .map_or_else(Strides::default, |columns| {
                     columns.strides(query.site.asker_reads)
                 }),
+            element_strides: query.element_columns.strides(query.site.element_reads),
+            visit_order: query.visit_order,
             resources,
         });
-        LoopCounts {
+        if work.answered == 0 && kind == Some(KernelKind::SendsToElement) {
+            return Err(no_lanes::UNEVEN);
+        }
+        Ok(LoopCounts {
             key: request.key,
             entity: query.entity,
             runs: work.answered,
             effort: Effort::visiting(work.visited),
-        }
+        })
     });
     let plan = LoopPlan {
         executor,
-        mode,
+        mode: batch.map_or(Mode::PerAsker, |_| Mode::Lanes),
         cost: choice.cost,
         description: Description {
             strategy: choice.operator.strategy(),
             reason: choice.reason,
-            batch_label: batch.map(|_| choice.operator.batch_label()),
+            lanes: batch.map(|_| choice.operator.batch_label()),
         },
         indexed,
-        batch,
+        batch: batch.ok(),
         memos: None,
     };
     Some((plan, choice.operator.is_partial()))

@@ -2,7 +2,7 @@
 
 use std::fmt;
 
-use super::{Plans, reasons};
+use super::{Plans, no_lanes, reasons};
 use crate::exec::Strategy;
 use crate::output::{Counters, LoopCounts};
 use crate::support::text_table;
@@ -28,9 +28,11 @@ pub struct LoopReport {
     /// How many elements were put into an index built for this loop: 0 if it has none, or uses
     /// one from an earlier loop or tick.
     pub indexed: u64,
-    /// Whether askers went through the body 16 at a time, in SIMD lanes where the build is
+    /// Whether askers went through the body or its conditions 16 at a time, in SIMD lanes where the build is
     /// optimised and the body's arithmetic allows.
     pub vectorised: bool,
+    /// Why not, exactly when `vectorised` is false.
+    pub why_no_lanes: Option<&'static str>,
     /// For a scan: why, and what to change.
     pub reason: Option<&'static str>,
     batch_label: Option<&'static str>,
@@ -54,6 +56,11 @@ impl LoopReport {
             visited: counts.effort.visited,
             indexed: 0,
             vectorised: false,
+            why_no_lanes: Some(match site.kernel {
+                Err(reason) => reason,
+                Ok(_) if counts.effort.passed_gates => no_lanes::CHEAPER,
+                Ok(_) => no_lanes::NO_ASKERS,
+            }),
             reason: None,
             batch_label: None,
         };
@@ -61,9 +68,10 @@ impl LoopReport {
             Some(plan) => {
                 report.strategy = plan.description.strategy;
                 report.reason = plan.description.reason;
-                report.batch_label = plan.description.batch_label;
+                report.batch_label = plan.description.lanes.ok();
                 report.indexed = plan.indexed;
                 report.vectorised = plan.batch.is_some();
+                report.why_no_lanes = plan.description.lanes.err().filter(|_| !report.vectorised);
             }
             // The gates ruled out every element, for every asker.
             None if !counts.effort.passed_gates => report.strategy = Strategy::Prune,
@@ -106,7 +114,7 @@ impl Plan {
 
 impl fmt::Display for Plan {
     fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
-        const HEADINGS: [&str; 8] = [
+        const HEADINGS: [&str; 9] = [
             "script",
             "source",
             "over",
@@ -115,6 +123,7 @@ impl fmt::Display for Plan {
             "visited",
             "indexed",
             "why it scans",
+            "why no lanes",
         ];
         const NUMBERS: std::ops::Range<usize> = 4..7;
         let cells = |report: &LoopReport| {
@@ -130,6 +139,11 @@ impl fmt::Display for Plan {
                 report.visited.to_string(),
                 report.indexed.to_string(),
                 report.reason.unwrap_or_default().to_owned(),
+                (report
+                    .why_no_lanes
+                    .filter(|&why| Some(why) != report.reason))
+                .unwrap_or_default()
+                .to_owned(),
             ]
         };
         text_table::write(f, HEADINGS, self.0.iter().map(cells), NUMBERS)

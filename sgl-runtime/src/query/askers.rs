@@ -22,6 +22,10 @@ pub struct Askers<'a> {
 }
 
 impl Askers<'_> {
+    pub fn all(rows: usize) -> Self {
+        Self { rows, stops: None }
+    }
+
     /// The rows of the script's type, whether they wait here or not.
     pub fn rows(self) -> usize {
         self.rows

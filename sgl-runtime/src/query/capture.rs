@@ -101,3 +101,18 @@ impl<A: Captured, B: Captured> Captured for (A, B) {
         (A::load(stored.0), B::load(stored.1))
     }
 }
+
+#[diagnostic::on_unimplemented(
+    message = "this loop is marked `#[indexed(lanes)]`, but it reads a variable that lanes cannot hold",
+    label = "a variable from outside this loop has such a type",
+    note = "lanes hold numbers, `bool`s, ids, glam vectors, and options, arrays and small tuples of those; read what the loop needs into a `let` before it"
+)]
+pub trait AllFit {}
+
+impl AllFit for () {}
+impl<T> AllFit for Fit<'_, T> {}
+#[diagnostic::do_not_recommend]
+impl<A: AllFit, B: AllFit> AllFit for (A, B) {}
+
+#[inline(always)]
+pub fn require_lanes<Captures: AllFit>(_: Captures) {}

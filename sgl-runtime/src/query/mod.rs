@@ -14,7 +14,9 @@ use std::any::TypeId;
 
 pub(crate) use askers::{Askers, Stop, sample};
 pub(crate) use capture::Captured;
-pub use capture::{Capture, CaptureCopy, CaptureNoCopy, CaptureNoPlain, CapturePlain};
+pub use capture::{
+    Capture, CaptureCopy, CaptureNoCopy, CaptureNoPlain, CapturePlain, require_lanes,
+};
 pub use collection::{AnyCollection, Collection, KnownCollection, TypeInCapitals};
 pub use outline::{Nesting, Outline, SendTargets};
 pub(crate) use proofs::UNPROVEN;
@@ -28,6 +30,7 @@ pub use site::{BodyKind, Conditions, KernelInputs, Reuse, Site, TorusScope, Visi
 pub(crate) use site::{CallPath, SiteKey};
 pub use wrapped::{IsNoTorus, IsTorus};
 
+use crate::formula::{Formula, Inputs};
 use crate::index::Elements;
 use crate::shape::{KeyMatch, Probe};
 use crate::storage::NamedColumns;
@@ -46,6 +49,7 @@ pub struct Query<'a> {
     /// What its outputs and its accumulators need together.
     pub(crate) visit_order: VisitOrder,
     pub(crate) shapes: Option<Shapes<'a>>,
+    pub(crate) formula: Option<FormulaInputs<'a>>,
     /// Why no index can serve it, if none can.
     pub(crate) obstacle: Option<&'static str>,
 }
@@ -57,6 +61,16 @@ pub(crate) struct Shapes<'a> {
     /// Gives `None` if the asker's gates fail.
     pub probe: &'a dyn Fn() -> Option<Probe>,
     pub keys: Option<KeyComparisons<'a>>,
+}
+
+/// A loop's conditions as a formula, and the closures that read its inputs.
+#[derive(Clone, Copy)]
+pub(crate) struct FormulaInputs<'a> {
+    pub terms: &'static Formula,
+    /// Gives false if the element in that row fails a filter.
+    pub element: &'a (dyn Fn(u32, &mut Inputs<'_>) -> bool + Sync),
+    /// Only for an asker whose gates hold.
+    pub asker: &'a dyn Fn(&mut Inputs<'_>),
 }
 
 /// Compare keys and labels by row, since the values may borrow and so cannot be stored.

@@ -26,6 +26,11 @@ impl<T> Witness<T> {
     pub fn of(_: &T) -> Self {
         Self::NEW
     }
+
+    /// Learns the type of `value`.
+    pub fn tag(self, value: T) -> T {
+        value
+    }
 }
 
 /// The type of a variable in a loop's body, and that of its copy in a replay. The copy lacks the

@@ -63,6 +63,13 @@ impl<'w, E: Viewable> EntityRows<'w, E> {
         }
     }
 
+    /// The same for a view that may be of another world.
+    #[inline]
+    pub fn find_row<A: Viewable>(self, view: &Ref<'_, A>) -> u32 {
+        let found = view.id().cast().and_then(|id| self.0.find(id));
+        found.map_or(u32::MAX, |it| self.row_of(&it))
+    }
+
     #[inline(always)]
     pub(crate) fn columns(self) -> &'w dyn NamedColumns {
         self.0

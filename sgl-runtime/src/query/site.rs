@@ -14,8 +14,8 @@ pub struct Site {
     pub body: BodyKind,
     pub visit_order: VisitOrder,
     pub reuse: Reuse,
-    /// `None` if the loop has no kernel, and so cannot run in lanes.
-    pub kernel: Option<KernelInputs>,
+    /// What its kernel reads, or else why it has none and so cannot run in lanes.
+    pub kernel: Result<KernelInputs, &'static str>,
     pub conditions: Conditions,
     /// The fields that its body reads of the asker, and of the element. They are only prefetched.
     pub asker_reads: &'static [&'static str],
@@ -54,6 +54,8 @@ pub enum KernelInputs {
     Fields,
     /// A survey has to save the locals.
     FieldsAndLocals,
+    /// In an action. A survey has to save the locals, and list the askers that get there.
+    Arguments,
 }
 
 /// The conditions that guard all outputs of a loop.
@@ -86,7 +88,7 @@ impl Site {
             self.body = BodyKind::Nests;
             self.visit_order = VisitOrder::ById;
             self.reuse = Reuse::None;
-            self.kernel = None;
+            self.kernel = Err(UNPROVEN);
             self.conditions.obstacle = Some(UNPROVEN);
         }
         self
@@ -96,14 +98,18 @@ impl Site {
     #[inline(always)]
     pub(crate) fn is_planned(&self) -> bool {
         self.conditions.obstacle.is_none()
-            || self.kernel.is_some()
+            || self.kernel.is_ok()
             || matches!(self.reuse, Reuse::AcrossSurveys)
     }
 
     /// Whether a survey needs the loop's closures, to test its gates or to save locals.
     #[inline(always)]
     pub(crate) fn survey_needs_closures(&self) -> bool {
-        self.conditions.gates > 0 || matches!(self.kernel, Some(KernelInputs::FieldsAndLocals))
+        self.conditions.gates > 0
+            || matches!(
+                self.kernel,
+                Ok(KernelInputs::FieldsAndLocals | KernelInputs::Arguments)
+            )
     }
 }
 
@@ -116,6 +122,11 @@ pub(crate) struct CallPath {
 }
 
 impl CallPath {
+    /// Whether no deeper `do` shares it.
+    pub fn is_whole(self) -> bool {
+        usize::from(self.depth) < self.calls.len()
+    }
+
     #[inline]
     pub fn enter(mut self, order: u32) -> Self {
         if let Some(call) = self.calls.get_mut(usize::from(self.depth)) {

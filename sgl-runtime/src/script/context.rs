@@ -50,6 +50,8 @@ pub struct Cx<'c> {
     pub(crate) asker: u32,
     pub(crate) path: CallPath,
     pub(super) calls: CallStack,
+    /// Whether the code at hand is inside a loop.
+    pub(super) is_repeated: bool,
     /// Zero, until a loop without a plan stops the run. Then it is about how often this asker would
     /// have reached that loop.
     pub(crate) waiting: u64,
@@ -63,6 +65,7 @@ impl<'c> Cx<'c> {
             asker: 0,
             path: CallPath::default(),
             calls: CallStack::default(),
+            is_repeated: false,
             waiting: 0,
         }
     }
@@ -94,7 +97,9 @@ impl<'c> Cx<'c> {
     /// Runs a loop of `count` turns that has loops over types inside it.
     #[inline(always)]
     pub fn repeating(&mut self, count: usize, run: impl FnOnce(&mut Self)) {
+        let outer = std::mem::replace(&mut self.is_repeated, true);
         run(self);
+        self.is_repeated = outer;
         self.waiting = self.waiting.saturating_mul(count.max(1) as u64);
     }
 

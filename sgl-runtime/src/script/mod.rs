@@ -7,6 +7,7 @@
 mod action;
 mod context;
 mod group_send;
+mod lane_sends;
 mod loops;
 mod replay;
 mod send;
@@ -18,9 +19,10 @@ pub use action::{Action, action};
 pub use context::Cx;
 pub(crate) use context::ScriptEnv;
 pub use group_send::{Forwards, GroupEffect, Parcel};
+pub use lane_sends::{EffectOf, IsNoTotal, IsTotal};
 pub use loops::{
-    Loop, NoContributions, RunLoop, body, contribution, element, nearest_state, probe, shared_body,
-    shortcut,
+    Loop, NoContributions, RunLoop, body, contribution, element, element_inputs, nearest_state,
+    probe, shared_body, shortcut, shortcut_to_outputs,
 };
 pub(crate) use replay::Replay;
 pub use send::{send_to, send_to_self};

@@ -5,10 +5,10 @@ use std::sync::{Mutex, PoisonError};
 use super::context::{Cx, ScriptEnv, Sink};
 use super::survey::{Arrivals, Survey};
 use super::waves::Items;
+use crate::exec::Delivery;
 use crate::index::{Indexes, Resources};
-use crate::planner::{LoopPlan, Plans};
+use crate::planner::{LoopPlan, Plans, Sample};
 use crate::query::{Askers, Stop, sample};
-use crate::shape::Probe;
 use crate::support::any_box::AnyBox;
 use crate::support::buffer::Pool;
 
@@ -18,17 +18,17 @@ fn sample_size(askers: usize) -> usize {
     (askers / 16 + 4).min(16).max(askers / 256).min(128)
 }
 
-/// The probes of a few askers. They are only taken once an index may pay.
+/// A sample of the askers is only taken once an index may pay.
 pub enum Samples {
     None,
-    Taking(Vec<Probe>),
-    Taken(Vec<Probe>),
+    Taking(Sample),
+    Taken(Sample),
 }
 
 impl Samples {
-    pub fn taken(&self) -> Option<&[Probe]> {
+    pub fn taken(&self) -> Option<&Sample> {
         match self {
-            Self::Taken(probes) => Some(probes),
+            Self::Taken(sample) => Some(sample),
             Self::None | Self::Taking(_) => None,
         }
     }
@@ -45,6 +45,7 @@ pub struct Planning<'c> {
     pub is_last: bool,
     pub plan: Option<LoopPlan>,
     pub answers: Option<AnyBox>,
+    pub delivery: Option<Delivery>,
 }
 
 pub struct Replay<'a> {
@@ -86,14 +87,18 @@ impl Replay<'_> {
             };
             waiting.sort_by_key(|arrivals| arrivals.first);
             for arrivals in waiting.extract_if(.., |arrivals| arrivals.key.stop() == here) {
+                // One `do` may lead to several loops, and a batch must have only its own askers.
+                let listed = (!arrivals.listed.is_empty()).then(|| {
+                    let mut marks = self.pool.tabulate(self.env.threads, rows, |_| Stop::END);
+                    (arrivals.listed.iter()).for_each(|&row| marks[row as usize] = here);
+                    marks
+                });
+                let stops = Some((listed.as_deref().unwrap_or(stops), here));
                 self.plan_loop(
                     is_last(&plans),
                     &mut plans,
                     arrivals,
-                    Askers {
-                        rows,
-                        stops: Some((stops, here)),
-                    },
+                    Askers { rows, stops },
                 );
             }
             released = Some(here);
@@ -152,6 +157,7 @@ impl Replay<'_> {
             is_last,
             plan: None,
             answers: None,
+            delivery: None,
         };
         let env = ScriptEnv { plans, ..self.env };
         let mut cx = Cx::new(env, Sink::Planning(Box::new(request)));
@@ -160,21 +166,21 @@ impl Replay<'_> {
             && request.plan.is_none()
         {
             let (rows, count) = (askers.rows(), sample_size(askers.rows()));
-            request.samples = Samples::Taking(Vec::with_capacity(count));
+            request.samples = Samples::Taking(Sample::default());
             sample(rows, count, |row| askers.has(row).then_some(row))
                 .for_each(|row| body(row..row + 1, &mut cx));
             if let Sink::Planning(request) = &mut cx.sink
-                && let Samples::Taking(probes) = &mut request.samples
+                && let Samples::Taking(taken) = &mut request.samples
             {
-                request.samples = Samples::Taken(std::mem::take(probes));
+                request.samples = Samples::Taken(std::mem::take(taken));
             }
             body(first..first + 1, &mut cx);
         }
-        let (plan, answers) = match cx.sink {
-            Sink::Planning(request) => (request.plan, request.answers),
-            _ => (None, None),
+        let (plan, answers, delivery) = match cx.sink {
+            Sink::Planning(request) => (request.plan, request.answers, request.delivery),
+            _ => (None, None, None),
         };
         let plan = plan.unwrap_or_else(LoopPlan::for_impure_script);
-        plans.add(key, plan, answers);
+        plans.add(key, plan, answers, delivery);
     }
 }

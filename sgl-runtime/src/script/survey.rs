@@ -11,6 +11,8 @@ pub struct Arrivals {
     pub runs: u64,
     /// What a kernel needs of their locals: a list per task.
     pub locals: SavedLocals,
+    /// Their rows, for a loop in an action that may run in lanes.
+    pub listed: Vec<u32>,
 }
 
 /// One task's share of a survey.
@@ -64,6 +66,7 @@ impl<'c> Survey<'c> {
             first: asker,
             runs: 0,
             locals: Vec::new(),
+            listed: Vec::new(),
         })
     }
 
@@ -85,6 +88,7 @@ impl<'c> Survey<'c> {
             known.first = known.first.min(new.first);
             known.runs = known.runs.saturating_add(new.runs);
             known.locals.append(&mut new.locals);
+            known.listed.append(&mut new.listed);
         }
     }
 }

@@ -30,7 +30,7 @@ pub(crate) use region::{Metric, Overlap, Region};
 pub use required::{Both, Either, Never, require};
 pub(crate) use rounded_box::RoundedBox;
 pub(crate) use sure_region::SureRegion;
-pub use value::Kind;
 #[cfg(feature = "fixed")]
 pub(crate) use value::Number;
 pub(crate) use value::{Form, Measurable, Scalar, Value};
+pub use value::{Kind, first_part};

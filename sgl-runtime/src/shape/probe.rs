@@ -135,6 +135,23 @@ impl Probe {
         self.region.ball.map(|ball| ball.metric)
     }
 
+    /// The same keys, with a box that a formula gave in place of all its geometry.
+    pub(crate) fn confined_to(&self, outer: Bounds) -> Self {
+        let mut probe = Self {
+            region: Region {
+                outer,
+                ..Region::UNSURE
+            },
+            key: self.key,
+            label: self.label,
+            ..Self::NEW
+        };
+        probe.add(Shape::Region, true);
+        probe.add(Shape::Key, self.has(Shape::Key));
+        probe.add(Shape::Label, self.has(Shape::Label));
+        probe
+    }
+
     /// Drops the region, for use with an index that was built for another torus.
     pub(crate) fn make_unbounded(&mut self) {
         self.is_unbounded = true;

@@ -240,3 +240,29 @@ ranges! {
     RangeTo: |range| f64::NEG_INFINITY, range.end.to_f64().next_down();
     RangeToInclusive: |range| f64::NEG_INFINITY, range.end.to_f64();
 }
+
+/// A tuple, which compares by its first part before the others.
+pub trait Tuple {
+    type First;
+    fn first(&self) -> &Self::First;
+}
+
+macro_rules! tuples {
+    ($($first:ident $($rest:ident)*)?) => {$(
+        impl<$first, $($rest),*> Tuple for ($first, $($rest),*) {
+            type First = $first;
+            #[inline(always)]
+            fn first(&self) -> &$first {
+                &self.0
+            }
+        }
+        tuples!($($rest)*);
+    )?};
+}
+
+tuples!(A B C D E F G H I J K L);
+
+#[inline(always)]
+pub fn first_part<T: Tuple>(key: &T) -> &T::First {
+    key.first()
+}

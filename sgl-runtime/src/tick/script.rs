@@ -120,6 +120,7 @@ impl<'w> QueryPhase<'w> {
                 threads,
                 ..env
             };
+            plans.deliver(&mut output.effects, threads);
             // A lone asker may share out its loops, which takes the whole output.
             if outline.sends == SendTargets::Anyone || askers == 1 {
                 run_in_order(env, output, askers, workload.first_chunk(), body);

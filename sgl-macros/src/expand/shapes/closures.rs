@@ -4,7 +4,7 @@ use proc_macro2::{Ident, TokenStream};
 use quote::quote;
 
 use super::{Indexing, KeyPair, NearestKey};
-use crate::analyse::{Contribution, Fact, Located, Role};
+use crate::analyse::{Contribution, Depends, Fact, Located, Role, Ties};
 use crate::expand::loops::{Locals, accumulator_names};
 use crate::expand::proofs::{self, Captures};
 use crate::expand::replay::{AsWritten, Print, Replay};
@@ -63,6 +63,7 @@ impl<'a> Indexing<'a> {
             .chain(self.probe.witnessed())
             .collect();
         (self.contribution_replays()).for_each(|(_, replay)| all.extend(replay.witnessed()));
+        all.extend(self.formula.iter().flat_map(|it| it.witnessed()));
         all.sort_by_key(|variable| variable.id);
         all.dedup_by_key(|variable| variable.id);
         all
@@ -72,6 +73,11 @@ impl<'a> Indexing<'a> {
     fn element_inputs(&self) -> Vec<&'a Name> {
         let mut computed: Vec<_> = self.element.expressions().collect();
         (self.contribution_replays()).for_each(|(_, replay)| computed.extend(replay.expressions()));
+        computed.extend(
+            self.formula
+                .iter()
+                .flat_map(|it| it.expressions(Depends::Element)),
+        );
         let (flow, inputs) = (&self.analysis.flow, self.analysis.flow.inputs(&computed));
         let is_outer = |name: &&Name| name.variable().is_some_and(|it| !flow.source.declares(it));
         proofs::distinct(inputs.into_iter().filter(is_outer))
@@ -87,6 +93,7 @@ impl<'a> Indexing<'a> {
         let all = (inputs.iter().map(|name| name.ident.clone()))
             .chain(ours)
             .chain(self.tokens.iter().cloned())
+            .chain(self.formula.iter().flat_map(|it| it.tags()))
             .chain(self.witnessed().into_iter().map(proofs::witness));
         is_in_doubt.then(|| Captures(all.collect()))
     }
@@ -99,11 +106,17 @@ impl<'a> Indexing<'a> {
         let verdict = (!locals.is_empty()).then(|| proofs::shareability(&locals, runtime));
 
         let mut code = quote!(#(let #tokens = #runtime::Operand::NEW;)*);
+        if let Some(formula) = &self.formula {
+            let row = &self.locals.row;
+            let enter = self.locals.enter(self.analysis.flow.source, row);
+            code.extend(formula.types(quote!(let #row = 0; #enter), &mut |it| quote!(#it)));
+        }
         let mut proofs = Vec::from_iter(verdict.iter().map(|verdict| quote!(#verdict.holds())));
         let closures = [
             Some(self.element_closure()),
             self.between_elements(),
             self.contribute(),
+            self.element_inputs_closure(),
         ];
         for ElementClosure { name, define, stub } in closures.into_iter().flatten() {
             let closure = define(captures.as_ref().map(Captures::pin).unwrap_or_default());
@@ -154,6 +167,15 @@ impl<'a> Indexing<'a> {
             let #probe = #runtime::probe(#inline || { #probe_body });
             #search.shapes(&#element, &#probe);
         };
+        if let Some(formula) = &self.formula {
+            let [of_element, of_asker, inputs] =
+                ["__sgl_element_inputs", "__sgl_asker_inputs", names::INPUTS].map(local);
+            let (terms, body) = (formula.for_loop(), self.asker_inputs(&mut AsWritten));
+            code.extend(quote! {
+                let #of_asker = |#inputs: &mut #runtime::Inputs<'_>| { #body };
+                #search.formula(#terms, &#of_element, &#of_asker);
+            });
+        }
         if !self.analysis.gates.is_empty() {
             code.extend(quote!(let #gate = || #probe().is_some(); #search.gate(&#gate);));
         }
@@ -163,9 +185,15 @@ impl<'a> Indexing<'a> {
         if self.analysis.contributions.is_some() {
             code.extend(quote!(#search.contributions(&#contribute);));
         }
-        if let Some(NearestKey { item, measure }) = &self.nearest {
+        if let Some(NearestKey {
+            item,
+            measure,
+            ties,
+        }) = &self.nearest
+        {
+            let ties = (*ties == Ties::ByFurtherParts).then(|| quote!(.with_tie_breaks()));
             code.extend(quote! {
-                let #state = #runtime::nearest_state(&#empty, |#totals| #totals #item.nearest_state(#measure));
+                let #state = #runtime::nearest_state(&#empty, |#totals| #totals #item.nearest_state(#measure) #ties);
                 #search.nearest(&#state);
             });
         }
@@ -175,7 +203,7 @@ impl<'a> Indexing<'a> {
     /// The body of a closure that gives the key that a lane's nearest search has to beat.
     pub fn threshold(&self) -> Option<TokenStream> {
         let (runtime, totals) = (self.runtime, &self.locals.totals);
-        let NearestKey { item, measure } = self.nearest.as_ref()?;
+        let NearestKey { item, measure, .. } = self.nearest.as_ref()?;
         Some(quote!(#runtime::threshold(#totals #item, #measure)))
     }
 
@@ -195,8 +223,54 @@ impl<'a> Indexing<'a> {
             return #option::Some(#probe);
         };
         let ask = self.probe.emit(self.analysis.path, last, printer);
+        let (name, row) = (
+            local("__sgl_excluded"),
+            self.excluded.map(|it| printer.row_of(it)).into_iter(),
+        );
         // Under an `if`, so that the compiler never calls the `None` unreachable.
-        quote!(if true { #ask } #option::None)
+        quote!(#(let #name = #row;)* if true { #ask } #option::None)
+    }
+
+    /// Puts one side's inputs of the formula if `conditions` hold, and gives whether they do.
+    fn put_inputs(
+        &self,
+        side: Depends,
+        conditions: &[usize],
+        printer: &mut dyn Print,
+    ) -> Option<TokenStream> {
+        let (puts, passes) = (
+            self.formula.as_ref()?.puts(side, printer),
+            local("__sgl_passes"),
+        );
+        let test = self.replay().testing(conditions).emit(
+            self.analysis.path,
+            quote!(#passes = true;),
+            printer,
+        );
+        Some(quote!(let mut #passes = false; if true { #test } if #passes { #puts } #passes))
+    }
+
+    /// The body of a closure that puts the asker's inputs of the formula.
+    pub fn asker_inputs(&self, printer: &mut dyn Print) -> Option<TokenStream> {
+        let body = self.put_inputs(Depends::Asker, &self.analysis.gates, printer)?;
+        Some(quote!(let _ = { #body };))
+    }
+
+    fn element_inputs_closure(&self) -> Option<ElementClosure> {
+        let body = self.put_inputs(Depends::Element, &self.analysis.filters, &mut AsWritten)?;
+        let (runtime, row, inputs) = (
+            self.runtime.clone(),
+            self.locals.row.clone(),
+            local(names::INPUTS),
+        );
+        let enter = self.locals.enter(self.analysis.flow.source, &row);
+        Some(ElementClosure {
+            name: local("__sgl_element_inputs"),
+            stub: quote!(#runtime::element_inputs(|_, _| false)),
+            define: Box::new(
+                move |start| quote!(#runtime::element_inputs(|#row, #inputs| { #start #enter #body })),
+            ),
+        })
     }
 
     fn element_closure(&self) -> ElementClosure {

@@ -4,7 +4,9 @@ use proc_macro2::{Ident, Span, TokenStream};
 use quote::{format_ident, quote};
 
 use super::{Indexing, KeyPair, Operand};
-use crate::analyse::{Limit, Located, Measure, Metric, Pair, ReachForm, Shape, Spelling};
+use crate::analyse::{
+    Limit, Located, Measure, Metric, Nearest, Pair, ReachForm, Shape, Spelling, Ties,
+};
 use crate::expand::indexed::{Evidence, kind_of};
 use crate::names::local;
 use crate::tree::ShapeKind;
@@ -52,6 +54,13 @@ impl<'a> Indexing<'a> {
                 let (rows, asker) = (&self.locals.rows, &self.script.asker);
                 return self.on_probe(quote!(other_than(#rows.row_of(&#asker))));
             }
+            Shape::NotArgument(view) if self.excluded.is_none() => {
+                let row = local("__sgl_excluded");
+                self.excluded = Some(view);
+                self.on_probe(quote!(other_than(#row)));
+                Some(Vec::new())
+            }
+            Shape::NotArgument(_) => None,
             Shape::Key(pair) => self.key(pair, "key"),
             Shape::Label(pair) => self.key(pair, "label"),
             Shape::Bound(pair, _) | Shape::Within(pair) => {
@@ -191,16 +200,23 @@ impl<'a> Indexing<'a> {
     }
 
     /// Returns a closure that turns the loop's key into a number.
-    pub(super) fn nearest(&mut self, measure: &Measure<'a>) -> TokenStream {
-        let (runtime, (distance, tokens), scale) =
-            (self.runtime, self.distance(measure), scale_of(measure));
-        self.on_probe(quote!(nearest(#distance, #runtime::Scale::#scale)));
+    pub(super) fn nearest(&mut self, nearest: &Nearest<'a>) -> TokenStream {
+        let (runtime, mut operands) = (self.runtime, Vec::new());
+        if let Some(measure) = &nearest.measure {
+            let ((distance, tokens), scale) = (self.distance(measure), scale_of(measure));
+            self.on_probe(quote!(nearest(#distance, #runtime::Scale::#scale)));
+            operands = tokens;
+        }
         self.evidence.push(Evidence {
             kind: Some(ShapeKind::Nearest),
-            operands: tokens,
+            operands,
         });
         let Operand { token, value } = self.measured_token();
-        quote!(|#value| #token.measure(#value).or_infinity())
+        let key = match nearest.ties {
+            Ties::ById => quote!(#value),
+            Ties::ByFurtherParts => quote!(#runtime::first_part(#value)),
+        };
+        quote!(|#value| #token.measure(#key).or_infinity())
     }
 }
 

@@ -8,11 +8,13 @@ mod operands;
 use proc_macro2::{Ident, Span, TokenStream};
 
 use super::body::Script;
+use super::formula::Inputs;
 use super::indexed::Evidence;
 use super::loops::Locals;
 use super::replay::Replay;
-use crate::analyse::{Analysis, Facts, Limit, Metric, Pair, Shape};
+use crate::analyse::{Analysis, Facts, Limit, Metric, Pair, Shape, Ties};
 use crate::names::{Runtime, list_item};
+use crate::tree::Name;
 
 /// An expression that is read through a runtime `Operand`.
 #[derive(Clone)]
@@ -44,6 +46,7 @@ struct NearestKey {
     item: TokenStream,
     /// A closure that turns its key into a number.
     measure: TokenStream,
+    ties: Ties,
 }
 
 pub(super) struct Indexing<'a> {
@@ -59,6 +62,9 @@ pub(super) struct Indexing<'a> {
     keys: Vec<KeyPair<'a>>,
     nearest: Option<NearestKey>,
     has_reach: bool,
+    /// The view that an action's loop passes over.
+    excluded: Option<&'a Name>,
+    formula: Option<Inputs<'a>>,
     element: Replay<'a>,
     probe: Replay<'a>,
     /// Method calls on the finished `Element`, and statements on the `Probe`.
@@ -85,6 +91,9 @@ impl<'a> Indexing<'a> {
             keys: Vec::new(),
             nearest: None,
             has_reach: false,
+            excluded: None,
+            formula: (analysis.formula.as_ref())
+                .map(|it| Inputs::new(&analysis.flow, it, script.runtime)),
             element: replay().testing(&analysis.filters),
             probe: replay().testing(&analysis.gates),
             element_calls: TokenStream::new(),
@@ -96,7 +105,8 @@ impl<'a> Indexing<'a> {
         // The first to come get the three axes, the one ball and the one reach.
         this.nearest = analysis.nearest.as_ref().map(|nearest| NearestKey {
             item: list_item(nearest.accumulator, Span::call_site()),
-            measure: this.nearest(&nearest.measure),
+            measure: this.nearest(nearest),
+            ties: nearest.ties,
         });
         let mut shapes: Vec<&Shape<'_>> = analysis.shapes.iter().collect();
         shapes.sort_by_key(|shape| match shape {

@@ -6,16 +6,15 @@ use super::prefetch_queue::PrefetchQueue;
 use super::probes::{LaneProbe, ProbePart};
 use crate::combine::LaneAccumulators;
 use crate::exec::Contributions;
+use crate::formula::Inputs;
 use crate::index::{Keys, Resources, Run};
 use crate::query::Rows;
 use crate::storage::Stride;
-use crate::support::buffer::Filler;
+use crate::support::buffer::{Buffer, Filler};
 use crate::support::scatter::Scatter;
 
-/// The code that is compiled for one loop alone. `locals` holds the askers' locals, by row.
-pub(super) trait Program<A: LaneAccumulators, Element, Locals>: Sync {
-    /// Copies the fields that the body reads of the elements in `rows`.
-    fn gather(&self, rows: Rows<'_>, candidates: Filler<'_, Candidate<Element>>);
+/// The asker's side of a loop's conditions. `locals` holds the askers' locals, by row.
+pub trait Probes<Locals>: Sync {
     /// Sets `probes` for the askers in `rows`.
     fn probe(
         &self,
@@ -25,6 +24,18 @@ pub(super) trait Program<A: LaneAccumulators, Element, Locals>: Sync {
         part: ProbePart,
         probes: &mut [LaneProbe],
     );
+    /// Puts one asker's inputs of the loop's formula.
+    fn inputs(&self, row: u32, locals: &[Locals], inputs: &mut Inputs<'_>);
+}
+
+/// Reads the elements for a kernel.
+pub trait Candidates<Element, Locals>: Probes<Locals> {
+    /// Copies the fields that the body reads of the elements in `rows`.
+    fn gather(&self, rows: Rows<'_>, candidates: Filler<'_, Candidate<Element>>);
+}
+
+/// A kernel that adds up what it sends.
+pub trait Folds<A: LaneAccumulators, Element, Locals>: Candidates<Element, Locals> {
     /// Runs the body for one tile of askers.
     fn fold(
         &self,
@@ -36,29 +47,49 @@ pub(super) trait Program<A: LaneAccumulators, Element, Locals>: Sync {
     ) -> Folded<A>;
 }
 
+/// The elements in the order of the executor's places.
+pub(super) fn gather<Element: Copy + Send, Locals>(
+    program: &dyn Candidates<Element, Locals>,
+    input: &BatchInput<'_>,
+) -> Buffer<Candidate<Element>> {
+    let Resources { pool, threads } = input.resources;
+    let rows = (input.executor.rows()).map_or(Rows::all(input.elements), Rows::listed);
+    let size = threads.chunk_for(rows.len());
+    pool.fill(threads, rows.len(), size, |first, candidates| {
+        program.gather(rows.part(first, candidates.room()), candidates);
+    })
+}
+
+/// Lends a batch that can probe its askers. `work` gives it the rest, if it is to run.
+pub(super) fn with_batch<Locals: Sync, T>(
+    program: &dyn Probes<Locals>,
+    input: &BatchInput<'_>,
+    locals: &[Locals],
+    work: impl FnOnce(Batch<'_>) -> T,
+) -> T {
+    work(Batch {
+        askers: input.askers,
+        elements: input.elements,
+        resources: input.resources,
+        strides: &input.strides,
+        probe: &|rows, keys, part, probes| program.probe(rows, locals, keys, part, probes),
+        inputs: &|row, inputs| program.inputs(row, locals, inputs),
+        run: &|_| 0,
+        sweep: &|_| Work::default(),
+    })
+}
+
 /// Has the executor run its batch, and stores each asker's result in `answers`. `sends` is the most
 /// values that one element sends to one accumulator.
 pub(super) fn answer<A: LaneAccumulators, Element: Copy + Send + Sync, Locals: Sync>(
-    program: &dyn Program<A, Element, Locals>,
+    program: &dyn Folds<A, Element, Locals>,
     input: &BatchInput<'_>,
     locals: &[Locals],
     sends: u32,
     contributions: &Contributions<'_, A>,
     answers: &mut [Option<A::Memo>],
 ) -> Work {
-    let (Resources { pool, threads }, strides) = (input.resources, &input.strides);
-    let rows = input
-        .executor
-        .rows()
-        .map_or(Rows::all(input.elements), Rows::listed);
-    let candidates = &*pool.fill(
-        threads,
-        rows.len(),
-        threads.chunk_for(rows.len()),
-        |first, candidates| {
-            program.gather(rows.part(first, candidates.room()), candidates);
-        },
-    );
+    let (candidates, strides) = (&*gather(program, input), &input.strides);
     let (stride, places) = (Stride::of(answers), Scatter::new(answers));
     let store = |row: u32, memo: Option<A::Memo>| {
         // SAFETY: an executor puts each asker into at most one job: tiles, blocks and seams are
@@ -88,16 +119,14 @@ pub(super) fn answer<A: LaneAccumulators, Element: Copy + Send + Sync, Locals: S
         [] => store(row, Some(sure.memo())),
         _ => run_tile(&[row], &[], &mut Some(fringe), sure) == 1,
     };
-    input.executor.run_batch(&Batch {
-        askers: input.askers,
-        elements: input.elements,
-        resources: input.resources,
-        strides,
-        probe: &|rows, keys, part, probes| program.probe(rows, locals, keys, part, probes),
-        run: &|job: Job<'_>| {
-            let sure = contributions.total_of(job.summaries);
-            run_tile(job.askers, job.later, job.rounds, &sure)
-        },
-        sweep: &|space| contributions.sweep(space, &settle),
+    with_batch(program, input, locals, |batch| {
+        input.executor.run_batch(&Batch {
+            run: &|job: Job<'_>| {
+                let sure = contributions.total_of(job.summaries);
+                run_tile(job.askers, job.later, job.rounds, &sure)
+            },
+            sweep: &|space| contributions.sweep(space, &settle),
+            ..batch
+        })
     })
 }

@@ -8,8 +8,9 @@ use super::tiling::{Tile, Tiler};
 use crate::exec::build_side::IndexedSide;
 use crate::exec::sweep::RankSpace;
 use crate::exec::{Executor, Summaries};
+use crate::formula::Inputs;
 use crate::index::{Found, Keys, Resources, Run, SKIPPED, Sorted};
-use crate::query::Askers;
+use crate::query::{Askers, VisitOrder};
 use crate::storage::Strides;
 use crate::support::buffer::Buffer;
 
@@ -61,8 +62,10 @@ pub struct BatchInput<'a> {
     pub executor: &'a dyn Executor,
     pub askers: Askers<'a>,
     pub elements: usize,
-    /// The columns that the body reads of an asker.
+    /// The columns that the body reads of an asker, and of an element.
     pub strides: Strides,
+    pub element_strides: Strides,
+    pub visit_order: VisitOrder,
     pub resources: Resources<'a>,
 }
 
@@ -73,6 +76,7 @@ pub struct Batch<'a> {
     pub resources: Resources<'a>,
     pub(super) strides: &'a Strides,
     pub(super) probe: &'a ProbeFn<'a>,
+    pub(super) inputs: &'a (dyn Fn(u32, &mut Inputs<'_>) + Sync),
     pub(super) run: &'a (dyn Fn(Job<'_>) -> u64 + Sync),
     pub(super) sweep: &'a (dyn Fn(&RankSpace<'_>) -> Work + Sync),
 }
@@ -104,6 +108,17 @@ impl<'a> Batch<'a> {
     /// Sweeps over `space` with the loop's own accumulators.
     pub fn sweep(&self, space: &RankSpace<'_>) -> Work {
         (self.sweep)(space)
+    }
+
+    /// The same askers and kernel, with other probes.
+    pub fn probing_by(&self, probe: &'a ProbeFn<'a>) -> Self {
+        Self { probe, ..*self }
+    }
+
+    /// Puts one asker's inputs of the loop's formula.
+    #[inline]
+    pub fn read_inputs(&self, row: u32, inputs: &mut Inputs<'_>) {
+        (self.inputs)(row, inputs);
     }
 
     pub fn prober(&self, keys: &'a Keys) -> Prober<'a> {

@@ -9,12 +9,12 @@ use crate::index::places_in;
 use crate::support::simd::{self, Level};
 
 #[derive(Clone, Copy)]
-pub(super) struct Candidate<Element> {
+pub struct Candidate<Element> {
     pub element: Element,
     pub row: u32,
 }
 
-pub(super) struct Folded<A: LaneAccumulators> {
+pub struct Folded<A: LaneAccumulators> {
     pub totals: LaneArray<A::Lane>,
     pub candidates: u64,
 }

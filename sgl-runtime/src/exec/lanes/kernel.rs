@@ -4,34 +4,34 @@
 
 use std::marker::PhantomData;
 
-use super::answer::{Program, answer};
-use super::batch::{BatchInput, Rounds, Work};
+use super::answer::{Candidates, Folds, Probes};
+use super::batch::{Rounds, Work};
 use super::fold::{Candidate, Folded, fold_tile};
 use super::lane_array::LaneArray;
 use super::locals::{SavedLocals, by_row, save};
+use super::matches::{Hits, Tests, test_tile};
 use super::prefetch_queue::PrefetchQueue;
 use super::probes::{LaneProbe, ProbePart};
+use super::purpose::{KernelKind, Purpose, Task};
+use super::transpose::Gathers;
 use crate::combine::{Accumulators, LaneAccumulators};
-use crate::exec::Contributions;
-use crate::index::Keys;
+use crate::formula::Inputs;
+use crate::index::{Keys, Run};
 use crate::query::{Captured, Rows};
 use crate::shape::{KeyMatch, Probe};
 use crate::support::buffer::Filler;
 
 /// A kernel without the types of its closures.
 pub trait Lanes<A: Accumulators> {
-    /// Whether everything that it captures can be copied.
-    fn is_usable(&self) -> bool;
+    /// `None` unless everything that it captures can be copied.
+    fn kind(&self) -> Option<KernelKind>;
     fn save_locals(&self, asker: u32, saved: &mut SavedLocals);
-    /// Sets the results of the batch's askers, by row. Some may get none.
-    fn answer(
-        &self,
-        input: &BatchInput<'_>,
-        saved: &SavedLocals,
-        contributions: &Contributions<'_, A>,
-        answers: &mut [Option<A::Memo>],
-    ) -> Work;
+    /// Runs a batch. Some of its askers may get no answer.
+    fn answer(&self, saved: &SavedLocals, task: Task<'_, A>) -> Work;
 }
+
+type Sent<K> = <<K as Purpose>::Lanes as LaneAccumulators>::Sent;
+type Lane<K> = <<K as Purpose>::Lanes as LaneAccumulators>::Lane;
 
 /// Where generated code makes a [`Lanes`].
 pub enum Kernel {}
@@ -40,33 +40,35 @@ impl Kernel {
     /// - `reads` copy the fields that the body reads of an asker, and of an element.
     /// - `captures` are the asker's locals, and the values that all askers share.
     /// - `sends` is the most values that one element sends to one accumulator.
-    /// - `searches` give an asker's probe, compare its keys with an element's, and give a lane's
-    ///   [`threshold`].
+    /// - `searches` give an asker's probe, compare its keys with an element's, put its inputs of
+    ///   the formula, and give a lane's [`threshold`].
     #[inline(always)]
     #[allow(
         clippy::new_ret_no_self,
         reason = "the kernel's own type cannot be named"
     )]
-    pub fn new<A, Asker, Element, Locals, Constants>(
-        _: &A,
+    pub fn new<K, Asker, Element, Locals, Constants>(
+        purpose: K,
         reads: (impl Fn(u32) -> Asker + Sync, impl Fn(u32) -> Element + Sync),
         captures: (Locals, Constants),
         sends: u32,
-        body: impl Fn(&Asker, &Element, &Locals::Value, &Constants::Value, &A::Sent) + Sync,
+        body: impl Fn(&Asker, &Element, &Locals::Value, &Constants::Value, &Sent<K>) + Sync,
         searches: (
             impl Fn(u32, &Locals::Value, &Constants::Value) -> Option<Probe> + Sync,
             impl Fn(u32, &Locals::Value, &Constants::Value, u32) -> KeyMatch + Sync,
-            impl Fn(A::Lane) -> f64 + Sync,
+            impl Fn(u32, &Locals::Value, &Constants::Value, &mut Inputs<'_>) + Sync,
+            impl Fn(Lane<K>) -> f64 + Sync,
         ),
-    ) -> impl Lanes<A>
+    ) -> impl Lanes<K::Accumulators>
     where
-        A: LaneAccumulators,
-        Asker: Copy,
+        K: Purpose,
+        Asker: Copy + Send + Sync,
         Element: Copy + Send + Sync,
         Locals: Captured<Stored: 'static>,
         Constants: Captured,
     {
         Bound {
+            purpose,
             locals: captures.0.store(),
             sends,
             program: Closures {
@@ -74,7 +76,7 @@ impl Kernel {
                 body,
                 searches,
                 constants: captures.1.store(),
-                captures: PhantomData::<fn() -> (Locals, Constants)>,
+                types: PhantomData::<fn() -> (K, Locals, Constants)>,
             },
         }
     }
@@ -87,20 +89,24 @@ pub fn threshold<K>(lane: Option<(K, u32)>, measure: impl FnOnce(&K) -> f64) -> 
 }
 
 /// A kernel with the locals of the asker that made it.
-struct Bound<P, Locals> {
+struct Bound<K, P, Locals> {
+    purpose: K,
     program: P,
     locals: Locals,
     sends: u32,
 }
 
-impl<A, P, Locals> Lanes<A> for Bound<P, Locals>
+impl<K, P, Locals> Lanes<K::Accumulators> for Bound<K, P, Locals>
 where
-    A: LaneAccumulators,
-    P: Program<A, <P as Copies>::Element, Locals> + Copies,
+    K: Purpose,
+    P: Copies
+        + Folds<K::Lanes, <P as Copies>::Element, Locals>
+        + Tests<<P as Copies>::Element, Locals>
+        + Gathers<K::Lanes, (<P as Copies>::Asker, Locals), Locals>,
     Locals: Copy + Send + Sync + 'static,
 {
-    fn is_usable(&self) -> bool {
-        P::CAPTURES_FIT
+    fn kind(&self) -> Option<KernelKind> {
+        if P::CAPTURES_FIT { Some(K::KIND) } else { None }
     }
 
     #[inline]
@@ -110,40 +116,33 @@ where
         }
     }
 
-    fn answer(
-        &self,
-        input: &BatchInput<'_>,
-        saved: &SavedLocals,
-        contributions: &Contributions<'_, A>,
-        answers: &mut [Option<A::Memo>],
-    ) -> Work {
-        let locals = by_row(saved, self.locals, input);
-        answer(
+    fn answer(&self, saved: &SavedLocals, task: Task<'_, K::Accumulators>) -> Work {
+        let locals = by_row(saved, self.locals, task.input);
+        (self.purpose).answer::<P, (P::Asker, Locals), P::Element, Locals>(
             &self.program,
-            input,
             &locals,
             self.sends,
-            contributions,
-            answers,
+            task,
         )
     }
 }
 
 /// What a program copies out of the script.
 trait Copies {
+    type Asker: Copy + Send + Sync;
     type Element: Copy + Send + Sync;
     const CAPTURES_FIT: bool;
 }
 
 /// The two closures that copy fields.
 trait Reads: Sync {
-    type Asker: Copy;
+    type Asker: Copy + Send + Sync;
     type Element: Copy + Send + Sync;
     fn asker(&self, row: u32) -> Self::Asker;
     fn element(&self, row: u32) -> Self::Element;
 }
 
-impl<Asker: Copy, Element: Copy + Send + Sync, F, G> Reads for (F, G)
+impl<Asker: Copy + Send + Sync, Element: Copy + Send + Sync, F, G> Reads for (F, G)
 where
     F: Fn(u32) -> Asker + Sync,
     G: Fn(u32) -> Element + Sync,
@@ -162,7 +161,7 @@ where
     }
 }
 
-/// The three closures that say what an asker looks for.
+/// The four closures that say what an asker looks for.
 trait Searches<Locals, Constants, Lane>: Sync {
     fn probe(
         &self,
@@ -172,13 +171,15 @@ trait Searches<Locals, Constants, Lane>: Sync {
         part: ProbePart,
         probe: &mut LaneProbe,
     );
+    fn inputs(&self) -> &impl Fn(u32, &Locals, &Constants, &mut Inputs<'_>);
     fn threshold(&self) -> &impl Fn(Lane) -> f64;
 }
 
-impl<Locals, Constants, Lane, F, G, H> Searches<Locals, Constants, Lane> for (F, G, H)
+impl<Locals, Constants, Lane, F, G, I, H> Searches<Locals, Constants, Lane> for (F, G, I, H)
 where
     F: Fn(u32, &Locals, &Constants) -> Option<Probe> + Sync,
     G: Fn(u32, &Locals, &Constants, u32) -> KeyMatch + Sync,
+    I: Fn(u32, &Locals, &Constants, &mut Inputs<'_>) + Sync,
     H: Fn(Lane) -> f64 + Sync,
 {
     #[inline(always)]
@@ -199,94 +200,185 @@ where
     }
 
     #[inline(always)]
-    fn threshold(&self) -> &impl Fn(Lane) -> f64 {
+    fn inputs(&self) -> &impl Fn(u32, &Locals, &Constants, &mut Inputs<'_>) {
         &self.2
+    }
+
+    #[inline(always)]
+    fn threshold(&self) -> &impl Fn(Lane) -> f64 {
+        &self.3
     }
 }
 
 /// The part of a kernel that threads share.
-struct Closures<R, Body, S, Locals, Constants: Captured> {
+struct Closures<K, R, Body, S, Locals, Constants: Captured> {
     reads: R,
     body: Body,
     searches: S,
     constants: Constants::Stored,
-    captures: PhantomData<fn() -> (Locals, Constants)>,
+    types: PhantomData<fn() -> (K, Locals, Constants)>,
 }
 
-impl<R: Reads, Body, S, Locals: Captured, Constants: Captured> Copies
-    for Closures<R, Body, S, Locals, Constants>
-{
-    type Element = R::Element;
-    // A body that captured a variable itself would give every asker the first one's value.
-    const CAPTURES_FIT: bool = Locals::FITS && Constants::FITS && size_of::<Body>() == 0;
-}
-
-impl<A, R, Body, S, Locals, Constants> Program<A, R::Element, Locals::Stored>
-    for Closures<R, Body, S, Locals, Constants>
-where
-    A: LaneAccumulators,
-    R: Reads,
-    Body: Fn(&R::Asker, &R::Element, &Locals::Value, &Constants::Value, &A::Sent) + Sync,
-    S: Searches<Locals::Value, Constants::Value, A::Lane>,
-    Locals: Captured,
-    Constants: Captured,
-{
-    fn gather(&self, rows: Rows<'_>, mut candidates: Filler<'_, Candidate<R::Element>>) {
-        for row in rows {
-            candidates.push(Candidate {
-                element: self.reads.element(row),
-                row,
-            });
+/// Implements traits for [`Closures`], all under the same bounds. Of their methods, a loop only
+/// compiles those that its purpose calls.
+macro_rules! for_closures {
+    ($(impl $trait:path { $($items:tt)* })*) => {$(
+        impl<K, R, Body, S, Locals, Constants> $trait for Closures<K, R, Body, S, Locals, Constants>
+        where
+            K: Purpose,
+            R: Reads,
+            Body: Fn(&R::Asker, &R::Element, &Locals::Value, &Constants::Value, &Sent<K>) + Sync,
+            S: Searches<Locals::Value, Constants::Value, Lane<K>>,
+            Locals: Captured,
+            Constants: Captured,
+        {
+            $($items)*
         }
+    )*};
+}
+
+/// Spare lanes repeat a real entity, so they cannot panic where it would not.
+#[inline(always)]
+fn row_in(rows: &[u32], lane: usize) -> u32 {
+    rows[lane.min(rows.len() - 1)]
+}
+
+for_closures! {
+    impl Copies {
+        type Asker = R::Asker;
+        type Element = R::Element;
+        // A body that captured a variable itself would give every asker the first one's value.
+        const CAPTURES_FIT: bool = Locals::FITS && Constants::FITS && size_of::<Body>() == 0;
     }
 
-    fn probe(
-        &self,
-        rows: &[u32],
-        locals: &[Locals::Stored],
-        keys: &Keys,
-        part: ProbePart,
-        probes: &mut [LaneProbe],
-    ) {
-        let constants = &Constants::load(self.constants);
-        for (&row, probe) in rows.iter().zip(probes) {
+    impl Probes<Locals::Stored> {
+        fn probe(
+            &self,
+            rows: &[u32],
+            locals: &[Locals::Stored],
+            keys: &Keys,
+            part: ProbePart,
+            probes: &mut [LaneProbe],
+        ) {
+            let constants = &Constants::load(self.constants);
+            for (&row, probe) in rows.iter().zip(probes) {
+                let locals = &Locals::load(locals[row as usize]);
+                self.searches.probe(row, (locals, constants), keys, part, probe);
+            }
+        }
+
+        fn inputs(&self, row: u32, locals: &[Locals::Stored], inputs: &mut Inputs<'_>) {
             let locals = &Locals::load(locals[row as usize]);
-            self.searches
-                .probe(row, (locals, constants), keys, part, probe);
+            self.searches.inputs()(row, locals, &Constants::load(self.constants), inputs);
         }
     }
 
-    fn fold(
-        &self,
-        askers: &[u32],
-        locals: &[Locals::Stored],
-        candidates: &[Candidate<R::Element>],
-        rounds: &mut dyn Rounds,
-        prefetches: &PrefetchQueue,
-    ) -> Folded<A> {
-        let body = &self.body;
-        // Spare lanes repeat a real asker, so they cannot panic where it would not.
-        let askers = LaneArray::new(|lane| {
-            let row = askers[lane.min(askers.len() - 1)];
-            (self.reads.asker(row), locals[row as usize])
-        });
-        fold_tile(
-            &askers,
-            &self.constants,
-            candidates,
-            rounds,
-            prefetches,
-            self.searches.threshold(),
-            #[inline(always)]
-            |&(asker, locals), element, &constants, sent| {
-                body(
-                    &asker,
-                    element,
-                    &Locals::load(locals),
-                    &Constants::load(constants),
-                    sent,
-                );
-            },
-        )
+    impl Candidates<R::Element, Locals::Stored> {
+        fn gather(&self, rows: Rows<'_>, mut candidates: Filler<'_, Candidate<R::Element>>) {
+            for row in rows {
+                let element = self.reads.element(row);
+                candidates.push(Candidate { element, row });
+            }
+        }
+    }
+
+    impl Folds<K::Lanes, R::Element, Locals::Stored> {
+        fn fold(
+            &self,
+            askers: &[u32],
+            locals: &[Locals::Stored],
+            candidates: &[Candidate<R::Element>],
+            rounds: &mut dyn Rounds,
+            prefetches: &PrefetchQueue,
+        ) -> Folded<K::Lanes> {
+            let body = &self.body;
+            let askers = LaneArray::new(|lane| {
+                let row = row_in(askers, lane);
+                (self.reads.asker(row), locals[row as usize])
+            });
+            fold_tile(
+                &askers,
+                &self.constants,
+                candidates,
+                rounds,
+                prefetches,
+                self.searches.threshold(),
+                #[inline(always)]
+                |&(asker, locals), element, &constants, sent| {
+                    let (locals, constants) = (Locals::load(locals), Constants::load(constants));
+                    body(&asker, element, &locals, &constants, sent);
+                },
+            )
+        }
+    }
+
+    impl Tests<R::Element, Locals::Stored> {
+        fn test(
+            &self,
+            askers: &[u32],
+            locals: &[Locals::Stored],
+            candidates: &[Candidate<R::Element>],
+            runs: &[Run],
+            prefetches: &PrefetchQueue,
+            hits: &mut [Hits],
+        ) {
+            let body = &self.body;
+            let askers = LaneArray::new(|lane| {
+                let row = row_in(askers, lane);
+                (self.reads.asker(row), locals[row as usize])
+            });
+            test_tile(
+                &askers,
+                &self.constants,
+                candidates,
+                runs,
+                prefetches,
+                hits,
+                #[inline(always)]
+                |&(asker, locals), element, &constants| {
+                    let (locals, constants) = (Locals::load(locals), Constants::load(constants));
+                    let sent = K::Lanes::nothing_sent(false);
+                    body(&asker, element, &locals, &constants, &sent);
+                    K::has_sent(K::Lanes::absorb(K::Lanes::empty_lane(), sent, 0))
+                },
+            );
+        }
+    }
+
+    impl Gathers<K::Lanes, (R::Asker, Locals::Stored), Locals::Stored> {
+        fn gather_askers(
+            &self,
+            rows: Rows<'_>,
+            locals: &[Locals::Stored],
+            mut askers: Filler<'_, Candidate<(R::Asker, Locals::Stored)>>,
+        ) {
+            for row in rows {
+                let element = (self.reads.asker(row), locals[row as usize]);
+                askers.push(Candidate { element, row });
+            }
+        }
+
+        fn fold_elements(
+            &self,
+            elements: &[u32],
+            askers: &[Candidate<(R::Asker, Locals::Stored)>],
+            rounds: &mut dyn Rounds,
+            prefetches: &PrefetchQueue,
+        ) -> Folded<K::Lanes> {
+            let body = &self.body;
+            fold_tile(
+                &LaneArray::new(|lane| self.reads.element(row_in(elements, lane))),
+                &self.constants,
+                askers,
+                rounds,
+                prefetches,
+                self.searches.threshold(),
+                #[inline(always)]
+                |element, &(asker, locals), &constants, sent| {
+                    let (locals, constants) = (Locals::load(locals), Constants::load(constants));
+                    body(&asker, element, &locals, &constants, sent);
+                },
+            )
+        }
     }
 }

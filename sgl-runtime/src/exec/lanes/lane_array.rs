@@ -11,7 +11,7 @@ use super::LANES;
 struct Padded<T>(T);
 
 #[repr(C, align(64))]
-pub(super) struct LaneArray<T>([MaybeUninit<Padded<T>>; LANES]);
+pub struct LaneArray<T>([MaybeUninit<Padded<T>>; LANES]);
 
 /// Where the words of one value lie.
 #[derive(Clone, Copy)]

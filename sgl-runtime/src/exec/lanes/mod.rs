@@ -1,4 +1,4 @@
-//! Runs an accum-loop's body for 16 askers at once. Every operator's `Lanes` mode is built on this.
+//! Runs a loop's body, or its conditions, for 16 askers at once. Every operator's `Lanes` mode is built on this.
 //!
 //! The lanes are askers, not elements: nearby askers test the same candidate together. Each still
 //! folds its own values in order, so no bit depends on the width of the vectors. The body is the
@@ -10,16 +10,24 @@ mod fold;
 mod kernel;
 mod lane_array;
 mod locals;
+mod matches;
 mod prefetch_queue;
 mod probes;
+mod purpose;
 mod tiling;
+mod transpose;
 
 pub use batch::{Batch, BatchInput, Work};
 pub(super) use batch::{Job, Rounds, Thresholds};
 pub use kernel::{Kernel, Lanes, threshold};
 pub(crate) use locals::SavedLocals;
+pub(crate) use matches::MOST_MATCHES;
 pub(super) use probes::{LaneProbe, ProbePart, Prober};
+pub use purpose::{
+    Accumulating, Answers, Delivery, EffectList, KernelKind, OnlyTests, Outputting, Task,
+};
 pub(super) use tiling::Tile;
+pub(super) use transpose::index_askers;
 
 /// With fewer, the compiler unrolls the loop over lanes before it can vectorise it.
 pub(crate) const LANES: usize = 16;

@@ -9,7 +9,7 @@ use crate::support::scatter::prefetch;
 
 const MOST: usize = 4 * LANES;
 
-pub(super) struct PrefetchQueue {
+pub struct PrefetchQueue {
     addresses: [usize; MOST],
     len: usize,
 }
@@ -25,7 +25,7 @@ impl PrefetchQueue {
     }
 
     #[inline(always)]
-    pub fn add(&mut self, rows: &[u32], column: Stride) {
+    pub(crate) fn add(&mut self, rows: &[u32], column: Stride) {
         for (place, &row) in self.addresses[self.len..].iter_mut().zip(rows) {
             *place = column.address_of(row);
         }

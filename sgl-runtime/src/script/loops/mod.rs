@@ -7,15 +7,16 @@ mod shortcut;
 
 use std::any::TypeId;
 
-pub use shortcut::shortcut;
+pub use shortcut::{shortcut, shortcut_to_outputs};
 
 use super::Cx;
 use crate::combine::{Accumulators, NearestState, SummaryAccumulators};
 use crate::exec::{Contribute, Lanes};
+use crate::formula::{Formula, Inputs};
 use crate::id::short_type_name;
 use crate::query::{
-    EntityRows, KeyComparisons, Query, Rows, Shapes, Shareable, Site, UNPROVEN, Unshareable,
-    VisitOrder,
+    EntityRows, FormulaInputs, KeyComparisons, Query, Rows, Shapes, Shareable, Site, UNPROVEN,
+    Unshareable, VisitOrder,
 };
 use crate::shape::{Element, KeyMatch, Probe};
 use crate::storage::Viewable;
@@ -58,6 +59,7 @@ impl<'a, A: Accumulators> Loop<'a, A> {
                     site.visit_order
                 },
                 shapes: None,
+                formula: None,
                 obstacle: site.conditions.obstacle,
             },
             empty,
@@ -78,6 +80,20 @@ impl<'a, A: Accumulators> Loop<'a, A> {
             elements: element,
             probe,
             keys: None,
+        });
+    }
+
+    #[inline(always)]
+    pub fn formula(
+        &mut self,
+        terms: &'static Formula,
+        element: &'a (impl Fn(u32, &mut Inputs<'_>) -> bool + Sync),
+        asker: &'a impl Fn(&mut Inputs<'_>),
+    ) {
+        self.query.formula = Some(FormulaInputs {
+            terms,
+            element,
+            asker,
         });
     }
 
@@ -106,8 +122,13 @@ impl<'a, A: Accumulators> Loop<'a, A> {
     }
 
     #[inline(always)]
-    pub fn lanes<L: Lanes<A>, E: Viewable>(&mut self, kernel: &'a L, askers: EntityRows<'a, E>) {
+    pub fn lanes(&mut self, kernel: &'a impl Lanes<A>) {
         self.lanes = Some(kernel);
+    }
+
+    /// Tells the lanes where to prefetch the askers from.
+    #[inline(always)]
+    pub fn askers<E: Viewable>(&mut self, askers: EntityRows<'a, E>) {
         self.query.asker_columns = Some(askers.columns());
     }
 
@@ -115,7 +136,8 @@ impl<'a, A: Accumulators> Loop<'a, A> {
     #[inline(always)]
     pub fn require(&mut self, is_proven: bool) {
         if !is_proven {
-            (self.query.shapes, self.query.obstacle) = (None, Some(UNPROVEN));
+            (self.query.shapes, self.query.formula) = (None, None);
+            self.query.obstacle = Some(UNPROVEN);
             (self.gate, self.contribute, self.nearest_state, self.lanes) = (None, None, None, None);
         }
     }
@@ -184,6 +206,11 @@ pub fn contribution<A, F: Fn(u32, &mut A)>(_: &A, contribute: F) -> F {
 #[inline(always)]
 pub fn element<F: Fn(u32) -> Option<Element>>(element: F) -> F {
     element
+}
+
+#[inline(always)]
+pub fn element_inputs<F: Fn(u32, &mut Inputs<'_>) -> bool>(put: F) -> F {
+    put
 }
 
 #[inline(always)]

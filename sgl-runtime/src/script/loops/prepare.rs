@@ -4,11 +4,14 @@ use std::sync::OnceLock;
 
 use super::Loop;
 use crate::combine::Accumulators;
-use crate::exec::{BatchInput, Contributions, Join, Lanes, Mode, SavedLocals, Strategy, Work};
+use crate::exec::{
+    Answers, BatchInput, Contributions, Delivery, Geometry, Join, KernelKind, Lanes, Mode,
+    SavedLocals, Strategy, Task, Work,
+};
 use crate::index::{Index, Resources};
 use crate::output::Effort;
-use crate::planner::{BatchRunner, LoopPlan, Request, plan_loop};
-use crate::query::{Askers, Query, Reuse, SiteKey, Stop};
+use crate::planner::{BatchRunner, LoopPlan, Request, no_lanes, plan_loop};
+use crate::query::{Askers, KernelInputs, Reuse, SiteKey, Stop, UNPROVEN};
 use crate::script::context::{Cx, Sink};
 use crate::script::replay::{Planning, Samples};
 use crate::storage::Strides;
@@ -16,9 +19,9 @@ use crate::support::any_box::AnyBox;
 use crate::support::buffer::Buffer;
 
 /// The results that a batch has worked out.
-pub(super) struct Answers<Memo: Copy> {
-    pub by_asker: Buffer<Option<Memo>>,
-    /// The columns that the body reads of an element, for when a winner is run again.
+pub(super) struct Answered<Memo: Copy> {
+    pub answers: Answers<Memo>,
+    /// The columns that the body reads of an element, for when it is run on one.
     pub strides: Strides,
 }
 
@@ -33,64 +36,99 @@ impl<A: Accumulators> Loop<'_, A> {
             return;
         }
         let forced = cx.env.forced;
+        let is_reached_once = !cx.is_repeated && key.path.is_whole();
         cx.waiting = 1;
         match &mut cx.sink {
             Sink::Surveying(survey) => {
                 let arrivals = survey.arrive(key, cx.asker);
-                if let Some(lanes) = self.lanes {
+                if let Some(lanes) = self.lanes.filter(|_| is_reached_once) {
+                    if key.site.kernel == Ok(KernelInputs::Arguments) {
+                        arrivals.listed.push(cx.asker);
+                    }
                     lanes.save_locals(cx.asker, &mut arrivals.locals);
                 }
             }
             Sink::Planning(planning) if planning.arrivals.key == key => match &mut planning.samples
             {
-                Samples::Taking(probes) => probes.extend(self.query.probe()),
-                Samples::None | Samples::Taken(_) => planning.plan = self.plan(planning, forced),
+                Samples::Taking(sample) => sample.add(&self.query),
+                Samples::None | Samples::Taken(_) => {
+                    let lanes = self
+                        .lanes_or_reason()
+                        .and_then(|lanes| match is_reached_once {
+                            true => Ok(lanes),
+                            false => Err(no_lanes::REPEATED),
+                        });
+                    planning.plan = self.plan(planning, lanes, forced);
+                }
             },
             _ => {}
         }
     }
 
-    /// `None` if it takes samples to decide.
+    /// The loop's kernel, or why it has none that can run.
+    fn lanes_or_reason(&self) -> Result<UsableLanes<'_, A>, &'static str> {
+        self.query.site.kernel?;
+        let lanes = self.lanes.ok_or(match self.query.obstacle {
+            Some(UNPROVEN) => UNPROVEN,
+            _ => no_lanes::LOCALS,
+        })?;
+        let kind = lanes.kind().ok_or(no_lanes::LOCALS)?;
+        Ok(UsableLanes { lanes, kind })
+    }
+
+    /// `None` if it takes a sample to decide.
     #[cold]
-    fn plan(&self, planning: &mut Planning<'_>, forced: Option<Strategy>) -> Option<LoopPlan> {
+    fn plan(
+        &self,
+        planning: &mut Planning<'_>,
+        lanes: Result<UsableLanes<'_, A>, &'static str>,
+        forced: Option<Strategy>,
+    ) -> Option<LoopPlan> {
         let summarise = self.contribute.map(|contribute| {
             move |index: &Index, mode, threads| {
                 contribute.summarise(self.empty, index, mode, threads)
             }
         });
+        // A forced scan must run nothing but the user's own loop.
+        let probe = (forced != Some(Strategy::Scan))
+            .then(|| self.query.probe())
+            .flatten();
         let join = Join {
             query: &self.query,
-            // A forced scan must run nothing but the user's own loop.
-            probe: if forced == Some(Strategy::Scan) {
-                None
-            } else {
-                self.query.probe()
+            geometry: match probe.is_some() && self.query.formula.is_some() {
+                true => Geometry::Undecided,
+                false => Geometry::Shapes,
             },
+            probe,
             summarise: summarise.as_ref().map(|summarise| summarise as _),
         };
-        let mut kernel = self
-            .lanes
-            .filter(|lanes| lanes.is_usable())
-            .map(|lanes| KernelRunner {
-                lanes,
-                query: &self.query,
-                locals: &planning.arrivals.locals,
-                contributions: Contributions {
-                    empty: self.empty,
-                    contribute: self.contribute,
-                },
-                answers: None,
-            });
+        let mut kernel = lanes.map(|usable| KernelRunner {
+            usable,
+            locals: &planning.arrivals.locals,
+            contributions: Contributions {
+                empty: self.empty,
+                contribute: self.contribute,
+            },
+            answers: None,
+            delivery: None,
+        });
         let request = Request {
             key: planning.arrivals.key,
             askers: planning.askers,
             runs: planning.arrivals.runs,
-            samples: planning.samples.taken(),
+            sample: planning.samples.taken(),
             forced,
             indexes: planning.indexes,
             resources: planning.resources,
         };
-        let mut plan = plan_loop(&join, kernel.as_mut().map(|kernel| kernel as _), request)?;
+        let mut plan = plan_loop(
+            &join,
+            kernel
+                .as_mut()
+                .map(|kernel| kernel as _)
+                .map_err(|why| *why),
+            request,
+        )?;
         let is_run_again = self.query.site.reuse == Reuse::AcrossSurveys && !planning.is_last;
         if A::HAS_MEMO && plan.mode == Mode::PerAsker && is_run_again {
             let memos: Memos<A> = (0..planning.askers.rows())
@@ -98,39 +136,51 @@ impl<A: Accumulators> Loop<'_, A> {
                 .collect();
             plan.memos = Some(AnyBox::new(memos));
         }
-        planning.answers = kernel.and_then(|kernel| kernel.answers).map(AnyBox::new);
+        if let Ok(KernelRunner {
+            answers: Some(answers),
+            delivery,
+            ..
+        }) = kernel
+        {
+            let strides = (self.query.element_columns).strides(self.query.site.element_reads);
+            planning.answers = Some(AnyBox::new(Answered { answers, strides }));
+            planning.delivery = delivery;
+        }
         Some(plan)
     }
 }
 
-struct KernelRunner<'a, A: Accumulators> {
+struct UsableLanes<'a, A> {
     lanes: &'a dyn Lanes<A>,
-    query: &'a Query<'a>,
+    kind: KernelKind,
+}
+
+struct KernelRunner<'a, A: Accumulators> {
+    usable: UsableLanes<'a, A>,
     locals: &'a SavedLocals,
     contributions: Contributions<'a, A>,
     /// `None` until a batch runs.
     answers: Option<Answers<A::Memo>>,
+    delivery: Option<Delivery>,
 }
 
 impl<A: Accumulators> BatchRunner for KernelRunner<'_, A> {
+    fn kind(&self) -> KernelKind {
+        self.usable.kind
+    }
+
     fn run(&mut self, input: &BatchInput<'_>) -> Work {
-        let (Resources { pool, threads }, query) = (input.resources, self.query);
-        let answers = self.answers.get_or_insert_with(|| Answers {
-            by_asker: pool.tabulate(threads, input.askers.rows(), |_| None),
-            strides: query.element_columns.strides(query.site.element_reads),
-        });
-        self.lanes.answer(
+        let task = Task {
             input,
-            self.locals,
-            &self.contributions,
-            &mut answers.by_asker,
-        )
+            contributions: &self.contributions,
+            answers: &mut self.answers,
+            delivery: &mut self.delivery,
+        };
+        self.usable.lanes.answer(self.locals, task)
     }
 
     fn mark_unanswered(&self, askers: Askers<'_>, resources: Resources<'_>) -> Buffer<Stop> {
         let answers = self.answers.as_ref();
-        let is_unanswered =
-            |row: usize| answers.is_none_or(|answers| answers.by_asker[row].is_none());
-        askers.mark(is_unanswered, resources)
+        askers.mark(|row| answers.is_none_or(|it| !it.has(row)), resources)
     }
 }

@@ -114,6 +114,7 @@ macro_rules! nearest {
     )*};
 }
 
+mod arithmetic;
 mod balls;
 mod box_totals;
 mod coordinate_types;
@@ -121,6 +122,7 @@ mod keys;
 mod loop_positions;
 mod near_misses;
 mod nearest;
+mod outputs_in_lanes;
 mod ranges;
 mod scenes;
 mod simd_and_scalar;

@@ -2,16 +2,17 @@
 
 use proc_macro2::{Ident, Span, TokenStream};
 use quote::{ToTokens, quote, quote_spanned};
+use syn::ext::IdentExt;
 use syn::spanned::Spanned;
-use syn::{BinOp, Index};
+use syn::{BinOp, Index, Member};
 
-use super::body::Script;
-use super::loops::Locals;
-use super::replay::Print;
-use super::sends;
 use crate::analyse::{Analysis, Role};
+use crate::expand::body::Script;
+use crate::expand::loops::Locals;
+use crate::expand::replay::{AsWritten, Print};
+use crate::expand::sends;
 use crate::names::{self, list_item, local};
-use crate::tree::{Binary, Block, Expr, Meaning, MethodCall, Name, Send, VariableId};
+use crate::tree::{Binary, Block, Expr, Meaning, MethodCall, Name, Send, Target, VariableId};
 
 /// Where a name from outside the body gets its value.
 #[derive(Clone, Copy, PartialEq, Eq)]
@@ -60,8 +61,8 @@ pub(super) struct Copies {
     reads: Vec<Read>,
     /// An operand for each compared value that may borrow. A lane can only hold it if it does not.
     pub orders: Vec<Ident>,
-    /// Statements that the copying of fields needs before it.
-    pub wrappers: Vec<TokenStream>,
+    /// Statements that the copying needs before it.
+    pub preludes: Vec<TokenStream>,
 }
 
 impl Copies {
@@ -91,6 +92,8 @@ pub(super) struct Copier<'a> {
     analysis: &'a Analysis<'a>,
     script: &'a Script<'a>,
     fields: Fields,
+    /// The effects that the kernel adds up.
+    effects: &'a [&'a Member],
     /// `None` once the body has read something that cannot be copied.
     copies: Option<Copies>,
     /// For the closure at hand: statements that name the copies in the contexts of the user's
@@ -106,14 +109,28 @@ impl Print for Copier<'_> {
         self.rewrite(&mut expr);
         expr.into_token_stream()
     }
+
+    fn row_of(&mut self, view: &Name) -> TokenStream {
+        self.computed(
+            Source::Local,
+            view,
+            AsWritten::find_row(view),
+            view.ident.span(),
+        )
+    }
 }
 
 impl<'a> Copier<'a> {
-    pub fn new(analysis: &'a Analysis<'a>, script: &'a Script<'a>) -> Self {
+    pub fn new(
+        analysis: &'a Analysis<'a>,
+        script: &'a Script<'a>,
+        effects: &'a [&'a Member],
+    ) -> Self {
         Self {
             analysis,
             script,
             fields: Fields::Copied,
+            effects,
             copies: Some(Copies::default()),
             aliases: Vec::new(),
             views: Vec::new(),
@@ -171,6 +188,15 @@ impl<'a> Copier<'a> {
         matches!(source, Source::Asker | Source::Element).then_some((source, name))
     }
 
+    /// The same, or a parameter that is a view.
+    fn entity<'e>(&mut self, expr: &'e Expr) -> Option<(Source, &'e Name)> {
+        let name = expr.as_name()?;
+        if self.fields == Fields::Copied && self.script.roles.is_view(name) {
+            return Some((self.source(name)?, name));
+        }
+        self.view(expr)
+    }
+
     /// The copy of `expr`, which starts with `root` and ends at `end`.
     fn copy(&mut self, source: Source, root: &Name, expr: TokenStream, end: Span) -> TokenStream {
         let variable = root.variable().map(|it| it.id);
@@ -196,6 +222,22 @@ impl<'a> Copier<'a> {
         quote_spanned!(end=> #alias.#index)
     }
 
+    /// The same for a value that is computed from an entity, where a capture needs a variable.
+    fn computed(
+        &mut self,
+        source: Source,
+        root: &Name,
+        value: TokenStream,
+        end: Span,
+    ) -> TokenStream {
+        let (Source::Local | Source::Constant, Some(copies)) = (source, &mut self.copies) else {
+            return self.copy(source, root, value, end);
+        };
+        let name = local(&format!("__sgl_computed{}", copies.preludes.len()));
+        copies.preludes.push(quote!(let #name = #value;));
+        self.copy(source, root, quote!(#name), end)
+    }
+
     fn bind_view(&mut self, source: Source, name: &Name) {
         if self.views.iter().all(|(bound, _)| *bound != source) {
             let ident = &name.ident;
@@ -213,14 +255,24 @@ impl<'a> Copier<'a> {
             return None;
         }
         let (left, right) = owners.unwrap_or((left, right));
-        let (left, right) = (self.view(left)?, self.view(right)?);
-        if left.0 == right.0 {
+        let (left, right) = (self.entity(left)?, self.entity(right)?);
+        // Another view may be of another world, so only its equality with an element is known.
+        let is_of_argument = [left.0, right.0]
+            .iter()
+            .any(|it| !matches!(it, Source::Asker | Source::Element));
+        if (left.0 == Source::Element) == (right.0 == Source::Element)
+            || (is_of_argument && !is_equality)
+        {
             return None;
         }
         let rows = Locals::new().rows;
         let [left, right] = [left, right].map(|(source, name)| {
             let ident = &name.ident;
-            self.copy(source, name, quote!(#rows.row_of(&#ident)), ident.span())
+            let row = match source {
+                Source::Asker | Source::Element => quote!(#rows.row_of(&#ident)),
+                Source::Local | Source::Constant => AsWritten::find_row(name),
+            };
+            self.computed(source, name, row, ident.span())
         });
         Some(quote!((#left #op #right)))
     }
@@ -252,7 +304,7 @@ impl<'a> Copier<'a> {
         );
         let definition = quote!((&&#runtime::Capture(&#receiver)).__sgl_wrapper());
         let wrapper = local(&format!("__sgl_wrapper{number}"));
-        copies.wrappers.push(quote!(let #wrapper = #definition;));
+        copies.preludes.push(quote!(let #wrapper = #definition;));
         let torus = self.print(receiver);
         let [from, to] = [(from, &args[0]), (to, &args[1])].map(|((source, name), point)| {
             self.copy(source, name, quote!(#wrapper.wrap(#point)), point.span())
@@ -270,6 +322,10 @@ impl<'a> Copier<'a> {
 
     fn send(&mut self, send: &mut Send) -> TokenStream {
         send.operands_mut().for_each(|it| self.rewrite(it));
+        if let Target::Effect { effect, .. } = &send.target {
+            let number = self.effects.iter().position(|it| same_member(it, effect));
+            return sends::to_lane(send, number.expect("the kernel lists every effect"));
+        }
         if send
             .accumulator()
             .is_some_and(|it| it.combinator.compares())
@@ -306,6 +362,24 @@ impl<'a> Copier<'a> {
         if let Expr::Send(send) = expr {
             return Some(self.send(send));
         }
+        // Lanes cannot hold a view that is a parameter, but they can hold the fields that are read of it.
+        let is_view = |it: &Expr| it.as_name().is_some_and(|it| self.script.roles.is_view(it));
+        if let Expr::Call(call) = expr
+            && call.args.iter().any(is_view)
+            && let Some(body) = &call.inlined
+        {
+            return Some(self.print(body));
+        }
+        if let Expr::Field(_) = expr
+            && expr.contains(|it| matches!(it, Expr::Coerced(..)))
+            && let Some(root) = expr.root()
+            && matches!(self.source(root), Some(Source::Local | Source::Constant))
+        {
+            if !self.script.roles.is_view(root) {
+                return None;
+            }
+            drop_coercions(expr);
+        }
         let expr = &*expr;
         if let Expr::MethodCall(call) = expr
             && let Some(measure) = self.torus_measure(call)
@@ -324,8 +398,15 @@ impl<'a> Copier<'a> {
             Expr::Name(name) => (None, name.ident.span()),
             _ => return None,
         };
-        if let Some((source, name)) = view.and_then(|view| self.view(view)) {
-            return Some(self.copy(source, name, expr.to_token_stream(), end));
+        let is_id = expr.owner_of_id().is_some();
+        if let Some((source, name)) = view.and_then(|view| {
+            if is_id {
+                self.entity(view)
+            } else {
+                self.view(view)
+            }
+        }) {
+            return Some(self.computed(source, name, expr.to_token_stream(), end));
         }
         let root = expr.root()?;
         match self.source(root)? {
@@ -339,5 +420,20 @@ impl<'a> Copier<'a> {
                 None
             }
         }
+    }
+}
+
+pub(super) fn same_member(a: &Member, b: &Member) -> bool {
+    match (a, b) {
+        (Member::Named(a), Member::Named(b)) => a.unraw() == b.unraw(),
+        _ => a == b,
+    }
+}
+
+/// Makes a path of fields a place again.
+fn drop_coercions(path: &mut Expr) {
+    *path = path.peel().clone();
+    if let Expr::Field(field) = path {
+        drop_coercions(&mut field.base);
     }
 }

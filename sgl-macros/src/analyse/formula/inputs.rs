@@ -1,0 +1,188 @@
+//! Decides which expressions can be read for one entity alone, without adding a panic.
+
+use std::collections::BTreeSet;
+
+use quote::ToTokens;
+use syn::{Lit, UnOp};
+
+use super::Builder;
+use super::terms::{Reached, Term, TermId};
+use crate::analyse::flow::{Located, Position, cannot_panic, has_own_type};
+use crate::analyse::{Depends, Facts};
+use crate::tree::Expr;
+
+/// Code that can be copied whole, and then gives its parts the types that they have in the body.
+#[derive(Clone, Copy)]
+pub enum Root<'a> {
+    Step(usize),
+    Value(Located<'a>),
+}
+
+#[derive(Clone, Copy)]
+pub enum Reading<'a> {
+    Value(Located<'a>),
+    /// A path that is called.
+    Function(Located<'a>),
+    /// Whether the pattern of this step lets the body go on.
+    Passes(usize),
+}
+
+#[derive(Clone)]
+pub struct Input<'a> {
+    pub reading: Reading<'a>,
+    pub depends: Depends,
+    /// The conditions on its own entity that it is read under.
+    pub guards: Vec<usize>,
+    /// Where its type comes from, unless it has one by itself.
+    pub root: Option<Root<'a>>,
+    pub may_panic: bool,
+    /// Its number among the inputs of its entity.
+    pub slot: usize,
+    /// Equal for inputs that are read alike.
+    pub(super) identity: Identity,
+    pub(super) term: TermId,
+}
+
+#[derive(Clone, PartialEq, Eq)]
+pub(super) struct Identity {
+    text: String,
+    fingerprints: Vec<u64>,
+}
+
+impl<'a> Builder<'_, 'a> {
+    /// `located` as one input, if it can be one.
+    pub(super) fn value_input(&mut self, located: Located<'a>) -> Option<TermId> {
+        let expr = located.expr;
+        // Which of a method's parts are safe to read depends on its caller, so they are kept small.
+        let is_operator = matches!(expr.peel(), Expr::Binary(_) | Expr::Unary(..));
+        let is_split = self.parameters.is_some() && is_operator && !cannot_panic(expr);
+        let is_number_like = match expr.peel() {
+            Expr::Closure(_) | Expr::Tuple(..) | Expr::Test(_) | Expr::Reference(_) => false,
+            Expr::Other(other) => {
+                !matches!(other.syntax, syn::Expr::Range(_) | syn::Expr::Struct(_))
+            }
+            other => {
+                other.owner_of_id().is_none()
+                    && !other.contains(|it| matches!(it, Expr::Test(_)) && is_operator)
+            }
+        };
+        if is_split || !is_number_like || is_made_of_bare_literals(expr) {
+            return None;
+        }
+        self.input(Reading::Value(located), located)
+    }
+
+    /// `value` is what `reading` computes.
+    pub(super) fn input(&mut self, reading: Reading<'a>, value: Located<'a>) -> Option<TermId> {
+        let depends = self.flow.depends(value);
+        if !depends.is_one_sided() {
+            return None;
+        }
+        let is_typed = matches!(value.expr, Expr::Coerced(..))
+            || has_own_type(value.expr)
+            || is_place(value.expr);
+        let root = match reading {
+            Reading::Value(_) | Reading::Function(_) if !is_typed => Some(self.root?),
+            // Only the `let`s that it reads need types, and those have witnesses.
+            _ => None,
+        };
+        let (mut guards, may_panic) = self.guards(value, depends)?;
+        if let Reading::Passes(step) = reading {
+            guards.push(step);
+        }
+        let guard_prints = guards.iter().map(|&step| self.flow.steps[step].fingerprint);
+        let identity = Identity {
+            text: value.expr.to_token_stream().to_string(),
+            fingerprints: guard_prints
+                .chain([
+                    self.flow.fingerprint(value),
+                    u64::from(matches!(reading, Reading::Passes(_))),
+                ])
+                .collect(),
+        };
+        if let Some(known) = self.inputs.iter().find(|it| it.identity == identity) {
+            return Some(known.term);
+        }
+        let term = self.terms.add(Term::Input(self.inputs.len()), depends);
+        self.inputs.push(Input {
+            reading,
+            depends,
+            guards,
+            root,
+            may_panic,
+            slot: 0,
+            identity,
+            term,
+        });
+        Some(term)
+    }
+
+    /// The conditions that `value` has to be read under, and whether it may panic at all. `None` if
+    /// one of them cannot be tested for its entity alone.
+    fn guards(&self, value: Located<'a>, depends: Depends) -> Option<(Vec<usize>, bool)> {
+        let (flow, mut may_panic) = (&*self.flow, false);
+        let (mut guards, mut lets, mut pending) = (BTreeSet::new(), BTreeSet::new(), vec![value]);
+        while let Some(located) = pending.pop() {
+            if !cannot_panic(located.expr) {
+                may_panic = true;
+                for at in self.conditions_before(located.at) {
+                    let step = &flow.steps[at];
+                    let is_own = step.depends == depends
+                        || step.depends == Depends::Nothing
+                        || (step.depends == Depends::Asker
+                            && depends == Depends::Nothing
+                            && self.parameters.is_none());
+                    let tested = step.value().filter(|_| is_own)?;
+                    pending.extend(guards.insert(at).then_some(tested));
+                }
+            }
+            let new = flow.binders(located).filter(|&step| lets.insert(step));
+            pending.extend(new.filter_map(|step| flow.steps[step].value()));
+        }
+        // A pattern that may fail is a guard too.
+        guards.extend(
+            lets.into_iter()
+                .filter(|&step| flow.steps[step].is_condition()),
+        );
+        Some((guards.into_iter().collect(), may_panic))
+    }
+
+    /// The conditions that may keep the body from `at`.
+    fn conditions_before(&self, at: Position) -> impl Iterator<Item = usize> {
+        self.flow.ancestors(at).filter(|&at| {
+            let step = &self.flow.steps[at];
+            step.is_condition() && !self.harmless.contains(&step.fingerprint)
+        })
+    }
+
+    pub(super) fn reached(&self, at: Position) -> Reached {
+        match self.conditions_before(at).next() {
+            Some(_) => Reached::Maybe,
+            None => Reached::Always,
+        }
+    }
+}
+
+/// Such a number only gets its type from what it is combined with.
+fn is_made_of_bare_literals(expr: &Expr) -> bool {
+    match expr {
+        Expr::Literal(Lit::Int(_) | Lit::Float(_)) => !has_own_type(expr),
+        Expr::Literal(Lit::Bool(_)) => true,
+        Expr::Group(_) | Expr::Unary(..) | Expr::Binary(_) => {
+            Facts::of(expr).free.is_empty()
+                && expr.children().into_iter().all(is_made_of_bare_literals)
+        }
+        _ => false,
+    }
+}
+
+/// A place has the type of what is stored there.
+fn is_place(expr: &Expr) -> bool {
+    match expr.peel() {
+        Expr::Name(name) => name.variable().is_some(),
+        Expr::Field(field) => is_place(&field.base),
+        Expr::Unary(UnOp::Deref(_), _) => true,
+        Expr::Other(other) => matches!(other.syntax, syn::Expr::Index(_)),
+        _ => false,
+    }
+}

@@ -1,0 +1,270 @@
+//! Writes a loop's conditions, or a method's result, as arithmetic over *inputs*: expressions that
+//! read one entity only. The runtime bounds that arithmetic, so it needs no spelling of its own.
+
+mod expressions;
+mod inputs;
+mod patterns;
+mod terms;
+
+use std::collections::{BTreeSet, HashMap, HashSet};
+
+pub use inputs::{Input, Reading, Root};
+pub use terms::{Operation, Term, TermId};
+
+use self::terms::{FALSE, TRUE, Terms, UNKNOWN};
+use super::flow::{Flow, Located, Position, StepKind};
+use super::{Analysis, Depends, Limit, Measure, Shape, Spelling};
+use crate::tree::{Expr, Pattern};
+
+/// The runtime has this many slots for each entity.
+const MOST_INPUTS: usize = 16;
+
+pub struct Formula<'a> {
+    pub terms: Vec<Term>,
+    pub inputs: Vec<Input<'a>>,
+    /// A loop's condition, or a method's result.
+    pub result: TermId,
+    pub key: Option<TermId>,
+    /// Whether it says more than the loop's shapes.
+    pub goes_beyond_shapes: bool,
+}
+
+struct Builder<'f, 'a> {
+    flow: &'f mut Flow<'a>,
+    terms: Terms,
+    inputs: Vec<Input<'a>>,
+    /// For a method, all its parameters.
+    parameters: Option<&'a [Pattern]>,
+    /// The fingerprints of the conditions that an input may be read in spite of.
+    harmless: HashSet<u64>,
+    /// What the expression at hand is a part of.
+    root: Option<Root<'a>>,
+    known: HashMap<(*const Expr, Position), TermId>,
+}
+
+impl<'f, 'a> Builder<'f, 'a> {
+    fn new(flow: &'f mut Flow<'a>) -> Self {
+        Self {
+            flow,
+            terms: Terms::new(),
+            inputs: Vec::new(),
+            parameters: None,
+            harmless: HashSet::new(),
+            root: None,
+            known: HashMap::new(),
+        }
+    }
+
+    fn within(&mut self, root: Root<'a>, build: impl FnOnce(&mut Self) -> TermId) -> TermId {
+        let value = match root {
+            Root::Step(step) => self.flow.steps[step].value(),
+            Root::Value(value) => Some(value),
+        };
+        let can_copy = value.is_some_and(|it| {
+            self.parameters.is_some() || self.flow.depends(it) != Depends::Unknown
+        });
+        // A method's one copy is its whole result, so it keeps that root.
+        let kept = self.root.filter(|_| self.parameters.is_some());
+        let outer = std::mem::replace(&mut self.root, kept.or(can_copy.then_some(root)));
+        let term = build(self);
+        self.root = outer;
+        term
+    }
+
+    /// Whether the condition at `step` holds, given that the body has got there.
+    fn condition(&mut self, step: usize) -> TermId {
+        let kind = self.flow.steps[step].kind;
+        self.within(Root::Step(step), |this| match kind {
+            StepKind::Test { condition, holds } => {
+                let term = this.truth(condition);
+                if holds { term } else { this.terms.not(term) }
+            }
+            StepKind::Match { .. } | StepKind::Excludes { .. } => this.passes(step),
+            _ => UNKNOWN,
+        })
+    }
+
+    fn finish(self, result: TermId, key: Option<TermId>, goes_beyond_shapes: bool) -> Formula<'a> {
+        let (mut terms, numbers) = self
+            .terms
+            .used_by(&Vec::from_iter(key.into_iter().chain([result])));
+        let mut inputs: Vec<Input<'a>> = Vec::new();
+        for term in &mut terms {
+            let Term::Input(number) = *term else { continue };
+            let input = &self.inputs[number];
+            let slot = inputs
+                .iter()
+                .filter(|it| it.depends.on_element() == input.depends.on_element())
+                .count();
+            *term = Term::Unknown;
+            if slot < MOST_INPUTS {
+                *term = Term::Input(inputs.len());
+                inputs.push(Input {
+                    slot,
+                    ..input.clone()
+                });
+            }
+        }
+        Formula {
+            terms,
+            inputs,
+            result: numbers[result],
+            key: key.map(|key| numbers[key]),
+            goes_beyond_shapes,
+        }
+    }
+}
+
+/// What has to hold for the body to get from some step to an output.
+#[derive(Clone, Copy)]
+struct Requirement {
+    term: TermId,
+    goes_beyond_shapes: bool,
+}
+
+impl Requirement {
+    const NONE: Self = Self {
+        term: TRUE,
+        goes_beyond_shapes: false,
+    };
+}
+
+/// The part of a flow that leads to outputs.
+struct Paths {
+    steps: BTreeSet<usize>,
+    ends: HashSet<Position>,
+    /// The fingerprints of the shapes.
+    shapes: HashSet<u64>,
+}
+
+impl Paths {
+    fn below(&self, at: Position, builder: &mut Builder<'_, '_>) -> Requirement {
+        if self.ends.contains(&at) {
+            return Requirement::NONE;
+        }
+        let is_next = |step: &&usize| builder.flow.steps[**step].parent == at;
+        let next: Vec<usize> = self.steps.iter().filter(is_next).copied().collect();
+        let mut any = Requirement {
+            term: FALSE,
+            ..Requirement::NONE
+        };
+        for step in next {
+            let (own, rest) = (self.of(step, builder), self.below(Some(step), builder));
+            let term = builder.terms.and(own.term, rest.term);
+            if term == TRUE {
+                return Requirement::NONE;
+            }
+            any.term = builder.terms.or(any.term, term);
+            any.goes_beyond_shapes |= own.goes_beyond_shapes || rest.goes_beyond_shapes;
+        }
+        any
+    }
+
+    fn of(&self, at: usize, builder: &mut Builder<'_, '_>) -> Requirement {
+        let step = &builder.flow.steps[at];
+        if !step.is_condition() || builder.harmless.contains(&step.fingerprint) {
+            return Requirement::NONE;
+        }
+        let (is_shape, term) = (
+            self.shapes.contains(&step.fingerprint),
+            builder.condition(at),
+        );
+        Requirement {
+            term: if term == UNKNOWN { TRUE } else { term },
+            goes_beyond_shapes: !is_shape && builder.terms.depends(term) == Depends::Both,
+        }
+    }
+}
+
+/// Paths longer than this, between them, go without a formula. That bounds the recursion.
+const MOST_STEPS: usize = 256;
+
+/// `None` where the shapes already say all that it could.
+pub(super) fn of_loop<'a>(analysis: &mut Analysis<'a>) -> Option<Formula<'a>> {
+    let flow = &analysis.flow;
+    let fingerprint = |&step: &usize| flow.steps[step].fingerprint;
+    let is_exact = |step: &&usize| analysis.shape_of(**step).is_some_and(Shape::is_equality);
+    let exact = analysis.shape_steps.iter().filter(is_exact);
+    let harmless = exact
+        .chain(&analysis.filters)
+        .chain(&analysis.gates)
+        .map(fingerprint)
+        .collect();
+    let paths = Paths {
+        steps: flow
+            .outputs
+            .iter()
+            .flat_map(|it| flow.ancestors(it.at))
+            .collect(),
+        ends: flow.outputs.iter().map(|it| it.at).collect(),
+        shapes: analysis.shape_steps.iter().map(fingerprint).collect(),
+    };
+    let has_reach = |shape: &Shape<'_>| {
+        matches!(
+            shape,
+            Shape::Near {
+                limit: Limit { reach: Some(_), .. },
+                ..
+            }
+        )
+    };
+    let is_plain_ball = |shape: &Shape<'_>| {
+        matches!(shape, Shape::Near { measure, .. } if spans_axes(measure)) && !has_reach(shape)
+    };
+    let (has_reach, is_enclosed) = (
+        analysis.shapes.iter().any(has_reach),
+        analysis.shapes.iter().any(is_plain_ball),
+    );
+    let key = analysis
+        .nearest
+        .as_ref()
+        .map(|it| (it.key, it.measure.is_none()));
+    let is_key_new = key.is_some_and(|(_, is_new)| is_new);
+    if paths.ends.is_empty()
+        || paths.steps.len() > MOST_STEPS
+        || (is_enclosed && !has_reach && !is_key_new)
+    {
+        return None;
+    }
+
+    let mut builder = Builder {
+        harmless,
+        ..Builder::new(&mut analysis.flow)
+    };
+    let condition = paths.below(None, &mut builder);
+    let key = key.map(|(key, _)| builder.within(Root::Value(key), |it| it.term(key)));
+    let key = key.filter(|&key| builder.terms.depends(key) == Depends::Both);
+    let goes_beyond_shapes = condition.goes_beyond_shapes || (is_key_new && key.is_some());
+    // A formula sorts elements by their reach, and can then put them in a grid.
+    let is_wanted = goes_beyond_shapes || (has_reach && condition.term != TRUE);
+    is_wanted.then(|| builder.finish(condition.term, key, goes_beyond_shapes))
+}
+
+fn spans_axes(measure: &Measure<'_>) -> bool {
+    !matches!(
+        measure.parts[..],
+        [(
+            _,
+            Spelling::Scalars | Spelling::Integers | Spelling::Component(_)
+        )]
+    )
+}
+
+/// The formula of a method that gives `result`. In `flow`, its `self` is the element, and another
+/// view is the asker.
+pub fn of_method<'a>(
+    flow: &mut Flow<'a>,
+    parameters: &'a [Pattern],
+    result: &'a Expr,
+) -> Option<Formula<'a>> {
+    let mut builder = Builder {
+        parameters: Some(parameters),
+        ..Builder::new(flow)
+    };
+    let result = Located {
+        expr: result,
+        at: None,
+    };
+    let result = builder.within(Root::Value(result), |it| it.term(result));
+    (result != UNKNOWN).then(|| builder.finish(result, None, true))
+}

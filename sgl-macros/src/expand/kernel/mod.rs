@@ -1,0 +1,219 @@
+//! Emits a second copy of a loop's body, or of its conditions, that reads only copies and so can run
+//! in lanes.
+
+mod copies;
+mod purpose;
+
+use proc_macro2::TokenStream;
+use quote::quote;
+
+use self::copies::{Copier, Fields, Source};
+use self::purpose::{Purpose, Receiver};
+use super::body::Script;
+use super::loops::{Locals, accumulator_names};
+use super::replay::Replay;
+use super::sends;
+use super::shapes::Indexing;
+use super::site::{KernelInputs, Site};
+use crate::analyse::{Analysis, Facts};
+use crate::names::{self, list, local};
+use crate::tree::{Kind, Variable};
+
+pub(super) struct Kernel<'a> {
+    pub code: TokenStream,
+    pub inputs: KernelInputs,
+    /// An expression for the variables that it reads from outside the loop.
+    pub captures: TokenStream,
+    /// The runtime's function that takes what it has worked out.
+    pub shortcut: TokenStream,
+    /// The variables whose types it has to be told.
+    pub witnessed: Vec<&'a Variable>,
+}
+
+/// An error says why the loop cannot run in lanes.
+pub(super) fn emit<'a>(
+    analysis: &'a Analysis<'a>,
+    facts: &Facts<'_>,
+    site: &Site,
+    indexing: Option<&Indexing<'_>>,
+    script: &'a Script<'a>,
+) -> Result<Kernel<'a>, &'static str> {
+    let purposes = purpose::choose(analysis, facts, site, script)?;
+    let kernel = purposes
+        .iter()
+        .find_map(|it| emit_for(it, analysis, indexing, script));
+    kernel.ok_or("it calls `world` or a closure where lanes would have to; work that out in a `let` before the loop, or put it behind a condition on both entities")
+}
+
+/// `None` if it would read something that cannot be copied.
+fn emit_for<'a>(
+    purpose: &Purpose<'a>,
+    analysis: &'a Analysis<'a>,
+    indexing: Option<&Indexing<'_>>,
+    script: &'a Script<'a>,
+) -> Option<Kernel<'a>> {
+    let (source, runtime, locals) = (analysis.flow.source, script.runtime, Locals::new());
+    let Locals {
+        totals,
+        row,
+        other,
+        search,
+        ..
+    } = &locals;
+    let effects = match purpose {
+        Purpose::Send(_, effects) => &effects[..],
+        _ => &[],
+    };
+    let (mut copier, mut witnessed) = (Copier::new(analysis, script, effects), Vec::new());
+    let body = copier.closure_body(Fields::Copied, |copier| match purpose {
+        Purpose::Accumulate => {
+            let (names, body) = (accumulator_names(source), copier.statements(&source.body));
+            quote!(let #names = #totals; #body)
+        }
+        Purpose::Send(..) => copier.statements(&source.body),
+        Purpose::Test(checks) => {
+            let checks = checks.iter().map(|check| {
+                let replay = Replay::new(&analysis.flow, runtime).testing(&check.conditions);
+                witnessed.extend(replay.witnessed());
+                replay.emit(check.end(), quote!(#totals.0.send(1);), copier)
+            });
+            quote!(#({ #checks })*)
+        }
+    });
+    let searches = searches(&mut copier, indexing);
+    let copies = copier.finish()?;
+
+    let [askers, kernel, world, inputs] =
+        ["__sgl_askers", "__sgl_kernel", names::WORLD, names::INPUTS].map(local);
+    let [of_asker, of_element, of_locals, of_constants] = Source::ALL.map(|it| copies.of(it));
+    let (asker, has_self) = (&script.asker, script.kind == Kind::Script);
+    let kernel_inputs = match of_locals.len() {
+        _ if !has_self => KernelInputs::Arguments,
+        0 => KernelInputs::Fields,
+        _ => KernelInputs::FieldsAndLocals,
+    };
+    let of_locals = list(
+        of_locals
+            .iter()
+            .map(|it| quote!((&&#runtime::Capture(&#it)).__sgl_local())),
+    );
+    let of_constants = list(
+        of_constants
+            .iter()
+            .map(|it| quote!((&&#runtime::Capture(&#it)).__sgl_constant())),
+    );
+    let captures = quote!((#of_locals, #of_constants));
+    let sources = Source::ALL.map(Source::parameter);
+    let ([.., own, shared], inline) = (&sources, names::inline());
+    let (orders, preludes, u32) = (
+        &copies.orders,
+        &copies.preludes,
+        quote!(::core::primitive::u32),
+    );
+    let [find_askers, enter, show_askers] = [
+        quote!(let #askers = #world.rows_like(&#asker);),
+        quote!(let #asker = #askers.at(#row);),
+        quote!(#search.askers(#askers);),
+    ]
+    .map(|code| has_self.then_some(code));
+    let enter_element = locals.enter(source, row);
+    // A witness has no size, but a reference to one has.
+    let capture_mode = (!witnessed.is_empty()).then(|| quote!(move));
+    let Searches {
+        probe,
+        comparison,
+        put_inputs,
+        threshold,
+    } = searches;
+    let threshold = threshold.filter(|_| matches!(purpose, Purpose::Accumulate));
+    let threshold = threshold.unwrap_or_else(|| quote!(::core::primitive::f64::INFINITY));
+    let (described, sends) = (
+        describe(purpose, script),
+        analysis.flow.source.body.sends() as u32,
+    );
+    let code = quote! {
+        #find_askers
+        #(#preludes)*
+        #(let #orders = #runtime::Operand::NEW;)*
+        let #kernel = #runtime::Kernel::new(
+            #described,
+            (
+                move |#row: #u32| { #enter (#(#of_asker,)* (),) },
+                move |#row: #u32| { #enter_element (#(#of_element,)* (),) },
+            ),
+            #captures,
+            #sends,
+            #inline
+            #capture_mode |#(#sources,)* #totals| { #body },
+            (
+                #inline
+                move |#row, #own, #shared| { #enter #probe },
+                move |#row, #own, #shared, #other| { #enter #comparison },
+                move |#row, #own, #shared, #inputs| { #enter #put_inputs },
+                move |#totals| #threshold,
+            ),
+        );
+        #(#orders.confirm((&&#orders).__sgl_plain());)*
+        if true #(&& #orders.is_confirmed())* {
+            #search.lanes(&#kernel);
+            #show_askers
+        }
+    };
+    Some(Kernel {
+        code,
+        inputs: kernel_inputs,
+        captures,
+        shortcut: match purpose {
+            Purpose::Accumulate => quote!(shortcut),
+            Purpose::Send(..) | Purpose::Test(_) => quote!(shortcut_to_outputs),
+        },
+        witnessed,
+    })
+}
+
+/// The bodies of the closures that say what an asker looks for.
+struct Searches {
+    probe: TokenStream,
+    comparison: TokenStream,
+    put_inputs: TokenStream,
+    threshold: Option<TokenStream>,
+}
+
+fn searches(copier: &mut Copier<'_>, indexing: Option<&Indexing<'_>>) -> Searches {
+    Searches {
+        probe: copier.closure_body(Fields::InPlace, |copier| match indexing {
+            Some(indexing) => indexing.probe_body(copier),
+            None => quote!(::core::option::Option::None),
+        }),
+        comparison: copier.closure_body(Fields::InPlace, |copier| {
+            let comparison = indexing.and_then(|it| it.comparison_with_asker(copier));
+            comparison.unwrap_or_else(|| quote!(::core::default::Default::default()))
+        }),
+        put_inputs: copier.closure_body(Fields::InPlace, |copier| {
+            indexing
+                .and_then(|it| it.asker_inputs(copier))
+                .unwrap_or_default()
+        }),
+        threshold: indexing.and_then(Indexing::threshold),
+    }
+}
+
+/// The runtime's `Purpose`.
+fn describe(purpose: &Purpose<'_>, script: &Script<'_>) -> TokenStream {
+    let (runtime, Locals { empty, rows, .. }) = (script.runtime, Locals::new());
+    let (to_element, effects) = match purpose {
+        Purpose::Accumulate => return quote!(#runtime::Accumulating::new(&#empty)),
+        Purpose::Test(_) => (false, quote!(#runtime::OnlyTests)),
+        Purpose::Send(receiver, effects) => {
+            let targets = match receiver {
+                Receiver::Asker => local("__sgl_askers"),
+                Receiver::Element => rows,
+            };
+            let selectors = effects.iter().map(|effect| sends::selector(effect));
+            let effects = selectors
+                .map(|it| quote!((&&#runtime::EffectOf::new(#targets, #it)).__sgl_in_lanes()));
+            (*receiver == Receiver::Element, list(effects))
+        }
+    };
+    quote!(#runtime::Outputting::<_, _, #to_element>::new(&#empty, #effects))
+}

@@ -1,0 +1,126 @@
+//! A nearest search by any key. The formula gives a box around the elements that could beat the best
+//! key so far, and that box shrinks as the search goes on.
+
+use super::{BOX, Bands, box_in};
+use crate::exec::lanes::{Batch, Work};
+use crate::exec::nearest::Nearest;
+use crate::exec::{Build, Executor, Geometry, Join, Mode, Operator, Statistics, Strategy, Visitor};
+use crate::formula::{Goal, Interval, Machine, Program};
+use crate::index::{IndexUse, Outward};
+use crate::query::{Query, Rows};
+use crate::shape::{Bounds, Position, per_axis};
+
+pub struct BoundedNearest;
+
+impl Operator for BoundedNearest {
+    fn strategy(&self) -> Strategy {
+        Strategy::Nearest
+    }
+
+    fn applies(&self, join: &Join<'_>, mode: Mode) -> bool {
+        let has_key = match join.geometry {
+            Geometry::Shapes => false,
+            Geometry::Undecided => join.query.formula.is_some_and(|it| it.terms.key.is_some()),
+            Geometry::Formula(goal) => goal != Goal::MeetCondition,
+        };
+        has_key && mode == Mode::PerAsker
+    }
+
+    fn serves(&self, geometry: Geometry) -> bool {
+        geometry != Geometry::Shapes
+    }
+
+    fn cost(&self, stats: &Statistics, mode: Mode) -> f64 {
+        Nearest.cost(stats, mode) + stats.runs * 4.0 * BOX
+    }
+
+    fn build(&self, join: &Join<'_>, build: &mut Build<'_>) -> Box<dyn Executor> {
+        let bands = Bands::build(join, build, Goal::Both, |it, _| {
+            IndexUse::Tree(it.key_extent)
+        });
+        Box::new(Search {
+            outcomes: bands.graph.outcomes(),
+            good_keys: bands.graph.limits(Goal::BeatThreshold, &bands.axes),
+            bands,
+        })
+    }
+}
+
+struct Search {
+    bands: Bands,
+    outcomes: Program,
+    good_keys: Program,
+}
+
+impl Search {
+    /// Where the asker's best keys are likely to be. This only sets the order of the search.
+    fn origin(&self, set_asker: &dyn Fn(&mut Machine<'_, 1>)) -> Position {
+        let bands = &self.bands;
+        let run = |machine: &mut Machine<'_, 1>| {
+            set_asker(machine);
+            bands.set_ranges(machine, &bands.usual_ranges);
+            machine.run();
+        };
+        let keys: Interval = self.outcomes.with_one_lane(|machine| {
+            run(machine);
+            machine.result(1, 0)
+        });
+        let good = self.good_keys.with_one_lane(|machine| {
+            machine.set_threshold(0, keys.near_low_end());
+            run(machine);
+            box_in(machine, bands.axes.len(), 0)
+        });
+        let room = &bands.all[0].side.index.points().bounds;
+        let finite = |face: f64, edge: f64| if face.abs() < 1e150 { face } else { edge };
+        per_axis(|at| {
+            (finite(good.low[at], room.low[at]) + finite(good.high[at], room.high[at])) * 0.5
+        })
+    }
+}
+
+impl Executor for Search {
+    fn run(&self, query: &Query<'_>, visitor: &mut dyn Visitor) -> u64 {
+        let bands = &self.bands;
+        bands.with_asker(query, |set_asker, selection| {
+            let outward = Outward {
+                origin: self.origin(set_asker),
+                unit: bands.key_extent,
+            };
+            let mut threshold = visitor.nearest_state().threshold;
+            bands.limits.with_one_lane(|machine| {
+                set_asker(machine);
+                let mut visited = 0;
+                for band in &bands.all {
+                    bands.set_ranges(machine, &band.ranges);
+                    let mut narrowed = |threshold| {
+                        machine.set_threshold(0, threshold);
+                        machine.run();
+                        box_in(machine, bands.axes.len(), 0)
+                    };
+                    let (index, first) = (&band.side.index, narrowed(threshold));
+                    let offer = |row, bounds: &mut Bounds| {
+                        let best = visitor.offer(row).threshold;
+                        if best < threshold {
+                            (threshold, *bounds) = (best, narrowed(best));
+                        }
+                    };
+                    visited += outward.search(index.expect_tree(), selection, first, offer);
+                    let unindexed = index.unindexed_rows();
+                    if !unindexed.is_empty() {
+                        visitor.visit(Rows::listed(unindexed));
+                        visited += unindexed.len() as u64;
+                    }
+                }
+                visited
+            })
+        })
+    }
+
+    fn rows(&self) -> Option<&[u32]> {
+        None
+    }
+
+    fn run_batch(&self, _: &Batch<'_>) -> Work {
+        unreachable!("it does not apply in lanes")
+    }
+}

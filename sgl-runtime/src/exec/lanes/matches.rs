@@ -1,0 +1,247 @@
+//! Tests a loop's conditions in lanes, and lists for each asker the elements that pass. The user's
+//! own body then runs on those alone, so it may do anything.
+
+use std::cell::Cell;
+use std::sync::{Mutex, MutexGuard, PoisonError};
+
+use super::LANES;
+use super::answer::{Candidates, gather, with_batch};
+use super::batch::{Batch, BatchInput, Job, Work};
+use super::fold::Candidate;
+use super::lane_array::LaneArray;
+use super::prefetch_queue::PrefetchQueue;
+use crate::index::{Resources, Run};
+use crate::query::VisitOrder;
+use crate::storage::Stride;
+use crate::support::buffer::Buffer;
+use crate::support::scatter::Scatter;
+use crate::support::simd;
+
+/// An asker with more matches goes without a list, which bounds the memory.
+pub const MOST_MATCHES: usize = 512;
+
+/// For each lane, a bit for each of 32 candidates.
+pub type Hits = [u32; LANES];
+const BITS: usize = u32::BITS as usize;
+
+/// A kernel that tells which pairs may have an output.
+pub trait Tests<Element, Locals>: Candidates<Element, Locals> {
+    /// Fills `hits`, for one tile of askers and the candidates in `runs`.
+    fn test(
+        &self,
+        askers: &[u32],
+        locals: &[Locals],
+        candidates: &[Candidate<Element>],
+        runs: &[Run],
+        prefetches: &PrefetchQueue,
+        hits: &mut [Hits],
+    );
+}
+
+#[inline(always)]
+pub(super) fn test_tile<Asker: Copy, Element: Copy, Constants>(
+    askers: &LaneArray<Asker>,
+    constants: &Constants,
+    candidates: &[Candidate<Element>],
+    runs: &[Run],
+    prefetches: &PrefetchQueue,
+    mut hits: &mut [Hits],
+    passes: impl Fn(&Asker, &Element, &Constants) -> bool,
+) {
+    // Without optimisation, going lane by lane is quicker.
+    if cfg!(debug_assertions) {
+        #[allow(clippy::needless_range_loop, reason = "a lane is in every word")]
+        for lane in 0..LANES {
+            let (asker, mut turn) = (askers.get(lane), 0);
+            for run in runs {
+                for candidate in &candidates[run.start as usize..run.end as usize] {
+                    let passes = passes(&asker, &candidate.element, constants);
+                    hits[turn / BITS][lane] |= u32::from(passes) << (turn % BITS);
+                    turn += 1;
+                }
+            }
+        }
+        return;
+    }
+    simd::widest(
+        constants,
+        askers,
+        &mut hits,
+        #[inline(always)]
+        |constants, askers, hits, _| {
+            let (mut word, mut turn) = ([0; LANES], 0);
+            for run in runs {
+                for &candidate in &candidates[run.start as usize..run.end as usize] {
+                    prefetches.issue(turn);
+                    let bit = 1 << (turn % BITS);
+                    for (lane, word) in word.iter_mut().enumerate() {
+                        let passes = passes(&askers.get(lane), &candidate.element, constants);
+                        *word |= if passes { bit } else { 0 };
+                    }
+                    turn += 1;
+                    if turn % BITS == 0 {
+                        hits[turn / BITS - 1] = std::mem::take(&mut word);
+                    }
+                }
+            }
+            if turn % BITS != 0 {
+                hits[turn / BITS] = word;
+            }
+        },
+    );
+}
+
+/// Where one asker's rows are.
+#[derive(Clone, Copy)]
+struct List {
+    start: u32,
+    len: u16,
+    shelf: u16,
+}
+
+impl List {
+    const NONE: Self = Self {
+        start: 0,
+        len: 0,
+        shelf: u16::MAX,
+    };
+}
+
+/// What one thread at a time works in.
+#[derive(Default)]
+#[repr(align(128))]
+struct Shelf {
+    /// The lists, one after another.
+    rows: Vec<u32>,
+    /// For the tile at hand: the row of each candidate, and which lanes it passed.
+    candidates: Vec<u32>,
+    hits: Vec<Hits>,
+}
+
+/// The elements that passed each asker's conditions.
+pub struct Matches {
+    lists: Buffer<List>,
+    /// Which shelf a list is on depends on the threads, and what it holds does not.
+    shelves: Vec<Vec<u32>>,
+}
+
+impl Matches {
+    /// `None` if the asker has to look for itself.
+    #[inline]
+    pub fn of(&self, asker: usize) -> Option<&[u32]> {
+        let List { start, len, shelf } = *self.lists.get(asker)?;
+        let rows = self.shelves.get(usize::from(shelf))?;
+        Some(&rows[start as usize..][..usize::from(len)])
+    }
+}
+
+/// A shelf that no other thread has, and its number. There is one for each thread.
+fn free_shelf(shelves: &[Mutex<Shelf>]) -> (usize, MutexGuard<'_, Shelf>) {
+    thread_local! {
+        static LAST: Cell<usize> = const { Cell::new(0) };
+    }
+    let numbers = (LAST.get()..)
+        .take(shelves.len())
+        .map(|at| at % shelves.len());
+    let free = numbers
+        .into_iter()
+        .find_map(|at| Some((at, shelves[at].try_lock().ok()?)));
+    let (at, shelf) =
+        free.unwrap_or_else(|| (0, shelves[0].lock().unwrap_or_else(PoisonError::into_inner)));
+    LAST.set(at);
+    (at, shelf)
+}
+
+impl Shelf {
+    fn prepare(&mut self, runs: &[Run], rows: Option<&[u32]>) {
+        self.candidates.clear();
+        for run in runs {
+            match rows {
+                Some(rows) => (self.candidates).extend(&rows[run.start as usize..run.end as usize]),
+                None => self.candidates.extend(run.clone()),
+            }
+        }
+        self.hits.clear();
+        (self.hits).resize(self.candidates.len().div_ceil(BITS), [0; LANES]);
+    }
+
+    /// Adds the list of one lane, as shelf number `shelf`.
+    #[inline]
+    fn list(&mut self, lane: usize, order: VisitOrder, shelf: usize) -> List {
+        let start = self.rows.len();
+        for (words, candidates) in self.hits.iter().zip(self.candidates.chunks(BITS)) {
+            let mut word = words[lane];
+            while word != 0 {
+                self.rows.push(candidates[word.trailing_zeros() as usize]);
+                word &= word - 1;
+            }
+        }
+        let len = self.rows.len() - start;
+        let Some(first) = u32::try_from(start).ok().filter(|_| len <= MOST_MATCHES) else {
+            self.rows.truncate(start);
+            return List::NONE;
+        };
+        if order == VisitOrder::ById && len > 1 {
+            self.rows[start..].sort_unstable();
+        }
+        List {
+            start: first,
+            len: len as u16,
+            shelf: shelf as u16,
+        }
+    }
+}
+
+/// Has the executor run its batch.
+pub(super) fn find<Element: Copy + Send + Sync, Locals: Sync>(
+    program: &dyn Tests<Element, Locals>,
+    input: &BatchInput<'_>,
+    locals: &[Locals],
+) -> (Matches, Work) {
+    let candidates = &*gather(program, input);
+    with_batch(program, input, locals, |batch| {
+        collect(input, &batch, &|askers, runs, prefetches, hits| {
+            program.test(askers, locals, candidates, runs, prefetches, hits);
+        })
+    })
+}
+
+type Test<'a> = dyn Fn(&[u32], &[Run], &PrefetchQueue, &mut [Hits]) + Sync + 'a;
+
+fn collect(input: &BatchInput<'_>, batch: &Batch<'_>, test: &Test<'_>) -> (Matches, Work) {
+    let Resources { pool, threads } = input.resources;
+    let mut lists = pool.tabulate(threads, input.askers.rows(), |_| List::NONE);
+    let shelves: Vec<Mutex<Shelf>> = (0..threads.count()).map(|_| Mutex::default()).collect();
+    let (stride, places) = (Stride::of(&lists), Scatter::new(&mut lists));
+    let (rows, strides, order) = (input.executor.rows(), &input.strides, input.visit_order);
+    let run = |job: Job<'_>| {
+        let mut prefetches = PrefetchQueue::new(job.askers);
+        prefetches.add(job.askers, stride);
+        strides.iter().for_each(|it| prefetches.add(job.later, it));
+        let runs = job.rounds.next(&[f64::INFINITY; LANES]).unwrap_or_default();
+        let (number, mut shelf) = free_shelf(&shelves);
+        shelf.prepare(runs, rows);
+        test(job.askers, runs, &prefetches, &mut shelf.hits);
+        let mut answered = 0;
+        for (lane, &row) in job.askers.iter().enumerate() {
+            let list = shelf.list(lane, order, number);
+            answered += u64::from(list.shelf != List::NONE.shelf);
+            // SAFETY: an executor puts each asker into at most one job: tiles and blocks are all
+            // cut from one sorted list of distinct rows.
+            unsafe { places.change(row as usize, |place| *place = list) };
+        }
+        answered
+    };
+    let work = input.executor.run_batch(&Batch {
+        run: &run,
+        ..*batch
+    });
+    let rows = |shelf: Mutex<Shelf>| {
+        shelf
+            .into_inner()
+            .unwrap_or_else(PoisonError::into_inner)
+            .rows
+    };
+    let shelves = shelves.into_iter().map(rows).collect();
+    (Matches { lists, shelves }, work)
+}

@@ -1,0 +1,245 @@
+//! A formula as operations on scalars.
+
+use super::input::{FieldRead, Inputs};
+use super::{Arithmetic, Interval, Party};
+
+/// The position of a node in its graph. A node only refers to earlier ones.
+pub type NodeId = usize;
+
+#[derive(Clone, Copy, PartialEq)]
+pub enum Unary {
+    /// Changes only the arithmetic.
+    Convert,
+    Negate,
+    Absolute,
+    Square,
+    Root,
+    /// Rounds to a whole number, from which the operand differs by one of these.
+    Whole(Interval),
+    /// Clamps to the arithmetic's range, as `as` does with a float.
+    Saturate,
+    Not,
+}
+
+#[derive(Clone, Copy, PartialEq)]
+pub enum Binary {
+    Add,
+    Subtract,
+    Multiply,
+    Divide,
+    /// Integer division, however it rounds.
+    Quotient,
+    /// For `bool`s these two are `&&` and `||`.
+    Least,
+    Greatest,
+    Less,
+    AtMost,
+    Equal,
+}
+
+#[derive(Clone, Copy, PartialEq)]
+pub enum Operation {
+    Input(usize),
+    Constant(Interval),
+    /// Any value. Two of them are never taken to be equal.
+    Unknown,
+    Unary(Unary, NodeId),
+    Binary(Binary, NodeId, NodeId),
+    Select(NodeId, NodeId, NodeId),
+    /// `value`, which differs from `of` by a multiple of `modulus`.
+    Congruent {
+        value: NodeId,
+        of: NodeId,
+        modulus: NodeId,
+    },
+}
+
+#[derive(Clone, Copy, PartialEq)]
+pub struct Node {
+    pub operation: Operation,
+    pub arithmetic: Arithmetic,
+}
+
+/// One scalar that is read of the element or of the asker.
+#[derive(Clone, Copy, PartialEq)]
+pub struct Input {
+    pub party: Party,
+    pub arithmetic: Arithmetic,
+    pub(super) slot: usize,
+    pub(super) part: usize,
+}
+
+#[derive(Default)]
+pub struct Graph {
+    pub(super) nodes: Vec<Node>,
+    pub inputs: Vec<Input>,
+    pub(super) element_fields: Vec<FieldRead>,
+    pub(super) asker_fields: Vec<FieldRead>,
+    pub(super) condition: NodeId,
+    pub(super) key: Option<NodeId>,
+}
+
+impl Operation {
+    pub(super) fn operands(self) -> impl Iterator<Item = NodeId> {
+        let (operands, count) = match self {
+            Self::Input(_) | Self::Constant(_) | Self::Unknown => ([0; 3], 0),
+            Self::Unary(_, a) => ([a; 3], 1),
+            Self::Binary(_, a, b) => ([a, b, b], 2),
+            Self::Select(a, b, c) => ([a, b, c], 3),
+            Self::Congruent { value, of, modulus } => ([value, of, modulus], 3),
+        };
+        operands.into_iter().take(count)
+    }
+}
+
+impl Graph {
+    pub fn has_key(&self) -> bool {
+        self.key.is_some()
+    }
+
+    /// The numbers of the inputs of one party.
+    pub fn inputs_of(&self, party: Party) -> Vec<usize> {
+        let numbers = 0..self.inputs.len();
+        numbers
+            .filter(|&at| self.inputs[at].party == party)
+            .collect()
+    }
+
+    /// Room for generated code to put the inputs of one party.
+    pub fn slots(&self, party: Party) -> Inputs<'_> {
+        Inputs::new(match party {
+            Party::Element => &self.element_fields,
+            Party::Asker => &self.asker_fields,
+        })
+    }
+
+    #[inline(always)]
+    pub fn value(&self, input: usize, slots: &Inputs<'_>) -> f64 {
+        let Input { slot, part, .. } = self.inputs[input];
+        slots.slots[slot][part]
+    }
+
+    /// The value of each input by its number, with zero for those of the other party.
+    pub fn values(&self, party: Party, slots: &Inputs<'_>) -> Vec<f64> {
+        let value = |(at, input): (usize, &Input)| match input.party == party {
+            true => self.value(at, slots),
+            false => 0.0,
+        };
+        self.inputs.iter().enumerate().map(value).collect()
+    }
+
+    /// Equal operations become one node, which is how `x * x` is found to be a square.
+    pub(super) fn add(&mut self, operation: Operation, arithmetic: Arithmetic) -> NodeId {
+        let node = Node {
+            operation: self.simplified(operation),
+            arithmetic,
+        };
+        let known = self.nodes.iter().position(|known| *known == node);
+        known
+            .filter(|_| operation != Operation::Unknown)
+            .unwrap_or_else(|| {
+                self.nodes.push(node);
+                self.nodes.len() - 1
+            })
+    }
+
+    fn simplified(&self, operation: Operation) -> Operation {
+        match operation {
+            Operation::Binary(Binary::Multiply, a, b) if a == b => {
+                Operation::Unary(Unary::Square, a)
+            }
+            other => other,
+        }
+    }
+
+    pub(super) fn input(&mut self, input: Input) -> NodeId {
+        let known = self.inputs.iter().position(|known| *known == input);
+        let number = known.unwrap_or_else(|| {
+            self.inputs.push(input);
+            self.inputs.len() - 1
+        });
+        self.add(Operation::Input(number), input.arithmetic)
+    }
+
+    pub(super) fn arithmetic(&self, node: NodeId) -> Arithmetic {
+        self.nodes[node].arithmetic
+    }
+
+    pub(super) fn constant(&mut self, value: f64, arithmetic: Arithmetic) -> NodeId {
+        self.add(Operation::Constant(Interval::of(value)), arithmetic)
+    }
+
+    pub(super) fn unary(&mut self, op: Unary, a: NodeId) -> NodeId {
+        self.add(Operation::Unary(op, a), self.arithmetic(a))
+    }
+
+    pub(super) fn convert(&mut self, a: NodeId, to: Arithmetic) -> NodeId {
+        self.add(Operation::Unary(Unary::Convert, a), to)
+    }
+
+    pub(super) fn binary(&mut self, op: Binary, a: NodeId, b: NodeId) -> NodeId {
+        let arithmetic = match op {
+            Binary::Less | Binary::AtMost | Binary::Equal => Arithmetic::BOOL,
+            _ => self.arithmetic(a),
+        };
+        let value = self.add(Operation::Binary(op, a, b), arithmetic);
+        match self.modulus_of(b).filter(|_| op == Binary::Subtract) {
+            Some(modulus) => {
+                let of = a;
+                self.add(Operation::Congruent { value, of, modulus }, arithmetic)
+            }
+            None => value,
+        }
+    }
+
+    /// The same with no overflow, for integers.
+    pub(super) fn exact(&mut self, op: Binary, a: NodeId, b: NodeId) -> NodeId {
+        self.add(Operation::Binary(op, a, b), Arithmetic::F64)
+    }
+
+    /// The `size` in `x.round() * size`. Subtracting that is the usual way to wrap an offset.
+    fn modulus_of(&self, node: NodeId) -> Option<NodeId> {
+        let is_whole = |node: NodeId| {
+            matches!(
+                self.nodes[node].operation,
+                Operation::Unary(Unary::Whole(_), _)
+            )
+        };
+        match self.nodes[node].operation {
+            Operation::Binary(Binary::Multiply, a, b) if is_whole(a) => Some(b),
+            Operation::Binary(Binary::Multiply, a, b) if is_whole(b) => Some(a),
+            _ => None,
+        }
+    }
+
+    /// What is left of `of` after whole turns of `modulus`: some part of a turn among `turns`.
+    pub(super) fn remainder(&mut self, of: NodeId, modulus: NodeId, turns: Interval) -> NodeId {
+        let arithmetic = self.arithmetic(modulus);
+        let turns = self.add(Operation::Constant(turns), Arithmetic::F64);
+        let size = self.add(Operation::Unary(Unary::Absolute, modulus), Arithmetic::F64);
+        let value = self.add(Operation::Binary(Binary::Multiply, size, turns), arithmetic);
+        self.add(Operation::Congruent { value, of, modulus }, arithmetic)
+    }
+
+    /// Drops the inputs that neither the condition nor the key reads.
+    pub(super) fn drop_unused_inputs(&mut self) {
+        let mut is_used = vec![false; self.nodes.len()];
+        (self.key.iter().chain([&self.condition])).for_each(|&root| is_used[root] = true);
+        for at in (0..self.nodes.len()).rev() {
+            if is_used[at] {
+                (self.nodes[at].operation.operands()).for_each(|it| is_used[it] = true);
+            }
+        }
+        let all = std::mem::take(&mut self.inputs);
+        for (node, is_used) in self.nodes.iter_mut().zip(is_used) {
+            if let Operation::Input(number) = node.operation {
+                node.operation = if is_used {
+                    self.inputs.push(all[number]);
+                    Operation::Input(self.inputs.len() - 1)
+                } else {
+                    Operation::Unknown
+                };
+            }
+        }
+    }
+}

@@ -1,0 +1,30 @@
+//! Any arithmetic condition as a box around the elements that may meet it.
+//!
+//! The macro writes a loop's conditions down as [`Term`]s over *inputs*, each of which reads only
+//! the element or only the asker. [`lower`] gives the terms their meaning by the inputs' types, as a
+//! [`Graph`] of scalar operations. [`compile`] turns that into a [`Program`] of interval arithmetic,
+//! which works back from "the condition holds" to a range for each coordinate of the element.
+//!
+//! Whatever is not understood may be any value, and the user's body still tests every candidate.
+//! So a gap here only costs speed.
+
+mod compile;
+mod graph;
+mod input;
+mod interval;
+mod lower;
+mod method;
+mod program;
+mod term;
+mod vectors;
+
+pub(crate) use compile::Goal;
+pub(crate) use graph::Graph;
+pub(crate) use input::{Arithmetic, Edition, Party, Readable, Scalars};
+pub use input::{
+    Inputs, Leaf, Numeric, ReadOption, ReadOther, ReadValue, ReadView, ReadWithMethods, Type,
+};
+pub(crate) use interval::Interval;
+pub use method::{Field, HasMethods, IsNoView, IsView, Method, Parameter, Safety};
+pub(crate) use program::{Machine, Program};
+pub use term::{Formula, Operator, Reached, Term};

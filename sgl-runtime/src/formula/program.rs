@@ -1,0 +1,269 @@
+//! Runs interval arithmetic for one asker, or for several in SIMD lanes.
+
+use std::cell::RefCell;
+
+use super::Interval;
+use super::interval::Rounding;
+use crate::support::simd;
+
+/// The first registers hold the inputs and the threshold. Each instruction then fills the next one.
+pub type Register = usize;
+
+/// Named after the methods of [`Interval`].
+#[derive(Clone, Copy)]
+pub enum Step {
+    Constant(Interval),
+
+    Round,
+    Negate,
+    Plus,
+    Minus,
+    Times,
+    Over,
+    Quotient,
+    Remainder,
+    Absolute,
+    Square,
+    Root,
+    Least,
+    Greatest,
+    ToWhole(Interval),
+    Saturate(Interval),
+    Wrap(Interval),
+    IsLess,
+    IsAtMost,
+    IsEqual,
+    Invert,
+    Select,
+
+    /// The target of what is less than the operand by at least this much.
+    Below(f64),
+    Above(f64),
+    /// The target, lifted if one of the other two operands may be NaN.
+    UnlessNan,
+    Widen,
+    BeforeWrapping(Interval),
+    /// The target, combined with the other operand.
+    TargetPlus,
+    TargetMinus,
+    TargetTimes,
+    TargetOver,
+    MinusTarget,
+    OverTarget,
+    BeforeAbsolute,
+    BeforeSquare,
+    BeforeRoot,
+    BeforeWhole(Interval),
+    BeforeSaturating(Interval),
+    BeforeQuotient,
+    BeforeRemainder,
+    /// The target's one end.
+    LowEnd,
+    HighEnd,
+    /// The target, cut to the values that the other operand has.
+    Within,
+    Admits,
+    Limits,
+    Given,
+    Meet,
+    Hull,
+}
+
+#[derive(Clone, Copy)]
+pub struct Instruction {
+    pub step: Step,
+    pub operands: [Register; 3],
+    pub rounding: Rounding,
+}
+
+pub struct Program {
+    pub(super) inputs: usize,
+    pub(super) instructions: Vec<Instruction>,
+    /// One for each thing that was asked for. `None` if nothing is known of it.
+    pub(super) results: Vec<Option<Register>>,
+}
+
+impl Program {
+    /// How many things were asked for.
+    pub fn results(&self) -> usize {
+        self.results.len()
+    }
+}
+
+/// One interval for each lane.
+#[derive(Clone, Copy)]
+pub struct Lanes<const WIDTH: usize> {
+    low: [f64; WIDTH],
+    high: [f64; WIDTH],
+    /// As wide as the ends, so that all three fill the same vectors.
+    has_nan: [u64; WIDTH],
+}
+
+impl<const WIDTH: usize> Lanes<WIDTH> {
+    const ZERO: Self = Self {
+        low: [0.0; WIDTH],
+        high: [0.0; WIDTH],
+        has_nan: [0; WIDTH],
+    };
+
+    #[inline(always)]
+    fn get(&self, lane: usize) -> Interval {
+        Interval::new(self.low[lane], self.high[lane]).or_nan(self.has_nan[lane] != 0)
+    }
+
+    #[inline(always)]
+    fn set(&mut self, lane: usize, value: Interval) {
+        (self.low[lane], self.high[lane]) = (value.low, value.high);
+        self.has_nan[lane] = value.has_nan.into();
+    }
+}
+
+/// The registers for one [`Program`].
+pub struct Machine<'a, const WIDTH: usize> {
+    program: &'a Program,
+    registers: &'a mut [Lanes<WIDTH>],
+}
+
+impl<const WIDTH: usize> Machine<'_, WIDTH> {
+    #[inline(always)]
+    pub fn set(&mut self, input: usize, lane: usize, value: Interval) {
+        self.registers[input].set(lane, value);
+    }
+
+    #[inline(always)]
+    pub fn get(&self, input: usize, lane: usize) -> Interval {
+        self.registers[input].get(lane)
+    }
+
+    #[inline]
+    pub fn fill(&mut self, input: usize, value: Interval) {
+        (0..WIDTH).for_each(|lane| self.set(input, lane, value));
+    }
+
+    /// Sets the key that a nearest search has to equal or beat.
+    #[inline]
+    pub fn set_threshold(&mut self, lane: usize, key: f64) {
+        self.set(self.program.inputs - 1, lane, Interval::of(key));
+    }
+
+    #[inline(always)]
+    pub fn result(&self, number: usize, lane: usize) -> Interval {
+        self.program.results[number].map_or(Interval::ANY, |at| self.registers[at].get(lane))
+    }
+
+    #[inline(always)]
+    fn execute(&mut self) {
+        for (at, instruction) in (self.program.inputs..).zip(&self.program.instructions) {
+            let (earlier, rest) = self.registers.split_at_mut(at);
+            let [a, b, c] = instruction.operands;
+            rest[0] = apply(instruction, &earlier[a], &earlier[b], &earlier[c]);
+        }
+    }
+}
+
+macro_rules! machines {
+    ($($width:literal: $with:ident, |$machine:ident| $run:expr;)*) => {$(
+        impl Program {
+            /// Lends a machine whose inputs are still to be set.
+            pub fn $with<T>(&self, work: impl FnOnce(&mut Machine<'_, $width>) -> T) -> T {
+                thread_local! {
+                    /// One for each machine that is in use at a time.
+                    static SPARE: RefCell<Vec<Vec<Lanes<$width>>>> = const { RefCell::new(Vec::new()) };
+                }
+                let mut registers = SPARE.with_borrow_mut(Vec::pop).unwrap_or_default();
+                let needed = self.inputs + self.instructions.len();
+                registers.resize(registers.len().max(needed), Lanes::ZERO);
+                let result = work(&mut Machine { program: self, registers: &mut registers });
+                SPARE.with_borrow_mut(|spare| spare.push(registers));
+                result
+            }
+        }
+
+        impl Machine<'_, $width> {
+            pub fn run(&mut self) {
+                let $machine = self;
+                $run
+            }
+        }
+    )*};
+}
+
+machines! {
+    1: with_one_lane, |machine| machine.execute();
+    16: with_lanes, |machine| simd::widest(&(), &(), machine, #[inline(always)] |(), (), machine, _| machine.execute());
+}
+
+#[inline(always)]
+fn apply<const WIDTH: usize>(
+    instruction: &Instruction,
+    first: &Lanes<WIDTH>,
+    second: &Lanes<WIDTH>,
+    third: &Lanes<WIDTH>,
+) -> Lanes<WIDTH> {
+    let (by, mut result) = (instruction.rounding, Lanes::ZERO);
+    // The choice is outside the loop over the lanes, which leaves that loop to the vectoriser.
+    macro_rules! steps {
+        (|$a:ident, $b:ident, $c:ident| $($step:pat => $value:expr,)*) => {
+            match instruction.step {$(
+                $step => for lane in 0..WIDTH {
+                    let ($a, $b, $c) = (first.get(lane), second.get(lane), third.get(lane));
+                    let _ = ($a, $b, $c);
+                    result.set(lane, $value);
+                },
+            )*}
+        };
+    }
+    steps! { |a, b, c|
+        Step::Constant(value) => value,
+
+        Step::Round => a.rounded(by),
+        Step::Negate => a.negated(),
+        Step::Plus => a.plus(b).rounded(by),
+        Step::Minus => a.plus(b.negated()).rounded(by),
+        Step::Times => a.times(b).rounded(by),
+        Step::Over => a.over(b).rounded(by),
+        Step::Quotient => a.quotient(b).rounded(by),
+        Step::Remainder => a.as_remainder(b, c),
+        Step::Absolute => a.absolute().rounded(by),
+        Step::Square => a.squared().rounded(by),
+        Step::Root => a.root().rounded(by),
+        Step::Least => a.least(b),
+        Step::Greatest => a.negated().least(b.negated()).negated(),
+        Step::ToWhole(rest) => a.to_whole(rest).rounded(by),
+        Step::Saturate(range) => a.saturated(range).rounded(by),
+        Step::Wrap(range) => a.wrapped(range),
+        Step::IsLess => a.is_less(b),
+        Step::IsAtMost => a.is_at_most(b),
+        Step::IsEqual => a.is_equal(b),
+        Step::Invert => a.inverted(),
+        Step::Select => a.select(b, c),
+
+        Step::Below(gap) => Interval::new(f64::NEG_INFINITY, a.high - gap),
+        Step::Above(gap) => Interval::new(a.low + gap, f64::INFINITY),
+        Step::UnlessNan => a.or_nan(b.has_nan | c.has_nan),
+        Step::Widen => a.widened(by),
+        Step::BeforeWrapping(range) => a.widened(by).before_wrapping(b, range),
+        Step::TargetPlus => a.leads_to(a.widened(by).plus(b)),
+        Step::TargetMinus => a.leads_to(a.widened(by).plus(b.negated())),
+        Step::TargetTimes => a.leads_to(a.widened(by).times(b)),
+        Step::TargetOver => a.leads_to(a.widened(by).over(b)),
+        Step::MinusTarget => a.leads_to(b.plus(a.widened(by).negated())),
+        Step::OverTarget => a.leads_to(b.over(a.widened(by))),
+        Step::BeforeAbsolute => a.widened(by).before_absolute(),
+        Step::BeforeSquare => a.widened(by).before_square(),
+        Step::BeforeRoot => a.widened(by).before_root(),
+        Step::BeforeWhole(rest) => a.widened(by).before_whole(rest),
+        Step::BeforeSaturating(range) => a.widened(by).before_saturating(range),
+        Step::BeforeQuotient => a.before_quotient(b, by),
+        Step::BeforeRemainder => a.before_remainder(b, c, by),
+        Step::LowEnd => a.leads_to(Interval::new(a.low, f64::INFINITY)).or_nan(b.has_nan),
+        Step::HighEnd => a.leads_to(Interval::new(f64::NEG_INFINITY, a.high)).or_nan(b.has_nan),
+        Step::Within => a.leads_to(a.widened(by).meet(b)),
+        Step::Admits => a.widened(by).admits(b),
+        Step::Limits => a.widened(by).limits(),
+        Step::Given => a.given(b),
+        Step::Meet => a.meet(b),
+        Step::Hull => a.hull(b),
+    }
+    result
+}

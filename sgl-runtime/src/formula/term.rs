@@ -1,0 +1,70 @@
+//! A loop's conditions as the macro writes them down. It knows no types, so these are only spellings.
+
+use super::Type;
+
+/// The position of a term in its list. A term only refers to earlier ones.
+pub type TermId = usize;
+
+pub struct Formula {
+    pub terms: &'static [Term],
+    /// Holds for every pair that has an output.
+    pub condition: TermId,
+    /// The key of a nearest search, or its first part.
+    pub key: Option<TermId>,
+}
+
+pub enum Term {
+    /// An input, by its slot.
+    Element(usize),
+    Asker(usize),
+    /// In a method: an argument, with `self` first.
+    Parameter(usize),
+    /// In a method: one of its [`Field`](super::Field)s.
+    Field(usize),
+    /// A literal without a suffix. It takes the type of what it is combined with.
+    Number(f64),
+    Bool(bool),
+    Unknown,
+    Negate(TermId),
+    Not(TermId),
+    Binary(Operator, TermId, TermId),
+    Cast(TermId, Type),
+    /// `.x` or `.0`
+    Member(TermId, &'static str),
+    /// The receiver comes first.
+    Method(&'static str, &'static [TermId], Reached),
+    /// The function comes first, as an input.
+    Call(&'static [TermId]),
+    /// A condition, and the values if it holds and if not.
+    Select(TermId, TermId, TermId),
+    Tuple(&'static [TermId]),
+    /// An `Option`: whether it is `Some`, and of what.
+    Optional(TermId, TermId),
+    IsSome(TermId),
+    Payload(TermId),
+}
+
+#[derive(Clone, Copy, PartialEq, Eq)]
+pub enum Operator {
+    Add,
+    Subtract,
+    Multiply,
+    Divide,
+    Remainder,
+    ShiftRight,
+    /// `&&` and `||`, whose operands are `bool`s whatever else is known of them.
+    And,
+    Or,
+    BitAnd,
+    BitOr,
+    Less,
+    AtMost,
+    Equal,
+}
+
+/// Whether the plain loop is sure to evaluate an expression, so that doing so early adds no panic.
+#[derive(Clone, Copy, PartialEq, Eq)]
+pub enum Reached {
+    Always,
+    Maybe,
+}

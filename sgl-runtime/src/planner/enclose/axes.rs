@@ -1,0 +1,134 @@
+//! Picks the element's inputs that a formula confines most, to be the axes of its index.
+
+use super::{Trial, median};
+use crate::exec::Join;
+use crate::formula::{Arithmetic, Goal, Interval};
+use crate::query::sample;
+use crate::shape::{Bounds, DIMS, Position, Probe};
+use crate::support::buffer::Pool;
+use crate::support::threads::Threads;
+
+/// A few elements that are found from anywhere hide what confines the rest. So the ranges are tried
+/// whole, and with these shares cut off each end.
+const TRIMS: [f64; 3] = [0.0, 0.125, 0.3];
+/// An input is an axis if boxes cover less than this share of its range.
+const WIDEST_SHARE: f64 = 0.45;
+/// The same for an input that would be the only axis.
+const WIDEST_LONE_SHARE: f64 = 0.9;
+
+pub struct Axes {
+    pub inputs: Vec<usize>,
+    /// About what share of the elements lies in an asker's box.
+    pub share: f64,
+    /// The usual size of that box.
+    pub extent: Position,
+}
+
+#[derive(Clone, Copy)]
+struct Candidate {
+    input: usize,
+    share: f64,
+    extent: f64,
+}
+
+impl Axes {
+    pub(super) fn choose(trial: &Trial<'_>, goal: Goal) -> Self {
+        let is_number = |&input: &usize| trial.graph.inputs[input].arithmetic != Arithmetic::BOOL;
+        let inputs: Vec<usize> = trial
+            .element_inputs
+            .iter()
+            .copied()
+            .filter(is_number)
+            .collect();
+        let (limits, whole) = (trial.graph.limits(goal, &inputs), trial.ranges(0.0));
+        let attempt = |trim| {
+            let ranges = trial.ranges(trim);
+            let good_keys = (goal != Goal::MeetCondition).then(|| {
+                trial.for_askers(&trial.outcomes, &ranges, None, |machine, lane| {
+                    machine.result(1, lane).near_low_end()
+                })
+            });
+            let found =
+                trial.for_askers(&limits, &ranges, good_keys.as_deref(), |machine, lane| {
+                    Vec::from_iter((0..inputs.len()).map(|at| machine.result(at, lane)))
+                });
+            Self::among(candidates(&inputs, &whole, found))
+        };
+        let mut best = attempt(TRIMS[0]);
+        for trim in &TRIMS[1..] {
+            if best.share < 0.02 && best.inputs.len() > 1 {
+                break;
+            }
+            let trimmed = attempt(*trim);
+            if trimmed.share * 4.0 < best.share {
+                best = trimmed;
+            }
+        }
+        best
+    }
+
+    fn among(mut candidates: Vec<Candidate>) -> Self {
+        candidates.sort_by(|a, b| a.share.total_cmp(&b.share));
+        let narrow = candidates.partition_point(|it| it.share < WIDEST_SHARE);
+        let usable = candidates.partition_point(|it| it.share < WIDEST_LONE_SHARE);
+        candidates.truncate(narrow.max(usable.min(1)).min(DIMS));
+        // In the order that they are written in, so that loops can share an index.
+        candidates.sort_by_key(|it| it.input);
+        Self {
+            inputs: candidates.iter().map(|it| it.input).collect(),
+            share: candidates.iter().map(|it| it.share).product(),
+            extent: std::array::from_fn(|at| {
+                candidates.get(at).map_or(f64::INFINITY, |it| it.extent)
+            }),
+        }
+    }
+}
+
+/// `found` has, for each asker, the limits of each of `inputs`.
+fn candidates(
+    inputs: &[usize],
+    whole: &[Interval],
+    mut found: Vec<Vec<Interval>>,
+) -> Vec<Candidate> {
+    let overlap = |at: usize, limits: &[Interval]| {
+        let both = limits[at].meet(whole[inputs[at]]);
+        both.high - both.low
+    };
+    // An asker that can find nothing seems to confine every input.
+    let finds_some =
+        |limits: &Vec<Interval>| (0..inputs.len()).all(|at| overlap(at, limits) >= 0.0);
+    if found.iter().any(finds_some) {
+        found.retain(finds_some);
+    }
+    let candidate = |(at, &input): (usize, &usize)| {
+        let extent = median(found.iter().map(|limits| overlap(at, limits).max(0.0)))?;
+        let width = whole[input].high - whole[input].low;
+        (width > 0.0 && width.is_finite()).then(|| Candidate {
+            input,
+            share: extent / width,
+            extent: if extent > 0.0 { extent } else { width },
+        })
+    };
+    inputs.iter().enumerate().filter_map(candidate).collect()
+}
+
+/// About what share of the elements lies in the boxes of the loop's shapes.
+pub(super) fn share_of_shapes(join: &Join<'_>, probes: &[Probe], pool: &Pool) -> f64 {
+    let position = |row| {
+        let elements = join.query.shapes?.elements;
+        let entry = pool.fill(Threads::ONE, 1, 1, |_, entry| {
+            _ = elements.describe(row, entry)
+        })[0];
+        entry.is_indexable().then_some(entry.position)
+    };
+    let positions = sample(join.query.elements, 16, position);
+    let room = positions.fold(Bounds::EMPTY, |room, it| room.union(&Bounds::at(it)));
+    let share = |probe: &Probe| {
+        let on = |axis| match room.extent(axis) {
+            0.0 => 1.0,
+            width => probe.bounds().intersection(&room).extent(axis) / width,
+        };
+        (0..DIMS).map(on).product()
+    };
+    median(probes.iter().map(share)).unwrap_or(1.0)
+}

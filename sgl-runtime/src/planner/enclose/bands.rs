@@ -1,0 +1,323 @@
+//! Reads the elements of a loop with a formula, and sorts them into bands by how far away they can
+//! be found from. One boss that everyone sees must not widen everyone's box for the rest.
+
+use std::ops::Range;
+use std::sync::{Arc, Mutex, PoisonError};
+
+use super::{Trial, Values, median};
+use crate::exec::{Band, Join, LANES, box_in, root};
+use crate::formula::{Goal, Inputs, Interval, Party, Program};
+use crate::index::{Comparison, Entry, Keys, Points, Resources};
+use crate::planner::measure::classify;
+use crate::shape::{Bounds, Position, Probe, Shape, per_axis};
+use crate::support::buffer::Buffer;
+
+/// The greatest volume of a box in each band but the last, as a multiple of the usual one.
+const VOLUMES: [f64; 3] = [3.0, 48.0, 768.0];
+const BANDS: usize = VOLUMES.len() + 1;
+/// For an element that no asker can find.
+const NO_BAND: u8 = u8::MAX;
+/// Every asker tests a band of at most this many, which is quicker than an index.
+const FEW: usize = 24;
+
+pub struct Read {
+    pub points: Arc<Points>,
+    pub keys: Arc<Keys>,
+    pub ranges: Vec<Interval>,
+    pub usual_ranges: Vec<Interval>,
+    pub far_bands: Vec<Band>,
+    /// About how many elements of the far bands are in an asker's boxes.
+    pub far_candidates: f64,
+}
+
+/// How many elements a band has, and the ranges of their inputs.
+#[derive(Clone)]
+struct Census {
+    count: usize,
+    ranges: Vec<Interval>,
+}
+
+impl Census {
+    fn new(trial: &Trial<'_>) -> Self {
+        Self {
+            count: 0,
+            ranges: vec![Interval::EMPTY; trial.graph.inputs.len()],
+        }
+    }
+
+    fn add(&mut self, other: &Self) {
+        self.count += other.count;
+        (self.ranges.iter_mut().zip(&other.ranges)).for_each(|(own, more)| *own = own.hull(*more));
+    }
+}
+
+struct Reader<'a> {
+    trial: &'a Trial<'a>,
+    axes: &'a [usize],
+    limits: Program,
+    resources: Resources<'a>,
+}
+
+/// Compares the sizes of boxes.
+struct Gauge {
+    widths: Position,
+    /// What a tile adds to the side of a box.
+    margins: Position,
+}
+
+impl Gauge {
+    fn new(points: &Points, axes: usize) -> Self {
+        let widths = per_axis(|axis| points.bounds.extent(axis));
+        let across = root(points.indexed as f64, axes).max(1.0);
+        let margins = widths.map(|width| {
+            if width > 0.0 {
+                2.0 * width / across
+            } else {
+                1.0
+            }
+        });
+        Self { widths, margins }
+    }
+
+    #[inline]
+    fn volume(&self, bounds: &Bounds) -> f64 {
+        let side = |axis: usize| bounds.extent(axis).min(self.widths[axis]) + self.margins[axis];
+        side(0) * side(1) * side(2)
+    }
+
+    fn usual_volume(&self, boxes: &[Bounds]) -> f64 {
+        median(boxes.iter().map(|it| self.volume(it))).unwrap_or(0.0)
+    }
+}
+
+pub(super) fn read(
+    trial: &Trial<'_>,
+    axes: &[usize],
+    join: &Join<'_>,
+    probe: &Probe,
+    resources: Resources<'_>,
+) -> Read {
+    let reader = Reader {
+        trial,
+        axes,
+        limits: trial.graph.limits(Goal::MeetCondition, axes),
+        resources,
+    };
+    let (mut points, ranges) = reader.points(join, probe);
+    let keys =
+        (join.query.shapes).map_or(Keys::NONE, |it| classify(&mut points, it, probe, resources));
+    let mut usual_ranges = trial.ranges(0.5);
+    axes.iter()
+        .for_each(|&axis| usual_ranges[axis] = ranges[axis]);
+
+    let gauge = Gauge::new(&points, axes.len());
+    let usual_boxes = trial.boxes(&reader.limits, &usual_ranges, None);
+    let usual = gauge.usual_volume(&usual_boxes);
+    let is_even =
+        gauge.usual_volume(&trial.boxes(&reader.limits, &ranges, None)) <= usual * VOLUMES[0];
+    let is_usual = |(_, bounds): &(&Values, &Bounds)| gauge.volume(bounds) == usual;
+    let asker = trial.askers.iter().zip(&usual_boxes).find(is_usual);
+    let mut read = Read {
+        points: Arc::new(points),
+        keys: Arc::new(keys),
+        ranges,
+        usual_ranges,
+        far_bands: Vec::new(),
+        far_candidates: 0.0,
+    };
+    if let Some((asker, _)) = asker.filter(|_| !is_even || trial.has_hopeless_elements) {
+        let band_of = |bounds: &Bounds| {
+            let volume = if is_even { 0.0 } else { gauge.volume(bounds) };
+            VOLUMES
+                .iter()
+                .filter(|&&most| volume > usual * most)
+                .count() as u8
+        };
+        let (bands, censuses) = reader.sort(&read, asker, band_of);
+        reader.split(&mut read, &bands, censuses, &gauge);
+    }
+    read
+}
+
+impl Reader<'_> {
+    /// `None` if no index can place it.
+    #[inline(always)]
+    fn position(&self, slots: &Inputs<'_>) -> Option<Position> {
+        let graph = self.trial.graph;
+        let (mut position, mut is_indexable) = ([0.0; 3], true);
+        for (coordinate, &input) in position.iter_mut().zip(self.axes) {
+            *coordinate = graph.value(input, slots);
+            is_indexable &= coordinate.abs() < graph.inputs[input].arithmetic.largest_coordinate();
+        }
+        is_indexable.then_some(position)
+    }
+
+    /// All elements as one band.
+    fn points(&self, join: &Join<'_>, probe: &Probe) -> (Points, Vec<Interval>) {
+        let (Trial { graph, .. }, rows) = (self.trial, join.query.elements);
+        let has_keys = probe.has(Shape::Key) || probe.has(Shape::Label);
+        let keyed = join.query.shapes.filter(|_| has_keys).map(|it| it.elements);
+        let mut others = self.trial.element_inputs.clone();
+        others.retain(|input| !self.axes.contains(input));
+        let (all, element) = (Mutex::new(Census::new(self.trial)), self.trial.put_element);
+        let empty = Census::new(self.trial);
+        let place = |rows: Range<usize>, entries: &mut [Entry]| {
+            let (mut census, mut slots) = (empty.clone(), graph.slots(Party::Element));
+            for (row, entry) in rows.zip(entries) {
+                if !element(row as u32, &mut slots) {
+                    continue;
+                }
+                // An element that its shapes cannot place has no key either.
+                let has_key = |_: &Position| {
+                    keyed.is_none_or(|it| it.hash(row as u32, Comparison::Key).is_some())
+                };
+                *entry = self
+                    .position(&slots)
+                    .filter(has_key)
+                    .map_or(Entry::UNINDEXED, Entry::at);
+                for &input in others.iter().filter(|_| entry.is_indexable()) {
+                    let range = &mut census.ranges[input];
+                    *range = range.with(graph.value(input, &slots));
+                }
+            }
+            all.lock()
+                .unwrap_or_else(PoisonError::into_inner)
+                .add(&census);
+        };
+        let points = Points::of_askers(rows, 1, place, self.resources);
+        let mut ranges = all
+            .into_inner()
+            .unwrap_or_else(PoisonError::into_inner)
+            .ranges;
+        for (axis, &input) in self.axes.iter().enumerate() {
+            ranges[input] = Interval::new(points.bounds.low[axis], points.bounds.high[axis]);
+        }
+        (points, ranges)
+    }
+
+    /// Each row's band, by the box in which `asker` would look for an element like it.
+    fn sort(
+        &self,
+        read: &Read,
+        asker: &Values,
+        band_of: impl Fn(&Bounds) -> u8 + Sync,
+    ) -> (Buffer<u8>, Vec<Census>) {
+        let (trial, entries) = (self.trial, &*read.points.entries);
+        let (graph, element, Resources { pool, threads }) =
+            (trial.graph, trial.put_element, self.resources);
+        let empty = vec![Census::new(trial); BANDS];
+        let all = Mutex::new(empty.clone());
+        let mut bands = pool.tabulate(threads, entries.len(), |_| NO_BAND);
+        threads.chunks(
+            &mut bands,
+            threads.chunk_for(entries.len()),
+            |first, bands| {
+                let (mut censuses, mut slots) = (empty.clone(), graph.slots(Party::Element));
+                self.limits.with_lanes(|limits| {
+                    trial.outcomes.with_lanes(|outcomes| {
+                        trial.admit_any_asker(|input, range| outcomes.fill(input, range));
+                        (trial.asker_inputs.iter())
+                            .for_each(|&it| limits.fill(it, Interval::of(asker[it])));
+                        self.axes
+                            .iter()
+                            .for_each(|&it| limits.fill(it, read.ranges[it]));
+                        let mut rows =
+                            (first..first + bands.len()).filter(|&row| entries[row].is_indexable());
+                        let mut chunk = Vec::with_capacity(LANES);
+                        loop {
+                            chunk.clear();
+                            chunk.extend(rows.by_ref().take(LANES));
+                            if chunk.is_empty() {
+                                return;
+                            }
+                            for (lane, &row) in chunk.iter().enumerate() {
+                                element(row as u32, &mut slots);
+                                for &input in &trial.element_inputs {
+                                    let value = Interval::of(graph.value(input, &slots));
+                                    outcomes.set(input, lane, value);
+                                    if !self.axes.contains(&input) {
+                                        limits.set(input, lane, value);
+                                    }
+                                }
+                            }
+                            limits.run();
+                            if trial.has_hopeless_elements {
+                                outcomes.run();
+                            }
+                            for (lane, &row) in chunk.iter().enumerate() {
+                                if trial.has_hopeless_elements
+                                    && !outcomes.result(0, lane).can_hold()
+                                {
+                                    continue;
+                                }
+                                let band = band_of(&box_in(limits, self.axes.len(), lane));
+                                let census = &mut censuses[usize::from(band)];
+                                (bands[row - first], census.count) = (band, census.count + 1);
+                                for &input in &trial.element_inputs {
+                                    census.ranges[input] =
+                                        census.ranges[input].hull(outcomes.get(input, lane));
+                                }
+                            }
+                        }
+                    })
+                });
+                let mut all = all.lock().unwrap_or_else(PoisonError::into_inner);
+                all.iter_mut()
+                    .zip(&censuses)
+                    .for_each(|(all, more)| all.add(more));
+            },
+        );
+        (
+            bands,
+            all.into_inner().unwrap_or_else(PoisonError::into_inner),
+        )
+    }
+
+    /// Leaves the first band in `read.points`, and makes the others its far bands.
+    fn split(&self, read: &mut Read, bands: &[u8], mut censuses: Vec<Census>, gauge: &Gauge) {
+        let (all, counts) = (
+            Arc::clone(&read.points),
+            Vec::from_iter(censuses.iter().map(|it| it.count)),
+        );
+        let points_of = |wanted: usize| {
+            let place = |rows: Range<usize>, entries: &mut [Entry]| {
+                for (row, entry) in rows.zip(entries) {
+                    let (band, known) = (usize::from(bands[row]), all.entries[row]);
+                    if band == wanted || (wanted == 0 && !known.is_indexable()) {
+                        *entry = known;
+                    } else if wanted == 0 && counts.get(band).is_some_and(|&count| count <= FEW) {
+                        *entry = Entry::UNINDEXED;
+                    }
+                }
+            };
+            Arc::new(Points::of_askers(
+                bands.len(),
+                all.parts,
+                place,
+                self.resources,
+            ))
+        };
+        read.points = points_of(0);
+        read.ranges = std::mem::take(&mut censuses[0].ranges);
+        for (band, Census { count, ranges }) in censuses.into_iter().enumerate().skip(1) {
+            if count > FEW {
+                let boxes = self.trial.boxes(&self.limits, &ranges, None);
+                read.far_candidates +=
+                    count as f64 * gauge.usual_volume(&boxes) / gauge.volume(&Bounds::ALL);
+                let side = |axis| {
+                    median(
+                        boxes
+                            .iter()
+                            .map(|it| it.extent(axis))
+                            .filter(|&it| it > 0.0),
+                    )
+                };
+                read.far_bands.push(Band {
+                    points: points_of(band),
+                    extent: per_axis(|axis| side(axis).unwrap_or(f64::INFINITY)),
+                    ranges,
+                });
+            }
+        }
+    }
+}

@@ -1,0 +1,274 @@
+//! Conditions and keys that are no shape, and that a formula bounds.
+
+use sgl::glam::{IVec2, Vec2};
+use sgl::{Id, Ref, Step, Strategy, World, sgl};
+
+use super::coordinate_types::single::{Body, STAGES};
+use super::{Model, Script, Stage, scenes};
+use crate::support::{Rng, assert_same, by_id, only_loop, tick_by, world_of};
+
+/// Under `Prune` the lists are the plain loop's, and in a spread scene most pairs are never seen.
+fn check(stages: &[Stage], model: Model, list: Script) {
+    for Stage { name, world } in stages {
+        let lists = model(world);
+        let mut world = world.clone();
+        world.force_strategy(Some(Strategy::Prune));
+        let outcome = world.tick(list());
+        assert_same(outcome.events(), &lists, &format!("lists in `{name}`"));
+        if name == scenes::SPREAD {
+            let (report, pairs) = (only_loop(&outcome), lists.len().pow(2) as u64);
+            assert!(lists.iter().any(|tags| !tags.is_empty()), "nothing passed");
+            assert_eq!(report.strategy, Strategy::Prune, "{}", outcome.plan());
+            assert!(report.visited < pairs * 3 / 4, "{}", outcome.plan());
+        }
+    }
+}
+
+/// Each row is `test_name { statements } => condition;`.
+macro_rules! bounded {
+    ($space:ident, |$me:ident, $u:ident| $($name:ident $({ $($before:tt)* })? => $condition:expr;)*) => {$(
+        #[test]
+        fn $name() {
+            use super::coordinate_types::$space::*;
+
+            sgl! {
+                script list() for Body {
+                    #[indexed]
+                    accum tags: Vec<u32> with collect over $u in Body {
+                        $($($before)*)?
+                        if $condition {
+                            tags <- $u.tag;
+                        }
+                    }
+                    world.emit(tags);
+                }
+            }
+            let model = |world: &World| crate::support::plain_loop::passing_tags!(world, Body, |$me, $u| [] { $($($before)*)? } => $condition);
+            check(&STAGES, &model, &|| Box::new(list()));
+        }
+    )*};
+}
+
+bounded! { single, |self, u|
+    overlap { let overlap = self.r + u.reach - (self.flat - u.flat).length(); } => u != self && overlap > 0.0;
+    scaled_sum => self.pos.distance(u.pos) < (self.r + u.reach + 0.05) * 0.9;
+    product => self.flat.distance_squared(u.flat) < self.r * u.reach;
+    quotient => u.reach / self.flat.distance_squared(u.flat).max(0.01) > 0.05;
+    ellipse { let d = (u.flat - self.flat) / Vec2::new(self.r, u.reach.clamp(1.0, 4.0)); } => d.dot(d) <= 1.0;
+    boxed => u.flat.cmpge(self.flat - self.r).all() && u.flat.cmplt(self.flat + u.reach).all();
+    either => self.flat.distance(u.flat) < 3.0 || !(self.flat.distance(u.flat) >= self.r) && u.team == 1;
+    minimum_image { let raw = u.flat - self.flat; let d = raw - (raw / 120.0).round() * 120.0; } => d.length() < self.r;
+    by_arm => match u.team { 0 => (u.x - self.x).abs() < 2.0, 1 | 2 if u.health > 50 => u.flat.distance(self.flat) < self.r, _ => false };
+    by_payload => u.health.checked_sub(30).is_some_and(|spare| self.flat.distance(u.flat) < spare as f32 * 0.2);
+    typed_by_its_place => self.flat.distance([u.x, u.y].into()) * 2.0 < f32::max(self.r, u.reach);
+}
+
+bounded! { double, |self, u|
+    distance_to_a_segment {
+        let way = V2::new(self.r, 2.0);
+        let t = ((u.flat - self.flat).dot(way) / way.length_squared().max(1e-9)).clamp(0.0, 1.0);
+    } => (self.flat + way * t).distance_squared(u.flat) <= u.reach * u.reach;
+}
+
+bounded! { int, |self, u|
+    manhattan => u.x.abs_diff(self.x) as u64 + u.y.abs_diff(self.y) as u64 <= 9;
+    wrapping => u.x.wrapping_sub(self.x).wrapping_add(4) as u32 <= 8 && u.y / 8 + 1 > self.y / 8;
+    by_ranges => match (u.x as i64 - self.x as i64, u.y as i64 - self.y as i64) { (0, 0) => false, (-5..=5, -5..6) => true, _ => false };
+    guarded_division => u.x.abs_diff(self.x) < 20 && (u.team == 0 || 40 / u.team as u32 > u.y.abs_diff(self.y));
+}
+
+nearest! { single, |self, u|
+    nearest_surface SCAN_NEAREST => self.flat.distance(u.flat) - u.reach;
+    nearest_with_fair_ties SCAN_NEAREST => (self.flat.distance(u.flat), u.health);
+    nearest_by_blocks SCAN_NEAREST if (u.team != self.team) => ((u.x - self.x).abs() + (u.y - self.y).abs(), u.health);
+}
+
+#[derive(Clone, Copy)]
+enum Kind {
+    Decoy,
+    Mine,
+    Tower { range: f32 },
+}
+
+impl Kind {
+    fn size(self) -> f32 {
+        match self {
+            Self::Tower { .. } => 2.0,
+            _ => 0.5,
+        }
+    }
+}
+
+#[sgl::entity]
+struct Piece {
+    pos: Vec2,
+    cell: IVec2,
+    kind: Kind,
+    charges: i32,
+}
+
+const MARGIN: f32 = 0.25;
+
+#[sgl::methods]
+impl Piece {
+    fn reach(&self) -> f32 {
+        self.kind.size() + MARGIN
+    }
+
+    fn touches(&self, other: Ref<'_, Self>) -> bool {
+        let gap = self.pos.distance(other.pos) - self.reach();
+        gap < other.reach()
+    }
+
+    fn covers(&self, point: Vec2) -> bool {
+        if self.charges == 0 {
+            return false;
+        }
+        self.pos.distance(point) < (12 / self.charges) as f32
+    }
+}
+
+sgl! {
+    fn first_contact(from: Vec2, way: Vec2, centre: Vec2, radius: f32) -> Option<f32> {
+        let t = ((centre - from).dot(way) / way.length_squared()).clamp(0.0, 1.0);
+        if (from + way * t).distance(centre) > radius {
+            return None;
+        }
+        Some(t)
+    }
+
+    script arms() for Piece {
+        for p in Piece {
+            let d = self.pos.distance(p.pos);
+            match p.kind {
+                Kind::Decoy => {}
+                Kind::Tower { range } if d < range => world.emit((self.id(), p.id())),
+                Kind::Mine => if d < 2.0 { world.emit((self.id(), p.id())); },
+                Kind::Tower { .. } => {}
+            }
+        }
+    }
+
+    script two_ifs() for Piece {
+        for p in Piece {
+            if p.cell.manhattan_distance(self.cell) <= 2 {
+                world.emit((self.id(), p.id()));
+            }
+            if p.charges != 0 && (p.cell - self.cell).length_squared() < 12 / p.charges {
+                world.emit((self.id(), p.id()));
+            }
+        }
+    }
+
+    script swept() for Piece {
+        for p in Piece {
+            if let Some(t) = first_contact(self.pos, Vec2::new(3.0, 1.0), p.pos, 1.0) && t > 0.1 {
+                world.emit((self.id(), p.id()));
+            }
+        }
+    }
+
+    script touching() for Piece {
+        #[indexed]
+        for p in Piece {
+            if p != self && self.touches(p) {
+                world.emit((self.id(), p.id()));
+            }
+        }
+    }
+
+    script covered() for Piece {
+        for p in Piece {
+            if p.covers(self.pos) {
+                world.emit((self.id(), p.id()));
+            }
+        }
+    }
+}
+
+type Pair = (Id<Piece>, Id<Piece>);
+
+/// `outputs` says how often the plain loop emits a pair.
+#[track_caller]
+fn check_pairs<S: Step>(
+    step: impl Fn() -> S,
+    outputs: fn(Ref<'_, Piece>, Ref<'_, Piece>) -> usize,
+) {
+    let rng = &mut Rng::new(super::seed());
+    let world = world_of((0..700).map(|at| {
+        let pos = rng.point(120.0);
+        // A few towers see most of the map.
+        let range = if at % 100 == 0 {
+            90.0
+        } else {
+            rng.float(1.0, 5.0) as f32
+        };
+        Piece {
+            pos,
+            cell: pos.as_ivec2(),
+            kind: rng.pick(&[Kind::Decoy, Kind::Mine, Kind::Tower { range }]),
+            charges: rng.pick(&[0, 3, 4, 6]),
+        }
+    }));
+    let (all, mut expected) = (by_id::<Piece>(&world), Vec::<Pair>::new());
+    for (&a, &b) in all.iter().flat_map(|a| all.iter().map(move |b| (a, b))) {
+        expected.extend(std::iter::repeat_n((a.id(), b.id()), outputs(a, b)));
+    }
+    assert!(expected.len() > 50);
+    let outcome = tick_by(&world, None, step());
+    assert_same(outcome.events(), &expected, "pairs");
+    assert!(
+        only_loop(&outcome).visited < 700 * 700 / 6,
+        "{}",
+        outcome.plan()
+    );
+}
+
+#[test]
+fn each_arm_has_its_own_range() {
+    check_pairs(arms, |a, b| match b.kind {
+        Kind::Decoy => 0,
+        Kind::Mine => usize::from(a.pos.distance(b.pos) < 2.0),
+        Kind::Tower { range } => usize::from(a.pos.distance(b.pos) < range),
+    });
+}
+
+#[test]
+fn several_ifs_are_indexed_together() {
+    check_pairs(two_ifs, |a, b| {
+        usize::from(b.cell.manhattan_distance(a.cell) <= 2)
+            + usize::from(b.charges != 0 && (b.cell - a.cell).length_squared() < 12 / b.charges)
+    });
+}
+
+#[test]
+fn a_function_that_gives_an_option_is_seen_through() {
+    check_pairs(swept, |a, b| {
+        usize::from(first_contact(a.pos, Vec2::new(3.0, 1.0), b.pos, 1.0).is_some_and(|t| t > 0.1))
+    });
+}
+
+#[test]
+fn methods_are_seen_through() {
+    check_pairs(touching, |a, b| usize::from(a != b && a.touches(b)));
+    check_pairs(covered, |a, b| usize::from(b.covers(a.pos)));
+}
+
+sgl! {
+    script guarded_by_both() for Body {
+        accum near: u32 with sum over u in Body {
+            // No pair gets past the first half.
+            if (u.x - self.x).abs() + (u.y - self.y).abs() < -1.0 && self.x < u.x + [0.0][u.health as usize] {
+                near <- 1;
+            }
+        }
+        world.emit(near);
+    }
+}
+
+#[test]
+fn what_a_condition_on_both_guards_is_not_read_early() {
+    let Stage { world, .. } = STAGES.iter().find(|it| it.name == scenes::SPREAD).unwrap();
+    let outcome = tick_by(world, None, guarded_by_both());
+    assert_eq!(outcome.events::<u32>(), vec![0; world.len::<Body>()]);
+}

@@ -167,7 +167,6 @@ quote!(#gate if __fields.contains(&#text) { __strides.add(Self::__columns(__stor
             #updating { #places #read_only #hint #borrow }
         }
         fn __written_by(__method: &#str) -> #runtime::FieldSet {
-            #[allow(unused_imports)]
             use #runtime::NoMethods as _;
             #updating::__sgl_written_by(__method)
         }

@@ -88,7 +88,7 @@ impl<G: Forwards<N>, const N: usize> Sendable for GroupEffect<G, N> {
                 });
                 return;
             }
-            Address::Id(id) | Address::View { id, .. } => id,
+            Address::Id(id) => id,
         };
         let route = Route::new::<G, N>(id.tag());
         let unsent = match &mut cx.sink {

@@ -82,12 +82,6 @@ impl<V: ?Sized + Any> TypeMap<V> {
         &mut self.entries[position].1
     }
 
-    /// The value at a [`position`](Self::position), which never changes.
-    #[inline(always)]
-    pub fn at_mut(&mut self, position: usize) -> &mut V {
-        &mut self.entries[position].1
-    }
-
     /// The value that has the same concrete type as `like`.
     pub fn twin_of(&self, like: &V) -> Option<&V> {
         Some(&self.entries[self.position(V::type_id(like))?].1)

@@ -5,6 +5,8 @@ use quote::{ToTokens, quote};
 
 use super::proofs;
 use super::replay::{Print, Replay};
+use super::site::field_set;
+use crate::analyse::field_sets::{FieldSet, read_by};
 use crate::analyse::formula::{Formula, Input, Operation, Reading, Root, Term};
 use crate::analyse::{Depends, Flow, Located, Position, StepKind};
 use crate::names::{self, Runtime, local};
@@ -206,8 +208,21 @@ impl<'a> Inputs<'a> {
         quote!(#(let #tags = #runtime::Witness::NEW;)* #copies)
     }
 
-    /// A `&'static Formula`.
-    pub fn for_loop(&self) -> TokenStream {
+    /// The fields that the element's inputs read, if they read nothing else.
+    fn element_fields(&self) -> FieldSet {
+        let mut all = self.expressions(Depends::Element);
+        for (_, input) in self.on(Depends::Element) {
+            if let Reading::Passes(step) = input.reading {
+                all.push(self.flow.steps[step].value()?);
+            }
+        }
+        read_by(self.flow, all)
+    }
+
+    /// A `&'static Formula`, for a loop whose shapes read `fields` of the element.
+    pub fn for_loop(&self, fields: FieldSet) -> TokenStream {
+        let both = fields.zip(self.element_fields()).map(|(a, b)| &a | &b);
+        let fields = field_set(&both, self.runtime);
         let (runtime, Formula { result, key, .. }) = (self.runtime, self.formula);
         let terms = self.terms(|_, input| {
             let slot = input.slot;
@@ -218,7 +233,7 @@ impl<'a> Inputs<'a> {
             }
         });
         let key = key.map_or_else(|| quote!(None), |key| quote!(Some(#key)));
-        quote!(const { &#runtime::Formula { terms: #terms, condition: #result, key: ::core::option::Option::#key } })
+        quote!(const { &#runtime::Formula { terms: #terms, condition: #result, key: ::core::option::Option::#key, element_fields: #fields } })
     }
 
     /// A slice of `Term`s, where `input` makes the variant for an input.

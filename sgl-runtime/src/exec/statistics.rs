@@ -54,6 +54,8 @@ pub struct Statistics {
     pub parts: f64,
     /// On how many axes the askers' boxes leave out some elements.
     pub dims: usize,
+    /// How many steps of a formula's program give one asker's box.
+    pub box_steps: f64,
     /// The share of the cost of reading and indexing the elements that this tick has to repay.
     pub build_share: f64,
 }
@@ -74,6 +76,7 @@ impl Statistics {
             stray_share: 0.0,
             parts: 1.0,
             dims: 0,
+            box_steps: 0.0,
             build_share: 1.0,
         }
     }

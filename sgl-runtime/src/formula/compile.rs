@@ -1,7 +1,7 @@
 //! Turns a graph into interval arithmetic. The way back from a condition to its inputs is the
 //! constraint solvers' HC4 revision, laid out once as straight-line code.
 
-use super::graph::{Binary, Node, NodeId, Operation, Unary};
+use super::graph::{Binary, Node, NodeId, Operation, Triangle, Unary};
 use super::program::{Instruction, Register, Step};
 use super::{Arithmetic, Graph, Interval, Program};
 
@@ -350,7 +350,9 @@ impl<'a> Compiler<'a> {
                 self.confine_extreme(op, [a, b], target, ends)
             }
             Operation::Binary(op, a, b) => {
-                self.confine_binary(op, [a, b], node.arithmetic, target, ends)
+                let by_terms = self.confine_binary(op, [a, b], node.arithmetic, target, ends);
+                let by_triangle = self.confine_triangle(id, target);
+                self.both(by_terms, by_triangle)
             }
             Operation::Select(test, yes, no) => self.branches(
                 test,
@@ -432,6 +434,31 @@ impl<'a> Compiler<'a> {
             })
         });
         self.both(first, second)
+    }
+
+    /// By the triangle inequality, each term of `|a| + |b| + |a ± b|` is at most half of it. That is
+    /// the usual distance on a hex grid, and term by term its box would be twice as wide.
+    fn confine_triangle(&mut self, sum: NodeId, target: Register) -> Limits {
+        let (mut limits, arithmetic) = (self.no_limits(), self.graph.arithmetic(sum));
+        let Some(Triangle { legs, steps }) = self.graph.triangle(sum) else {
+            return limits;
+        };
+        let widened = self.emit_in(arithmetic, Step::Widen, &[target]);
+        let two = self.emit(Step::Constant(Interval::of(2.0)), &[]);
+        let most = self.emit_in(arithmetic, Step::TargetOver, &[widened, two]);
+        let mut half = self.emit(Step::HighEnd, &[most, two]);
+        for step in steps
+            .into_iter()
+            .filter(|&it| may_wrap(self.graph.nodes[it]))
+        {
+            let [exact, _] = self.forward(step);
+            half = self.emit(Step::BeforeWrapping(arithmetic.range()), &[half, exact]);
+        }
+        for leg in legs {
+            let own = self.confine(leg, half, Ends::High);
+            limits = self.both(limits, own);
+        }
+        limits
     }
 
     /// The least of two is one of them, and both are at least that.

@@ -15,6 +15,7 @@ mod interval;
 mod lower;
 mod method;
 mod program;
+mod shorten;
 mod term;
 mod vectors;
 

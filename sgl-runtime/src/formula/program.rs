@@ -88,6 +88,10 @@ impl Program {
     pub fn results(&self) -> usize {
         self.results.len()
     }
+
+    pub fn steps(&self) -> usize {
+        self.instructions.len()
+    }
 }
 
 /// One interval for each lane.
@@ -151,12 +155,23 @@ impl<const WIDTH: usize> Machine<'_, WIDTH> {
         self.program.results[number].map_or(Interval::ANY, |at| self.registers[at].get(lane))
     }
 
+    pub fn registers(&self, lane: usize) -> Vec<Interval> {
+        let used = &self.registers[..self.program.inputs + self.program.steps()];
+        used.iter().map(|it| it.get(lane)).collect()
+    }
+
     #[inline(always)]
     fn execute(&mut self) {
         for (at, instruction) in (self.program.inputs..).zip(&self.program.instructions) {
             let (earlier, rest) = self.registers.split_at_mut(at);
             let [a, b, c] = instruction.operands;
-            rest[0] = apply(instruction, &earlier[a], &earlier[b], &earlier[c]);
+            apply(
+                instruction,
+                &earlier[a],
+                &earlier[b],
+                &earlier[c],
+                &mut rest[0],
+            );
         }
     }
 }
@@ -199,8 +214,9 @@ fn apply<const WIDTH: usize>(
     first: &Lanes<WIDTH>,
     second: &Lanes<WIDTH>,
     third: &Lanes<WIDTH>,
-) -> Lanes<WIDTH> {
-    let (by, mut result) = (instruction.rounding, Lanes::ZERO);
+    result: &mut Lanes<WIDTH>,
+) {
+    let by = instruction.rounding;
     // The choice is outside the loop over the lanes, which leaves that loop to the vectoriser.
     macro_rules! steps {
         (|$a:ident, $b:ident, $c:ident| $($step:pat => $value:expr,)*) => {
@@ -265,5 +281,4 @@ fn apply<const WIDTH: usize>(
         Step::Meet => a.meet(b),
         Step::Hull => a.hull(b),
     }
-    result
 }

@@ -1,6 +1,7 @@
 //! A loop's conditions as the macro writes them down. It knows no types, so these are only spellings.
 
 use super::Type;
+use crate::storage::FieldSet;
 
 /// The position of a term in its list. A term only refers to earlier ones.
 pub type TermId = usize;
@@ -11,6 +12,8 @@ pub struct Formula {
     pub condition: TermId,
     /// The key of a nearest search, or its first part.
     pub key: Option<TermId>,
+    /// The fields that the element's inputs and the loop's shapes read, if they read nothing else.
+    pub element_fields: FieldSet,
 }
 
 pub enum Term {

@@ -7,7 +7,8 @@ use std::any::TypeId;
 use std::sync::Arc;
 
 use super::{Elements, Index, IndexUse, Keys, Points, Resources};
-use crate::shape::Period;
+use crate::formula::Interval;
+use crate::shape::{DIMS, Period};
 use crate::storage::{Cache, FieldSet, NamedColumns};
 
 /// The most indexes that are kept over the same points, for boxes of different sizes.
@@ -31,6 +32,8 @@ pub enum SourceName {
     Fields(&'static str),
     /// The address of one loop's site.
     Site(usize),
+    /// The same, and the inputs of its formula that serve as coordinates.
+    Formula(usize, [Option<usize>; DIMS]),
 }
 
 /// A loop's elements, as coordinates and keys.
@@ -38,6 +41,8 @@ pub enum SourceName {
 pub struct Reading {
     pub points: Arc<Points>,
     pub keys: Arc<Keys>,
+    /// See [`Elements::ranges`].
+    pub ranges: Vec<Interval>,
 }
 
 #[derive(Clone)]
@@ -83,17 +88,23 @@ impl Source<'_> {
     }
 
     /// Columns that may have been written are compared, which is much quicker than indexing them.
-    fn still_gives(
+    fn renewed(
         &self,
         kept: &KeptReading,
         version: Option<u64>,
         resources: Resources<'_>,
-    ) -> bool {
-        let Reading { points, keys } = &kept.reading;
-        (version.is_some() && version == kept.version)
-            || (keys.is_none()
-                && points.entries.len() == self.rows
-                && points.still_describe(self.elements, resources))
+    ) -> Option<Reading> {
+        if version.is_some() && version == kept.version {
+            return Some(kept.reading.clone());
+        }
+        let Reading { points, keys, .. } = &kept.reading;
+        let is_same = keys.is_none()
+            && points.entries.len() == self.rows
+            && points.still_describe(self.elements, resources);
+        is_same.then(|| Reading {
+            ranges: self.elements.ranges(),
+            ..kept.reading.clone()
+        })
     }
 }
 
@@ -114,9 +125,10 @@ pub(super) fn reading(
         let mut readings = kept.readings.iter();
         readings.find(|it| source.is_named_by(it)).cloned()
     });
-    let reading = match earlier {
-        Some(kept) if source.still_gives(&kept, version, resources) => kept.reading,
-        earlier => {
+    let renewed = (earlier.as_ref()).and_then(|kept| source.renewed(kept, version, resources));
+    let reading = match renewed {
+        Some(reading) => reading,
+        None => {
             // First, so that the new points can have the memory of the old.
             let outdated = earlier.map(|it| Arc::as_ptr(&it.reading.points));
             cache.with(|kept: &mut Kept, now| {
@@ -156,8 +168,8 @@ fn with_shared_points(new: Reading, cache: &Cache, resources: Resources<'_>) -> 
     });
     let equal = (others.into_iter()).find(|other| other.is_same(&new.points, resources.threads));
     Reading {
-        points: equal.unwrap_or(new.points),
-        keys: new.keys,
+        points: equal.unwrap_or_else(|| Arc::clone(&new.points)),
+        ..new
     }
 }
 

@@ -27,7 +27,7 @@ pub(crate) use aggregate::Exclusions;
 pub(crate) use kept::{Reading, Source, SourceName};
 pub(crate) use keys::{Keys, Selection};
 pub(crate) use outward::Outward;
-pub(crate) use points::{Comparison, Elements, Entry, Points};
+pub(crate) use points::{Comparison, Elements, Entry, Points, Summary};
 pub(crate) use quantiser::Quantiser;
 pub(crate) use ranks::Ranks;
 pub(crate) use shared::Indexes;

@@ -5,6 +5,7 @@ use std::sync::atomic::{AtomicBool, Ordering};
 use std::sync::{Mutex, PoisonError};
 
 use super::{Resources, SKIPPED, Sorted};
+use crate::formula::Interval;
 use crate::shape::{Bounds, DIMS, Element, Period, Position};
 use crate::support::buffer::{Buffer, Filler};
 use crate::support::hint::seldom;
@@ -23,7 +24,7 @@ pub struct Entry {
 }
 
 impl Entry {
-    const SKIPPED: Self = Self {
+    pub const SKIPPED: Self = Self {
         position: [0.0; DIMS],
         reach: 0.0,
         part: SKIPPED,
@@ -98,7 +99,7 @@ impl Summary {
         has_reach: false,
     };
 
-    fn of(entries: &[Entry]) -> Self {
+    pub fn of(entries: &[Entry]) -> Self {
         let mut summary = Self::EMPTY;
         entries.iter().for_each(|entry| summary.note(entry));
         summary
@@ -140,6 +141,10 @@ pub trait Elements: Sync {
     fn hash(&self, row: u32, of: Comparison) -> Option<u64>;
     /// Fills `entries` with the rows from `first` on.
     fn describe(&self, first: usize, entries: Filler<'_, Entry>) -> Summary;
+    /// The ranges of what else a formula reads, among the elements described so far.
+    fn ranges(&self) -> Vec<Interval> {
+        Vec::new()
+    }
 }
 
 impl<F: Fn(u32) -> Option<Element> + Sync> Elements for F {

@@ -7,7 +7,7 @@ use super::{
     Index, IndexUse, Points, Reading, Resources, Sieve, Source, SourceName, Structure, kept,
 };
 use crate::shape::Period;
-use crate::storage::{Cache, FieldSet};
+use crate::storage::{Cache, FieldSet, NamedColumns};
 
 /// What has been read and built so far in this tick.
 pub(crate) struct Indexes {
@@ -26,16 +26,14 @@ impl Indexes {
         }
     }
 
-    /// Whether an index over `source` can be expected to serve the next tick too. A plan may rest
+    /// Whether an index over `fields` can be expected to serve the next tick too. A plan may rest
     /// on this, as it follows from the steps and not from what has been kept.
-    pub fn is_still(&self, source: &Source<'_>) -> bool {
-        let is_written = |&(entity, fields): &(TypeId, FieldSet)| {
-            source.columns.covers(entity) && fields.may_overlap(source.fields)
+    pub fn is_still(&self, columns: &dyn NamedColumns, fields: FieldSet) -> bool {
+        let is_written = |&(entity, written): &(TypeId, FieldSet)| {
+            columns.covers(entity) && written.may_overlap(fields)
         };
-        matches!(
-            (source.fields, source.columns.cache()),
-            (FieldSet::Only(_), Some(_))
-        ) && !self.writes.iter().any(is_written)
+        matches!((fields, columns.cache()), (FieldSet::Only(_), Some(_)))
+            && !self.writes.iter().any(is_written)
     }
 
     /// What `read` gives, unless that is known from an earlier loop or tick.

@@ -21,7 +21,7 @@ pub fn measure(
 ) -> Option<BuildSide> {
     let (probe, shapes, source) = (join.probe?, join.query.shapes?, source_of(join)?);
     let read = || read(&source, shapes, &probe, resources);
-    let Reading { points, keys } = indexes.reading(&source, resources, read);
+    let Reading { points, keys, .. } = indexes.reading(&source, resources, read);
     Some(describe(points, keys, probe, samples, stats))
 }
 
@@ -70,7 +70,7 @@ pub fn source_of<'a>(join: &Join<'a>) -> Option<Source<'a>> {
     })
 }
 
-fn read(
+pub fn read(
     source: &Source<'_>,
     shapes: Shapes<'_>,
     probe: &Probe,
@@ -81,11 +81,12 @@ fn read(
     Reading {
         points: Arc::new(points),
         keys: Arc::new(keys),
+        ranges: source.elements.ranges(),
     }
 }
 
 /// Splits `points` into parts by the loop's keys.
-pub fn classify(
+fn classify(
     points: &mut Points,
     shapes: Shapes<'_>,
     probe: &Probe,

@@ -2,7 +2,7 @@
 
 use super::choose::{Audience, Choice, Options, choose, choose_unmeasured};
 use super::enclose::enclose;
-use super::measure::{measure, source_of};
+use super::measure::measure;
 use super::plans::Description;
 use super::{LoopPlan, Sample, no_lanes};
 use crate::exec::{
@@ -87,9 +87,13 @@ fn decide(
         side,
         enclosure,
     };
-    let fresh = Statistics::unmeasured(request.runs, query.elements, query.site.conditions.filters);
-    let mut stats = fresh;
-    if source_of(join).is_some_and(|source| request.indexes.is_still(&source)) {
+    let mut stats =
+        Statistics::unmeasured(request.runs, query.elements, query.site.conditions.filters);
+    let fields = match query.formula.filter(|_| join.geometry != Geometry::Shapes) {
+        Some(formula) => formula.terms.element_fields,
+        None => query.site.conditions.inputs,
+    };
+    if join.probe.is_some() && request.indexes.is_still(query.element_columns, fields) {
         stats.expect_reuse();
     }
     let options = Options::new(join, kernel, audience, forced);
@@ -101,8 +105,8 @@ fn decide(
         let side = measure(join, &sample.probes, request.indexes, resources, &mut stats);
         return Some(decision(options, choose(options, &stats), side, None));
     }
-    stats = fresh;
-    let Some(enclosed) = enclose(join, sample, forced, resources, &mut stats) else {
+    let Some(enclosed) = enclose(join, sample, forced, request.indexes, resources, &mut stats)
+    else {
         let geometry = Geometry::Shapes;
         return decide(audience, &Join { geometry, ..*join }, kernel, request);
     };

@@ -170,7 +170,10 @@ impl<'a> Indexing<'a> {
         if let Some(formula) = &self.formula {
             let [of_element, of_asker, inputs] =
                 ["__sgl_element_inputs", "__sgl_asker_inputs", names::INPUTS].map(local);
-            let (terms, body) = (formula.for_loop(), self.asker_inputs(&mut AsWritten));
+            let (terms, body) = (
+                formula.for_loop(self.inputs()),
+                self.asker_inputs(&mut AsWritten),
+            );
             code.extend(quote! {
                 let #of_asker = |#inputs: &mut #runtime::Inputs<'_>| { #body };
                 #search.formula(#terms, &#of_element, &#of_asker);

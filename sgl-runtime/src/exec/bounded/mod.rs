@@ -7,25 +7,29 @@ use std::sync::Arc;
 pub use nearest::BoundedNearest;
 
 use super::build_side::IndexedSide;
-use super::lanes::{Batch, LANES, LaneProbe, ProbePart, Work, index_askers};
+use super::lanes::{Batch, Encloses, LANES, LaneProbe, ProbePart, Work, index_askers};
 use super::prune::Prune;
 use super::{
     Build, BuildSide, Executor, Geometry, Join, Mode, Operator, Statistics, Strategy, Visitor,
 };
 use crate::formula::{Goal, Graph, Interval, Machine, Party, Program};
-use crate::index::{Found, IndexUse, Keys, Points, Selection, push_run};
+use crate::index::{Found, IndexUse, Points, Selection, push_run};
 use crate::query::Query;
 use crate::shape::{Bounds, Position, Region, per_axis};
 
-/// Working out one asker's box, by itself and in lanes.
-const BOX: f64 = 100.0;
-const BOX_IN_LANES: f64 = 15.0;
+/// Working out one asker's box, and each step of the program that does so.
+const BOX: f64 = 40.0;
+const BOX_STEP: f64 = 8.0;
+/// How much of that it costs in lanes.
+const SHARE_IN_LANES: f64 = 0.15;
 
 /// How a formula places a loop's elements.
 pub struct Enclosure {
     pub graph: Arc<Graph>,
     /// The inputs that are the element's coordinates.
     pub axes: Vec<usize>,
+    /// Gives the range of each in which an element may meet the condition.
+    pub limits: Program,
     /// The ranges of the inputs among the elements in [`BuildSide::points`].
     pub ranges: Vec<Interval>,
     /// The elements that are found from much farther away than those.
@@ -42,6 +46,10 @@ pub struct Band {
     pub ranges: Vec<Interval>,
     /// The usual size of that box.
     pub extent: Position,
+}
+
+fn boxes_cost(stats: &Statistics) -> f64 {
+    stats.runs * (BOX + stats.box_steps * BOX_STEP)
 }
 
 pub struct Bounded;
@@ -64,12 +72,12 @@ impl Operator for Bounded {
     }
 
     fn cost(&self, stats: &Statistics, mode: Mode) -> f64 {
-        let each = if mode == Mode::Lanes {
-            BOX_IN_LANES
+        let share = if mode == Mode::Lanes {
+            SHARE_IN_LANES
         } else {
-            BOX
+            1.0
         };
-        Prune.cost(stats, mode) + stats.runs * each
+        Prune.cost(stats, mode) + boxes_cost(stats) * share
     }
 
     fn build(&self, join: &Join<'_>, build: &mut Build<'_>) -> Box<dyn Executor> {
@@ -155,10 +163,18 @@ impl Bands {
             IndexedBand { side, ranges }
         };
         let all = [first].into_iter().chain(far_bands).map(index).collect();
-        let Enclosure { graph, axes, .. } = enclosure;
+        let Enclosure {
+            graph,
+            axes,
+            limits,
+            ..
+        } = enclosure;
         Self {
             all,
-            limits: graph.limits(goal, &axes),
+            limits: match goal {
+                Goal::MeetCondition => limits,
+                _ => graph.limits(goal, &axes),
+            },
             element_inputs: graph.inputs_of(Party::Element),
             asker_inputs: graph.inputs_of(Party::Asker),
             graph,
@@ -196,32 +212,52 @@ impl Bands {
             search(&set_asker, selection)
         })
     }
+}
 
-    /// Gives `take` the position in `askers` and the box of each of them, for one band.
-    #[inline(always)]
-    fn boxes(
-        &self,
-        band: &IndexedBand,
-        batch: &Batch<'_>,
-        askers: &[u32],
-        mut take: impl FnMut(usize, Bounds),
-    ) {
-        let mut slots = self.graph.slots(Party::Asker);
-        self.limits.with_lanes(|machine| {
-            self.set_ranges(machine, &band.ranges);
-            for (chunk, rows) in askers.chunks(LANES).enumerate() {
+/// Where the askers of a batch have to look in one band.
+struct Boxes<'a> {
+    bands: &'a Bands,
+    band: usize,
+    batch: &'a Batch<'a>,
+}
+
+impl Encloses for Boxes<'_> {
+    fn each(&self, askers: &[u32], probes: &mut [LaneProbe]) {
+        let Self { bands, band, batch } = *self;
+        let mut slots = bands.graph.slots(Party::Asker);
+        bands.limits.with_lanes(|machine| {
+            bands.set_ranges(machine, &bands.all[band].ranges);
+            for (rows, probes) in askers.chunks(LANES).zip(probes.chunks_mut(LANES)) {
                 for (lane, &row) in rows.iter().enumerate() {
                     batch.read_inputs(row, &mut slots);
-                    for &input in &self.asker_inputs {
-                        machine.set(input, lane, Interval::of(self.graph.value(input, &slots)));
+                    for &input in &bands.asker_inputs {
+                        machine.set(input, lane, Interval::of(bands.graph.value(input, &slots)));
                     }
                 }
                 machine.run();
-                for lane in 0..rows.len() {
-                    take(chunk * LANES + lane, box_in(machine, self.axes.len(), lane));
+                for (lane, probe) in probes.iter_mut().enumerate().take(rows.len()) {
+                    probe.bounds = box_in(machine, bands.axes.len(), lane);
                 }
             }
         });
+    }
+
+    fn all(&self, askers: &[u32]) -> Bounds {
+        let Self { bands, band, batch } = *self;
+        let mut slots = bands.graph.slots(Party::Asker);
+        bands.limits.with_one_lane(|machine| {
+            bands.set_ranges(machine, &bands.all[band].ranges);
+            (bands.asker_inputs.iter()).for_each(|&input| machine.fill(input, Interval::EMPTY));
+            for &row in askers {
+                batch.read_inputs(row, &mut slots);
+                for &input in &bands.asker_inputs {
+                    let value = Interval::of(bands.graph.value(input, &slots));
+                    machine.fill(input, machine.get(input, 0).hull(value));
+                }
+            }
+            machine.run();
+            box_in(machine, bands.axes.len(), 0)
+        })
     }
 }
 
@@ -232,14 +268,9 @@ struct BoundedExecutor {
 }
 
 impl BoundedExecutor {
-    /// Lends `batch` with the boxes of the first band in place of those of its shapes.
-    fn enclosing<T>(&self, batch: &Batch<'_>, work: impl FnOnce(&Batch<'_>) -> T) -> T {
-        let probe = |rows: &[u32], keys: &Keys, part: ProbePart, probes: &mut [LaneProbe]| {
-            (batch.prober(keys).probe)(rows, keys, part, probes);
-            let take = |at: usize, bounds| probes[at].bounds = bounds;
-            self.bands.boxes(&self.bands.all[0], batch, rows, take);
-        };
-        work(&batch.probing_by(&probe))
+    fn boxes<'a>(&'a self, band: usize, batch: &'a Batch<'a>) -> Boxes<'a> {
+        let bands = &self.bands;
+        Boxes { bands, band, batch }
     }
 }
 
@@ -280,16 +311,16 @@ impl Executor for BoundedExecutor {
     }
 
     fn run_batch(&self, batch: &Batch<'_>) -> Work {
-        let (main, far_bands) = (&self.bands.all[0].side, &self.bands.all[1..]);
-        self.enclosing(batch, |batch| {
-            batch.in_tiles(main, ProbePart::Bounds, |tile, found| {
+        let (main, boxes) = (&self.bands.all[0].side, self.boxes(0, batch));
+        batch
+            .enclosed_by(&boxes)
+            .in_tiles(main, ProbePart::Bounds, |tile, found| {
                 let selection = main.keys.selection_of(tile.class);
                 main.index.runs_in(&tile.bounds, selection.parts(), found);
                 let mut first = main.index.rows().len() as u32;
-                for band in far_bands {
-                    let (index, mut around) = (&band.side.index, Bounds::EMPTY);
-                    let take = |_, bounds| around = around.union(&bounds);
-                    self.bands.boxes(band, batch, tile.rows, take);
+                for (number, band) in self.bands.all.iter().enumerate().skip(1) {
+                    let (index, around) =
+                        (&band.side.index, self.boxes(number, batch).all(tile.rows));
                     found.visited += Found::with_spare(|more| {
                         index.runs_in(&around, selection.parts(), more);
                         for run in &more.runs {
@@ -300,13 +331,12 @@ impl Executor for BoundedExecutor {
                 }
                 batch.run_found(tile, found, None)
             })
-        })
     }
 
     fn transposed(&self, batch: &Batch<'_>) -> Option<Box<dyn Executor>> {
         let [only] = &self.bands.all[..] else {
             return None;
         };
-        self.enclosing(batch, |batch| index_askers(&only.side, batch))
+        index_askers(&only.side, &batch.enclosed_by(&self.boxes(0, batch)))
     }
 }

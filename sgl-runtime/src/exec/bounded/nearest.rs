@@ -1,7 +1,7 @@
 //! A nearest search by any key. The formula gives a box around the elements that could beat the best
 //! key so far, and that box shrinks as the search goes on.
 
-use super::{BOX, Bands, box_in};
+use super::{Bands, box_in, boxes_cost};
 use crate::exec::lanes::{Batch, Work};
 use crate::exec::nearest::Nearest;
 use crate::exec::{Build, Executor, Geometry, Join, Mode, Operator, Statistics, Strategy, Visitor};
@@ -31,7 +31,7 @@ impl Operator for BoundedNearest {
     }
 
     fn cost(&self, stats: &Statistics, mode: Mode) -> f64 {
-        Nearest.cost(stats, mode) + stats.runs * 4.0 * BOX
+        Nearest.cost(stats, mode) + 4.0 * boxes_cost(stats)
     }
 
     fn build(&self, join: &Join<'_>, build: &mut Build<'_>) -> Box<dyn Executor> {

@@ -73,6 +73,7 @@ pub(super) fn with_batch<Locals: Sync, T>(
         resources: input.resources,
         strides: &input.strides,
         probe: &|rows, keys, part, probes| program.probe(rows, locals, keys, part, probes),
+        boxes: None,
         inputs: &|row, inputs| program.inputs(row, locals, inputs),
         run: &|_| 0,
         sweep: &|_| Work::default(),

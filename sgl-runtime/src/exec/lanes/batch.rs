@@ -3,7 +3,7 @@
 use std::sync::atomic::{AtomicU64, Ordering};
 
 use super::LANES;
-use super::probes::{ProbeFn, ProbePart, Prober};
+use super::probes::{Encloses, ProbeFn, ProbePart, Prober};
 use super::tiling::{Tile, Tiler};
 use crate::exec::build_side::IndexedSide;
 use crate::exec::sweep::RankSpace;
@@ -76,6 +76,7 @@ pub struct Batch<'a> {
     pub resources: Resources<'a>,
     pub(super) strides: &'a Strides,
     pub(super) probe: &'a ProbeFn<'a>,
+    pub(super) boxes: Option<&'a dyn Encloses>,
     pub(super) inputs: &'a (dyn Fn(u32, &mut Inputs<'_>) + Sync),
     pub(super) run: &'a (dyn Fn(Job<'_>) -> u64 + Sync),
     pub(super) sweep: &'a (dyn Fn(&RankSpace<'_>) -> Work + Sync),
@@ -115,6 +116,14 @@ impl<'a> Batch<'a> {
         Self { probe, ..*self }
     }
 
+    /// The same askers and kernel, with other boxes.
+    pub fn enclosed_by(&self, boxes: &'a dyn Encloses) -> Self {
+        Self {
+            boxes: Some(boxes),
+            ..*self
+        }
+    }
+
     /// Puts one asker's inputs of the loop's formula.
     #[inline]
     pub fn read_inputs(&self, row: u32, inputs: &mut Inputs<'_>) {
@@ -125,6 +134,7 @@ impl<'a> Batch<'a> {
         Prober {
             askers: self.askers,
             probe: self.probe,
+            boxes: self.boxes,
             strides: self.strides,
             keys,
         }

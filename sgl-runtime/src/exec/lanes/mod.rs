@@ -22,7 +22,7 @@ pub(super) use batch::{Job, Rounds, Thresholds};
 pub use kernel::{Kernel, Lanes, threshold};
 pub(crate) use locals::SavedLocals;
 pub(crate) use matches::MOST_MATCHES;
-pub(super) use probes::{LaneProbe, ProbePart, Prober};
+pub(super) use probes::{Encloses, LaneProbe, ProbePart, Prober};
 pub use purpose::{
     Accumulating, Answers, Delivery, EffectList, KernelKind, OnlyTests, Outputting, Task,
 };

@@ -52,7 +52,7 @@ impl Axes {
                 trial.for_askers(&limits, &ranges, good_keys.as_deref(), |machine, lane| {
                     Vec::from_iter((0..inputs.len()).map(|at| machine.result(at, lane)))
                 });
-            Self::among(candidates(&inputs, &whole, found))
+            Self::among(candidates(&inputs, &whole, found), trial)
         };
         let mut best = attempt(TRIMS[0]);
         for trim in &TRIMS[1..] {
@@ -67,8 +67,18 @@ impl Axes {
         best
     }
 
-    fn among(mut candidates: Vec<Candidate>) -> Self {
-        candidates.sort_by(|a, b| a.share.total_cmp(&b.share));
+    fn among(mut all: Vec<Candidate>, trial: &Trial<'_>) -> Self {
+        all.sort_by(|a, b| a.share.total_cmp(&b.share));
+        // One coordinate may be read in two ways, which the macro cannot tell are the same.
+        let mut candidates: Vec<Candidate> = Vec::new();
+        for new in all {
+            let repeats = |old: &Candidate| {
+                (trial.elements.iter()).all(|it| it[old.input].to_bits() == it[new.input].to_bits())
+            };
+            if !candidates.iter().any(repeats) {
+                candidates.push(new);
+            }
+        }
         let narrow = candidates.partition_point(|it| it.share < WIDEST_SHARE);
         let usable = candidates.partition_point(|it| it.share < WIDEST_LONE_SHARE);
         candidates.truncate(narrow.max(usable.min(1)).min(DIMS));

@@ -1,15 +1,14 @@
-//! Reads the elements of a loop with a formula, and sorts them into bands by how far away they can
-//! be found from. One boss that everyone sees must not widen everyone's box for the rest.
+//! Sorts the elements of a loop with a formula into bands, by how far away they can be found from.
+//! One boss that everyone sees must not widen everyone's box for the rest.
 
 use std::ops::Range;
 use std::sync::{Arc, Mutex, PoisonError};
 
 use super::{Trial, Values, median};
-use crate::exec::{Band, Join, LANES, box_in, root};
-use crate::formula::{Goal, Inputs, Interval, Party, Program};
-use crate::index::{Comparison, Entry, Keys, Points, Resources};
-use crate::planner::measure::classify;
-use crate::shape::{Bounds, Position, Probe, Shape, per_axis};
+use crate::exec::{Band, LANES, box_in, root};
+use crate::formula::{Goal, Interval, Party, Program};
+use crate::index::{Entry, Keys, Points, Reading, Resources};
+use crate::shape::{Bounds, Position, per_axis};
 use crate::support::buffer::Buffer;
 
 /// The greatest volume of a box in each band but the last, as a multiple of the usual one.
@@ -20,7 +19,7 @@ const NO_BAND: u8 = u8::MAX;
 /// Every asker tests a band of at most this many, which is quicker than an index.
 const FEW: usize = 24;
 
-pub struct Read {
+pub struct Banded {
     pub points: Arc<Points>,
     pub keys: Arc<Keys>,
     pub ranges: Vec<Interval>,
@@ -51,7 +50,7 @@ impl Census {
     }
 }
 
-struct Reader<'a> {
+struct Sorter<'a> {
     trial: &'a Trial<'a>,
     axes: &'a [usize],
     limits: Program,
@@ -90,36 +89,40 @@ impl Gauge {
     }
 }
 
-pub(super) fn read(
+pub(super) fn sort(
     trial: &Trial<'_>,
     axes: &[usize],
-    join: &Join<'_>,
-    probe: &Probe,
+    reading: Reading,
     resources: Resources<'_>,
-) -> Read {
-    let reader = Reader {
+) -> Banded {
+    let sorter = Sorter {
         trial,
         axes,
         limits: trial.graph.limits(Goal::MeetCondition, axes),
         resources,
     };
-    let (mut points, ranges) = reader.points(join, probe);
-    let keys =
-        (join.query.shapes).map_or(Keys::NONE, |it| classify(&mut points, it, probe, resources));
+    let Reading {
+        points,
+        keys,
+        mut ranges,
+    } = reading;
+    for (axis, &input) in axes.iter().enumerate() {
+        ranges[input] = Interval::new(points.bounds.low[axis], points.bounds.high[axis]);
+    }
     let mut usual_ranges = trial.ranges(0.5);
     axes.iter()
         .for_each(|&axis| usual_ranges[axis] = ranges[axis]);
 
     let gauge = Gauge::new(&points, axes.len());
-    let usual_boxes = trial.boxes(&reader.limits, &usual_ranges, None);
+    let usual_boxes = trial.boxes(&sorter.limits, &usual_ranges, None);
     let usual = gauge.usual_volume(&usual_boxes);
     let is_even =
-        gauge.usual_volume(&trial.boxes(&reader.limits, &ranges, None)) <= usual * VOLUMES[0];
+        gauge.usual_volume(&trial.boxes(&sorter.limits, &ranges, None)) <= usual * VOLUMES[0];
     let is_usual = |(_, bounds): &(&Values, &Bounds)| gauge.volume(bounds) == usual;
     let asker = trial.askers.iter().zip(&usual_boxes).find(is_usual);
-    let mut read = Read {
-        points: Arc::new(points),
-        keys: Arc::new(keys),
+    let mut read = Banded {
+        points,
+        keys,
         ranges,
         usual_ranges,
         far_bands: Vec::new(),
@@ -133,72 +136,17 @@ pub(super) fn read(
                 .filter(|&&most| volume > usual * most)
                 .count() as u8
         };
-        let (bands, censuses) = reader.sort(&read, asker, band_of);
-        reader.split(&mut read, &bands, censuses, &gauge);
+        let (bands, censuses) = sorter.sort(&read, asker, band_of);
+        sorter.split(&mut read, &bands, censuses, &gauge);
     }
     read
 }
 
-impl Reader<'_> {
-    /// `None` if no index can place it.
-    #[inline(always)]
-    fn position(&self, slots: &Inputs<'_>) -> Option<Position> {
-        let graph = self.trial.graph;
-        let (mut position, mut is_indexable) = ([0.0; 3], true);
-        for (coordinate, &input) in position.iter_mut().zip(self.axes) {
-            *coordinate = graph.value(input, slots);
-            is_indexable &= coordinate.abs() < graph.inputs[input].arithmetic.largest_coordinate();
-        }
-        is_indexable.then_some(position)
-    }
-
-    /// All elements as one band.
-    fn points(&self, join: &Join<'_>, probe: &Probe) -> (Points, Vec<Interval>) {
-        let (Trial { graph, .. }, rows) = (self.trial, join.query.elements);
-        let has_keys = probe.has(Shape::Key) || probe.has(Shape::Label);
-        let keyed = join.query.shapes.filter(|_| has_keys).map(|it| it.elements);
-        let mut others = self.trial.element_inputs.clone();
-        others.retain(|input| !self.axes.contains(input));
-        let (all, element) = (Mutex::new(Census::new(self.trial)), self.trial.put_element);
-        let empty = Census::new(self.trial);
-        let place = |rows: Range<usize>, entries: &mut [Entry]| {
-            let (mut census, mut slots) = (empty.clone(), graph.slots(Party::Element));
-            for (row, entry) in rows.zip(entries) {
-                if !element(row as u32, &mut slots) {
-                    continue;
-                }
-                // An element that its shapes cannot place has no key either.
-                let has_key = |_: &Position| {
-                    keyed.is_none_or(|it| it.hash(row as u32, Comparison::Key).is_some())
-                };
-                *entry = self
-                    .position(&slots)
-                    .filter(has_key)
-                    .map_or(Entry::UNINDEXED, Entry::at);
-                for &input in others.iter().filter(|_| entry.is_indexable()) {
-                    let range = &mut census.ranges[input];
-                    *range = range.with(graph.value(input, &slots));
-                }
-            }
-            all.lock()
-                .unwrap_or_else(PoisonError::into_inner)
-                .add(&census);
-        };
-        let points = Points::of_askers(rows, 1, place, self.resources);
-        let mut ranges = all
-            .into_inner()
-            .unwrap_or_else(PoisonError::into_inner)
-            .ranges;
-        for (axis, &input) in self.axes.iter().enumerate() {
-            ranges[input] = Interval::new(points.bounds.low[axis], points.bounds.high[axis]);
-        }
-        (points, ranges)
-    }
-
+impl Sorter<'_> {
     /// Each row's band, by the box in which `asker` would look for an element like it.
     fn sort(
         &self,
-        read: &Read,
+        read: &Banded,
         asker: &Values,
         band_of: impl Fn(&Bounds) -> u8 + Sync,
     ) -> (Buffer<u8>, Vec<Census>) {
@@ -274,7 +222,7 @@ impl Reader<'_> {
     }
 
     /// Leaves the first band in `read.points`, and makes the others its far bands.
-    fn split(&self, read: &mut Read, bands: &[u8], mut censuses: Vec<Census>, gauge: &Gauge) {
+    fn split(&self, read: &mut Banded, bands: &[u8], mut censuses: Vec<Census>, gauge: &Gauge) {
         let (all, counts) = (
             Arc::clone(&read.points),
             Vec::from_iter(censuses.iter().map(|it| it.count)),

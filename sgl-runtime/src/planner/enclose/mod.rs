@@ -2,6 +2,7 @@
 
 mod axes;
 mod bands;
+mod elements;
 
 use std::sync::Arc;
 
@@ -10,13 +11,17 @@ use super::Sample;
 use super::measure::describe;
 use crate::exec::{BuildSide, Enclosure, Geometry, Join, LANES, Statistics, Strategy, box_in};
 use crate::formula::{Goal, Graph, Inputs, Interval, Machine, Party, Program};
-use crate::index::Resources;
+use crate::index::{Indexes, Resources};
 use crate::query::{FormulaInputs, sample};
 use crate::shape::{Bounds, Shape};
 
 const SAMPLED_ELEMENTS: usize = 64;
 /// From this many matches for each asker, precombining beats any way of visiting them.
 const MANY_MATCHES: f64 = 300.0;
+/// A box that saves each asker fewer candidates than this is not worth working out.
+const FEW_CANDIDATES: f64 = 8.0;
+/// A program with at most this many steps is not worth shortening.
+const SHORT_PROGRAM: usize = 24;
 
 /// The values of a formula's inputs for one entity, by number. The other party's are zero.
 pub type Values = Vec<f64>;
@@ -48,6 +53,7 @@ pub fn enclose(
     join: &Join<'_>,
     askers: &Sample,
     forced: Option<Strategy>,
+    indexes: &mut Indexes,
     resources: Resources<'_>,
     stats: &mut Statistics,
 ) -> Option<Enclosed> {
@@ -68,13 +74,12 @@ pub fn enclose(
     let goal = by_key.as_ref().map_or(Goal::MeetCondition, |_| Goal::Both);
     let axes = by_key.unwrap_or(by_condition);
     let probe = join.probe?.confined_to(Bounds::ALL);
-    let read = bands::read(&trial, &axes.inputs, join, &probe, resources);
+    let reading = elements::read(&trial, &axes.inputs, join, &probe, indexes, resources)?;
+    let read = bands::sort(&trial, &axes.inputs, reading, resources);
 
-    let boxes = trial.boxes(
-        &graph.limits(Goal::MeetCondition, &axes.inputs),
-        &read.ranges,
-        None,
-    );
+    let limits = trial.short_limits(&axes.inputs, &read.ranges);
+    stats.box_steps = limits.steps() as f64;
+    let boxes = trial.boxes(&limits, &read.ranges, None);
     let confined = askers.probes.iter().zip(boxes);
     let probes: Vec<_> = confined
         .map(|(it, bounds)| it.confined_to(bounds))
@@ -89,6 +94,7 @@ pub fn enclose(
             usual_ranges: read.usual_ranges,
             key_extent: axes.extent,
             axes: axes.inputs,
+            limits,
             ranges: read.ranges,
             far_bands: read.far_bands,
         },
@@ -111,11 +117,15 @@ fn is_better(
         .any(|&it| probe.has(it));
     let can_prune = has_shapes || join.query.site.conditions.filters > 0;
     let is_key_new = probe.origin.is_none() && by_key.is_some();
+    let saves_much = || {
+        let (own, of_shapes) = (
+            by_condition.share,
+            axes::share_of_shapes(join, &askers.probes, resources.pool),
+        );
+        own * 2.0 < of_shapes && (of_shapes - own) * join.query.elements as f64 > FEW_CANDIDATES
+    };
     let is_tighter = !by_condition.inputs.is_empty()
-        && (probe.has(Shape::Reach)
-            || !probe.has(Shape::Region)
-            || by_condition.share * 2.0
-                < axes::share_of_shapes(join, &askers.probes, resources.pool));
+        && (probe.has(Shape::Reach) || !probe.has(Shape::Region) || saves_much());
     let matches = by_condition.share * join.query.elements as f64;
     match forced {
         Some(Strategy::Aggregate) if join.summarise.is_some() => false,
@@ -218,6 +228,16 @@ impl<'a> Trial<'a> {
             }
         });
         results
+    }
+
+    /// A program for the boxes of the condition, less what does not help any sampled asker.
+    fn short_limits(&self, axes: &[usize], ranges: &[Interval]) -> Program {
+        let limits = self.graph.limits(Goal::MeetCondition, axes);
+        if limits.steps() <= SHORT_PROGRAM {
+            return limits;
+        }
+        let runs = self.for_askers(&limits, ranges, None, |it, lane| it.registers(lane));
+        limits.shortened(&runs, &Vec::from_iter(axes.iter().map(|&it| ranges[it])))
     }
 
     /// Each sampled asker's box, by a program of limits.

@@ -114,6 +114,43 @@ fn threads_send_and_update_without_racing() {
 }
 
 #[test]
+fn lanes_list_matches_and_send_to_elements() {
+    sgl! {
+        script tell() for Ant {
+            for a in Ant {
+                if (a.x - self.x) * (a.x - self.x) * 2.0 < 3.0 {
+                    a.heard <- self.name.clone();
+                }
+            }
+        }
+
+        script nudge() for Ant {
+            for a in Ant {
+                if (a.x - self.x).abs() < 1.5 {
+                    a.nudges <- 1;
+                }
+            }
+        }
+
+        update count() for Ant {
+            self.number = self.nudges + self.heard.len() as u32;
+        }
+    }
+    on_two_threads(|| {
+        let mut world = colony(64 * SCALE);
+        world.force_strategy(Some(Strategy::Prune));
+        let outcome = world.tick((tell(), nudge(), count()));
+        let plan = outcome.plan();
+        assert!(plan.loops().iter().all(|it| it.vectorised), "{plan}");
+        let inner = vec![6; 64 * SCALE as usize - 2];
+        assert_eq!(
+            world.columns::<Ant>().number,
+            [&[4], &inner[..], &[4]].concat()
+        );
+    });
+}
+
+#[test]
 fn every_strategy_runs_in_lanes() {
     sgl! {
         script count() for Ant {

@@ -9,7 +9,7 @@ const METHODS: &str = "abs abs_diff as_dvec2 as_dvec3 as_ivec2 as_ivec3 as_uvec2
     distance_squared div_euclid dot element_sum floor hypot length length_squared lerp \
     manhattan_distance max max_element min min_element mul_add offset perp perp_dot pow powf powi \
     recip rem_euclid round saturating_add saturating_mul saturating_sub sqrt trunc truncate \
-    unsigned_abs unwrap_or wrapping_add wrapping_sub";
+    unsigned_abs unwrap_or wrapping_abs wrapping_add wrapping_sub";
 /// Those that give a `bool`.
 const TESTS: &str = "abs_diff_eq all any";
 /// The last segments of paths.

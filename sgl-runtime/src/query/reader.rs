@@ -49,7 +49,7 @@ impl<E: Viewable> Clone for EntityRows<'_, E> {
 impl<E: Viewable> Copy for EntityRows<'_, E> {}
 
 impl<'w, E: Viewable> EntityRows<'w, E> {
-    #[inline(always)]
+    #[cfg_attr(not(debug_assertions), inline(always))]
     pub fn at(self, row: u32) -> Ref<'w, E> {
         self.0.at(row)
     }

@@ -71,7 +71,7 @@ impl<'c> Cx<'c> {
     }
 
     /// Runs `body` for the asker in `row`, unless a survey has no need to.
-    #[inline(always)]
+    #[cfg_attr(not(debug_assertions), inline(always))]
     pub(crate) fn for_asker(&mut self, row: usize, body: impl FnOnce(&mut Self)) {
         if let Sink::Surveying(survey) = &mut self.sink
             && !survey.admits(row)

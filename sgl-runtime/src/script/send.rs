@@ -123,7 +123,7 @@ pub fn send_to_self<E: Viewable, M: Sendable<Owner = E>>(
 }
 
 impl<M: Sendable> Destination<M> {
-    #[inline(always)]
+    #[cfg_attr(not(debug_assertions), inline(always))]
     pub fn send(self, value: ValueOf<M>, source: &'static Source, cx: &mut Cx<'_>)
     where
         KeyOf<M>: Unkeyed,

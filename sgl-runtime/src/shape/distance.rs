@@ -106,7 +106,7 @@ impl Distance {
     };
 
     /// Adds the difference between the element's `slot` and `center`.
-    #[inline(always)]
+    #[cfg_attr(not(debug_assertions), inline(always))]
     pub fn along(mut self, slots: &[Kind], slot: usize, center: Value, spelling: Spelling) -> Self {
         let kind = center.kind;
         let (fits, parts) = match spelling {
@@ -177,7 +177,7 @@ impl Distance {
         scale != Scale::Linear || self.number != Number::Integer
     }
 
-    #[inline(always)]
+    #[cfg_attr(not(debug_assertions), inline(always))]
     pub(super) fn metric(&self) -> Metric {
         let rounding = self.number.rounding();
         // Going round the back subtracts numbers as large as the torus.

@@ -32,7 +32,7 @@ pub struct Element {
 }
 
 impl Element {
-    #[inline(always)]
+    #[cfg_attr(not(debug_assertions), inline(always))]
     pub fn new<const N: usize>(slots: [Value; N]) -> Self {
         let mut element = Self {
             position: [0.0; DIMS],

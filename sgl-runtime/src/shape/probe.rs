@@ -214,7 +214,7 @@ impl Probe {
     }
 
     /// The distance along each axis is below the limit, or at most it.
-    #[inline(always)]
+    #[cfg_attr(not(debug_assertions), inline(always))]
     pub fn cube(&mut self, distance: Distance, side: Side, limit: Limit) {
         if !self.confirm(limit.suits(&distance)) {
             return;
@@ -256,7 +256,7 @@ impl Probe {
     }
 
     /// The distance is below the limit, or at most it.
-    #[inline(always)]
+    #[cfg_attr(not(debug_assertions), inline(always))]
     pub fn ball(&mut self, distance: Distance, scale: Scale, limit: Limit) {
         if !self.confirm(limit.suits(&distance) && distance.can_be(scale)) {
             return;

@@ -62,15 +62,21 @@ pub(crate) struct Departures(TypeMap<dyn Any + Send + Sync>);
 
 impl Departures {
     /// `ids` ascend, and are new.
-    pub fn add<E: Entity>(&mut self, mut ids: Vec<Id<E>>) {
+    pub fn add<E: Entity>(&mut self, ids: Vec<Id<E>>) {
         let all: &mut Vec<Id<E>> = self.0.get_or_insert(|| Box::new(Vec::<Id<E>>::new()));
         if all.is_empty() {
             *all = ids;
-        } else {
-            all.append(&mut ids);
-            // This sort merges the two runs in one pass.
-            all.sort();
+            return;
         }
+        // Not a sort, which would be compiled again for each entity type.
+        let mut earlier = std::mem::take(all).into_iter().peekable();
+        for id in ids {
+            while let Some(smaller) = earlier.next_if(|&it| it < id) {
+                all.push(smaller);
+            }
+            all.push(id);
+        }
+        all.extend(earlier);
     }
 
     pub fn of<E: Entity>(&self) -> &[Id<E>] {

@@ -87,6 +87,16 @@ sgl! {
         }
     }
 
+    // A formula reads the height too, and its range is kept with the points.
+    script shaded(range: f32) for Worker {
+        accum total: f32 with sum over t in Tree {
+            if self.pos.distance(t.pos) < (t.height + range) * 0.5 {
+                total <- t.height * self.pos.x;
+            }
+        }
+        world.emit(u64::from(total.to_bits()));
+    }
+
     update wander() for Worker {
         self.pos += Vec2::new(world.random(), world.random()) - 0.5;
     }
@@ -141,6 +151,7 @@ fn all_scripts(round: u32) -> impl Step + Copy {
         timber(range),
         nearest(range),
         liked(map),
+        shaded(range),
         taller_than((round / 3 % 2) as f32),
     )
 }
@@ -180,6 +191,26 @@ fn a_still_type_is_indexed_once_for_all_scripts_and_ticks() {
             (Strategy::Prune, 0)
         );
     }
+}
+
+#[test]
+fn an_arithmetic_condition_keeps_its_index_too() {
+    let mut world = forest(20_000, 20);
+    assert_eq!(indexed(&world.tick((shaded(1.0), wander()))), 20_000);
+    let outcome = world.tick((shaded(1.0), wander()));
+    assert_eq!(
+        (only_loop(&outcome).strategy, indexed(&outcome)),
+        (Strategy::Prune, 0)
+    );
+
+    world
+        .iter_mut::<Tree>()
+        .for_each(|tree| *tree.height += 3.0);
+    let fresh = world.clone().tick(shaded(1.0));
+    assert_eq!(
+        world.tick(shaded(1.0)).events::<u64>(),
+        fresh.events::<u64>()
+    );
 }
 
 #[test]

@@ -66,9 +66,9 @@ fn a_cell_looks_only_at_its_neighbours() {
             .collect();
         assert_events(&world, SCAN_PRUNE, || count(map), &counts);
 
-        // Nine cells in three rows, which an edge may cut in two.
+        // A tile is 16 cells in a row, and each of its lanes sees the 18 by 3 cells around it.
         let outcome = tick_by(&world, None, tell(map));
-        assert!(only_loop(&outcome).visited < 13 * 960, "{}", outcome.plan());
+        assert!(only_loop(&outcome).visited < 56 * 960, "{}", outcome.plan());
         assert!(only_loop(&tick_by(&world, None, count(map))).vectorised);
     }
 }

@@ -23,7 +23,7 @@ struct Spread<Pointer> {
 }
 
 impl<T: Copy> LaneArray<T> {
-    #[inline(always)]
+    #[cfg_attr(not(debug_assertions), inline(always))]
     pub fn new(value: impl Fn(usize) -> T) -> Self {
         let mut array = Self([MaybeUninit::uninit(); LANES]);
         for lane in 0..LANES {
@@ -32,7 +32,7 @@ impl<T: Copy> LaneArray<T> {
         array
     }
 
-    #[inline(always)]
+    #[cfg_attr(not(debug_assertions), inline(always))]
     pub fn get(&self, lane: usize) -> T {
         assert!(lane < LANES);
         let mut value = MaybeUninit::<Padded<T>>::uninit();
@@ -53,7 +53,7 @@ impl<T: Copy> LaneArray<T> {
         }
     }
 
-    #[inline(always)]
+    #[cfg_attr(not(debug_assertions), inline(always))]
     pub fn set(&mut self, lane: usize, value: T) {
         assert!(lane < LANES);
         let value = MaybeUninit::new(Padded(value));

@@ -61,34 +61,34 @@ pub(super) fn test_tile<Asker: Copy, Element: Copy, Constants>(
                 }
             }
         }
-        return;
-    }
-    simd::widest(
-        constants,
-        askers,
-        &mut hits,
-        #[inline(always)]
-        |constants, askers, hits, _| {
-            let (mut word, mut turn) = ([0; LANES], 0);
-            for run in runs {
-                for &candidate in &candidates[run.start as usize..run.end as usize] {
-                    prefetches.issue(turn);
-                    let bit = 1 << (turn % BITS);
-                    for (lane, word) in word.iter_mut().enumerate() {
-                        let passes = passes(&askers.get(lane), &candidate.element, constants);
-                        *word |= if passes { bit } else { 0 };
-                    }
-                    turn += 1;
-                    if turn % BITS == 0 {
-                        hits[turn / BITS - 1] = std::mem::take(&mut word);
+    } else {
+        simd::widest(
+            constants,
+            askers,
+            &mut hits,
+            #[inline(always)]
+            |constants, askers, hits, _| {
+                let (mut word, mut turn) = ([0; LANES], 0);
+                for run in runs {
+                    for &candidate in &candidates[run.start as usize..run.end as usize] {
+                        prefetches.issue(turn);
+                        let bit = 1 << (turn % BITS);
+                        for (lane, word) in word.iter_mut().enumerate() {
+                            let passes = passes(&askers.get(lane), &candidate.element, constants);
+                            *word |= if passes { bit } else { 0 };
+                        }
+                        turn += 1;
+                        if turn % BITS == 0 {
+                            hits[turn / BITS - 1] = std::mem::take(&mut word);
+                        }
                     }
                 }
-            }
-            if turn % BITS != 0 {
-                hits[turn / BITS] = word;
-            }
-        },
-    );
+                if turn % BITS != 0 {
+                    hits[turn / BITS] = word;
+                }
+            },
+        );
+    }
 }
 
 /// Where one asker's rows are.

@@ -54,7 +54,7 @@ impl LaneProbe {
     };
 
     /// Inlined after the probe, so that only what this loop's shapes need is worked out.
-    #[inline(always)]
+    #[cfg_attr(not(debug_assertions), inline(always))]
     pub fn set(
         &mut self,
         probe: &Probe,

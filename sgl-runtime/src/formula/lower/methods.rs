@@ -76,6 +76,9 @@ impl Lowering {
             ("div_euclid", [divisor]) if !is_float && (has_sign || is_scalar) => {
                 self.pairs(Binary::Quotient, this, divisor)
             }
+            ("wrapping_abs", []) if is_scalar && has_sign && !is_float => {
+                self.each(Unary::Absolute, this)
+            }
             ("wrapping_add", [other]) if !is_float => self.pairs(Binary::Add, this, other),
             ("wrapping_sub", [other]) if !is_float => self.pairs(Binary::Subtract, this, other),
             ("saturating_add", [other]) if !is_float => saturating(self, Binary::Add, other),

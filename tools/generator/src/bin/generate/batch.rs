@@ -6,7 +6,7 @@ use std::process::Command;
 use std::{env, fs, io};
 
 use crate::render;
-use crate::script::{Script, Switches};
+use crate::script::Script;
 
 const SIMD_LEVELS: [&str; 3] = ["baseline", "avx2", "avx512"];
 
@@ -31,12 +31,9 @@ impl Batch {
     }
 
     /// Builds those of `seeds` that compile, and returns the rest.
-    pub fn build(&self, seeds: &[u64], switches: Switches) -> io::Result<Vec<u64>> {
+    pub fn build(&self, seeds: &[u64]) -> io::Result<Vec<u64>> {
         for &seed in seeds {
-            fs::write(
-                self.source(seed),
-                render::module(&Script::generate(seed, switches)),
-            )?;
+            fs::write(self.source(seed), render::module(&Script::generate(seed)))?;
         }
         let (mut remaining, mut refused) = (seeds.to_vec(), Vec::new());
         while let Some(errors) = self.compile(&remaining)? {

@@ -39,7 +39,7 @@ const RULES: &[Rule] = &[
     rule("constant", &["0.5_f32", "1.0_f32", "2.0_f32", "0.1_f32", "3.0_f32"], &[]),
     rule("axis", &["x", "y"], &[]),
 
-    // What every version of the planner indexes.
+    // Shapes, which need no formula.
     rule("asker_radius", &["r", "$constant", "@.radius", "(r + @.radius)"], &[]),
     rule("ball_distance", &[
         "@.pos.distance(u.pos)", "u.pos.distance_squared(@.pos)", "(u.pos - @.pos).length()",

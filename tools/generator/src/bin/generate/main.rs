@@ -13,9 +13,9 @@ use std::process::ExitCode;
 use rayon::prelude::*;
 
 use self::batch::Batch;
-use self::script::{Switches, kind_of, kinds};
+use self::script::{kind_of, kinds};
 
-const USAGE: &str = "usage: generate [--seed N] [--count N] [--only KIND,..] [--skip KIND,..] [--block-functions] [--all-indexed]";
+const USAGE: &str = "usage: generate [--seed N] [--count N] [--only KIND,..] [--skip KIND,..]";
 /// Bounds the compiler's memory.
 const SCRIPTS_PER_BUILD: usize = 60;
 /// A batch of this many scripts, with no kind left out, must reach all of `PATHS`.
@@ -33,7 +33,6 @@ const PATHS: [&str; 7] = [
 struct Options {
     seeds: Vec<u64>,
     has_every_kind: bool,
-    switches: Switches,
 }
 
 fn main() -> ExitCode {
@@ -73,10 +72,6 @@ fn parse_options() -> Result<Options, Box<dyn Error>> {
     let skip = arguments
         .opt_value_from_fn("--skip", parse_kinds)?
         .unwrap_or_default();
-    let switches = Switches {
-        block_functions: arguments.contains("--block-functions"),
-        all_indexed: arguments.contains("--all-indexed"),
-    };
     if let Some(unknown) = arguments.finish().first() {
         return Err(format!("there is no option {unknown:?}\n{help}").into());
     }
@@ -89,7 +84,6 @@ fn parse_options() -> Result<Options, Box<dyn Error>> {
     Ok(Options {
         seeds: seeds.take(count).collect(),
         has_every_kind: wanted == known,
-        switches,
     })
 }
 
@@ -98,7 +92,7 @@ fn run(options: Options) -> Result<(), Box<dyn Error>> {
     let (mut failures, mut paths) = (Vec::new(), BTreeMap::<String, usize>::new());
     for seeds in options.seeds.chunks(SCRIPTS_PER_BUILD) {
         println!("building {} scripts from seed {}", seeds.len(), seeds[0]);
-        let refused = batch.build(seeds, options.switches)?;
+        let refused = batch.build(seeds)?;
         println!("running them");
         let check = |seed: &u64| match refused.contains(seed) {
             true => Err("it does not compile".to_owned()),

@@ -53,12 +53,6 @@ pub fn kind_of(seed: u64) -> &'static str {
 }
 
 #[derive(Clone, Copy)]
-pub struct Switches {
-    pub block_functions: bool,
-    pub all_indexed: bool,
-}
-
-#[derive(Clone, Copy)]
 pub enum Source {
     Units,
     Rocks,
@@ -153,7 +147,7 @@ struct Builder {
 }
 
 impl Script {
-    pub fn generate(seed: u64, switches: Switches) -> Self {
+    pub fn generate(seed: u64) -> Self {
         let mut rng = Rng::with_seed(seed);
         let script = Script {
             items: String::new(),
@@ -180,15 +174,14 @@ impl Script {
             rng,
             script,
         };
-        builder.follow(seed, switches);
+        builder.follow(seed);
         builder.script
     }
 }
 
 impl Builder {
-    fn follow(&mut self, seed: u64, switches: Switches) {
+    fn follow(&mut self, seed: u64) {
         let (round, kind) = (seed / KINDS.len() as u64, seed % KINDS.len() as u64);
-        let if_all_indexed = |strategy| Vec::from_iter(switches.all_indexed.then_some(strategy));
         self.script.must_run = match KINDS[kind as usize].1 {
             Recipe::Shape => {
                 let condition = self.pick(&[
@@ -221,7 +214,7 @@ impl Builder {
             }
             Recipe::Arithmetic => {
                 self.guarded("$condition", Self::outputs);
-                if_all_indexed(Strategy::Prune)
+                vec![Strategy::Prune]
             }
             Recipe::Division => {
                 let condition = self.pick(&[
@@ -235,15 +228,12 @@ impl Builder {
             }
             Recipe::Branches => {
                 self.branches();
-                if_all_indexed(Strategy::Prune)
+                vec![Strategy::Prune]
             }
             Recipe::Function => {
-                self.function(switches.block_functions);
-                if switches.block_functions {
-                    if_all_indexed(Strategy::Prune)
-                } else {
-                    Vec::new()
-                }
+                let is_in_block = round % 4 != 3;
+                self.function(is_in_block);
+                Vec::from_iter(is_in_block.then_some(Strategy::Prune))
             }
             Recipe::Trap(traps) => {
                 // In turn, so that a long batch misses none.

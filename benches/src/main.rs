@@ -30,6 +30,8 @@ enum Measurement {
     Agree,
     /// Print sgl's plan for every workload
     Plan,
+    /// Common models as a newcomer writes them, against plain Rust on one thread
+    Drafts,
     /// Time and planned work at ten times the size
     Scaling,
     /// Bytes per boid, allocations per tick, all-pairs sends, and long churn
@@ -87,6 +89,7 @@ fn run(
         Measurement::Compare => measure::compare::run(&options),
         Measurement::Agree => measure::compare::agree(&options),
         Measurement::Plan => measure::plan::run(&options),
+        Measurement::Drafts => measure::drafts::run(&options),
         Measurement::Scaling => measure::scaling::run(&options),
         Measurement::Memory => measure::memory::run(&options),
         Measurement::Threads => measure::threads::run(&options),

@@ -66,6 +66,7 @@ cases! {
         indexed_without_a_condition
         indexed_by_another_shape
         indexed_with_other_types
+        indexed_without_lanes
     }
     closures: "Closures only compute values" {
         send

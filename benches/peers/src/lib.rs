@@ -10,6 +10,7 @@ pub mod battle;
 mod bevy;
 pub mod boids;
 pub mod churn;
+pub mod drafts;
 pub mod integrate;
 pub mod nearest;
 pub mod particles;

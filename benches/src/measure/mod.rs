@@ -3,6 +3,7 @@
 #[cfg(feature = "examples")]
 pub mod battle;
 pub mod compare;
+pub mod drafts;
 #[cfg(feature = "examples")]
 pub mod healers;
 pub mod language;

@@ -5,6 +5,7 @@ mod agents;
 pub mod battle;
 pub mod boids;
 pub mod churn;
+pub mod drafts;
 #[cfg(feature = "examples")]
 #[path = "../../../examples/healers/sim.rs"]
 pub mod healers;

@@ -135,9 +135,6 @@ impl<'a> Rewriter<'a> {
                     output.extend_from_slice(&tokens[at - 1..end]);
                     at = end;
                 }
-                TokenTree::Group(inner) if is_bare_assertion(before, inner) => {
-                    output.push(with_message(self.group(inner, Place::Macro), inner));
-                }
                 TokenTree::Group(inner) => output.push(self.group(
                     inner,
                     if macro_before(before).is_some() {
@@ -159,31 +156,6 @@ fn starts_item(word: &Ident, rest: &[TokenTree]) -> bool {
         "fn" => matches!(rest.first(), Some(TokenTree::Ident(_))),
         _ => false,
     }
-}
-
-/// Whether these are the arguments of an `assert!` that would quote its condition.
-fn is_bare_assertion(before: &[TokenTree], arguments: &Group) -> bool {
-    let is_assert = |name: &Ident| name == "assert" || name == "debug_assert";
-    matches!(before, [.., TokenTree::Ident(name), bang] if is_assert(name) && is_punct(Some(bang), '!'))
-        && !arguments.stream().is_empty()
-        && !arguments
-            .stream()
-            .into_iter()
-            .any(|token| is_punct(Some(&token), ','))
-}
-
-/// Makes it quote `self` and `world` as they were written.
-fn with_message(rewritten: TokenTree, original: &Group) -> TokenTree {
-    let TokenTree::Group(arguments) = rewritten else {
-        return rewritten;
-    };
-    let (condition, written) = (arguments.stream(), original.stream());
-    // With no braces, the text is also no format string.
-    let message = format!("assertion failed: {written}")
-        .replace('{', "(")
-        .replace('}', ")");
-    let tokens = quote::quote!(#condition, #message);
-    group(original.delimiter(), tokens, original.span())
 }
 
 fn needs_parentheses(tokens: &[TokenTree]) -> bool {

@@ -207,7 +207,6 @@ fn a_panic_reports_the_line_of_the_script() {
                 if u.level == self.level { place <- caller(); }
             }
             world.emit(place);
-            assert!(self.level < 9);
         }
     }
 
@@ -216,13 +215,4 @@ fn a_panic_reports_the_line_of_the_script() {
     let outcome = world.tick(locate());
     let place = Some((file!(), first_line + 4));
     assert_eq!(outcome.events::<Option<(&str, u32)>>(), [place]);
-
-    world.spawn(Unit { level: 9 });
-    let tick = std::panic::AssertUnwindSafe(|| world.tick(locate()));
-    let panic = std::panic::catch_unwind(tick).err().unwrap();
-    let message = panic
-        .downcast_ref::<&str>()
-        .copied()
-        .or(panic.downcast_ref::<String>().map(|it| &**it));
-    assert_eq!(message, Some("assertion failed: self.level < 9"));
 }

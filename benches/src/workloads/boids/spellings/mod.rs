@@ -53,13 +53,13 @@ pub const INDEXABLE: [Spelling; 7] = [
     },
 ];
 
-/// A loop that sends to its elements is indexed, but has no lanes.
+/// Its lanes hold the elements, which gather what their neighbours send.
 pub const SENDING: Spelling = Spelling {
     name: "a for-each that sends to the neighbours",
     start: telling,
 };
 
-/// The planner cannot see into a function, so this one tests every pair.
+/// The planner cannot see into a function outside the block, so this one tests every pair.
 pub const OPAQUE: Spelling = Spelling {
     name: "helper function in the condition",
     start: |size| respelt(size, by_hidden_condition),

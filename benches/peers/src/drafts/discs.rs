@@ -1,0 +1,104 @@
+//! Discs of several sizes that drift over a map. Each model works out a number or a vector for each.
+
+use super::Plain;
+use super::cell_list::CellList;
+use crate::{direction, in_square, seeded};
+use glam::Vec2;
+use harness::sim::Observation;
+
+const AREA_EACH: f32 = 3.0;
+const LARGEST: f32 = 0.9;
+pub const DT: f32 = 0.01;
+pub const SIGHT: f32 = 6.0;
+/// The cosine of half the angle of view.
+pub const VIEW: f32 = 0.7;
+/// How far a disc sweeps ahead.
+pub const LUNGE: f32 = 1.5;
+
+#[derive(Clone, Copy)]
+pub struct Disc {
+    pub pos: Vec2,
+    pub heading: Vec2,
+    pub radius: f32,
+    pub result: Vec2,
+}
+
+impl Disc {
+    pub fn observe(&self) -> Observation {
+        crate::observe_motion(self.pos, self.result)
+    }
+}
+
+fn side(size: usize) -> f32 {
+    (size as f32 * AREA_EACH).sqrt()
+}
+
+pub fn scene(size: usize) -> Vec<Disc> {
+    seeded(size, |rng| Disc {
+        pos: in_square(rng, side(size)),
+        heading: direction(rng),
+        radius: [0.3, 0.3, 0.4, 0.5, LARGEST][rng.usize(..5)],
+        result: Vec2::ZERO,
+    })
+}
+
+/// Sets each disc's result to the sum of `rule` over the others within `reach`.
+#[inline]
+fn step(discs: &mut [Disc], reach: f32, rule: impl Fn(&Disc, &Disc) -> Option<Vec2>) {
+    let cells = CellList::new(discs, side(discs.len()), reach, |it| it.pos.to_array());
+    for (own, disc) in &cells.items {
+        let mut result = Vec2::ZERO;
+        cells.near(disc.pos.to_array(), 0, |index, other| {
+            if let Some(part) = rule(disc, other).filter(|_| index != *own) {
+                result += part;
+            }
+        });
+        let pos = disc.pos + disc.heading * DT;
+        discs[*own as usize] = Disc {
+            pos,
+            result,
+            ..*disc
+        };
+    }
+}
+
+fn plain(size: usize, step: fn(&mut Vec<Disc>)) -> Plain<Vec<Disc>> {
+    Plain {
+        state: scene(size),
+        step,
+        observe: |discs| discs.iter().map(Disc::observe).collect(),
+    }
+}
+
+pub fn separation(size: usize) -> Plain<Vec<Disc>> {
+    plain(size, |discs| {
+        step(discs, 2.0 * LARGEST, |own, other| {
+            let (away, least) = (own.pos - other.pos, own.radius + other.radius);
+            (away.length_squared() < least * least)
+                .then(|| away.normalize_or_zero() * (least - away.length()))
+        });
+    })
+}
+
+pub fn cones(size: usize) -> Plain<Vec<Disc>> {
+    plain(size, |discs| {
+        step(discs, SIGHT + LARGEST, |own, other| {
+            let (to, range) = (other.pos - own.pos, SIGHT + other.radius);
+            (to.length_squared() < range * range && to.dot(own.heading) > VIEW * to.length())
+                .then_some(to)
+        });
+    })
+}
+
+pub fn sweeps(size: usize) -> Plain<Vec<Disc>> {
+    plain(size, |discs| {
+        step(discs, LUNGE + 2.0 * LARGEST, |own, other| {
+            let along = (other.pos - own.pos).dot(own.heading).clamp(0.0, LUNGE);
+            let (gap, least) = (
+                own.pos + own.heading * along - other.pos,
+                own.radius + other.radius,
+            );
+            (gap.length_squared() < least * least).then_some(Vec2::new(1.0, along))
+        });
+    })
+}

@@ -1,0 +1,88 @@
+use crate::scripted::Scripted;
+use peers::drafts::discs::{DT, LUNGE, SIGHT, VIEW, scene};
+use sgl::glam::Vec2;
+use sgl::{Step, World, sgl};
+
+#[sgl::entity]
+struct Disc {
+    pos: Vec2,
+    heading: Vec2,
+    radius: f32,
+    result: Vec2,
+    #[effect(sum)]
+    total: Vec2,
+}
+
+sgl! {
+    script separate() for Disc {
+        for other in Disc {
+            let away = self.pos - other.pos;
+            let overlap = self.radius + other.radius - away.length();
+            if other != self && overlap > 0.0 {
+                self.total <- away.normalize_or_zero() * overlap;
+            }
+        }
+    }
+
+    script look() for Disc {
+        for other in Disc {
+            let to = other.pos - self.pos;
+            if to.length() - other.radius < SIGHT && to.dot(self.heading) > VIEW * to.length() {
+                self.total <- to;
+            }
+        }
+    }
+
+    fn hit(from: Vec2, heading: Vec2, centre: Vec2, radius: f32) -> Option<f32> {
+        let along = (centre - from).dot(heading).clamp(0.0, LUNGE);
+        (centre.distance(from + heading * along) < radius).then_some(along)
+    }
+
+    script sweep() for Disc {
+        for other in Disc {
+            if other != self
+                && let Some(along) = hit(self.pos, self.heading, other.pos, self.radius + other.radius)
+            {
+                self.total <- Vec2::new(1.0, along);
+            }
+        }
+    }
+
+    update drift() for Disc {
+        self.result = self.total;
+        self.pos += self.heading * DT;
+    }
+}
+
+fn start(size: usize, script: impl Step + Copy + Send + 'static) -> Scripted {
+    let mut world = World::new();
+    for disc in scene(size) {
+        world.spawn(Disc {
+            pos: disc.pos,
+            heading: disc.heading,
+            radius: disc.radius,
+            result: disc.result,
+        });
+    }
+    Scripted::new(
+        world,
+        move |world| world.tick((script, drift())),
+        |world| {
+            (world.iter::<Disc>())
+                .map(|it| peers::observe_motion(it.pos, it.result))
+                .collect()
+        },
+    )
+}
+
+pub fn separation(size: usize) -> Scripted {
+    start(size, separate())
+}
+
+pub fn cones(size: usize) -> Scripted {
+    start(size, look())
+}
+
+pub fn sweeps(size: usize) -> Scripted {
+    start(size, sweep())
+}

@@ -219,7 +219,7 @@ impl<'a> Inputs<'a> {
         read_by(self.flow, all)
     }
 
-    /// A `&'static Formula`, for a loop whose shapes read `fields` of the element.
+    /// A `&'static Formula`, for a loop whose filters and keys read `fields` of the element.
     pub fn for_loop(&self, fields: FieldSet) -> TokenStream {
         let both = fields.zip(self.element_fields()).map(|(a, b)| &a | &b);
         let fields = field_set(&both, self.runtime);

@@ -1,7 +1,8 @@
 //! Emits the formula of one method of `#[sgl::methods]`.
 
 use proc_macro2::{Ident, Span, TokenStream};
-use quote::{ToTokens, quote};
+use quote::{ToTokens, quote, quote_spanned};
+use syn::spanned::Spanned;
 
 use super::formula::Inputs;
 use super::proofs;
@@ -95,7 +96,11 @@ impl OnView<'_> {
         match expr {
             Expr::Field(field) if field.base.as_name().is_some_and(|it| self.0.declares(it)) => {
                 let (this, member) = (&field.base, &field.member);
-                *expr = Expr::Verbatim(quote!((*#this.__sgl_borrow().#member)));
+                // Through the name that `#[sgl::methods]` imports, so that a failed import is one error.
+                let view = quote!(__SglView);
+                *expr = Expr::Verbatim(
+                    quote_spanned!(this.span()=> (*#view::__sgl_borrow(&#this).#member)),
+                );
             }
             _ => expr
                 .children_mut()

@@ -190,6 +190,10 @@ impl ToTokens for Expr {
             Self::Do(it) => print(&[&it.call]),
             Self::Loop(it) => print(&[it]),
             Self::Attributed(attributes, inner) => print(&[&quote!(#(#attributes)*), inner]),
+            // A mismatch in a `let` is the same error as in the original, which the compiler shows once.
+            Self::Coerced(ty, value) if is_primitive(ty) => {
+                print(&[&quote!(({ let __sgl_typed: #ty = #value; __sgl_typed }))])
+            }
             Self::Coerced(ty, value) => print(&[&quote!(::core::convert::identity::<#ty>(#value))]),
             Self::Other(it) => print(&[it]),
             Self::Broken(it) if it.parts.is_empty() => print(&[&it.hole]),
@@ -200,4 +204,11 @@ impl ToTokens for Expr {
             Self::Verbatim(code) => print(&[code]),
         }
     }
+}
+
+const PRIMITIVES: &str = "bool f32 f64 i8 i16 i32 i64 isize u8 u16 u32 u64 usize";
+
+/// Such a type holds no borrow of a temporary, which a block would drop too soon.
+fn is_primitive(ty: &syn::Type) -> bool {
+    matches!(ty, syn::Type::Path(it) if it.path.get_ident().is_some_and(|name| PRIMITIVES.split(' ').any(|it| name == it)))
 }

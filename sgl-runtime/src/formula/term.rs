@@ -12,7 +12,7 @@ pub struct Formula {
     pub condition: TermId,
     /// The key of a nearest search, or its first part.
     pub key: Option<TermId>,
-    /// The fields that the element's inputs and the loop's shapes read, if they read nothing else.
+    /// The fields that the element's inputs, filters and keys read, if they read nothing else.
     pub element_fields: FieldSet,
 }
 

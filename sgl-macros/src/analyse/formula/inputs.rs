@@ -55,7 +55,8 @@ impl<'a> Builder<'_, 'a> {
         let expr = located.expr;
         // Which of a method's parts are safe to read depends on its caller, so they are kept small.
         let is_operator = matches!(expr.peel(), Expr::Binary(_) | Expr::Unary(..));
-        let is_split = self.parameters.is_some() && is_operator && !cannot_panic(expr);
+        let is_split = (self.parameters.is_some() && is_operator && !cannot_panic(expr))
+            || self.mixes_in_a_parameter(located);
         let is_number_like = match expr.peel() {
             Expr::Closure(_) | Expr::Tuple(..) | Expr::Test(_) | Expr::Reference(_) => false,
             Expr::Other(other) => {
@@ -70,6 +71,25 @@ impl<'a> Builder<'_, 'a> {
             return None;
         }
         self.input(Reading::Value(located), located)
+    }
+
+    /// Whether it is like `u.radius + range`. Read as one, that would keep an index from being kept.
+    fn mixes_in_a_parameter(&self, located: Located<'a>) -> bool {
+        use syn::BinOp::{Add, Div, Mul, Sub};
+        let Expr::Binary(it) = located.expr.peel() else {
+            return false;
+        };
+        let is_parameter = |operand: &'a Expr| {
+            let names = self.flow.inputs(&[located.part(operand)]);
+            self.flow.depends(located.part(operand)) == Depends::Nothing
+                && names.iter().any(|name| name.variable().is_some())
+        };
+        let is_mixed = |operand: &'a Expr| {
+            is_parameter(operand) || self.mixes_in_a_parameter(located.part(operand))
+        };
+        matches!(it.op, Add(_) | Sub(_) | Mul(_) | Div(_))
+            && self.flow.depends(located) == Depends::Element
+            && (is_mixed(&it.left) || is_mixed(&it.right))
     }
 
     /// `value` is what `reading` computes.

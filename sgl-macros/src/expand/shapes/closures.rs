@@ -4,6 +4,7 @@ use proc_macro2::{Ident, TokenStream};
 use quote::quote;
 
 use super::{Indexing, KeyPair, NearestKey};
+use crate::analyse::field_sets::{FieldSet, read_by};
 use crate::analyse::{Contribution, Depends, Fact, Located, Role, Ties};
 use crate::expand::loops::{Locals, accumulator_names};
 use crate::expand::proofs::{self, Captures};
@@ -171,7 +172,7 @@ impl<'a> Indexing<'a> {
             let [of_element, of_asker, inputs] =
                 ["__sgl_element_inputs", "__sgl_asker_inputs", names::INPUTS].map(local);
             let (terms, body) = (
-                formula.for_loop(self.inputs()),
+                formula.for_loop(self.fields_beside_formula()),
                 self.asker_inputs(&mut AsWritten),
             );
             code.extend(quote! {
@@ -201,6 +202,20 @@ impl<'a> Indexing<'a> {
             });
         }
         code
+    }
+
+    /// What else decides the points of a formula: the filters, and with keys all that the shapes read.
+    fn fields_beside_formula(&self) -> FieldSet {
+        if !self.keys.is_empty() {
+            return self.inputs();
+        }
+        let flow = &self.analysis.flow;
+        let filters = self
+            .analysis
+            .filters
+            .iter()
+            .map(|&step| flow.steps[step].value());
+        read_by(flow, filters.collect::<Option<_>>()?)
     }
 
     /// The body of a closure that gives the key that a lane's nearest search has to beat.

@@ -26,9 +26,15 @@ use crate::storage::{Entity, Table, Tables};
     note = "each needs `#[sgl::entity]` and, below it, `#[derive(Serialize, Deserialize)]`"
 )]
 pub trait EntityList {
-    // Other crates cannot name the parameter's type, which seals the trait.
+    // Only `__private` names the visitor's trait, which seals this one.
     #[doc(hidden)]
-    fn __list(list: &mut Vec<Listed>);
+    fn __each(visitor: &mut impl EachType);
+}
+
+/// Something to do for each type of an [`EntityList`].
+#[allow(missing_docs)]
+pub trait EachType {
+    fn visit<E: Entity + Serialize + DeserializeOwned>(&mut self);
 }
 
 /// One entity type, with its type erased.
@@ -41,9 +47,9 @@ pub struct Listed {
     pub(super) hash: fn(&Tables, &mut Checksum) -> Result<(), Fault>,
 }
 
-impl<E: Entity + Serialize + DeserializeOwned> EntityList for E {
-    fn __list(list: &mut Vec<Listed>) {
-        list.push(Listed {
+impl EachType for Vec<Listed> {
+    fn visit<E: Entity + Serialize + DeserializeOwned>(&mut self) {
+        self.push(Listed {
             name: E::NAME,
             type_id: TypeId::of::<E>(),
             write: write_table::<E>,
@@ -54,19 +60,25 @@ impl<E: Entity + Serialize + DeserializeOwned> EntityList for E {
     }
 }
 
+impl<E: Entity + Serialize + DeserializeOwned> EntityList for E {
+    fn __each(visitor: &mut impl EachType) {
+        visitor.visit::<E>();
+    }
+}
+
 macro_rules! tuples {
     () => {
         #[doc(hidden)]
         impl EntityList for () {
-            fn __list(_: &mut Vec<Listed>) {}
+            fn __each(_: &mut impl EachType) {}
         }
     };
     ($first:ident $($rest:ident)*) => {
         #[doc(hidden)]
         impl<$first: EntityList, $($rest: EntityList),*> EntityList for ($first, $($rest,)*) {
-            fn __list(list: &mut Vec<Listed>) {
-                $first::__list(list);
-                $($rest::__list(list);)*
+            fn __each(visitor: &mut impl EachType) {
+                $first::__each(visitor);
+                $($rest::__each(visitor);)*
             }
         }
         tuples!($($rest)*);
@@ -77,8 +89,8 @@ tuples!(A B C D E F G H I J K L M N O P Q R S T U V W X Y Z A2 B2 C2 D2 E2 F2);
 
 /// The types in the order of their names, or a name that two of them have.
 pub fn by_name<L: EntityList>() -> Result<Vec<Listed>, &'static str> {
-    let mut list = Vec::new();
-    L::__list(&mut list);
+    let mut list = Vec::<Listed>::new();
+    L::__each(&mut list);
     list.sort_by_key(|entity| entity.name);
     match list.windows(2).find(|pair| pair[0].name == pair[1].name) {
         Some(pair) => Err(pair[0].name),

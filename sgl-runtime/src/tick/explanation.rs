@@ -90,6 +90,12 @@ impl Explanation {
         &self.sends
     }
 
+    /// The name of each of the entity's effects, as declared, and its merged value in the words of
+    /// [`SendReport::value`].
+    pub fn results(&self) -> impl Iterator<Item = (&'static str, &str)> {
+        self.results.iter().map(|it| (it.effect, &*it.value))
+    }
+
     /// Every request of a script or a behaviour that names the entity, in the order in which they
     /// would take their turns.
     pub fn requests(&self) -> &[RequestReport] {

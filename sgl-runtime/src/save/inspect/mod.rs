@@ -1,4 +1,4 @@
-//! A save's contents, read without the game's types: for `World::diff` and for `cargo sgl`.
+//! A save's contents, read without the game's types: for `World::diff`, `cargo sgl` and the inspector.
 
 #![allow(missing_docs, reason = "users see only `Difference`")]
 
@@ -15,6 +15,7 @@ use super::body::Body;
 pub use super::decode::Number;
 use super::decode::{Budget, Decoder, Runs};
 use super::fault::Fault;
+pub use super::list::EachType;
 use super::shape::{Code, Shape};
 use super::wire::Reader;
 use crate::exec::Strategy;

@@ -1,0 +1,7 @@
+//! The panel, driven as a person would drive it.
+
+mod charts;
+mod entity;
+mod game;
+mod table;
+mod timeline;

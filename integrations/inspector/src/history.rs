@@ -139,7 +139,8 @@ impl<I> History<I> {
         }
     }
 
-    fn snapshot_before(&self, moment: u64) -> &World {
+    /// The latest that is not after `moment`.
+    pub fn snapshot_before(&self, moment: u64) -> &World {
         let until = (self.snapshots).partition_point(|it| it.world.ticks() <= moment);
         &self.snapshots[until.saturating_sub(1)].world
     }

@@ -61,16 +61,27 @@ pub struct Plots {
     backlog: Option<Backlog>,
 }
 
-/// The past that a new series has not seen. It is played again a little in each frame.
+/// The past that a new series has not seen. It is played again a little in each frame, from one
+/// snapshot to the next, and the latest stretch first since that is what the user looks for.
 struct Backlog {
+    /// How far the stretch has been played.
     world: Option<World>,
-    next: u64,
     last: u64,
+}
+
+impl Backlog {
+    fn until(last: u64) -> Self {
+        Self { world: None, last }
+    }
 }
 
 impl Plots {
     pub fn series(&self) -> &[Series] {
         &self.series
+    }
+
+    pub fn is_catching_up(&self) -> bool {
+        self.backlog.is_some()
     }
 
     pub fn has(&self, source: &Source) -> bool {
@@ -82,9 +93,7 @@ impl Plots {
             return self.series.retain(|it| it.source != source);
         }
         if matches!(source, Source::Field(..)) {
-            let (next, last) = history.span().into_inner();
-            let world = None;
-            self.backlog = Some(Backlog { world, next, last });
+            self.backlog = Some(Backlog::until(*history.span().end()));
         }
         let samples = BTreeMap::new();
         self.series.push(Series { source, samples });
@@ -109,37 +118,40 @@ impl Plots {
         for series in &mut self.series {
             series.samples.split_off(&moment);
         }
-        self.backlog.take_if(|it| it.next >= moment);
-        if let Some(backlog) = &mut self.backlog {
-            backlog.last = backlog.last.min(moment - 1);
+        if self.backlog.as_ref().is_some_and(|it| it.last >= moment) {
+            self.backlog = moment.checked_sub(1).map(Backlog::until);
         }
     }
 
     /// Works on the backlog, and returns whether any is left.
     pub fn catch_up<I>(&mut self, history: &History<I>, catalog: &Catalog) -> bool {
-        let Some(mut backlog) = self.backlog.take() else {
-            return false;
-        };
         let first = *history.span().start();
         let mut budget = TIME_PER_FRAME;
-        for moment in backlog.next.max(first)..=backlog.last {
-            if budget.is_zero() {
-                backlog.next = moment;
-                self.backlog = Some(backlog);
-                return true;
-            }
-            match &mut backlog.world {
-                Some(world) => history.travel(world, moment),
-                none => history.recall(none.insert(World::new()), moment),
-            }
-            let world = backlog.world.as_ref().expect("it was just set");
-            self.sample(world, catalog, first);
-            let cost = history.leading_to(moment).map(|tick| match tick.time() {
+        while !budget.is_zero()
+            && let Some(Backlog { world, last }) = self.backlog.take().filter(|it| it.last >= first)
+        {
+            let snapshot = history.snapshot_before(last);
+            let world = match world {
+                Some(mut world) => {
+                    let next = world.ticks() + 1;
+                    history.travel(&mut world, next);
+                    world
+                }
+                None => snapshot.clone(),
+            };
+            self.sample(&world, catalog, first);
+            let cost = (history.leading_to(world.ticks())).map(|tick| match tick.time() {
                 Duration::ZERO => TIME_PER_ENTITY * tick.counts.iter().sum::<usize>() as u32,
                 time => time,
             });
             budget = budget.saturating_sub(cost.unwrap_or_default());
+            self.backlog = if world.ticks() < last {
+                let world = Some(world);
+                Some(Backlog { world, last })
+            } else {
+                snapshot.ticks().checked_sub(1).map(Backlog::until)
+            };
         }
-        false
+        self.is_catching_up()
     }
 }

@@ -2,12 +2,13 @@
 
 use std::collections::HashMap;
 
-use egui::{RichText, Ui};
+use egui::{Label, RichText, Ui};
 use sgl::Explanation;
 
 use super::Action;
+use super::rounding::rounded;
 use super::widgets::{cell, grouped, link, source, text};
-use crate::catalog::Catalog;
+use crate::catalog::{AnyId, Catalog};
 
 /// How many sends to an effect are shown at first.
 const FIRST_PAGE: usize = 8;
@@ -31,12 +32,21 @@ impl Effects {
     pub fn show(
         &mut self,
         ui: &mut Ui,
+        id: AnyId,
         explanation: &Explanation,
         catalog: &Catalog,
         actions: &mut Vec<Action>,
     ) {
         ui.spacing_mut().item_spacing.y = 0.0;
-        for (effect, result) in explanation.results() {
+        // What others did to the entity is the likelier question, so it comes first.
+        let is_from_others = |effect| {
+            let sends = explanation.sends().iter().filter(|it| it.effect == effect);
+            let mut senders = sends.filter_map(|it| it.sender.as_deref());
+            senders.any(|it| catalog.parse_debug_id(it) != Some(id))
+        };
+        let mut results = Vec::from_iter(explanation.results());
+        results.sort_by_cached_key(|&(effect, _)| !is_from_others(effect));
+        for (effect, result) in results {
             let sends = explanation.sends().iter().filter(|it| it.effect == effect);
             let causes = Vec::from_iter(sends.map(|send| Cause {
                 what: match &send.key {
@@ -104,7 +114,9 @@ impl Cause<'_> {
         ui.add_space(12.0);
         let width = ui.available_width() - 4.0 * ui.spacing().item_spacing.x;
         cell(ui, width * 0.48, |ui| {
-            text(ui, RichText::new(&self.what).monospace())
+            let short = RichText::new(rounded(&self.what)).monospace();
+            let label = Label::new(short).truncate().selectable(false);
+            (ui.add(label.show_tooltip_when_elided(false))).on_hover_text(&self.what)
         });
         cell(ui, width * 0.19, |ui| {
             match self.sender.and_then(|it| catalog.parse_debug_id(it)) {

@@ -4,6 +4,7 @@ mod effects;
 mod entities;
 mod fields;
 mod plots;
+mod rounding;
 mod selection;
 mod steps;
 mod timeline;

@@ -4,7 +4,7 @@ use egui::{Align, Color32, Layout, Role, ScrollArea, Ui, WidgetInfo};
 use egui_plot::{Line, Plot, VLine};
 
 use super::Action;
-use crate::series::Series;
+use crate::series::{Series, Source};
 use crate::session::Session;
 
 const COLOURS: [Color32; 4] = [
@@ -45,6 +45,9 @@ fn plot<I>(
         let values = || points.iter().map(|point| point[1]);
         if let Some((least, most)) = values().reduce(f64::min).zip(values().reduce(f64::max)) {
             ui.weak(format!("from {} to {}", short(least), short(most)));
+        }
+        if session.plots.is_catching_up() && matches!(series.source, Source::Field(..)) {
+            ui.weak("(still reading the past)");
         }
         ui.with_layout(Layout::right_to_left(Align::Center), |ui| {
             if ui.small_button("Remove").clicked() {

@@ -89,7 +89,7 @@ impl Selection {
             }
             if let Some(last_tick) = &self.last_tick {
                 if let Some(explanation) = &last_tick.explanation {
-                    (self.effects).show(ui, explanation, &session.catalog, actions);
+                    (self.effects).show(ui, self.id, explanation, &session.catalog, actions);
                 }
             } else if is_still {
                 ui.weak("The timeline starts here.");

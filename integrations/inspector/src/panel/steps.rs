@@ -68,11 +68,14 @@ fn timing<I>(
     plot_button(ui, session, Source::StepTime(step.name), actions);
 }
 
-/// An index repays its building only if many askers each look at many elements.
+/// An index repays its building only if many askers each look at many elements. A scan that sgl
+/// chose as the quicker way leaves nothing to mend.
 fn is_slow_scan(report: &LoopReport) -> bool {
     const MANY: u64 = 16;
     const NOTICEABLE_PAIRS: u64 = 50_000;
+    let was_chosen = (report.reason).is_some_and(|it| it.ends_with("cost more than it saves"));
     report.strategy == Strategy::Scan
+        && !was_chosen
         && report.runs >= MANY
         && report.visited >= NOTICEABLE_PAIRS.max(report.runs * MANY)
 }
@@ -100,5 +103,35 @@ fn report(ui: &mut Ui, report: &LoopReport) {
             ui.add_space(12.0);
             ui.add(Label::new(RichText::new(reason).color(warning)).wrap());
         });
+    }
+}
+
+#[cfg(test)]
+mod tests {
+    #[sgl::entity]
+    struct Post {
+        x: f32,
+    }
+
+    sgl::sgl! {
+        script look() for Post {
+            for other in Post {
+                if other.x > self.x {
+                    world.emit(other.x);
+                }
+            }
+        }
+    }
+
+    /// The reason is known by its words, so this takes them from a real plan.
+    #[test]
+    fn a_scan_that_beats_an_index_is_not_slow() {
+        let mut world = sgl::World::new();
+        world.spawn(Post { x: 0.0 });
+        let mut report = world.tick(look()).plan().loops()[0].clone();
+        (report.runs, report.visited) = (40, 100_000);
+        assert!(!super::is_slow_scan(&report));
+        report.reason = Some("it has no conditions");
+        assert!(super::is_slow_scan(&report));
     }
 }

@@ -65,6 +65,8 @@ fn a_past_tick_shows_who_sent_what_from_which_line_and_what_changed() {
     ] {
         assert_eq!(count(&host, text), times, "{text}");
     }
+    let top = |label| host.get_by_label(label).rect().top();
+    assert!(top("damage = 14") < top("effort = 0"));
     click(&mut host, "Knight#3");
     assert_eq!(selected(&host).as_deref(), Some("Knight#3"));
 }

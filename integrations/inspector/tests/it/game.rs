@@ -24,6 +24,8 @@ pub struct Knight {
     pub mood: Mood,
     pub scars: Vec<u32>,
     #[effect(sum)]
+    pub effort: i32,
+    #[effect(sum)]
     pub damage: i32,
 }
 

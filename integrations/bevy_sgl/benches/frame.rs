@@ -7,6 +7,7 @@ use std::time::{Duration, Instant};
 
 use bevy_app::prelude::*;
 use bevy_ecs::prelude::*;
+use bevy_ecs::schedule::SingleThreadedExecutor;
 use bevy_math::{Quat, Vec2};
 use bevy_sgl::prelude::*;
 use bevy_tasks::ComputeTaskPool;
@@ -116,6 +117,10 @@ fn by_hand<M>(system: impl IntoSystem<(), (), M>) -> App {
 
 fn mirroring() {
     let frames = |mut app: App, turnover| {
+        // Waking another thread takes as long as this work, and is a matter of luck.
+        for (_, schedule) in app.world_mut().resource_mut::<Schedules>().iter_mut() {
+            schedule.set_executor(SingleThreadedExecutor::new());
+        }
         move || {
             (app.world_mut().resource_mut::<Simulation>()).tick(drift(turnover));
             time(|| app.update())

@@ -4,6 +4,7 @@ mod diagnostics;
 mod events;
 mod mirror;
 mod mirror_plugin;
+mod motions;
 mod pose;
 mod simulation;
 

@@ -88,22 +88,25 @@ impl<E: Viewable> Mirrors<E> {
         }
     }
 
-    /// Shows `visit` each entity that has a mirror, despawns the other mirrors, and returns the
-    /// entities that have none.
+    /// Writes the pose of each entity that has a mirror into its slot, despawns the other mirrors,
+    /// and returns the entities that have none.
     ///
     /// Rows are mostly in the order of their ids, so the two lists are walked side by side. Only
     /// where they disagree is anything looked up.
     #[inline]
-    pub(crate) fn match_up<'w>(
+    pub(crate) fn match_up<'w, P>(
         &mut self,
         world: &'w sgl::World,
         commands: &mut Commands,
-        mut visit: impl FnMut(Slot, sgl::Ref<'w, E>),
+        poses: &mut [P],
+        pose_of: &impl Fn(sgl::Ref<'w, E>) -> P,
     ) -> Vec<sgl::Ref<'w, E>> {
         let (mut rows, mut ahead) = (world.iter::<E>(), self.by_id.as_slice());
         let (mut gone, mut newcomers) = (Vec::new(), Vec::new());
         loop {
-            let stray = visit_run(&mut rows, &mut ahead, &mut visit);
+            let run = write_run(rows.clone(), ahead, poses, pose_of);
+            let stray = rows.nth(run);
+            ahead = &ahead[run..];
             while let [next, rest @ ..] = ahead
                 && !world.contains(next.id)
             {
@@ -115,9 +118,9 @@ impl<E: Viewable> Mirrors<E> {
                 && next.id == sgl::Ref::id(&row)
             {
                 ahead = rest;
-                visit(next.slot, row);
+                poses[next.slot.index()] = pose_of(row);
             } else if let Some(slot) = self.slot_of(sgl::Ref::id(&row)) {
-                visit(slot, row);
+                poses[slot.index()] = pose_of(row);
             } else {
                 newcomers.push(row);
             }
@@ -156,24 +159,26 @@ impl<E: Viewable> Mirrors<E> {
     }
 }
 
-/// Visits rows for as long as each belongs to the next entry, and returns the first that does not.
+/// Writes poses for as long as each row belongs to the next entry, and returns how many that was.
 /// It is kept apart from the rare cases, whose calls would push this loop's state out of registers.
 #[inline(never)]
-fn visit_run<'w, E: Viewable>(
-    rows: &mut (impl Iterator<Item = sgl::Ref<'w, E>> + Clone),
-    entries: &mut &[Entry<E>],
-    visit: &mut impl FnMut(Slot, sgl::Ref<'w, E>),
-) -> Option<sgl::Ref<'w, E>> {
-    let (mut rest, mut ahead) = (rows.clone(), *entries);
-    let stray = loop {
-        match (rest.next(), ahead) {
-            (Some(row), [next, later @ ..]) if next.id == sgl::Ref::id(&row) => {
-                visit(next.slot, row);
-                ahead = later;
-            }
-            (stray, _) => break stray,
+fn write_run<'w, E: Viewable, P>(
+    rows: impl Iterator<Item = sgl::Ref<'w, E>>,
+    entries: &[Entry<E>],
+    poses: &mut [P],
+    pose_of: &impl Fn(sgl::Ref<'w, E>) -> P,
+) -> usize {
+    let mut write = |(row, entry): (sgl::Ref<'w, E>, &Entry<E>)| {
+        let belongs = entry.id == sgl::Ref::id(&row);
+        if belongs {
+            poses[entry.slot.index()] = pose_of(row);
         }
+        belongs
     };
-    (*rows, *entries) = (rest, ahead);
-    stray
+    // The first goes before the loop, which lets the compiler find the columns once for all rows.
+    let mut pairs = rows.zip(entries);
+    if !pairs.next().is_some_and(&mut write) {
+        return 0;
+    }
+    1 + pairs.map(write).take_while(|&belongs| belongs).count()
 }

@@ -10,7 +10,7 @@ use bevy_transform::components::Transform;
 use sgl::{Id, Viewable};
 
 use crate::mirror::Slot;
-use crate::pose::Motion;
+use crate::motions::Motions;
 use crate::simulation::Continuity;
 use crate::{Mirror, Mirrors, Pose, SglSystems, Simulation, require_plugin};
 
@@ -84,7 +84,7 @@ where
                 furnish: self.furnish.clone(),
                 snap_distance: self.snap_distance,
             },
-            motions: Vec::new(),
+            motions: Motions::new(),
         };
         let after_step = Follower::<E, P, F>::sync::<true>.in_set(SglSystems::Sync);
         let after_loop = (
@@ -106,8 +106,7 @@ where
 #[derive(Resource)]
 struct Follower<E: Viewable, P: Pose, F: Send + Sync + 'static> {
     plugin: MirrorPlugin<E, F>,
-    /// By slot.
-    motions: Vec<Motion<P>>,
+    motions: Motions<P>,
 }
 
 impl<E, P, F> Follower<E, P, F>
@@ -136,19 +135,15 @@ where
         }
 
         let Self { plugin, motions } = &mut *follower;
-        let (pose_of, slots) = (&plugin.pose_of, motions.as_mut_slice());
-        let newcomers = mirrors.match_up(&simulation, &mut commands, move |slot, entity| {
-            let motion = &mut slots[slot.index()];
-            if AFTER_STEP {
-                motion.previous = motion.current;
-            }
-            motion.current = pose_of(entity);
-        });
+        if AFTER_STEP {
+            motions.go_on();
+        }
+        let newcomers =
+            mirrors.match_up(&simulation, &mut commands, motions.ends(), &plugin.pose_of);
         if was_rewound && !AFTER_STEP {
-            motions.iter_mut().for_each(Motion::snap);
+            motions.snap_all();
         } else if let Some(distance) = plugin.snap_distance {
-            let jumps = motions.iter_mut().filter(|it| it.is_longer_than(distance));
-            jumps.for_each(Motion::snap);
+            motions.snap_beyond(distance);
         }
         if !newcomers.is_empty() {
             follower.welcome(&newcomers, &mut mirrors, &mut commands);
@@ -165,10 +160,7 @@ where
         for &newcomer in newcomers {
             let (id, entity) = (sgl::Ref::id(&newcomer), commands.spawn_empty().id());
             let (slot, pose) = (mirrors.add(id, entity), (self.plugin.pose_of)(newcomer));
-            match self.motions.get_mut(slot.index()) {
-                Some(motion) => *motion = Motion::resting(pose),
-                None => self.motions.push(Motion::resting(pose)),
-            }
+            self.motions.rest_at(slot, pose);
             added.push((entity, id, slot, pose));
         }
         mirrors.sort(added.len());
@@ -188,13 +180,13 @@ where
         time: Res<Time<Fixed>>,
         mut mirrors: Query<(&Slot, &mut Transform), With<Mirror<E>>>,
     ) {
-        let (motions, fraction) = (follower.motions.as_slice(), time.overstep_fraction());
+        let (motions, fraction) = (&follower.motions, time.overstep_fraction());
         let tables = mirrors.contiguous_iter_mut();
         for (slots, mut transforms) in tables.expect("these components are stored in tables") {
             let mut start = 0;
             while start < slots.len() {
                 let rest = &mut transforms.bypass_change_detection()[start..];
-                let end = start + move_run(rest, &slots[start..], motions, fraction);
+                let end = start + motions.move_run(rest, &slots[start..], fraction);
                 if end > start {
                     let moved = start as u32..end as u32;
                     transforms.reborrow().slice(moved).mark_all_as_changed();
@@ -203,28 +195,4 @@ where
             }
         }
     }
-}
-
-/// Writes transforms up to the first that needs no change, and returns how many that was. Bevy
-/// neither propagates nor uploads a transform that is not marked, and marking a run at once is quicker.
-#[inline]
-fn move_run<P: Pose>(
-    transforms: &mut [Transform],
-    slots: &[Slot],
-    motions: &[Motion<P>],
-    fraction: f32,
-) -> usize {
-    for (at, (transform, slot)) in transforms.iter_mut().zip(slots).enumerate() {
-        let Motion { previous, current } = motions[slot.index()];
-        if previous != current {
-            previous.blend(current, fraction).apply(transform);
-            continue;
-        }
-        let before = *transform;
-        current.apply(transform);
-        if *transform == before {
-            return at;
-        }
-    }
-    transforms.len()
 }

@@ -125,28 +125,3 @@ impl Pose for Transform {
         *transform = self;
     }
 }
-
-/// An entity's poses after the last two fixed steps.
-#[derive(Clone, Copy)]
-pub(crate) struct Motion<P> {
-    pub previous: P,
-    pub current: P,
-}
-
-impl<P: Pose> Motion<P> {
-    pub fn resting(pose: P) -> Self {
-        Self {
-            previous: pose,
-            current: pose,
-        }
-    }
-
-    pub fn snap(&mut self) {
-        self.previous = self.current;
-    }
-
-    #[inline]
-    pub fn is_longer_than(self, distance: f32) -> bool {
-        (self.previous.position()).distance_squared(self.current.position()) > distance * distance
-    }
-}

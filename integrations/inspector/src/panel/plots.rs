@@ -1,7 +1,7 @@
 //! Each plotted number over the timeline.
 
 use egui::{Align, Color32, Layout, Role, ScrollArea, Ui, WidgetInfo};
-use egui_plot::{Line, Plot, VLine};
+use egui_plot::{AxisHints, Line, Plot, VLine};
 
 use super::Action;
 use crate::series::{Series, Source};
@@ -59,12 +59,16 @@ fn plot<I>(
     let (first, last) = session.history.span().into_inner();
     let now = VLine::new("", session.world().ticks() as f64).color(ui.visuals().text_color());
     let line = Line::new("", thinned(points)).color(colour).width(1.5);
+    // By default, labels that have plenty of room already fade until they cannot be read.
+    let x_axis = AxisHints::new_x().label_spacing(40.0..=41.0);
+    let y_axis = AxisHints::new_y().label_spacing(16.0..=17.0);
     let shown = Plot::new(&name)
         .height(height)
         .include_x(first as f64)
         .include_x(last as f64)
         .grid_color(ui.visuals().weak_text_color().gamma_multiply(0.4))
-        .y_axis_min_width(36.0)
+        .custom_x_axes(vec![x_axis])
+        .custom_y_axes(vec![y_axis.min_thickness(36.0)])
         .allow_drag(false)
         .allow_zoom(false)
         .allow_scroll(false)

@@ -1,6 +1,6 @@
 //! Pause, step and scrub.
 
-use egui::{Align, Button, Layout, Slider, Ui, WidgetInfo, vec2};
+use egui::{Align, Button, Layout, Response, Slider, Ui, WidgetInfo, vec2};
 
 use super::widgets::grouped;
 use crate::session::{Playback, Session};
@@ -33,8 +33,21 @@ pub fn show<I>(ui: &mut Ui, session: &mut Session<I>) {
         response.widget_info(|| WidgetInfo::slider(true, moment as f64, "Timeline"));
         if response.changed() {
             session.seek(moment);
+        } else if let Some(share) = tapped_at(&response) {
+            let (first, last) = session.history.span().into_inner();
+            session.seek(first + ((last - first) as f32 * share).round() as u64);
         }
     });
+}
+
+/// How far along it was tapped. The slider misses a press that ends within its frame, as on a touchpad.
+fn tapped_at(slider: &Response) -> Option<f32> {
+    let tap = slider.ctx.input(|input| {
+        let is_tap = input.pointer.primary_pressed() && input.pointer.primary_released();
+        input.pointer.interact_pos().filter(|_| is_tap)
+    });
+    let tap = tap.filter(|_| slider.enabled() && slider.contains_pointer())?;
+    Some(egui::remap_clamp(tap.x, slider.rect.x_range(), 0.0..=1.0))
 }
 
 fn buttons<I>(ui: &mut Ui, session: &mut Session<I>) {

@@ -42,6 +42,24 @@ fn scrubbing_goes_back_a_step_replays_and_playing_forgets_the_rest() {
 }
 
 #[test]
+fn a_tap_within_one_frame_scrubs() {
+    let mut host = host(brawl());
+    play(&mut host, [1; 40]);
+    let pos = (host.get_by_label("Timeline").rect()).lerp_inside([0.25, 0.5]);
+    host.hover_at(pos);
+    host.run();
+    let tap = [true, false].map(|pressed| egui::Event::PointerButton {
+        pos,
+        button: egui::PointerButton::Primary,
+        pressed,
+        modifiers: egui::Modifiers::NONE,
+    });
+    host.input_mut().events.extend(tap);
+    host.run();
+    assert_eq!(host.state().world().ticks(), 10);
+}
+
+#[test]
 fn every_moment_is_as_it_was_after_edits_and_branches() {
     for interval in [0, 1, 5, 1000] {
         let mut inspector = brawl().with_snapshot_interval(interval);

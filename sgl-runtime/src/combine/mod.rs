@@ -54,7 +54,7 @@ pub trait Fold: Clone + Send + Sync {
     /// Enough to rebuild the state without running the whole loop again. It borrows nothing.
     type Memo: Copy + Send + Sync + 'static;
 
-    /// [`Progress`] if ranks matter to it, and `()` if not, which keeps tables of totals small.
+    /// `Progress` if ranks matter to it, and `()` if not, which keeps tables of totals small.
     type Progress: Tracks;
 
     /// Whether values have to arrive in the reference order.

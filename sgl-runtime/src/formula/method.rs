@@ -40,7 +40,9 @@ pub enum Safety {
     MayPanic,
 }
 
-pub(super) struct Getter<E: Viewable>(pub Box<dyn Fn(Ref<'_, E>) -> Scalars + Send + Sync>);
+pub(super) struct Getter<E: Viewable>(pub Box<Get<E>>);
+
+type Get<E> = dyn Fn(Ref<'_, E>) -> Scalars + Send + Sync;
 
 impl Field {
     pub fn constant<T: Readable>(value: Option<Read<T>>) -> Self {

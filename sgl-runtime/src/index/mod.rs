@@ -111,6 +111,7 @@ pub(crate) fn push_run(runs: &mut Vec<Run>, run: Run) {
     }
 }
 
+#[allow(clippy::large_enum_variant, reason = "an index has only one")]
 enum Structure {
     /// The first loop that needs the sieve makes it.
     Grid(Grid, OnceLock<Sieve>),

@@ -14,8 +14,8 @@ impl RoundedBox {
     #[inline(always)]
     pub(super) fn new(outer: Bounds, metric: &Metric, centers: &Bounds, radius: f64) -> Self {
         let (mut core, mut radii) = (outer, [0.0; DIMS]);
-        for axis in 0..DIMS {
-            if metric.weights[axis] > 0.0 {
+        for (axis, &weight) in metric.weights.iter().enumerate() {
+            if weight > 0.0 {
                 (core.low[axis], core.high[axis]) = (centers.low[axis], centers.high[axis]);
                 radii[axis] = radius;
             }

@@ -28,7 +28,7 @@ struct Segment<'a, G: Group> {
     stored: &'a (dyn NamedColumns + Sync),
 }
 
-/// The rows of the `N` members of `G`. It is only ever borrowed from the [`Tables`] that it points
+/// The rows of the `N` members of `G`. It is only ever borrowed from the `Tables` that it points
 /// into, which drop it before they change.
 pub struct GroupTable<G: Group, const N: usize> {
     segments: [Segment<'static, G>; N],

@@ -33,7 +33,7 @@ pub trait Lanes<A: Accumulators> {
 type Sent<K> = <<K as Purpose>::Lanes as LaneAccumulators>::Sent;
 type Lane<K> = <<K as Purpose>::Lanes as LaneAccumulators>::Lane;
 
-/// Where generated code makes a [`Lanes`].
+/// Where generated code makes a `Lanes`.
 pub enum Kernel {}
 
 impl Kernel {
@@ -216,8 +216,11 @@ struct Closures<K, R, Body, S, Locals, Constants: Captured> {
     body: Body,
     searches: S,
     constants: Constants::Stored,
-    types: PhantomData<fn() -> (K, Locals, Constants)>,
+    types: Marker<(K, Locals, Constants)>,
 }
+
+/// Names `T` without holding one, and so is `Sync` whatever `T` is.
+type Marker<T> = PhantomData<fn() -> T>;
 
 /// Implements traits for [`Closures`], all under the same bounds. Of their methods, a loop only
 /// compiles those that its purpose calls.

@@ -1,6 +1,11 @@
 //! The numbers of the `fixed` crate sum exactly, and every index gives what a plain loop does.
 
-#[allow(dead_code, reason = "the other tests use the rest")]
+#[allow(
+    dead_code,
+    unused_imports,
+    unused_macros,
+    reason = "the other tests use the rest"
+)]
 #[path = "it/support/mod.rs"]
 mod support;
 

@@ -1,6 +1,11 @@
 //! The vectors of other glam versions get the same combinators and indexes.
 
-#[allow(dead_code, reason = "this binary needs few of the helpers")]
+#[allow(
+    dead_code,
+    unused_imports,
+    unused_macros,
+    reason = "this binary needs few of the helpers"
+)]
 #[path = "it/support/mod.rs"]
 mod support;
 

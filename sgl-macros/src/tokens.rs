@@ -1,6 +1,6 @@
 //! Small questions about tokens and syntax.
 
-use proc_macro2::{Delimiter, Group, Ident, Span, TokenTree};
+use proc_macro2::{Delimiter, Group, Ident, Span, TokenStream, TokenTree};
 use syn::visit_mut::VisitMut;
 
 pub fn is_punct(token: Option<&TokenTree>, character: char) -> bool {
@@ -94,4 +94,14 @@ pub fn has_inferred_part(ty: &syn::Type) -> bool {
     let mut finder = Finder(false);
     finder.visit_type_mut(&mut ty.clone());
     finder.0
+}
+
+/// Every word in `tokens`, at any depth.
+pub fn words_in(tokens: TokenStream) -> Vec<Ident> {
+    let words = tokens.into_iter().flat_map(|token| match token {
+        TokenTree::Ident(word) => vec![word],
+        TokenTree::Group(group) => words_in(group.stream()),
+        _ => Vec::new(),
+    });
+    words.collect()
 }

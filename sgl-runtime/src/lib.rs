@@ -71,7 +71,7 @@ pub mod __private {
     pub use crate::entity_checks::*;
     pub use crate::exec::{Accumulating, Kernel, OnlyTests, Outputting, threshold};
     pub use crate::formula::{
-        Field, Formula, HasMethods, Inputs, Leaf, Method, Numeric, Operator, Parameter, Reached,
+        Field, Formula, Guarded, HasMethods, Inputs, Leaf, Method, Numeric, Operator, Parameter,
         Safety, Term,
     };
     pub use crate::group_checks::*;

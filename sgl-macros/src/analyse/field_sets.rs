@@ -6,6 +6,7 @@ use std::collections::BTreeSet;
 use syn::ext::IdentExt;
 use syn::{Member, UnOp};
 
+use super::facts::Facts;
 use super::flow::{Flow, Located};
 use crate::tree::{Block, Body, Expr, Meaning, Stmt};
 
@@ -43,7 +44,12 @@ fn only_reads_fields(flow: &Flow<'_>, expr: &Expr, fields: &mut BTreeSet<String>
             Some(body) => return only_reads_fields(flow, body, fields),
             None => call.callee.as_name().is_some_and(|it| it.ident == "Some"),
         },
-        Expr::MethodCall(call) => PURE_METHODS.split(' ').any(|name| call.method == name),
+        // A `static` of the user's may have a method of the same name, which reads an atomic.
+        Expr::MethodCall(call) => {
+            let mut names = Facts::of(&call.receiver).free.into_iter();
+            PURE_METHODS.split(' ').any(|name| call.method == name)
+                && names.any(|name| name.variable().is_some())
+        }
         Expr::Other(other) => matches!(
             other.syntax,
             Array(_) | Index(_) | Path(_) | Range(_) | Struct(_)

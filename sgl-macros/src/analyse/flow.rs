@@ -73,6 +73,9 @@ pub struct Step<'a> {
     pub unguarded: Depends,
     /// Whether it is a shared condition that its side's replay tests.
     pub is_tested: bool,
+    /// For a test that was found through a `let`: the tests to its left in that `let`'s `&&`. They
+    /// guard it, though they are not on the way to where it is located.
+    pub left_conjuncts: Vec<usize>,
 }
 
 impl<'a> Step<'a> {

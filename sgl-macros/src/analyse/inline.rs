@@ -5,11 +5,14 @@
 
 use std::collections::HashMap;
 
-use syn::{BinOp, Lit, Pat, UnOp};
+use quote::quote;
+use syn::ext::IdentExt;
+use syn::{BinOp, Ident, Item, Lit, Pat, UnOp};
 
 use super::facts::{Fact, Facts};
 use super::flow::{has_own_type, part_for};
 use super::read::has_let;
+use crate::tokens::words_in;
 use crate::tree::{
     Binary, Block, Call, Expr, Function, If, Meaning, Name, Pattern, Stmt, VariableId,
 };
@@ -20,17 +23,60 @@ const MOST_DEPTH: usize = 4;
 const MOST_NODES: usize = 600;
 
 pub fn inline_calls(block: &mut Block, functions: &[Function]) {
-    // An item in the body may have the name of the function, or of something that it uses.
-    let has_items = |block: &Block| block.stmts.iter().any(|it| matches!(it, Stmt::Item(_)));
-    let holds_items = |expr: &&Expr| expr.contains(|it| it.blocks().into_iter().any(has_items));
-    if !functions.is_empty() && !has_items(block) && !block.children().iter().any(holds_items) {
-        for expr in block.children_mut() {
-            annotate(expr, functions, 0);
-        }
+    let mut names = Vec::new();
+    if functions.is_empty() || item_names(block, &mut names).is_none() {
+        return;
+    }
+    // An item in the body may have the name of a function, or of something that it uses.
+    let is_unaffected = |function: &&Function| {
+        let Function {
+            name,
+            params,
+            result,
+            body,
+        } = function;
+        let mut used = words_in(quote!(#name #(#params)* #result #body)).into_iter();
+        !used.any(|it| names.contains(&it.unraw()))
+    };
+    let functions = Vec::from_iter(functions.iter().filter(is_unaffected));
+    for expr in block.children_mut() {
+        annotate(expr, &functions, 0);
     }
 }
 
-fn annotate(expr: &mut Expr, functions: &[Function], depth: usize) {
+/// Adds the names of the items anywhere in `block`. `None` if one may bring in more than its name.
+fn item_names(block: &Block, names: &mut Vec<Ident>) -> Option<()> {
+    own_item_names(block, names)?;
+    (block.children().into_iter()).try_for_each(|expr| item_names_in(expr, names))
+}
+
+fn own_item_names(block: &Block, names: &mut Vec<Ident>) -> Option<()> {
+    for stmt in &block.stmts {
+        let Stmt::Item(item) = stmt else { continue };
+        let (name, attributes) = match &**item {
+            Item::Const(it) => (&it.ident, &it.attrs),
+            Item::Static(it) => (&it.ident, &it.attrs),
+            Item::Fn(it) => (&it.sig.ident, &it.attrs),
+            Item::Enum(it) => (&it.ident, &it.attrs),
+            _ => return None,
+        };
+        attributes
+            .iter()
+            .all(|it| it.path().is_ident("doc"))
+            .then_some(())?;
+        names.push(name.unraw());
+    }
+    Some(())
+}
+
+fn item_names_in(expr: &Expr, names: &mut Vec<Ident>) -> Option<()> {
+    for block in expr.blocks() {
+        own_item_names(block, names)?;
+    }
+    (expr.children().into_iter()).try_for_each(|child| item_names_in(child, names))
+}
+
+fn annotate(expr: &mut Expr, functions: &[&Function], depth: usize) {
     for child in expr.children_mut() {
         annotate(child, functions, depth);
     }

@@ -213,7 +213,7 @@ impl<'a> Analysis<'a> {
             )
         } else {
             Some(
-                "its conditions are not arithmetic that a plan can see; move a function of both entities into this block or into `#[sgl::methods]`, or add a limit on distance",
+                "its conditions call something on both entities that a plan cannot follow; add a limit on distance, or if that is a function of yours, move it into this block or make it a `&self` method in `#[sgl::methods]`",
             )
         }
     }

@@ -28,6 +28,7 @@ impl<'a> Flow<'a> {
             fingerprint: 0,
             unguarded: Depends::Nothing,
             is_tested: false,
+            left_conjuncts: Vec::new(),
         };
         let (number, mut hasher) = (self.steps.len(), DefaultHasher::new());
         std::mem::discriminant(&kind).hash(&mut hasher);
@@ -101,7 +102,11 @@ impl<'a> Flow<'a> {
                     expr: &both.right,
                     at: if seen.at == at { next } else { seen.at },
                 };
-                self.condition(next, right, holds, budget)
+                let end = self.condition(next, right, holds, budget);
+                if seen.at != at {
+                    self.note_conjuncts(&self.between(at, next), &self.between(next, end), seen.at);
+                }
+                end
             }
             (Expr::Test(test), true) => self.binding(at, &test.pattern, &test.value, true),
             (other, _) if has_let(other) => self.push(at, StepKind::OpaqueTest, self.depends(seen)),
@@ -110,6 +115,33 @@ impl<'a> Flow<'a> {
                 self.push(at, StepKind::Test { condition, holds }, self.depends(seen))
             }
         }
+    }
+
+    /// The steps after `from`, down to `to`.
+    fn between(&self, from: Position, to: Position) -> Vec<usize> {
+        let steps = self.ancestors(to);
+        steps.take_while(|&step| Some(step) != from).collect()
+    }
+
+    /// Notes that `left` guards those of `right` that are computed `at` the same `let`.
+    fn note_conjuncts(&mut self, left: &[usize], right: &[usize], at: Position) {
+        for &step in right {
+            let step = &mut self.steps[step];
+            if step.value().is_some_and(|value| value.at == at) {
+                step.left_conjuncts.extend(left);
+                step.left_conjuncts.sort_unstable();
+            }
+        }
+    }
+
+    /// The `condition` of the test at `step`, at a position that has all its guards on the way.
+    pub(super) fn behind_guards(&mut self, step: usize, condition: Located<'a>) -> Located<'a> {
+        let mut at = condition.at;
+        for left in self.steps[step].left_conjuncts.clone() {
+            let Step { kind, depends, .. } = self.steps[left];
+            at = self.push(at, kind, depends);
+        }
+        Located { at, ..condition }
     }
 
     /// Whether what follows a `!` is surely a `bool`, and not a type of the user's.

@@ -8,7 +8,7 @@ const METHODS: &str = "abs abs_diff as_dvec2 as_dvec3 as_ivec2 as_ivec3 as_uvec2
     as_vec3 ceil chebyshev_distance clamp cmpeq cmpge cmpgt cmple cmplt cross distance \
     distance_squared div_euclid dot element_sum floor hypot length length_squared lerp \
     manhattan_distance max max_element min min_element mul_add offset perp perp_dot pow powf powi \
-    recip rem_euclid round saturating_add saturating_mul saturating_sub sqrt trunc truncate \
+    recip rem_euclid rotate round saturating_add saturating_mul saturating_sub sqrt trunc truncate \
     unsigned_abs unwrap_or wrapping_abs wrapping_add wrapping_sub";
 /// Those that give a `bool`.
 const TESTS: &str = "abs_diff_eq all any";
@@ -35,8 +35,13 @@ pub fn is_arithmetic_function(call: &Call) -> bool {
     last_segment(&call.callee).is_some_and(|name| is_in(FUNCTIONS, name))
 }
 
+/// Whether `expr` is the bare name of a variant of `Option`. A longer path may be any enum's.
+pub fn is_variant(expr: &Expr, variant: &str) -> bool {
+    expr.as_name().is_some() && last_segment(expr).is_some_and(|name| name == variant)
+}
+
 /// The last segment of `expr`, if that is a path to an item.
-pub fn last_segment(expr: &Expr) -> Option<&syn::Ident> {
+fn last_segment(expr: &Expr) -> Option<&syn::Ident> {
     match expr.peel() {
         Expr::Name(name) if matches!(name.meaning, Meaning::Item) && !name.follows_macro => {
             Some(&name.ident)

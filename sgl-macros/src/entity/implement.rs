@@ -124,6 +124,13 @@ quote!(#gate if __fields.contains(&#text) { __strides.add(Self::__columns(__stor
         quote!(::core::primitive::str),
     );
 
+    let value_view = if entity.is_packed {
+        quote!(None)
+    } else {
+        let read = each_state(&|member, field, _| through(member, quote!(read(&__entity.#field))));
+        quote!(Some(#view { #read #markers }))
+    };
+
     let items = quote! {
         type Columns<'a> = #columns<'a>;
         type ColumnsMut<'a> = #columns_mut<'a>;
@@ -173,6 +180,10 @@ quote!(#gate if __fields.contains(&#text) { __strides.add(Self::__columns(__stor
         #[inline(always)]
         fn __updating_view<'a>(__updating: &'a Self::Updating<'_>) -> Self::View<'a> {
             #view { #reread #markers }
+        }
+        #[inline(always)]
+        fn __value_view(__entity: &Self) -> ::core::option::Option<#view<'_>> {
+            ::core::option::Option::#value_view
         }
     };
     let promise = quote! {

@@ -25,6 +25,8 @@ struct Entity {
     vis: Visibility,
     name: Ident,
     saved_name: String,
+    /// Whether it has `repr(packed)`, which forbids a reference to a field.
+    is_packed: bool,
     types: Types,
     /// Attributes for each generated item that names the struct, a field or a field's type.
     lints: TokenStream,
@@ -210,6 +212,7 @@ fn split(declared: &mut ItemStruct, options: Options, errors: &mut Errors) -> En
     let mut entity = Entity {
         vis: declared.vis.clone(),
         types: Types::of(&name),
+        is_packed: declared.attrs.iter().any(is_repr_packed),
         lints: lints::allowances(declared.attrs.iter().chain(field_attributes)),
         name,
         saved_name,
@@ -326,4 +329,12 @@ impl VisitMut for StripEffects {
             .retain(|it| !is_effect(it) && !owners::is_mark(it));
         visit_mut::visit_field_mut(self, field);
     }
+}
+
+fn is_repr_packed(attribute: &syn::Attribute) -> bool {
+    let Ok(list) = attribute.meta.require_list() else {
+        return false;
+    };
+    let mut words = crate::tokens::words_in(list.tokens.clone()).into_iter();
+    list.path.is_ident("repr") && words.any(|word| word == "packed")
 }

@@ -7,7 +7,7 @@ use super::proofs;
 use super::replay::{Print, Replay};
 use super::site::field_set;
 use crate::analyse::field_sets::{FieldSet, read_by};
-use crate::analyse::formula::{Formula, Input, Operation, Reading, Root, Term};
+use crate::analyse::formula::{Formula, Input, InputKind, Operation, Root, Term};
 use crate::analyse::{Depends, Flow, Located, Position, StepKind};
 use crate::names::{self, Runtime, local};
 use crate::tree::{Expr, Variable};
@@ -82,7 +82,7 @@ impl<'a> Inputs<'a> {
     fn replay(&self, number: usize, using: impl Fn(&Ident) -> TokenStream + 'a) -> Replay<'a> {
         let (input, runtime) = (&self.formula.inputs[number], self.runtime);
         let mut replay = Replay::new(self.flow, runtime).testing(&input.guards);
-        if let Reading::Value(located) | Reading::Function(located) = input.reading {
+        if let InputKind::Value(located) | InputKind::Function(located) = input.kind {
             replay.add(located, move |expr| {
                 let value = local("__sgl_input");
                 let agree = input
@@ -104,8 +104,8 @@ impl<'a> Inputs<'a> {
         );
         let of =
             move |value: &dyn ToTokens| quote!(#some((&&&#runtime::Leaf(#value)).__sgl_read()));
-        match self.formula.inputs[number].reading {
-            Reading::Passes(step) => {
+        match self.formula.inputs[number].kind {
+            InputKind::Passes(step) => {
                 let test = self.replay(number, |_| TokenStream::new()).emit(
                     Some(step),
                     quote!(#read = true;),
@@ -114,7 +114,7 @@ impl<'a> Inputs<'a> {
                 let result = of(&quote!(&#read));
                 quote!({ let mut #read = false; if true { #test } #result })
             }
-            Reading::Value(located) | Reading::Function(located) => {
+            InputKind::Value(located) | InputKind::Function(located) => {
                 let place = read.clone();
                 let replay = self.replay(number, move |value| {
                     let value = of(value);
@@ -132,19 +132,19 @@ impl<'a> Inputs<'a> {
         let mut code = quote!(let _ = &#inputs;);
         for (number, input) in self.on(side) {
             let (slot, target) = (input.slot, inputs.clone());
-            let (replay, at) = match input.reading {
-                Reading::Function(located) => (
+            let (replay, at) = match input.kind {
+                InputKind::Function(located) => (
                     self.replay(number, move |it| quote!(#target.function(#slot, #it);)),
                     located.at,
                 ),
-                Reading::Value(located) if input.guards.is_empty() => (
+                InputKind::Value(located) if input.guards.is_empty() => (
                     self.replay(
                         number,
                         move |it| quote!((&&&#runtime::Leaf(#it)).__sgl_put(#target, #slot);),
                     ),
                     located.at,
                 ),
-                Reading::Value(_) | Reading::Passes(_) => {
+                InputKind::Value(_) | InputKind::Passes(_) => {
                     let read = self.read(number, printer);
                     code.extend(quote!(#inputs.put(#slot, #read);));
                     continue;
@@ -212,7 +212,7 @@ impl<'a> Inputs<'a> {
     fn element_fields(&self) -> FieldSet {
         let mut all = self.expressions(Depends::Element);
         for (_, input) in self.on(Depends::Element) {
-            if let Reading::Passes(step) = input.reading {
+            if let InputKind::Passes(step) = input.kind {
                 all.push(self.flow.steps[step].value()?);
             }
         }
@@ -262,9 +262,9 @@ impl<'a> Inputs<'a> {
                         quote!(Cast(#operands, <#ty as #runtime::Numeric>::TYPE))
                     }
                     Operation::Member(name) => quote!(Member(#operands, #name)),
-                    Operation::Method(name, reached) => {
-                        let reached = variant(reached);
-                        quote!(Method(#name, &[#operands], #runtime::Reached::#reached))
+                    Operation::Method(name, guarded) => {
+                        let guarded = &guarded.0;
+                        quote!(Method(#name, &[#operands], #runtime::Guarded(&[#(#guarded),*])))
                     }
                     Operation::Call => quote!(Call(&[#operands])),
                     Operation::Select => quote!(Select(#operands)),
@@ -310,11 +310,11 @@ impl Tagger<'_, '_> {
                 has_changed |= self.tag(part, copy);
             }
         }
-        let is_it = |input: &Input<'_>| match input.reading {
-            Reading::Value(it) | Reading::Function(it) => {
+        let is_it = |input: &Input<'_>| match input.kind {
+            InputKind::Value(it) | InputKind::Function(it) => {
                 input.root.is_some() && std::ptr::eq(it.expr, original)
             }
-            Reading::Passes(_) => false,
+            InputKind::Passes(_) => false,
         };
         for (number, _) in self
             .formula

@@ -33,6 +33,11 @@ pub fn method_formula(
     let (sgl, this) = (runtime.public(), &params[0].as_variable()?.ident);
     let field = |(number, input): (usize, &Input<'_>)| {
         let read = inputs.read(number, &mut OnView(&params[0]));
+        let safety = if input.may_panic {
+            quote!(MayPanic)
+        } else {
+            quote!(CannotPanic)
+        };
         let (at, name, ty) = match (input.depends, other) {
             (Depends::Element, _) => (0, this, quote!(#sgl::Ref<'_, #entity>)),
             (Depends::Asker, Some(at)) => (
@@ -40,12 +45,7 @@ pub fn method_formula(
                 &params[at].variables[0].ident,
                 params[at].view_type().to_token_stream(),
             ),
-            _ => return quote!(#runtime::Field::constant(#read)),
-        };
-        let safety = if input.may_panic {
-            quote!(MayPanic)
-        } else {
-            quote!(CannotPanic)
+            _ => return quote!(#runtime::Field::constant(#runtime::Safety::#safety, move || #read)),
         };
         quote!((&&#runtime::Parameter::<#ty>::at(#at)).__sgl_field(#runtime::Safety::#safety, move |#name| #read))
     };
@@ -92,20 +92,27 @@ fn loop_over(pattern: &Pattern) -> Loop {
 struct OnView<'a>(&'a Pattern);
 
 impl OnView<'_> {
-    fn rewrite(&self, expr: &mut Expr) {
-        match expr {
-            Expr::Field(field) if field.base.as_name().is_some_and(|it| self.0.declares(it)) => {
-                let (this, member) = (&field.base, &field.member);
-                // Through the name that `#[sgl::methods]` imports, so that a failed import is one error.
-                let view = quote!(__SglView);
-                *expr = Expr::Verbatim(
-                    quote_spanned!(this.span()=> (*#view::__sgl_borrow(&#this).#member)),
-                );
-            }
-            _ => expr
-                .children_mut()
-                .into_iter()
-                .for_each(|it| self.rewrite(it)),
+    /// `is_followed` says that a postfix operator may come next. Needless brackets would raise a lint.
+    fn rewrite(&self, expr: &mut Expr, is_followed: bool) {
+        if let Expr::Field(field) = expr
+            && field.base.as_name().is_some_and(|it| self.0.declares(it))
+        {
+            let (this, member, span) = (&field.base, &field.member, field.base.span());
+            // Through the name that `#[sgl::methods]` imports, so that a failed import is one error.
+            let view = quote!(__SglView);
+            let place = quote_spanned!(span=> *#view::__sgl_borrow(&#this).#member);
+            *expr = Expr::Verbatim(match is_followed {
+                true => quote_spanned!(span=> (#place)),
+                false => place,
+            });
+            return;
+        }
+        let is_postfix = match expr {
+            Expr::Other(other) => matches!(other.syntax, syn::Expr::Index(_)),
+            _ => matches!(expr, Expr::Field(_) | Expr::MethodCall(_) | Expr::Call(_)),
+        };
+        for (at, child) in expr.children_mut().into_iter().enumerate() {
+            self.rewrite(child, is_postfix && at == 0);
         }
     }
 }
@@ -113,7 +120,7 @@ impl OnView<'_> {
 impl Print for OnView<'_> {
     fn print(&mut self, expr: &Expr) -> TokenStream {
         let mut expr = expr.clone();
-        self.rewrite(&mut expr);
+        self.rewrite(&mut expr, false);
         expr.into_token_stream()
     }
 }

@@ -180,7 +180,9 @@ fn reach_inside(expr: &mut Expr, parties: &Parties) {
             field.base = Expr::Verbatim(inside(&field.base));
         }
         Expr::MethodCall(call)
-            if call.method != "id" && parties.access(&call.receiver).is_some() =>
+            if call.method != "id"
+                && call.method != "view"
+                && parties.access(&call.receiver).is_some() =>
         {
             call.receiver = Expr::Verbatim(inside(&call.receiver));
         }

@@ -106,6 +106,10 @@ impl<'a> Rewriter<'a> {
         match self.block.methods.iter().find(|(known, _)| *known == name) {
             Some((_, Borrow::Mutable)) if self.borrow == Borrow::Shared => self.unreachable_whole(),
             Some(_) => Ident::new(THIS, span).into_token_stream(),
+            None if name == "id" => {
+                let message = "a method has no `self.id()`, as it can also be called on a value that was never spawned; pass the id as an argument";
+                self.errors.at(name.span(), message).into_token_stream()
+            }
             None => {
                 let message = format!(
                     "`{name}` is not a `&self` or `&mut self` method of this block, so a view does not have it; move it here, or pass it the fields that it needs"

@@ -50,7 +50,8 @@ impl Block {
             ..
         } = &method.sig;
         let (attributes, body, entity) = (&method.attrs, &method.block, &self.entity);
-        let (this, others) = (Ident::new(THIS, ident.span()), inputs.iter().skip(1));
+        let receiver = (method.sig.receiver()).map_or(ident.span(), |it| it.self_token.span);
+        let (this, others) = (Ident::new(THIS, receiver), inputs.iter().skip(1));
         self.without_self(quote!(#(#attributes)* #asyncness fn #ident #generics(#this: &#entity, #(#others),*) #output #body))
     }
 

@@ -12,7 +12,7 @@ use crate::errors::{Errors, Hole};
 use crate::tokens::{group, is_cfg, is_group, is_word};
 use crate::tree::Function;
 
-/// Whether these tokens are a `fn` item, sound or not.
+/// Whether these tokens are a `fn` item, whether or not it parses.
 pub(super) fn is_function(tokens: &[TokenTree]) -> bool {
     let name_follows = |at: usize| {
         let next = tokens.get(at + 1);
@@ -43,23 +43,20 @@ pub(super) fn parse(
     (quote!(#inline #written), tree(function, scopes))
 }
 
-/// The signature of a broken function, if that is sound, so that its callers compile.
+/// The signature of a broken function, if that parses, so that its callers compile.
 fn stand_in(tokens: &[TokenTree], hole: &Hole) -> TokenStream {
     let signature = &tokens[..tokens.len() - 1];
     let function = quote!(#[allow(unused)] #(#signature)* { #hole });
-    let is_sound =
+    let parses =
         super::limits::check(signature).is_ok() && syn::parse2::<ItemFn>(function.clone()).is_ok();
-    if is_sound {
-        function
-    } else {
-        TokenStream::new()
-    }
+    if parses { function } else { TokenStream::new() }
 }
 
-/// The tree of a function that stands by itself, if a plan could see through it.
+/// The tree of a function that stands by itself, if a plan could see through it. It keeps its spans,
+/// so that a mistake in a copy of it is the same error as in the original, and is printed once.
 pub fn lone_function(function: TokenStream) -> Option<Function> {
     super::limits::check(&Vec::from_iter(function.clone())).ok()?;
-    tree(syn::parse2(apart(function)).ok()?, &mut Scopes::default())
+    tree(syn::parse2(function).ok()?, &mut Scopes::default())
 }
 
 fn tree(mut function: ItemFn, scopes: &mut Scopes) -> Option<Function> {

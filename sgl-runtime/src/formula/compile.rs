@@ -1,8 +1,9 @@
 //! Turns a graph into interval arithmetic. The way back from a condition to its inputs is the
 //! constraint solvers' HC4 revision, laid out once as straight-line code.
 
-use super::graph::{Binary, Node, NodeId, Operation, Triangle, Unary};
-use super::program::{Instruction, Register, Step};
+use super::graph::{Binary, Node, NodeId, Operation, Unary};
+use super::idioms::Triangle;
+use super::program::{Instruction, Opcode, Register};
 use super::{Arithmetic, Graph, Interval, Program};
 
 /// Past this many instructions, the remaining branches go without limits.
@@ -58,7 +59,7 @@ impl Graph {
             Goal::MeetCondition | Goal::Both => compiler.decide(self.condition, true),
         };
         if let Some(key) = self.key.filter(|_| goal != Goal::MeetCondition) {
-            let target = compiler.emit(Step::Below(0.0), &[self.inputs.len()]);
+            let target = compiler.emit(Opcode::Below(0.0), &[self.inputs.len()]);
             let by_key = compiler.confine(key, target, Ends::High);
             limits = compiler.both(limits, by_key);
         }
@@ -103,17 +104,22 @@ impl<'a> Compiler<'a> {
         }
     }
 
-    fn emit_in(&mut self, arithmetic: Arithmetic, step: Step, operands: &[Register]) -> Register {
+    fn emit_in(
+        &mut self,
+        arithmetic: Arithmetic,
+        opcode: Opcode,
+        operands: &[Register],
+    ) -> Register {
         self.program.instructions.push(Instruction {
-            step,
+            opcode,
             operands: [0, 1, 2].map(|at| operands.get(at).copied().unwrap_or(0)),
             rounding: arithmetic.rounding(),
         });
         self.program.inputs + self.program.instructions.len() - 1
     }
 
-    fn emit(&mut self, step: Step, operands: &[Register]) -> Register {
-        self.emit_in(Arithmetic::F64, step, operands)
+    fn emit(&mut self, opcode: Opcode, operands: &[Register]) -> Register {
+        self.emit_in(Arithmetic::F64, opcode, operands)
     }
 
     fn value(&mut self, node: NodeId) -> Register {
@@ -127,7 +133,7 @@ impl<'a> Compiler<'a> {
         let node = self.graph.nodes[id];
         let exact = self.exact(node);
         let wrapped = if may_wrap(node) {
-            self.emit(Step::Wrap(node.arithmetic.range()), &[exact])
+            self.emit(Opcode::Wrap(node.arithmetic.range()), &[exact])
         } else {
             exact
         };
@@ -139,45 +145,45 @@ impl<'a> Compiler<'a> {
             operation,
             arithmetic,
         } = node;
-        let step = match operation {
+        let opcode = match operation {
             // An `f64` holds every smaller integer exactly.
             Operation::Input(input) if arithmetic.is_float() || is_narrow(arithmetic) => {
                 return input;
             }
-            Operation::Input(input) => return self.emit(Step::Round, &[input]),
+            Operation::Input(input) => return self.emit(Opcode::Round, &[input]),
             Operation::Congruent { value, .. } if !arithmetic.is_float() => {
                 return self.value(value);
             }
-            Operation::Congruent { .. } => Step::Remainder,
-            Operation::Constant(value) if is_narrow(arithmetic) => Step::Constant(value),
-            Operation::Constant(value) => Step::Constant(value.rounded(arithmetic.rounding())),
-            Operation::Unknown => Step::Constant(arithmetic.range()),
-            Operation::Select(..) => Step::Select,
+            Operation::Congruent { .. } => Opcode::Remainder,
+            Operation::Constant(value) if is_narrow(arithmetic) => Opcode::Constant(value),
+            Operation::Constant(value) => Opcode::Constant(value.rounded(arithmetic.rounding())),
+            Operation::Unknown => Opcode::Constant(arithmetic.range()),
+            Operation::Select(..) => Opcode::Select,
             Operation::Unary(op, _) => match op {
-                Unary::Convert => Step::Round,
-                Unary::Negate => Step::Negate,
-                Unary::Absolute => Step::Absolute,
-                Unary::Square => Step::Square,
-                Unary::Root => Step::Root,
-                Unary::Whole(rest) => Step::ToWhole(rest),
-                Unary::Saturate => Step::Saturate(arithmetic.range()),
-                Unary::Not => Step::Invert,
+                Unary::Convert => Opcode::Round,
+                Unary::Negate => Opcode::Negate,
+                Unary::Absolute => Opcode::Absolute,
+                Unary::Square => Opcode::Square,
+                Unary::Root => Opcode::Root,
+                Unary::Whole(rest) => Opcode::ToWhole(rest),
+                Unary::Saturate => Opcode::Saturate(arithmetic.range()),
+                Unary::Not => Opcode::Invert,
             },
             Operation::Binary(op, ..) => match op {
-                Binary::Add => Step::Plus,
-                Binary::Subtract => Step::Minus,
-                Binary::Multiply => Step::Times,
-                Binary::Divide => Step::Over,
-                Binary::Quotient => Step::Quotient,
-                Binary::Least => Step::Least,
-                Binary::Greatest => Step::Greatest,
-                Binary::Less => Step::IsLess,
-                Binary::AtMost => Step::IsAtMost,
-                Binary::Equal => Step::IsEqual,
+                Binary::Add => Opcode::Plus,
+                Binary::Subtract => Opcode::Minus,
+                Binary::Multiply => Opcode::Times,
+                Binary::Divide => Opcode::Over,
+                Binary::Quotient => Opcode::Quotient,
+                Binary::Least => Opcode::Least,
+                Binary::Greatest => Opcode::Greatest,
+                Binary::Less => Opcode::IsLess,
+                Binary::AtMost => Opcode::IsAtMost,
+                Binary::Equal => Opcode::IsEqual,
             },
         };
         let operands: Vec<_> = operation.operands().map(|it| self.value(it)).collect();
-        self.emit_in(arithmetic, step, &operands)
+        self.emit_in(arithmetic, opcode, &operands)
     }
 
     fn no_limits(&self) -> Limits {
@@ -190,7 +196,7 @@ impl<'a> Compiler<'a> {
 
     fn both(&mut self, first: Limits, second: Limits) -> Limits {
         let meet = |pair| match pair {
-            (Some(a), Some(b)) => Some(self.emit(Step::Meet, &[a, b])),
+            (Some(a), Some(b)) => Some(self.emit(Opcode::Meet, &[a, b])),
             (a, b) => Option::or(a, b),
         };
         first.into_iter().zip(second).map(meet).collect()
@@ -210,10 +216,10 @@ impl<'a> Compiler<'a> {
             cases[0][at].or(cases[1][at])?;
             let ranges = [0, 1].map(|case| {
                 let range = (cases[case][at])
-                    .unwrap_or_else(|| self.emit(Step::Constant(Interval::ANY), &[]));
-                self.emit(Step::Given, &[range, open[case]])
+                    .unwrap_or_else(|| self.emit(Opcode::Constant(Interval::ANY), &[]));
+                self.emit(Opcode::Given, &[range, open[case]])
             });
-            Some(self.emit(Step::Hull, &ranges))
+            Some(self.emit(Opcode::Hull, &ranges))
         };
         (0..cases[0].len()).map(hull).collect()
     }
@@ -224,7 +230,7 @@ impl<'a> Compiler<'a> {
         if outcome {
             value
         } else {
-            self.emit(Step::Invert, &[value])
+            self.emit(Opcode::Invert, &[value])
         }
     }
 
@@ -253,7 +259,7 @@ impl<'a> Compiler<'a> {
                 let [first, second] = [(a, b), (b, a)].map(|(side, other)| {
                     self.follow(side, Ends::Both, |this| {
                         let other = this.value(other);
-                        this.emit(Step::Meet, &[other, other])
+                        this.emit(Opcode::Meet, &[other, other])
                     })
                 });
                 self.both(first, second)
@@ -267,23 +273,29 @@ impl<'a> Compiler<'a> {
 
     /// What follows from `a < b` or `a <= b` being `outcome`.
     fn order(&mut self, a: NodeId, b: NodeId, op: Binary, outcome: bool) -> Limits {
-        let is_float = self.graph.arithmetic(a).is_float();
+        let arithmetic = self.graph.arithmetic(a);
+        let (is_float, is_strict) = (arithmetic.is_float(), (op == Binary::Less) == outcome);
         let (lesser, greater) = if outcome { (a, b) } else { (b, a) };
-        let gap = f64::from(!is_float && (op == Binary::Less) == outcome);
+        // For floats this matters at zero: `x.max(0.0) > 0.0` rules out the constant.
+        let gap = if is_strict {
+            arithmetic.least_step()
+        } else {
+            0.0
+        };
         let sides = [
-            (lesser, greater, Step::Below(gap), Ends::High),
-            (greater, lesser, Step::Above(gap), Ends::Low),
+            (lesser, greater, Opcode::Below(gap), Ends::High),
+            (greater, lesser, Opcode::Above(gap), Ends::Low),
         ];
-        let [first, second] = sides.map(|(side, other, step, ends)| {
+        let [first, second] = sides.map(|(side, other, opcode, ends)| {
             self.follow(side, ends, |this| {
                 let other = this.value(other);
-                let target = this.emit(step, &[other]);
+                let target = this.emit(opcode, &[other]);
                 if outcome || !is_float {
                     return target;
                 }
                 // NaN fails every comparison.
                 let own = this.value(side);
-                this.emit(Step::UnlessNan, &[target, own, other])
+                this.emit(Opcode::UnlessNan, &[target, own, other])
             })
         });
         self.both(first, second)
@@ -302,7 +314,7 @@ impl<'a> Compiler<'a> {
         });
         self.either(cases, |this, case| {
             let operands = [this.can_be(test, case == 0), is_open(this, case)];
-            this.emit(Step::Least, &operands)
+            this.emit(Opcode::Least, &operands)
         })
     }
 
@@ -322,7 +334,7 @@ impl<'a> Compiler<'a> {
 
     fn admits(&mut self, target: Register, node: NodeId) -> Register {
         let value = self.value(node);
-        self.emit(Step::Admits, &[target, value])
+        self.emit(Opcode::Admits, &[target, value])
     }
 
     /// What follows from the number at `id` lying in `target`.
@@ -334,13 +346,13 @@ impl<'a> Compiler<'a> {
         if may_wrap(node) {
             let [exact, _] = self.forward(id);
             target = self.emit(
-                Step::BeforeWrapping(node.arithmetic.range()),
+                Opcode::BeforeWrapping(node.arithmetic.range()),
                 &[target, exact],
             );
         }
         match node.operation {
             Operation::Input(input) => {
-                let limits = self.emit(Step::Limits, &[target]);
+                let limits = self.emit(Opcode::Limits, &[target]);
                 let of = |&coordinate: &usize| (coordinate == input).then_some(limits);
                 self.coordinates.iter().map(of).collect()
             }
@@ -363,10 +375,10 @@ impl<'a> Compiler<'a> {
                 let direct = self.confine(value, target, ends);
                 let by_turns = self.follow(of, Ends::Both, |this| {
                     let [value, of, modulus] = [value, of, modulus].map(|it| this.value(it));
-                    let target = this.emit(Step::Within, &[target, value]);
+                    let target = this.emit(Opcode::Within, &[target, value]);
                     this.emit_in(
                         node.arithmetic,
-                        Step::BeforeRemainder,
+                        Opcode::BeforeRemainder,
                         &[target, of, modulus],
                     )
                 });
@@ -383,23 +395,23 @@ impl<'a> Compiler<'a> {
         target: Register,
         ends: Ends,
     ) -> Limits {
-        let (step, ends) = match op {
-            Unary::Convert => (Step::Widen, ends),
-            Unary::Negate => (Step::Negate, ends.mirrored()),
+        let (opcode, ends) = match op {
+            Unary::Convert => (Opcode::Widen, ends),
+            Unary::Negate => (Opcode::Negate, ends.mirrored()),
             // What is far from zero may be on either side of it.
             Unary::Absolute | Unary::Square if ends == Ends::Low => return self.no_limits(),
-            Unary::Absolute => (Step::BeforeAbsolute, Ends::Both),
-            Unary::Square => (Step::BeforeSquare, Ends::Both),
-            Unary::Root => (Step::BeforeRoot, ends),
-            Unary::Whole(rest) => (Step::BeforeWhole(rest), ends),
-            Unary::Saturate => (Step::BeforeSaturating(arithmetic.range()), ends),
+            Unary::Absolute => (Opcode::BeforeAbsolute, Ends::Both),
+            Unary::Square => (Opcode::BeforeSquare, Ends::Both),
+            Unary::Root => (Opcode::BeforeRoot, ends),
+            Unary::Whole(rest) => (Opcode::BeforeWhole(rest), ends),
+            Unary::Saturate => (Opcode::BeforeSaturating(arithmetic.range()), ends),
             Unary::Not => return self.no_limits(),
         };
-        let mut target = self.emit_in(arithmetic, step, &[target]);
+        let mut target = self.emit_in(arithmetic, opcode, &[target]);
         if op == Unary::Saturate {
             // NaN becomes zero, which may well meet the target.
             let value = self.value(a);
-            target = self.emit(Step::UnlessNan, &[target, value, value]);
+            target = self.emit(Opcode::UnlessNan, &[target, value, value]);
         }
         self.confine(a, target, ends)
     }
@@ -414,23 +426,29 @@ impl<'a> Compiler<'a> {
     ) -> Limits {
         let both = Ends::Both;
         let (for_a, for_b) = match op {
-            Binary::Add => ((Step::TargetMinus, ends), Some((Step::TargetMinus, ends))),
-            Binary::Subtract => (
-                (Step::TargetPlus, ends),
-                Some((Step::MinusTarget, ends.mirrored())),
+            Binary::Add => (
+                (Opcode::TargetMinus, ends),
+                Some((Opcode::TargetMinus, ends)),
             ),
-            Binary::Multiply => ((Step::TargetOver, both), Some((Step::TargetOver, both))),
-            Binary::Divide => ((Step::TargetTimes, both), Some((Step::OverTarget, both))),
-            Binary::Quotient => ((Step::BeforeQuotient, both), None),
+            Binary::Subtract => (
+                (Opcode::TargetPlus, ends),
+                Some((Opcode::MinusTarget, ends.mirrored())),
+            ),
+            Binary::Multiply => ((Opcode::TargetOver, both), Some((Opcode::TargetOver, both))),
+            Binary::Divide => (
+                (Opcode::TargetTimes, both),
+                Some((Opcode::OverTarget, both)),
+            ),
+            Binary::Quotient => ((Opcode::BeforeQuotient, both), None),
             _ => return self.no_limits(),
         };
         let [first, second] = [(a, b, Some(for_a)), (b, a, for_b)].map(|(side, other, way)| {
-            let Some((step, ends)) = way else {
+            let Some((opcode, ends)) = way else {
                 return self.no_limits();
             };
             self.follow(side, ends, |this| {
                 let other = this.value(other);
-                this.emit_in(arithmetic, step, &[target, other])
+                this.emit_in(arithmetic, opcode, &[target, other])
             })
         });
         self.both(first, second)
@@ -443,16 +461,16 @@ impl<'a> Compiler<'a> {
         let Some(Triangle { legs, steps }) = self.graph.triangle(sum) else {
             return limits;
         };
-        let widened = self.emit_in(arithmetic, Step::Widen, &[target]);
-        let two = self.emit(Step::Constant(Interval::of(2.0)), &[]);
-        let most = self.emit_in(arithmetic, Step::TargetOver, &[widened, two]);
-        let mut half = self.emit(Step::HighEnd, &[most, two]);
+        let widened = self.emit_in(arithmetic, Opcode::Widen, &[target]);
+        let two = self.emit(Opcode::Constant(Interval::of(2.0)), &[]);
+        let most = self.emit_in(arithmetic, Opcode::TargetOver, &[widened, two]);
+        let mut half = self.emit(Opcode::HighEnd, &[most, two]);
         for step in steps
             .into_iter()
             .filter(|&it| may_wrap(self.graph.nodes[it]))
         {
             let [exact, _] = self.forward(step);
-            half = self.emit(Step::BeforeWrapping(arithmetic.range()), &[half, exact]);
+            half = self.emit(Opcode::BeforeWrapping(arithmetic.range()), &[half, exact]);
         }
         for leg in legs {
             let own = self.confine(leg, half, Ends::High);
@@ -469,9 +487,9 @@ impl<'a> Compiler<'a> {
         target: Register,
         ends: Ends,
     ) -> Limits {
-        let (shared, step) = match op {
-            Binary::Least => (Ends::Low, Step::LowEnd),
-            _ => (Ends::High, Step::HighEnd),
+        let (shared, opcode) = match op {
+            Binary::Least => (Ends::Low, Opcode::LowEnd),
+            _ => (Ends::High, Opcode::HighEnd),
         };
         let mut limits = self.no_limits();
         if ends != shared {
@@ -481,7 +499,7 @@ impl<'a> Compiler<'a> {
         for operand in operands.into_iter().filter(|_| ends != shared.mirrored()) {
             let own = self.follow(operand, shared, |this| {
                 let value = this.value(operand);
-                this.emit(step, &[target, value])
+                this.emit(opcode, &[target, value])
             });
             limits = self.both(limits, own);
         }

@@ -49,6 +49,15 @@ impl Arithmetic {
         }
     }
 
+    /// The least that two values can differ by.
+    pub(super) fn least_step(self) -> f64 {
+        match self {
+            Self::F32 => 0.0_f32.next_up().into(),
+            Self::F64 => 0.0_f64.next_up(),
+            Self::Signed(_) | Self::Unsigned(_) => 1.0,
+        }
+    }
+
     pub(super) fn has_sign(self) -> bool {
         !matches!(self, Self::Unsigned(_))
     }
@@ -64,7 +73,7 @@ impl Arithmetic {
 
 /// Which methods a version of glam has. One that it lacks could be a user's own, of any meaning.
 #[derive(Clone, Copy, PartialEq, Eq)]
-pub enum Edition {
+pub enum GlamVersion {
     WithoutGridDistances,
     Current,
 }
@@ -75,7 +84,7 @@ pub enum Type {
     Unknown,
     Bool,
     Scalar(Arithmetic),
-    Vector(Arithmetic, usize, Edition),
+    Vector(Arithmetic, usize, GlamVersion),
     /// Over this type of vector.
     Torus(&'static Type),
     Optional(&'static Type),

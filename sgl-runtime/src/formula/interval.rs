@@ -64,8 +64,9 @@ fn pick<T>(condition: bool, yes: T, no: T) -> T {
 }
 
 impl Interval {
-    const ALL: Self = Self::new(-INFINITY, INFINITY);
-    pub const ANY: Self = Self::ALL.or_nan(true);
+    const NUMBERS: Self = Self::new(-INFINITY, INFINITY);
+    /// Every number, and NaN.
+    pub const ANY: Self = Self::NUMBERS.or_nan(true);
     pub const EMPTY: Self = Self::new(INFINITY, -INFINITY);
 
     #[inline(always)]
@@ -92,7 +93,7 @@ impl Interval {
 
     /// `self` if `condition` holds, and otherwise `other`.
     #[inline(always)]
-    fn or(self, condition: bool, other: Self) -> Self {
+    fn if_else(self, condition: bool, other: Self) -> Self {
         Self {
             low: pick(condition, self.low, other.low),
             high: pick(condition, self.high, other.high),
@@ -202,7 +203,7 @@ impl Interval {
     fn of_corners([a, b, c, d]: [f64; 4]) -> Self {
         let is_known = !(a.is_nan() | b.is_nan() | c.is_nan() | d.is_nan());
         let low = lesser(lesser(a, b), lesser(c, d));
-        Self::new(low, greater(greater(a, b), greater(c, d))).or(is_known, Self::ALL)
+        Self::new(low, greater(greater(a, b), greater(c, d))).if_else(is_known, Self::NUMBERS)
     }
 }
 
@@ -235,7 +236,7 @@ impl Interval {
         let is_undefined =
             (self.has_zero() & other.has_zero()) | (self.is_unbounded() & other.is_unbounded());
         Self::of_corners([low / a, low / b, high / a, high / b])
-            .or(!other.has_zero(), Self::ALL)
+            .if_else(!other.has_zero(), Self::NUMBERS)
             .or_nan(self.has_nan | other.has_nan | is_undefined)
     }
 
@@ -297,14 +298,14 @@ impl Interval {
     pub fn saturated(self, range: Self) -> Self {
         let clamp = |end| lesser(greater(end, range.low), range.high);
         let clamped = Self::new(clamp(self.low), clamp(self.high));
-        (clamped.hull(Self::new(0.0, 0.0))).or(self.has_nan, clamped)
+        (clamped.hull(Self::new(0.0, 0.0))).if_else(self.has_nan, clamped)
     }
 
     /// As an integer that wraps if it leaves `range`.
     #[inline(always)]
     pub fn wrapped(self, range: Self) -> Self {
         let whole = Self::new(self.low, self.high).whole();
-        whole.or(range.covers(whole), range)
+        whole.if_else(range.covers(whole), range)
     }
 
     #[inline(always)]
@@ -338,7 +339,7 @@ impl Interval {
     /// Empty unless `condition` can hold.
     #[inline(always)]
     pub fn given(self, condition: Self) -> Self {
-        self.or(condition.can_hold(), Self::EMPTY)
+        self.if_else(condition.can_hold(), Self::EMPTY)
     }
 }
 
@@ -359,14 +360,14 @@ impl Interval {
     /// What an input's coordinate has to lie in.
     #[inline(always)]
     pub fn limits(self) -> Self {
-        let some = self.or(self.low <= self.high, Self::EMPTY);
-        Self::ALL.or(self.has_nan, some)
+        let some = self.if_else(self.low <= self.high, Self::EMPTY);
+        Self::NUMBERS.if_else(self.has_nan, some)
     }
 
     /// The integers in it, unless the `exact` result may leave `range` and wrap.
     #[inline(always)]
     pub fn before_wrapping(self, exact: Self, range: Self) -> Self {
-        (self.whole()).or(range.covers(exact.whole()), Self::ANY)
+        (self.whole()).if_else(range.covers(exact.whole()), Self::ANY)
     }
 
     #[inline(always)]
@@ -416,7 +417,7 @@ impl Interval {
         let first = ((values.low - high) / size.low).ceil();
         let last = ((values.high - low) / size.low).floor();
         let found = Self::new(low + first * size.low, high + last * size.low);
-        let found = found.or(first <= last, Self::EMPTY);
-        self.leads_to(found.or(doubt < size.low, Self::ALL))
+        let found = found.if_else(first <= last, Self::EMPTY);
+        self.leads_to(found.if_else(doubt < size.low, Self::NUMBERS))
     }
 }

@@ -22,14 +22,14 @@ pub struct Method {
 /// A value that a method reads: a constant, or something of one view.
 pub struct Field {
     pub(super) ty: Type,
+    pub(super) safety: Safety,
     pub(super) source: Source,
 }
 
 pub(super) enum Source {
-    Constant(Scalars),
+    Constant(Box<dyn FnOnce() -> Scalars>),
     View {
         parameter: usize,
-        safety: Safety,
         getter: Box<dyn Any + Send + Sync>,
     },
 }
@@ -45,10 +45,14 @@ pub(super) struct Getter<E: Viewable>(pub Box<Get<E>>);
 type Get<E> = dyn Fn(Ref<'_, E>) -> Scalars + Send + Sync;
 
 impl Field {
-    pub fn constant<T: Readable>(value: Option<Read<T>>) -> Self {
+    pub fn constant<T: Readable>(
+        safety: Safety,
+        read: impl FnOnce() -> Option<Read<T>> + 'static,
+    ) -> Self {
         Self {
             ty: T::TYPE,
-            source: Source::Constant(value.map_or([0.0; 4], |it| it.0)),
+            safety,
+            source: Source::Constant(Box::new(move || read().map_or([0.0; 4], |it| it.0))),
         }
     }
 }
@@ -80,9 +84,9 @@ impl<E: Viewable> IsView<E> for &Parameter<Ref<'_, E>> {
         let getter = Getter::<E>(Box::new(move |view| read(view).map_or([0.0; 4], |it| it.0)));
         Field {
             ty: T::TYPE,
+            safety,
             source: Source::View {
                 parameter: self.0,
-                safety,
                 getter: Box::new(getter),
             },
         }
@@ -91,7 +95,7 @@ impl<E: Viewable> IsView<E> for &Parameter<Ref<'_, E>> {
 
 pub trait IsNoView<T> {
     fn __sgl_field<R>(&self, _: Safety, _: impl Fn(T) -> R) -> Field {
-        Field::constant::<()>(None)
+        Field::constant::<()>(Safety::CannotPanic, || None)
     }
 }
 

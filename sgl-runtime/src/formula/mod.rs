@@ -10,6 +10,7 @@
 
 mod compile;
 mod graph;
+mod idioms;
 mod input;
 mod interval;
 mod lower;
@@ -21,11 +22,11 @@ mod vectors;
 
 pub(crate) use compile::Goal;
 pub(crate) use graph::Graph;
-pub(crate) use input::{Arithmetic, Edition, Party, Readable, Scalars};
+pub(crate) use input::{Arithmetic, GlamVersion, Party, Readable, Scalars};
 pub use input::{
     Inputs, Leaf, Numeric, ReadOption, ReadOther, ReadValue, ReadView, ReadWithMethods, Type,
 };
 pub(crate) use interval::Interval;
 pub use method::{Field, HasMethods, IsNoView, IsView, Method, Parameter, Safety};
 pub(crate) use program::{Machine, Program};
-pub use term::{Formula, Operator, Reached, Term};
+pub use term::{Formula, Guarded, Operator, Term};

@@ -9,9 +9,9 @@ use crate::support::simd;
 /// The first registers hold the inputs and the threshold. Each instruction then fills the next one.
 pub type Register = usize;
 
-/// Named after the methods of [`Interval`].
+/// One operation on [`Interval`]s. The first group bounds a result, and the rest work back from a target.
 #[derive(Clone, Copy)]
-pub enum Step {
+pub enum Opcode {
     Constant(Interval),
 
     Round,
@@ -71,7 +71,7 @@ pub enum Step {
 
 #[derive(Clone, Copy)]
 pub struct Instruction {
-    pub step: Step,
+    pub opcode: Opcode,
     pub operands: [Register; 3],
     pub rounding: Rounding,
 }
@@ -219,9 +219,9 @@ fn apply<const WIDTH: usize>(
     let by = instruction.rounding;
     // The choice is outside the loop over the lanes, which leaves that loop to the vectoriser.
     macro_rules! steps {
-        (|$a:ident, $b:ident, $c:ident| $($step:pat => $value:expr,)*) => {
-            match instruction.step {$(
-                $step => for lane in 0..WIDTH {
+        (|$a:ident, $b:ident, $c:ident| $($opcode:pat => $value:expr,)*) => {
+            match instruction.opcode {$(
+                $opcode => for lane in 0..WIDTH {
                     let ($a, $b, $c) = (first.get(lane), second.get(lane), third.get(lane));
                     let _ = ($a, $b, $c);
                     result.set(lane, $value);
@@ -230,55 +230,55 @@ fn apply<const WIDTH: usize>(
         };
     }
     steps! { |a, b, c|
-        Step::Constant(value) => value,
+        Opcode::Constant(value) => value,
 
-        Step::Round => a.rounded(by),
-        Step::Negate => a.negated(),
-        Step::Plus => a.plus(b).rounded(by),
-        Step::Minus => a.plus(b.negated()).rounded(by),
-        Step::Times => a.times(b).rounded(by),
-        Step::Over => a.over(b).rounded(by),
-        Step::Quotient => a.quotient(b).rounded(by),
-        Step::Remainder => a.as_remainder(b, c),
-        Step::Absolute => a.absolute().rounded(by),
-        Step::Square => a.squared().rounded(by),
-        Step::Root => a.root().rounded(by),
-        Step::Least => a.least(b),
-        Step::Greatest => a.negated().least(b.negated()).negated(),
-        Step::ToWhole(rest) => a.to_whole(rest).rounded(by),
-        Step::Saturate(range) => a.saturated(range).rounded(by),
-        Step::Wrap(range) => a.wrapped(range),
-        Step::IsLess => a.is_less(b),
-        Step::IsAtMost => a.is_at_most(b),
-        Step::IsEqual => a.is_equal(b),
-        Step::Invert => a.inverted(),
-        Step::Select => a.select(b, c),
+        Opcode::Round => a.rounded(by),
+        Opcode::Negate => a.negated(),
+        Opcode::Plus => a.plus(b).rounded(by),
+        Opcode::Minus => a.plus(b.negated()).rounded(by),
+        Opcode::Times => a.times(b).rounded(by),
+        Opcode::Over => a.over(b).rounded(by),
+        Opcode::Quotient => a.quotient(b).rounded(by),
+        Opcode::Remainder => a.as_remainder(b, c),
+        Opcode::Absolute => a.absolute().rounded(by),
+        Opcode::Square => a.squared().rounded(by),
+        Opcode::Root => a.root().rounded(by),
+        Opcode::Least => a.least(b),
+        Opcode::Greatest => a.negated().least(b.negated()).negated(),
+        Opcode::ToWhole(rest) => a.to_whole(rest).rounded(by),
+        Opcode::Saturate(range) => a.saturated(range).rounded(by),
+        Opcode::Wrap(range) => a.wrapped(range),
+        Opcode::IsLess => a.is_less(b),
+        Opcode::IsAtMost => a.is_at_most(b),
+        Opcode::IsEqual => a.is_equal(b),
+        Opcode::Invert => a.inverted(),
+        Opcode::Select => a.select(b, c),
 
-        Step::Below(gap) => Interval::new(f64::NEG_INFINITY, a.high - gap),
-        Step::Above(gap) => Interval::new(a.low + gap, f64::INFINITY),
-        Step::UnlessNan => a.or_nan(b.has_nan | c.has_nan),
-        Step::Widen => a.widened(by),
-        Step::BeforeWrapping(range) => a.widened(by).before_wrapping(b, range),
-        Step::TargetPlus => a.leads_to(a.widened(by).plus(b)),
-        Step::TargetMinus => a.leads_to(a.widened(by).plus(b.negated())),
-        Step::TargetTimes => a.leads_to(a.widened(by).times(b)),
-        Step::TargetOver => a.leads_to(a.widened(by).over(b)),
-        Step::MinusTarget => a.leads_to(b.plus(a.widened(by).negated())),
-        Step::OverTarget => a.leads_to(b.over(a.widened(by))),
-        Step::BeforeAbsolute => a.widened(by).before_absolute(),
-        Step::BeforeSquare => a.widened(by).before_square(),
-        Step::BeforeRoot => a.widened(by).before_root(),
-        Step::BeforeWhole(rest) => a.widened(by).before_whole(rest),
-        Step::BeforeSaturating(range) => a.widened(by).before_saturating(range),
-        Step::BeforeQuotient => a.before_quotient(b, by),
-        Step::BeforeRemainder => a.before_remainder(b, c, by),
-        Step::LowEnd => a.leads_to(Interval::new(a.low, f64::INFINITY)).or_nan(b.has_nan),
-        Step::HighEnd => a.leads_to(Interval::new(f64::NEG_INFINITY, a.high)).or_nan(b.has_nan),
-        Step::Within => a.leads_to(a.widened(by).meet(b)),
-        Step::Admits => a.widened(by).admits(b),
-        Step::Limits => a.widened(by).limits(),
-        Step::Given => a.given(b),
-        Step::Meet => a.meet(b),
-        Step::Hull => a.hull(b),
+        Opcode::Below(gap) => Interval::new(f64::NEG_INFINITY, a.high - gap),
+        Opcode::Above(gap) => Interval::new(a.low + gap, f64::INFINITY),
+        Opcode::UnlessNan => a.or_nan(b.has_nan | c.has_nan),
+        Opcode::Widen => a.widened(by),
+        Opcode::BeforeWrapping(range) => a.widened(by).before_wrapping(b, range),
+        Opcode::TargetPlus => a.leads_to(a.widened(by).plus(b)),
+        Opcode::TargetMinus => a.leads_to(a.widened(by).plus(b.negated())),
+        Opcode::TargetTimes => a.leads_to(a.widened(by).times(b)),
+        Opcode::TargetOver => a.leads_to(a.widened(by).over(b)),
+        Opcode::MinusTarget => a.leads_to(b.plus(a.widened(by).negated())),
+        Opcode::OverTarget => a.leads_to(b.over(a.widened(by))),
+        Opcode::BeforeAbsolute => a.widened(by).before_absolute(),
+        Opcode::BeforeSquare => a.widened(by).before_square(),
+        Opcode::BeforeRoot => a.widened(by).before_root(),
+        Opcode::BeforeWhole(rest) => a.widened(by).before_whole(rest),
+        Opcode::BeforeSaturating(range) => a.widened(by).before_saturating(range),
+        Opcode::BeforeQuotient => a.before_quotient(b, by),
+        Opcode::BeforeRemainder => a.before_remainder(b, c, by),
+        Opcode::LowEnd => a.leads_to(Interval::new(a.low, f64::INFINITY)).or_nan(b.has_nan),
+        Opcode::HighEnd => a.leads_to(Interval::new(f64::NEG_INFINITY, a.high)).or_nan(b.has_nan),
+        Opcode::Within => a.leads_to(a.widened(by).meet(b)),
+        Opcode::Admits => a.widened(by).admits(b),
+        Opcode::Limits => a.widened(by).limits(),
+        Opcode::Given => a.given(b),
+        Opcode::Meet => a.meet(b),
+        Opcode::Hull => a.hull(b),
     }
 }

@@ -1,7 +1,7 @@
 //! Drops the limits of a program that add little. Every way back from a condition to a coordinate
 //! gives one, most are never the tightest, and leaving one out only widens a box.
 
-use super::program::{Instruction, Register, Step};
+use super::program::{Instruction, Opcode, Register};
 use super::{Arithmetic, Interval, Program};
 
 /// How much wider a range may get.
@@ -42,7 +42,7 @@ impl Program {
     fn met_in(&self, register: Register) -> Vec<Register> {
         match self.instruction(register) {
             Some(&Instruction {
-                step: Step::Meet,
+                opcode: Opcode::Meet,
                 operands: [a, b, _],
                 ..
             }) => [self.met_in(a), self.met_in(b)].concat(),
@@ -53,7 +53,7 @@ impl Program {
     fn meet(&mut self, a: Register, b: Register) -> Register {
         let rounding = Arithmetic::F64.rounding();
         self.instructions.push(Instruction {
-            step: Step::Meet,
+            opcode: Opcode::Meet,
             operands: [a, b, 0],
             rounding,
         });

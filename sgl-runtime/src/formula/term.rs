@@ -35,7 +35,7 @@ pub enum Term {
     /// `.x` or `.0`
     Member(TermId, &'static str),
     /// The receiver comes first.
-    Method(&'static str, &'static [TermId], Reached),
+    Method(&'static str, &'static [TermId], Guarded),
     /// The function comes first, as an input.
     Call(&'static [TermId]),
     /// A condition, and the values if it holds and if not.
@@ -65,9 +65,7 @@ pub enum Operator {
     Equal,
 }
 
-/// Whether the plain loop is sure to evaluate an expression, so that doing so early adds no panic.
-#[derive(Clone, Copy, PartialEq, Eq)]
-pub enum Reached {
-    Always,
-    Maybe,
-}
+/// For each operand of a call, whether a condition on the way may guard what is read of it. Such a
+/// read is only done early if it cannot panic.
+#[derive(Clone, Copy)]
+pub struct Guarded(pub &'static [bool]);

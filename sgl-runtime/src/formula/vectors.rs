@@ -3,14 +3,14 @@
 use std::any::TypeId;
 
 use super::lower::{Function, identify};
-use super::{Edition, Numeric, Readable, Scalars, Type};
+use super::{GlamVersion, Numeric, Readable, Scalars, Type};
 
 macro_rules! vector {
-    ($edition:ident, $vector:ty, $scalar:ty, $dims:literal) => {
+    ($version:ident, $vector:ty, $scalar:ty, $dims:literal) => {
         impl Readable for $vector {
             type Owned = Self;
             const TYPE: Type = match <$scalar as Numeric>::TYPE {
-                Type::Scalar(arithmetic) => Type::Vector(arithmetic, $dims, Edition::$edition),
+                Type::Scalar(arithmetic) => Type::Vector(arithmetic, $dims, GlamVersion::$version),
                 other => other,
             };
 
@@ -27,10 +27,10 @@ macro_rules! vector {
 }
 
 macro_rules! versions {
-    ($($(#[$gate:meta])* $glam:ident: $edition:ident;)*) => {
+    ($($(#[$gate:meta])* $glam:ident: $version:ident;)*) => {
         $($(#[$gate])* const _: () = {
-            vector!($edition, $glam::Vec3A, f32, 3);
-            versions!(@types $glam $edition:
+            vector!($version, $glam::Vec3A, f32, 3);
+            versions!(@types $glam $version:
                 f32 => Vec2 Vec3, f64 => DVec2 DVec3, i16 => I16Vec2 I16Vec3, u16 => U16Vec2 U16Vec3,
                 i32 => IVec2 IVec3, u32 => UVec2 UVec3, i64 => I64Vec2 I64Vec3, u64 => U64Vec2 U64Vec3);
         };)*
@@ -45,9 +45,9 @@ macro_rules! versions {
             all
         }
     };
-    (@types $glam:ident $edition:ident: $($scalar:ty => $two:ident $three:ident),*) => {$(
-        vector!($edition, $glam::$two, $scalar, 2);
-        vector!($edition, $glam::$three, $scalar, 3);
+    (@types $glam:ident $version:ident: $($scalar:ty => $two:ident $three:ident),*) => {$(
+        vector!($version, $glam::$two, $scalar, 2);
+        vector!($version, $glam::$three, $scalar, 3);
     )*};
     (@makers $all:ident $glam:ident: $($vector:ident $function:ident),*) => {$(
         let meaning = Function::Vector(<$glam::$vector as Readable>::TYPE);

@@ -135,6 +135,8 @@ pub trait Entity: Generated + Sized + Send + Sync + 'static {
     fn __written_by(method: &str) -> FieldSet;
     #[doc(hidden)]
     fn __updating_view<'a>(updating: &'a Self::Updating<'_>) -> Self::View<'a>;
+    #[doc(hidden)]
+    fn __value_view(entity: &Self) -> Option<Self::View<'_>>;
     /// Fails unless the attribute has put `hash_columns!` in its place.
     #[cfg(feature = "serde")]
     #[doc(hidden)]

@@ -71,6 +71,8 @@ pub trait Viewable: Generated + Sized + Send + Sync + 'static {
     fn __written_by(method: &str) -> FieldSet;
     #[doc(hidden)]
     fn __updating_view<'a>(updating: &'a Self::Updating<'_>) -> Self::View<'a>;
+    #[doc(hidden)]
+    fn __value_view(entity: &Self) -> Option<Self::View<'_>>;
 }
 
 #[diagnostic::do_not_recommend]
@@ -138,6 +140,11 @@ impl<E: Entity> Viewable for E {
     #[inline(always)]
     fn __updating_view<'a>(updating: &'a Self::Updating<'_>) -> Self::View<'a> {
         <E as Entity>::__updating_view(updating)
+    }
+
+    #[inline(always)]
+    fn __value_view(entity: &Self) -> Option<Self::View<'_>> {
+        <E as Entity>::__value_view(entity)
     }
 }
 

@@ -329,3 +329,42 @@ fn a_behaviour_requests_and_a_transaction_interrupts_it() {
     });
     assert_eq!(ore, [1, 1, 3, 3, 6, 6, 10, 10, 15, 15, 15, 15]);
 }
+
+#[test]
+fn an_entity_parameter_has_a_view_of_its_present_state() {
+    #[sgl::entity]
+    struct Runner {
+        x: i32,
+        name: String,
+    }
+    #[sgl::methods]
+    impl Runner {
+        fn gap_to(&self, other: sgl::Ref<'_, Self>) -> i32 {
+            other.x - self.x
+        }
+    }
+    sgl! {
+        transaction flee(chaser: &Runner, chased: &mut Runner) {
+            chased.x += 10;
+            let seen = chased.view();
+            world.emit((chaser.gap_to(seen), seen.name.clone(), seen.id() == chased.id()));
+        }
+
+        script chase() for Runner {
+            for other in Runner {
+                if self.gap_to(other) > 0 {
+                    request flee(self, other);
+                }
+            }
+        }
+    }
+    let runner = |x, name: &str| Runner {
+        x,
+        name: name.into(),
+    };
+    let outcome = world_of([runner(0, "fox"), runner(3, "hare")]).tick(chase());
+    assert_eq!(
+        outcome.events::<(i32, String, bool)>(),
+        [(13, "hare".into(), true)]
+    );
+}

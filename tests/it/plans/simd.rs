@@ -192,7 +192,7 @@ fn outputs_around_the_loops_happen_once_and_one_loop_feeds_the_next() {
     }
     let worlds = flocks();
     check(&worlds, compare, |me, seen| {
-        let total = seen.iter().map(|u| u.coins - me.coins).sum();
+        let total: i32 = seen.iter().map(|u| u.coins - me.coins).sum();
         Some(seen.iter().filter(|u| u.coins * me.coins > total).count())
     });
     check(&worlds, compare, |me, _| Some(me.serial));

@@ -129,13 +129,18 @@ macro_rules! conditions {
     )*};
 }
 
+// The `fixed` crate lets an `f32` be compared with more types, and plain Rust then infers none.
+#[cfg(not(feature = "fixed"))]
+conditions! { |self, u, rules|
+    type_from_the_other_side_of_a_bound => u.pos.x < self.rings.iter().sum();
+}
+
 conditions! { |self, u, rules|
     literal_beyond_i32 => u.planted.abs_diff(self.planted) < 5_000_000_000;
     shift_beyond_i32 => u.planted.abs_diff(self.planted) < 3 << 30;
     untyped_locals [let reach = 4.1; let step = 2;] => self.pos.distance(u.pos) < reach && u.tag < self.tag + step;
     untyped_let_inside { let slack = 3; let limit = self.tag + slack; } => u.tag < limit;
     type_from_the_other_side_of_a_key => u.kind == self.planted.into();
-    type_from_the_other_side_of_a_bound => u.pos.x < self.rings.iter().sum();
     type_from_a_parameter => u.pos.distance(self.pos.to_array().into()) < 4.0;
     type_from_a_later_use { let kind = self.planted.into(); let _: Kind = kind; } => u.pos.x < self.pos.x && Some(u.kind) == Some(kind);
     tuples_in_order => (u.planted, 1) < (self.planted + 1, 5_000_000_000_u64);

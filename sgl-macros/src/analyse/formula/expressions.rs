@@ -5,7 +5,7 @@ use syn::ext::IdentExt;
 use syn::{BinOp, Lit, Member, RangeLimits, Type, UnOp};
 
 use super::terms::{FALSE, Operation, Operator, TRUE, Term, TermId, UNKNOWN};
-use super::{Builder, Reading};
+use super::{Builder, InputKind};
 use crate::analyse::flow::{Located, Position, StepKind};
 use crate::analyse::{Depends, Facts, vocabulary};
 use crate::tree::{Binary, Block, Call, Expr, If, Match, MethodCall, Stmt};
@@ -112,6 +112,10 @@ impl<'a> Builder<'_, 'a> {
             Expr::Block(block) => self.block(block, located.at)?,
             Expr::If(branch) => self.branch(branch, located.at)?,
             Expr::Match(choice) => self.choice(choice, located.at),
+            Expr::Matches(test) if test.guard.is_none() => {
+                let value = self.term(located.part(&test.value));
+                self.matches(&test.pattern.syntax, value)?
+            }
             Expr::Test(test) => {
                 let step = self
                     .flow
@@ -193,9 +197,12 @@ impl<'a> Builder<'_, 'a> {
         let arguments: Vec<&'a Expr> = call.args.iter().collect();
         let is_on_view = self.is_view(receiver) && name != "id";
         if is_on_view || vocabulary::is_arithmetic(call) {
-            let operands = self.each(located, [&call.receiver].into_iter().chain(arguments));
+            let operands = Vec::from_iter([&call.receiver].into_iter().chain(arguments));
+            // Only a view's method reads anything by itself.
+            let guarded = self.guarded(located, if is_on_view { &operands } else { &[] });
+            let operands = self.each(located, operands);
             let is_tolerant = is_on_view || ["min", "max", "clamp"].contains(&&*name);
-            let method = Operation::Method(name, self.reached(located.at));
+            let method = Operation::Method(name, guarded);
             return Some(match is_tolerant && operands[0] != UNKNOWN {
                 true => self.terms.tolerant(method, &operands),
                 false => self.terms.apply(method, &operands),
@@ -301,13 +308,13 @@ impl<'a> Builder<'_, 'a> {
         if let Some(body) = &call.inlined {
             return Some(self.term(located.part(body)));
         }
-        if vocabulary::last_segment(&call.callee)? == "Some" {
+        if vocabulary::is_variant(&call.callee, "Some") {
             let payload = self.term(located.part(call.args.first()?));
             return Some(self.terms.optional(TRUE, payload));
         }
         let callee = located.part(&call.callee);
         let function = vocabulary::is_arithmetic_function(call)
-            .then(|| self.input(Reading::Function(callee), callee))??;
+            .then(|| self.input(InputKind::Function(callee), callee))??;
         let operands = [vec![function], self.each(located, &call.args)].concat();
         Some(self.terms.apply(Operation::Call, &operands))
     }
@@ -331,7 +338,7 @@ impl<'a> Builder<'_, 'a> {
 
     /// For the value of a branch, where a `None` gets its type from the other one.
     fn result(&mut self, located: Located<'a>) -> TermId {
-        if vocabulary::last_segment(located.expr).is_some_and(|name| name == "None") {
+        if vocabulary::is_variant(located.expr, "None") {
             return self.terms.optional(FALSE, UNKNOWN);
         }
         self.term(located)

@@ -3,11 +3,11 @@
 use std::collections::BTreeSet;
 
 use quote::ToTokens;
-use syn::{Lit, UnOp};
+use syn::{BinOp, Lit, UnOp};
 
 use super::Builder;
-use super::terms::{Reached, Term, TermId};
-use crate::analyse::flow::{Located, Position, cannot_panic, has_own_type};
+use super::terms::{Guarded, Term, TermId};
+use crate::analyse::flow::{Located, Position, StepKind, cannot_panic, has_own_type};
 use crate::analyse::{Depends, Facts};
 use crate::tree::Expr;
 
@@ -19,7 +19,7 @@ pub enum Root<'a> {
 }
 
 #[derive(Clone, Copy)]
-pub enum Reading<'a> {
+pub enum InputKind<'a> {
     Value(Located<'a>),
     /// A path that is called.
     Function(Located<'a>),
@@ -29,7 +29,7 @@ pub enum Reading<'a> {
 
 #[derive(Clone)]
 pub struct Input<'a> {
-    pub reading: Reading<'a>,
+    pub kind: InputKind<'a>,
     pub depends: Depends,
     /// The conditions on its own entity that it is read under.
     pub guards: Vec<usize>,
@@ -70,12 +70,12 @@ impl<'a> Builder<'_, 'a> {
         if is_split || !is_number_like || is_made_of_bare_literals(expr) {
             return None;
         }
-        self.input(Reading::Value(located), located)
+        self.input(InputKind::Value(located), located)
     }
 
     /// Whether it is like `u.radius + range`. Read as one, that would keep an index from being kept.
     fn mixes_in_a_parameter(&self, located: Located<'a>) -> bool {
-        use syn::BinOp::{Add, Div, Mul, Sub};
+        use BinOp::{Add, Div, Mul, Sub};
         let Expr::Binary(it) = located.expr.peel() else {
             return false;
         };
@@ -92,8 +92,8 @@ impl<'a> Builder<'_, 'a> {
             && (is_mixed(&it.left) || is_mixed(&it.right))
     }
 
-    /// `value` is what `reading` computes.
-    pub(super) fn input(&mut self, reading: Reading<'a>, value: Located<'a>) -> Option<TermId> {
+    /// `value` is what `kind` computes.
+    pub(super) fn input(&mut self, kind: InputKind<'a>, value: Located<'a>) -> Option<TermId> {
         let depends = self.flow.depends(value);
         if !depends.is_one_sided() {
             return None;
@@ -101,13 +101,13 @@ impl<'a> Builder<'_, 'a> {
         let is_typed = matches!(value.expr, Expr::Coerced(..))
             || has_own_type(value.expr)
             || is_place(value.expr);
-        let root = match reading {
-            Reading::Value(_) | Reading::Function(_) if !is_typed => Some(self.root?),
+        let root = match kind {
+            InputKind::Value(_) | InputKind::Function(_) if !is_typed => Some(self.root?),
             // Only the `let`s that it reads need types, and those have witnesses.
             _ => None,
         };
         let (mut guards, may_panic) = self.guards(value, depends)?;
-        if let Reading::Passes(step) = reading {
+        if let InputKind::Passes(step) = kind {
             guards.push(step);
         }
         let guard_prints = guards.iter().map(|&step| self.flow.steps[step].fingerprint);
@@ -116,7 +116,7 @@ impl<'a> Builder<'_, 'a> {
             fingerprints: guard_prints
                 .chain([
                     self.flow.fingerprint(value),
-                    u64::from(matches!(reading, Reading::Passes(_))),
+                    u64::from(matches!(kind, InputKind::Passes(_))),
                 ])
                 .collect(),
         };
@@ -125,7 +125,7 @@ impl<'a> Builder<'_, 'a> {
         }
         let term = self.terms.add(Term::Input(self.inputs.len()), depends);
         self.inputs.push(Input {
-            reading,
+            kind,
             depends,
             guards,
             root,
@@ -146,6 +146,9 @@ impl<'a> Builder<'_, 'a> {
             if !cannot_panic(located.expr) {
                 may_panic = true;
                 for at in self.conditions_before(located.at) {
+                    if self.parameters.is_some() && self.is_about_others(at, depends) {
+                        continue;
+                    }
                     let step = &flow.steps[at];
                     let is_own = step.depends == depends
                         || step.depends == Depends::Nothing
@@ -175,11 +178,29 @@ impl<'a> Builder<'_, 'a> {
         })
     }
 
-    pub(super) fn reached(&self, at: Position) -> Reached {
-        match self.conditions_before(at).next() {
-            Some(_) => Reached::Maybe,
-            None => Reached::Always,
+    /// Whether the condition at `step` is a test of the other entity alone, or an equality of the two.
+    /// In a loop those are filters, gates and keys, which do not guard an expression of `side`.
+    fn is_about_others(&self, step: usize, side: Depends) -> bool {
+        let step = &self.flow.steps[step];
+        let is_equality = |condition: &Expr| matches!(condition.peel(), Expr::Binary(it) if matches!(it.op, BinOp::Eq(_) | BinOp::Ne(_)));
+        match (step.depends, side, step.kind) {
+            (Depends::Element, Depends::Asker, _) | (Depends::Asker, Depends::Element, _) => true,
+            (
+                Depends::Both,
+                Depends::Element | Depends::Asker,
+                StepKind::Test { condition, .. },
+            ) => is_equality(condition.expr),
+            _ => false,
         }
+    }
+
+    /// Which of the `operands` of a call some condition on the way to `call` may guard.
+    pub(super) fn guarded(&self, call: Located<'a>, operands: &[&'a Expr]) -> Guarded {
+        let is_guarded = |operand: &'a Expr| {
+            let side = self.flow.depends(call.part(operand));
+            (self.conditions_before(call.at)).any(|step| !self.is_about_others(step, side))
+        };
+        Guarded(operands.iter().map(|it| is_guarded(it)).collect())
     }
 }
 

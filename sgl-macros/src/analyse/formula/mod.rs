@@ -8,7 +8,7 @@ mod terms;
 
 use std::collections::{BTreeSet, HashMap, HashSet};
 
-pub use inputs::{Input, Reading, Root};
+pub use inputs::{Input, InputKind, Root};
 pub use terms::{Operation, Term, TermId};
 
 use self::terms::{FALSE, TRUE, Terms, UNKNOWN};
@@ -16,7 +16,7 @@ use super::flow::{Flow, Located, Position, StepKind};
 use super::{Analysis, Depends, Limit, Measure, Shape, Spelling};
 use crate::tree::{Expr, Pattern};
 
-/// The runtime has this many slots for each entity.
+/// The slots that the macro may fill for each entity. The runtime keeps the rest for methods.
 const MOST_INPUTS: usize = 16;
 
 pub struct Formula<'a> {
@@ -35,7 +35,7 @@ struct Builder<'f, 'a> {
     inputs: Vec<Input<'a>>,
     /// For a method, all its parameters.
     parameters: Option<&'a [Pattern]>,
-    /// The fingerprints of the conditions that an input may be read in spite of.
+    /// The fingerprints of filters, gates and equalities, which an input need not test again.
     harmless: HashSet<u64>,
     /// What the expression at hand is a part of.
     root: Option<Root<'a>>,
@@ -76,6 +76,7 @@ impl<'f, 'a> Builder<'f, 'a> {
         let kind = self.flow.steps[step].kind;
         self.within(Root::Step(step), |this| match kind {
             StepKind::Test { condition, holds } => {
+                let condition = this.flow.behind_guards(step, condition);
                 let term = this.truth(condition);
                 if holds { term } else { this.terms.not(term) }
             }

@@ -1,10 +1,9 @@
 //! Turns patterns into terms: whether they match, and what they give their variables.
 
-use syn::ext::IdentExt;
 use syn::{Pat, PatTupleStruct};
 
 use super::terms::{FALSE, Operation, Operator, TRUE, TermId, UNKNOWN};
-use super::{Builder, Reading, Root};
+use super::{Builder, InputKind, Root};
 use crate::analyse::flow::{Position, StepKind, part_for};
 use crate::tree::{Name, Variable};
 
@@ -17,7 +16,7 @@ impl Builder<'_, '_> {
         else {
             return UNKNOWN;
         };
-        if let Some(input) = self.input(Reading::Passes(step), value) {
+        if let Some(input) = self.input(InputKind::Passes(step), value) {
             return input;
         }
         let value = self.term(value);
@@ -28,26 +27,15 @@ impl Builder<'_, '_> {
         }
     }
 
-    fn matches(&mut self, pattern: &Pat, value: TermId) -> Option<TermId> {
+    pub(super) fn matches(&mut self, pattern: &Pat, value: TermId) -> Option<TermId> {
         Some(match pattern {
             Pat::Wild(_) => TRUE,
             Pat::Ident(name) if name.ident == "None" => {
                 let is_some = self.terms.apply(Operation::IsSome, &[value]);
                 self.terms.not(is_some)
             }
-            Pat::Ident(name)
-                if name
-                    .ident
-                    .unraw()
-                    .to_string()
-                    .starts_with(char::is_uppercase) =>
-            {
-                return None;
-            }
-            Pat::Ident(name) => name
-                .subpat
-                .as_ref()
-                .map_or(Some(TRUE), |(_, inner)| self.matches(inner, value))?,
+            // A bare name may be a constant, in any case of letters.
+            Pat::Ident(name) => self.matches(&name.subpat.as_ref()?.1, value)?,
             Pat::Paren(inner) => self.matches(&inner.pat, value)?,
             Pat::Type(inner) => self.matches(&inner.pat, value)?,
             Pat::Lit(literal) => {

@@ -29,7 +29,7 @@ pub enum Operation {
     Binary(Operator),
     Cast(Box<Type>),
     Member(String),
-    Method(String, Reached),
+    Method(String, Guarded),
     Call,
     Select,
     Tuple,
@@ -56,12 +56,9 @@ pub enum Operator {
     Equal,
 }
 
-/// The runtime has the same enum.
-#[derive(Clone, Copy, PartialEq, Eq, Debug)]
-pub enum Reached {
-    Always,
-    Maybe,
-}
+/// For each operand of a call, whether a condition on the way may guard what is read of it.
+#[derive(Clone)]
+pub struct Guarded(pub Vec<bool>);
 
 pub struct Terms {
     pub all: Vec<Term>,

@@ -209,7 +209,10 @@ impl<'a> Copier<'a> {
             .iter()
             .all(|(known, _)| *known != (source, variable))
         {
-            (self.aliases).push(((source, variable), quote!(let #alias = #parameter;)));
+            (self.aliases).push((
+                (source, variable),
+                quote!(let #alias = #parameter; let _ = &#alias;),
+            ));
         }
         if matches!(source, Source::Local | Source::Constant) {
             let (item, value) = (list_item(number, end), list_item(0, end));

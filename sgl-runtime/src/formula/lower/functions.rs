@@ -4,7 +4,7 @@
 use std::any::TypeId;
 
 use super::{Lowering, Value, Vector};
-use crate::formula::{Arithmetic, Edition, Type};
+use crate::formula::{Arithmetic, GlamVersion, Type};
 
 #[derive(Clone, Copy)]
 pub enum Function {
@@ -60,8 +60,8 @@ impl Lowering {
             (Function::From(to), &[Value::Scalar(node)]) => {
                 Some(Value::Scalar(self.cast(node, to)))
             }
-            (Function::Vector(Type::Vector(arithmetic, dims, edition)), _) => {
-                Some(self.vector(arguments, arithmetic, dims, edition))
+            (Function::Vector(Type::Vector(arithmetic, dims, version)), _) => {
+                Some(self.vector(arguments, arithmetic, dims, version))
             }
             _ => None,
         }
@@ -72,13 +72,13 @@ impl Lowering {
         arguments: &[Value],
         arithmetic: Arithmetic,
         dims: usize,
-        edition: Edition,
+        version: GlamVersion,
     ) -> Value {
         let mut part = |argument| {
             (self.scalar(argument, arithmetic)).unwrap_or_else(|| self.unknown(arithmetic))
         };
         let given: Vec<_> = arguments.iter().map(&mut part).collect();
         let parts = given.into_iter().cycle().take(dims).collect();
-        Value::Vector(Vector { parts, edition })
+        Value::Vector(Vector { parts, version })
     }
 }

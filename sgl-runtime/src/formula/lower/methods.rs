@@ -3,7 +3,7 @@
 use super::operators::{CEIL, FLOOR, ROUND, TRUNC};
 use super::{Lowering, Value, Vector};
 use crate::formula::graph::{Binary, NodeId, Operation, Unary};
-use crate::formula::{Arithmetic, Edition, Operator};
+use crate::formula::{Arithmetic, GlamVersion, Operator};
 
 impl Lowering {
     pub(super) fn method(&mut self, name: &str, operands: &[Value]) -> Option<Value> {
@@ -183,7 +183,7 @@ impl Lowering {
     ) -> Option<Value> {
         let (arithmetic, parts) = (self.arithmetic(this)?, &vector.parts[..]);
         let (is_float, has_sign) = (arithmetic.is_float(), arithmetic.has_sign());
-        let has_grid_distances = !is_float && vector.edition == Edition::Current;
+        let has_grid_distances = !is_float && vector.version == GlamVersion::Current;
         let of_parts = |parts| Some(Value::Vector(Vector { parts, ..*vector }));
         match (name, arguments) {
             ("dot", [other]) => self.dot(this, other),
@@ -229,6 +229,14 @@ impl Lowering {
             ("perp_dot", [Value::Vector(other)]) if has_sign && parts.len() == 2 => Some(
                 Value::Scalar(self.wedge(parts, other.parts.get(..2)?, [0, 1])),
             ),
+            ("rotate", [Value::Vector(other)]) if has_sign && parts.len() == 2 => {
+                let &[x, y] = &other.parts[..] else {
+                    return None;
+                };
+                let mirrored = self.graph.unary(Unary::Negate, y);
+                let along = self.wedge(parts, &[y, x], [0, 1]);
+                of_parts(vec![along, self.wedge(parts, &[x, mirrored], [1, 0])])
+            }
             ("cross", [Value::Vector(other)]) if parts.len() == 3 => {
                 let other = other.parts.get(..3)?;
                 let part = |axes| self.wedge(parts, other, axes);

@@ -15,8 +15,8 @@ use super::graph::{Binary, Input, NodeId, Operation, Unary};
 use super::input::{FieldRead, IS_SOME, SLOTS};
 use super::method::Source;
 use super::{
-    Arithmetic, Edition, Field, Formula, Graph, Inputs, Method, Operator, Party, Reached, Safety,
-    Term, Type,
+    Arithmetic, Field, Formula, GlamVersion, Graph, Guarded, Inputs, Method, Operator, Party,
+    Safety, Term, Type,
 };
 
 /// Methods that call each other deeper than this are unknown, which also ends a recursion.
@@ -45,7 +45,7 @@ enum Value {
 #[derive(Clone)]
 struct Vector {
     parts: Vec<NodeId>,
-    edition: Edition,
+    version: GlamVersion,
 }
 
 #[derive(Clone, Copy)]
@@ -53,6 +53,8 @@ struct View {
     party: Party,
     slot: usize,
     methods: fn(&str) -> Option<Method>,
+    /// Whether the method that has it may be called only for some of its entities.
+    is_guarded: bool,
 }
 
 /// A number that is made of literals, and waits to learn its type.
@@ -73,7 +75,6 @@ struct Lowering {
 struct Frame {
     arguments: Vec<Value>,
     fields: Vec<Value>,
-    reached: Reached,
     depth: usize,
 }
 
@@ -92,7 +93,6 @@ impl Graph {
         let frame = Frame {
             arguments: Vec::new(),
             fields: Vec::new(),
-            reached: Reached::Always,
             depth: 0,
         };
         let values = lowering.terms(formula.terms, &frame);
@@ -141,8 +141,8 @@ impl Lowering {
             },
             Term::Cast(..) => return None,
             Term::Member(a, name) => member(&values[a], name)?,
-            Term::Method(name, operands, reached) => match values[operands[0]] {
-                Value::View(view) => self.call(view, name, all(operands), reached, frame)?,
+            Term::Method(name, operands, guarded) => match values[operands[0]] {
+                Value::View(view) => self.call(view, name, all(operands), guarded, frame)?,
                 _ => self.method(name, &all(operands))?,
             },
             Term::Call(operands) => match values[operands[0]] {
@@ -172,6 +172,7 @@ impl Lowering {
                 party,
                 slot,
                 methods,
+                is_guarded: false,
             }),
             Type::Function(id) => functions::known(id).map_or(Value::Unknown, Value::Function),
             _ => typed(ty, &mut |part, arithmetic| {
@@ -190,18 +191,19 @@ impl Lowering {
         &mut self,
         receiver: View,
         name: &str,
-        arguments: Vec<Value>,
-        reached: Reached,
+        mut arguments: Vec<Value>,
+        guarded: Guarded,
         caller: &Frame,
     ) -> Option<Value> {
         let method = (receiver.methods)(name).filter(|_| caller.depth < MOST_DEPTH)?;
+        for (at, argument) in arguments.iter_mut().enumerate() {
+            if let Value::View(view) = argument {
+                view.is_guarded |= guarded.0.get(at).copied().unwrap_or(true);
+            }
+        }
         let mut frame = Frame {
             arguments,
             fields: Vec::new(),
-            reached: match caller.reached {
-                Reached::Always => reached,
-                Reached::Maybe => Reached::Maybe,
-            },
             depth: caller.depth + 1,
         };
         for field in method.fields {
@@ -211,16 +213,17 @@ impl Lowering {
         Some(self.terms(method.terms, &frame).swap_remove(method.result))
     }
 
-    fn field(&mut self, Field { ty, source }: Field, frame: &Frame) -> Option<Value> {
+    fn field(&mut self, Field { ty, safety, source }: Field, frame: &Frame) -> Option<Value> {
+        let may_panic = safety == Safety::MayPanic;
         match source {
-            Source::Constant(scalars) => Some(typed(ty, &mut |part, arithmetic| {
-                self.graph.constant(scalars[part], arithmetic)
-            })),
-            Source::View {
-                parameter,
-                safety,
-                getter,
-            } => {
+            Source::Constant(read) => {
+                let is_guarded = |it: &Value| matches!(it, Value::View(view) if view.is_guarded);
+                let scalars = (!may_panic || !frame.arguments.iter().any(is_guarded)).then(read)?;
+                Some(typed(ty, &mut |part, arithmetic| {
+                    self.graph.constant(scalars[part], arithmetic)
+                }))
+            }
+            Source::View { parameter, getter } => {
                 let &Value::View(view) = frame.arguments.get(parameter)? else {
                     return None;
                 };
@@ -229,8 +232,7 @@ impl Lowering {
                     Party::Asker => &mut self.graph.asker_fields,
                 };
                 let slot = FIRST_FREE_SLOT + reads.len();
-                let is_safe = safety == Safety::CannotPanic || frame.reached == Reached::Always;
-                if !is_safe || slot == SLOTS || matches!(ty, Type::Unknown) {
+                if (may_panic && view.is_guarded) || slot == SLOTS || matches!(ty, Type::Unknown) {
                     return None;
                 }
                 reads.push(FieldRead {
@@ -299,9 +301,9 @@ fn typed(ty: Type, part: &mut dyn FnMut(usize, Arithmetic) -> NodeId) -> Value {
     match ty {
         Type::Bool => Value::Bool(part(0, Arithmetic::BOOL)),
         Type::Scalar(arithmetic) => Value::Scalar(part(0, arithmetic)),
-        Type::Vector(arithmetic, dims, edition) => Value::Vector(Vector {
+        Type::Vector(arithmetic, dims, version) => Value::Vector(Vector {
             parts: (0..dims).map(|at| part(at, arithmetic)).collect(),
-            edition,
+            version,
         }),
         Type::Torus(size) => match typed(*size, part) {
             Value::Vector(size) => Value::Torus(size),

@@ -79,6 +79,16 @@ impl<E> Party<E> {
     }
 }
 
+impl<E: Viewable> Party<E> {
+    /// The entity as it is now, for a function or method that takes a [`Ref`].
+    #[inline(always)]
+    pub fn view(&self) -> Ref<'_, E> {
+        let view = E::__value_view(&self.__sgl_entity)
+            .expect("the fields of a `repr(packed)` entity cannot be borrowed for a view");
+        Ref::new(view, self.__sgl_id, u32::MAX)
+    }
+}
+
 impl<E> Deref for Party<E> {
     type Target = E;
 

@@ -61,6 +61,9 @@ bounded! { single, |self, u|
     hex_of_floats { let d = u.flat - self.flat; } => (-d.x - d.y).abs() + d.x.abs() + d.y.abs() < self.r + u.reach;
     by_arm => match u.team { 0 => (u.x - self.x).abs() < 2.0, 1 | 2 if u.health > 50 => u.flat.distance(self.flat) < self.r, _ => false };
     by_payload => u.health.checked_sub(30).is_some_and(|spare| self.flat.distance(u.flat) < spare as f32 * 0.2);
+    clamped_falloff => (1.0 - self.flat.distance(u.flat) / 4.0).clamp(0.0, 1.0) > 0.0;
+    turned_box => Vec2::new(0.6, 0.8).rotate(u.flat - self.flat).abs().max_element() < self.r;
+    by_matches => matches!(self.flat.distance(u.flat) as u32, 0..=5);
     typed_by_its_place => self.flat.distance([u.x, u.y].into()) * 2.0 < f32::max(self.r, u.reach);
 }
 
@@ -111,6 +114,7 @@ struct Piece {
 }
 
 const MARGIN: f32 = 0.25;
+static NEVER_SET: std::sync::OnceLock<f32> = std::sync::OnceLock::new();
 
 #[sgl::methods]
 impl Piece {
@@ -128,6 +132,18 @@ impl Piece {
             return false;
         }
         self.pos.distance(point) < (12 / self.charges) as f32
+    }
+
+    fn threatens(&self, other: Ref<'_, Self>) -> bool {
+        other.charges > 0 && other.charges != self.charges && self.is_in_reach(other.pos)
+    }
+
+    fn is_in_reach(&self, point: Vec2) -> bool {
+        self.pos.distance(point) < self.kind.size() * 2.0
+    }
+
+    fn hears(&self, other: Ref<'_, Self>) -> bool {
+        self.pos.distance(other.pos) < *NEVER_SET.get().unwrap()
     }
 }
 
@@ -180,6 +196,65 @@ sgl! {
         }
     }
 
+    script threats() for Piece {
+        for p in Piece {
+            if self.threatens(p) {
+                world.emit((self.id(), p.id()));
+            }
+        }
+    }
+
+    script unheard() for Piece {
+        for p in Piece {
+            if (self.charges > 99 && self.hears(p)) || self.pos.distance(p.pos) < 2.0 {
+                world.emit((self.id(), p.id()));
+            }
+        }
+    }
+
+    script guarded_in_a_let() for Piece {
+        for p in Piece {
+            let hit = p.charges != 0 && self.pos.distance(p.pos) < (12 / p.charges) as f32;
+            if hit {
+                world.emit((self.id(), p.id()));
+            }
+            if self.pos.distance(p.pos) < 1.0 {
+                world.emit((self.id(), p.id()));
+            }
+        }
+    }
+
+    fn is_close(a: Vec2, b: Vec2) -> bool {
+        a.distance(b) < MARGIN * 8.0
+    }
+
+    script beside_a_constant() for Piece {
+        const FULL: i32 = 6;
+        for p in Piece {
+            if p.charges < FULL && is_close(self.pos, p.pos) {
+                world.emit((self.id(), p.id()));
+            }
+        }
+    }
+
+    script hiding_a_constant() for Piece {
+        const MARGIN: f32 = 0.01;
+        for p in Piece {
+            if self.pos.distance(p.pos) < 3.0 + MARGIN && is_close(self.pos, p.pos) {
+                world.emit((self.id(), p.id()));
+            }
+        }
+    }
+
+    script by_a_constant_pattern() for Piece {
+        for p in Piece {
+            #[allow(non_upper_case_globals)]
+            if self.pos.distance(p.pos) < match p.charges - self.charges { same => 1.0, _ => 4.0 } {
+                world.emit((self.id(), p.id()));
+            }
+        }
+    }
+
     script covered() for Piece {
         for p in Piece {
             if p.covers(self.pos) {
@@ -188,6 +263,9 @@ sgl! {
         }
     }
 }
+
+#[allow(non_upper_case_globals, reason = "it is meant to look like a variable")]
+const same: i32 = 0;
 
 type Pair = (Id<Piece>, Id<Piece>);
 
@@ -255,6 +333,69 @@ fn a_function_that_gives_an_option_is_seen_through() {
 fn methods_are_seen_through() {
     check_pairs(touching, |a, b| usize::from(a != b && a.touches(b)));
     check_pairs(covered, |a, b| usize::from(b.covers(a.pos)));
+    check_pairs(threats, |a, b| usize::from(a.threatens(b)));
+}
+
+#[test]
+fn a_guard_in_a_let_is_respected() {
+    check_pairs(guarded_in_a_let, |a, b| {
+        usize::from(b.covers(a.pos)) + usize::from(a.pos.distance(b.pos) < 1.0)
+    });
+}
+
+#[test]
+fn a_method_that_is_never_called_reads_no_constant() {
+    check_pairs(unheard, |a, b| usize::from(a.pos.distance(b.pos) < 2.0));
+}
+
+#[test]
+fn a_function_keeps_its_meaning_beside_the_items_of_a_script() {
+    check_pairs(beside_a_constant, |a, b| {
+        usize::from(b.charges < 6 && is_close(a.pos, b.pos))
+    });
+    check_pairs(hiding_a_constant, |a, b| {
+        usize::from(is_close(a.pos, b.pos))
+    });
+}
+
+#[test]
+fn a_name_in_a_pattern_may_be_a_constant() {
+    check_pairs(by_a_constant_pattern, |a, b| {
+        usize::from(a.pos.distance(b.pos) < if a.charges == b.charges { 1.0 } else { 4.0 })
+    });
+}
+
+#[test]
+fn a_function_is_seen_through_in_a_behaviour() {
+    #[sgl::entity]
+    struct Sentry {
+        x: f32,
+        watch: Watch,
+    }
+    sgl! {
+        fn is_beside(a: f32, b: f32) -> bool {
+            (a - b).abs() < 1.5
+        }
+
+        behaviour look() for Sentry in watch: Watch {
+            loop {
+                #[indexed]
+                for other in Sentry {
+                    if is_beside(self.x, other.x) {
+                        world.emit(other.id());
+                    }
+                }
+                wait 1;
+            }
+        }
+    }
+    let sentry = |x: u16| Sentry {
+        x: x.into(),
+        watch: Watch::default(),
+    };
+    let outcome = world_of((0..700).map(sentry)).tick(look());
+    assert_eq!(outcome.events::<Id<Sentry>>().len(), 3 * 700 - 2);
+    assert_eq!(outcome.plan().loops()[0].strategy, Strategy::Prune);
 }
 
 sgl! {

@@ -99,7 +99,7 @@ impl OnView<'_> {
         {
             let (this, member, span) = (&field.base, &field.member, field.base.span());
             // Through the name that `#[sgl::methods]` imports, so that a failed import is one error.
-            let view = quote!(__SglView);
+            let view = Ident::new("__SglView", span);
             let place = quote_spanned!(span=> *#view::__sgl_borrow(&#this).#member);
             *expr = Expr::Verbatim(match is_followed {
                 true => quote_spanned!(span=> (#place)),

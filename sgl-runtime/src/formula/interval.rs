@@ -370,6 +370,13 @@ impl Interval {
         (self.whole()).if_else(range.covers(exact.whole()), Self::ANY)
     }
 
+    /// The sum of two products before they were rounded to `first` and `second`.
+    #[inline(always)]
+    pub fn before_sum(self, first: Self, second: Self, by: Rounding) -> Self {
+        let doubt = (first.magnitude() + second.magnitude()) * by.relative + by.absolute;
+        self.leads_to(self.plus(Self::new(-doubt, doubt)))
+    }
+
     #[inline(always)]
     pub fn before_absolute(self) -> Self {
         self.leads_to(Self::new(-self.high, self.high))

@@ -50,6 +50,8 @@ pub enum Opcode {
     TargetOver,
     MinusTarget,
     OverTarget,
+    /// The target of the exact sum of two products, given their rounded values.
+    BeforeSum,
     BeforeAbsolute,
     BeforeSquare,
     BeforeRoot,
@@ -265,6 +267,7 @@ fn apply<const WIDTH: usize>(
         Opcode::TargetOver => a.leads_to(a.widened(by).over(b)),
         Opcode::MinusTarget => a.leads_to(b.plus(a.widened(by).negated())),
         Opcode::OverTarget => a.leads_to(b.over(a.widened(by))),
+        Opcode::BeforeSum => a.widened(by).before_sum(b, c, by),
         Opcode::BeforeAbsolute => a.widened(by).before_absolute(),
         Opcode::BeforeSquare => a.widened(by).before_square(),
         Opcode::BeforeRoot => a.widened(by).before_root(),

@@ -75,7 +75,7 @@ impl Program {
         is_needed
     }
 
-    fn without_unused(mut self) -> Self {
+    pub(super) fn without_unused(mut self) -> Self {
         let is_needed = self.needed_for(self.results.iter().flatten().copied());
         let mut moved: Vec<Register> = (0..is_needed.len()).collect();
         for (old, mut instruction) in (self.inputs..).zip(std::mem::take(&mut self.instructions)) {

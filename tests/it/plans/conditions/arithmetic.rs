@@ -63,6 +63,9 @@ bounded! { single, |self, u|
     by_payload => u.health.checked_sub(30).is_some_and(|spare| self.flat.distance(u.flat) < spare as f32 * 0.2);
     clamped_falloff => (1.0 - self.flat.distance(u.flat) / 4.0).clamp(0.0, 1.0) > 0.0;
     turned_box => Vec2::new(0.6, 0.8).rotate(u.flat - self.flat).abs().max_element() < self.r;
+    beam { let (d, facing) = (u.flat - self.flat, Vec2::from_angle(self.x)); }
+        => (0.0..self.r * 4.0).contains(&d.dot(facing)) && d.perp_dot(facing).abs() < 1.5;
+    diamond { let d = u.flat - self.flat; } => (d.x + d.y).abs() < self.r && (d.x - d.y).abs() <= u.reach;
     by_matches => matches!(self.flat.distance(u.flat) as u32, 0..=5);
     typed_by_its_place => self.flat.distance([u.x, u.y].into()) * 2.0 < f32::max(self.r, u.reach);
 }

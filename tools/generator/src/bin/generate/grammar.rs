@@ -108,6 +108,8 @@ const RULES: &[Rule] = &[
         "$hops $less $count", "$hops == $count", "$offset.abs().cmplt(Vec2::splat($size)).all()",
         "(u.pos.cmpge(@.pos - $size).all() && u.pos.cmple(@.pos + $size).all())",
         "(-$size..=$size).contains(&$gap)", "!($distance > $size)",
+        "({ let (d, f) = ($offset, $vector); (0.0..$size).contains(&d.dot(f)) && d.perp_dot(f).abs() $less $size })",
+        "@.vel.rotate($offset).abs().max_element() $less $size", "($size - $distance).max(0.0) > 0.0",
         "u.goal.is_some_and(|goal| goal.distance(@.pos) < $size)",
         "@.goal.is_some_and(|goal| goal.distance(u.pos) < $size)",
     ], &[]),

@@ -1,6 +1,9 @@
 //! Turns a graph into interval arithmetic. The way back from a condition to its inputs is the
 //! constraint solvers' HC4 revision, laid out once as straight-line code.
 
+mod sums;
+
+use self::sums::Sum;
 use super::graph::{Binary, Node, NodeId, Operation, Unary};
 use super::idioms::Triangle;
 use super::program::{Instruction, Opcode, Register};
@@ -36,8 +39,22 @@ impl Ends {
     }
 }
 
-/// For each coordinate, the range that it has to lie in, if there is one.
-type Limits = Vec<Option<Register>>;
+/// What follows from a condition.
+struct Limits {
+    /// For each coordinate, the range that it has to lie in, if there is one.
+    ranges: Vec<Option<Register>>,
+    /// These may narrow the ranges once all of them are known.
+    sums: Vec<Sum>,
+}
+
+impl FromIterator<Option<Register>> for Limits {
+    fn from_iter<I: IntoIterator<Item = Option<Register>>>(ranges: I) -> Self {
+        Self {
+            ranges: Vec::from_iter(ranges),
+            sums: Vec::new(),
+        }
+    }
+}
 
 struct Compiler<'a> {
     graph: &'a Graph,
@@ -63,7 +80,8 @@ impl Graph {
             let by_key = compiler.confine(key, target, Ends::High);
             limits = compiler.both(limits, by_key);
         }
-        compiler.finish(limits)
+        let ranges = compiler.solved(limits);
+        compiler.finish(ranges)
     }
 
     /// A program that gives the range of the condition, and then that of the key.
@@ -102,6 +120,7 @@ impl<'a> Compiler<'a> {
             results,
             ..self.program
         }
+        .without_unused()
     }
 
     fn emit_in(
@@ -187,7 +206,7 @@ impl<'a> Compiler<'a> {
     }
 
     fn no_limits(&self) -> Limits {
-        vec![None; self.coordinates.len()]
+        self.coordinates.iter().map(|_| None).collect()
     }
 
     fn is_worth_following(&self, node: NodeId) -> bool {
@@ -199,7 +218,15 @@ impl<'a> Compiler<'a> {
             (Some(a), Some(b)) => Some(self.emit(Opcode::Meet, &[a, b])),
             (a, b) => Option::or(a, b),
         };
-        first.into_iter().zip(second).map(meet).collect()
+        Limits {
+            ranges: first
+                .ranges
+                .into_iter()
+                .zip(second.ranges)
+                .map(meet)
+                .collect(),
+            sums: self.all_sums(first.sums, second.sums),
+        }
     }
 
     /// The limits of either case. `is_open` tells whether a case can come about at all.
@@ -208,6 +235,7 @@ impl<'a> Compiler<'a> {
         cases: [Limits; 2],
         mut is_open: impl FnMut(&mut Self, usize) -> Register,
     ) -> Limits {
+        let cases = cases.map(|case| self.solved(case));
         if cases.iter().flatten().all(Option::is_none) {
             return self.no_limits();
         }
@@ -362,7 +390,8 @@ impl<'a> Compiler<'a> {
                 self.confine_extreme(op, [a, b], target, ends)
             }
             Operation::Binary(op, a, b) => {
-                let by_terms = self.confine_binary(op, [a, b], node.arithmetic, target, ends);
+                let mut by_terms = self.confine_binary(op, [a, b], node.arithmetic, target, ends);
+                by_terms.sums.extend(self.sum(id, target));
                 let by_triangle = self.confine_triangle(id, target);
                 self.both(by_terms, by_triangle)
             }

@@ -30,7 +30,10 @@ sgl! {
     script hatch(boids: u32, size: Vec2) {
         for _ in 0..boids {
             let pos = Vec2::new(world.random::<f32>(), world.random::<f32>()) * size;
-            world.spawn(Boid { pos, heading: Vec2::from_angle(world.random_range(0.0..TAU)) });
+            world.spawn(Boid {
+                pos,
+                heading: Vec2::from_angle(world.random_range(0.0..TAU)),
+            });
         }
     }
 

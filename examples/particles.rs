@@ -40,7 +40,11 @@ sgl! {
         for i in 0..particles {
             let pos = Vec2::new(world.random::<f32>(), world.random::<f32>()) * size;
             let charge = if i % 2 == 0 { 1.0 } else { -1.0 };
-            world.spawn(Particle { pos, vel: Vec2::ZERO, charge });
+            world.spawn(Particle {
+                pos,
+                vel: Vec2::ZERO,
+                charge,
+            });
         }
     }
 
@@ -67,7 +71,10 @@ sgl! {
             }
         }
         if way_out != Vec2::ZERO {
-            world.emit(Overlap { particle: self.id(), way_out });
+            world.emit(Overlap {
+                particle: self.id(),
+                way_out,
+            });
         }
     }
 }

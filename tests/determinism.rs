@@ -113,7 +113,10 @@ sgl! {
 
     transaction load(ant: &Ant, nest: &mut Nest) {
         nest.store *= world.random_range(0.9..1.0);
-        world.spawn(Crumb { carrier: ant.id(), size: nest.store });
+        world.spawn(Crumb {
+            carrier: ant.id(),
+            size: nest.store,
+        });
     }
 
     update wear() for Crumb {
@@ -125,7 +128,11 @@ sgl! {
         self.energy = self.energy * self.fatigue + self.mood.unwrap_or(0.0) * 0.03;
         if world.random::<f32>() < 0.02 {
             world.despawn(self.id());
-            world.spawn(Ant { pos: self.pos, energy: world.random_range(0.5..2.0), nest: self.nest });
+            world.spawn(Ant {
+                pos: self.pos,
+                energy: world.random_range(0.5..2.0),
+                nest: self.nest,
+            });
         }
     }
 
@@ -137,7 +144,11 @@ sgl! {
     script found(ants: u32, side: f32) for Nest {
         for _ in 0..ants {
             let pos = Vec2::new(world.random(), world.random()) * side;
-            world.spawn(Ant { pos, energy: world.random(), nest: self.id() });
+            world.spawn(Ant {
+                pos,
+                energy: world.random(),
+                nest: self.id(),
+            });
         }
     }
 }

@@ -72,7 +72,12 @@ struct Boid {
 
 sgl! {
     script flock(sight: f32) for Boid {
-        accum count: u32 with sum, offsets: Vec2 with sum, heading: Vec2 with sum, away: Vec2 with sum over u in Boid {
+        accum
+            count: u32 with sum,
+            offsets: Vec2 with sum,
+            heading: Vec2 with sum,
+            away: Vec2 with sum
+        over u in Boid {
             let offset = u.pos - self.pos;
             if u != self && offset.length_squared() < sight * sight {
                 count <- 1;
@@ -100,7 +105,10 @@ sgl! {
     update replace_a_tenth() for Boid {
         if world.random::<f32>() < 0.1 {
             world.despawn(self.id());
-            world.spawn(Boid { pos: self.pos, vel: self.vel });
+            world.spawn(Boid {
+                pos: self.pos,
+                vel: self.vel,
+            });
         }
     }
 }

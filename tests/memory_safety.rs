@@ -244,7 +244,12 @@ fn a_transaction_moves_its_entities_out_and_back_even_if_it_panics() {
             ant.name = format!("{} of {}", ant.name, { crumb.size });
             // These move the columns that the two were taken from.
             for number in 100..110 {
-                world.spawn(Ant { x: 0.0, number, name: "egg".into(), friend: None });
+                world.spawn(Ant {
+                    x: 0.0,
+                    number,
+                    name: "egg".into(),
+                    friend: None,
+                });
             }
             if let Some(friend) = friend {
                 std::mem::swap(&mut ant.name, &mut friend.name);

@@ -89,7 +89,11 @@ sgl! {
     /// Lines the armies up face to face, with the knights in front.
     script muster(units: u32, block: Vec2) {
         for i in 0..units {
-            let (army, side) = if i % 2 == 0 { (Army::Blue, -1.0) } else { (Army::Red, 1.0) };
+            let (army, side) = if i % 2 == 0 {
+                (Army::Blue, -1.0)
+            } else {
+                (Army::Red, 1.0)
+            };
             let depth = world.random::<f32>();
             let class = match world.random::<f32>() {
                 roll if roll < 0.1 => Class::Healer,
@@ -128,7 +132,9 @@ sgl! {
                 threat <- u.pos;
             }
         }
-        if let Some(threat) = threat && enemies * 2 > allies * 3 {
+        if let Some(threat) = threat
+            && enemies * 2 > allies * 3
+        {
             // Slower than the pursuit, so that a rout ends.
             self.heading <- direction(threat, self.pos) * 0.5;
             return;
@@ -141,7 +147,9 @@ sgl! {
                 nearest <- u.pos by self.pos.distance_squared(u.pos);
             }
         }
-        if let Some(enemy) = nearest && self.pos.distance(enemy) > self.class.stats().range * 0.8 {
+        if let Some(enemy) = nearest
+            && self.pos.distance(enemy) > self.class.stats().range * 0.8
+        {
             self.heading <- direction(self.pos, enemy);
         }
     }
@@ -174,7 +182,10 @@ sgl! {
             }
             if let Some(target) = world.get(weakest) {
                 target.damage <- damage;
-                world.emit(Arrow { from: self.pos, to: target.pos });
+                world.emit(Arrow {
+                    from: self.pos,
+                    to: target.pos,
+                });
             }
         }
     }
@@ -213,7 +224,9 @@ sgl! {
 
     update march() for Unit {
         self.pos += self.heading.clamp_length_max(1.0) * SPEED;
-        if let Some(goal) = self.order && self.pos.distance(goal) < ELBOW_ROOM {
+        if let Some(goal) = self.order
+            && self.pos.distance(goal) < ELBOW_ROOM
+        {
             self.order = None;
         }
     }
@@ -223,7 +236,11 @@ sgl! {
         self.health = (self.health + healing - self.damage).min(self.class.stats().health);
         self.gold += self.plunder;
         if self.health <= 0.0 {
-            world.spawn(Loot { pos: self.pos, gold: self.gold, owner: None });
+            world.spawn(Loot {
+                pos: self.pos,
+                gold: self.gold,
+                owner: None,
+            });
             world.despawn(self.id());
         }
     }

@@ -44,10 +44,18 @@ sgl! {
             let place = Vec2::new(world.random::<f32>(), world.random::<f32>()) - 0.5;
             let pos = place * side;
             if i % 8 < 2 {
-                world.spawn(Healer { army, pos, dose: 0.0 });
+                world.spawn(Healer {
+                    army,
+                    pos,
+                    dose: 0.0,
+                });
             } else {
                 let danger = (1.0 - place.length() * 1.3) * world.random::<f32>();
-                world.spawn(Soldier { army, pos, wound: 2.0 + 98.0 * danger * danger });
+                world.spawn(Soldier {
+                    army,
+                    pos,
+                    wound: 2.0 + 98.0 * danger * danger,
+                });
             }
         }
     }

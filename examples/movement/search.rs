@@ -63,7 +63,16 @@ sgl! {
             request set_out(self, best.id());
             return;
         }
-        for step in [(1, 0), (1, 1), (0, 1), (-1, 1), (-1, 0), (-1, -1), (0, -1), (1, -1)] {
+        for step in [
+            (1, 0),
+            (1, 1),
+            (0, 1),
+            (-1, 1),
+            (-1, 0),
+            (-1, -1),
+            (0, -1),
+            (1, -1),
+        ] {
             do reach(best, best.cell + IVec2::from(step));
         }
     }
@@ -81,17 +90,27 @@ sgl! {
                 known <- node.id();
             }
         }
-        let way = Way { cost: from.way.cost + cost(from.cell, cell), next: Some(from.id()) };
+        let way = Way {
+            cost: from.way.cost + cost(from.cell, cell),
+            next: Some(from.id()),
+        };
         if let Some(known) = known {
             known.shortcut <- way by way.cost;
         } else if !blocked {
-            world.spawn(Node { squad: from.squad, cell, way, open: true });
+            world.spawn(Node {
+                squad: from.squad,
+                cell,
+                way,
+                open: true,
+            });
         }
     }
 
     update relax() for Node {
         self.open &= !self.expanded;
-        if let Some(way) = self.shortcut && way.cost < self.way.cost {
+        if let Some(way) = self.shortcut
+            && way.cost < self.way.cost
+        {
             self.way = way;
         }
     }

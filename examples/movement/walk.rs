@@ -34,7 +34,10 @@ sgl! {
                 let jitter = Vec2::new(world.random::<f32>(), world.random::<f32>()) * 0.3;
                 let pos = (Vec2::new(column as f32, row as f32) + 0.35 + jitter) * ROCK_SPACING;
                 if pos.length() < field {
-                    world.spawn(Rock { pos, radius: world.random_range(1.5_f32..4.5) });
+                    world.spawn(Rock {
+                        pos,
+                        radius: world.random_range(1.5_f32..4.5),
+                    });
                 }
             }
         }
@@ -43,7 +46,9 @@ sgl! {
     /// Heads for the waypoint after the nearest one, so a walker that is jostled off the route
     /// finds it again.
     script follow(camp: f32) for Walker {
-        let Some(squad) = world.get(self.squad) else { return };
+        let Some(squad) = world.get(self.squad) else {
+            return;
+        };
         let goal = centre(squad.goal);
         if self.arrived || self.pos.distance(goal) < camp {
             self.at_goal <- true;
@@ -66,7 +71,11 @@ sgl! {
             let away = self.pos - other.pos;
             if other != self && away.length() < ELBOW_ROOM {
                 // Strangers also step to the same side, so that two who meet head on slide past.
-                let sidestep = if other.squad == self.squad { Vec2::ZERO } else { away.perp() };
+                let sidestep = if other.squad == self.squad {
+                    Vec2::ZERO
+                } else {
+                    away.perp()
+                };
                 crowd <- (away + sidestep * 0.5).normalize_or_zero() * (ELBOW_ROOM - away.length());
             }
         }

@@ -19,7 +19,9 @@ sgl! {
         }
         // Its own turrets have found the nearest enemies already.
         accum fear: Option<Vec2> with avg over turret in Turret {
-            if turret.mount == self.id().upcast() && let Some(aim) = turret.aim {
+            if turret.mount == self.id().upcast()
+                && let Some(aim) = turret.aim
+            {
                 fear <- shy(self.pos, self.pos + turret.offset + aim, 3.5) * 3.0;
             }
         }
@@ -33,7 +35,13 @@ sgl! {
         let goal = direction(self.pos, best_shop.or(best_gem).unwrap_or_default());
         let home = (self.pos.clamp_length_max(10.0) - self.pos) * 0.5;
         let heading = goal + fear.unwrap_or_default() + spread + duel + home;
-        world.emit((self.seat, Input { heading, buy: best_shop.is_some() }));
+        world.emit((
+            self.seat,
+            Input {
+                heading,
+                buy: best_shop.is_some(),
+            },
+        ));
     }
 }
 

@@ -104,7 +104,10 @@ sgl! {
         let reach = world.single::<Map>().reach();
         for _ in 0..grunts {
             let distance = CLEARING + (reach - CLEARING) * world.random::<f32>().sqrt();
-            world.spawn(Grunt::new(compass(world.random()) * distance, world.random()));
+            world.spawn(Grunt::new(
+                compass(world.random()) * distance,
+                world.random(),
+            ));
         }
     }
 
@@ -114,7 +117,8 @@ sgl! {
             let reach = self.radius + other.radius;
             let overlap = reach - self.pos.distance(other.pos);
             if other != self && overlap > 0.0 {
-                self.push <- direction(other.pos, self.pos) * (overlap * 0.6 * other.radius / reach);
+                self.push <-
+                    direction(other.pos, self.pos) * (overlap * 0.6 * other.radius / reach);
                 self.crush <- overlap;
             }
         }
@@ -139,7 +143,9 @@ sgl! {
         // Those in a crush stop pressing on, or the front of the horde would be squeezed to a point.
         let room = (1.0 - self.crush / self.radius).max(0.0);
         let pace = self.speed * room / (1.0 + self.statuses.chilled);
-        self.pos = world.single::<Map>().walk(self.pos, self.heading * pace + self.push);
+        self.pos = world
+            .single::<Map>()
+            .walk(self.pos, self.heading * pace + self.push);
     }
 
     pub update suffer() for Hostile {

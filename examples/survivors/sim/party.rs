@@ -98,7 +98,9 @@ sgl! {
     }
 
     pub update drive(inputs: &[Input]) for Tank {
-        let Some(driver) = world.get(self.driver) else { return };
+        let Some(driver) = world.get(self.driver) else {
+            return;
+        };
         let wanted = driver.input(inputs).heading.clamp_length_max(1.0) * 0.3;
         self.velocity = self.velocity.lerp(wanted, 0.1);
         self.pos = world.single::<Map>().walk(self.pos, self.velocity);

@@ -61,7 +61,12 @@ sgl! {
             (0.42, Ware::Turret(Ammo::Frost), 5, 6),
             (0.75, Ware::Tank, 40, 1),
         ] {
-            world.spawn(Shop { pos: compass(turns) * 8.0, ware, price, stock });
+            world.spawn(Shop {
+                pos: compass(turns) * 8.0,
+                ware,
+                price,
+                stock,
+            });
         }
     }
 

@@ -98,7 +98,9 @@ impl Shot {
 sgl! {
     /// At the nearest enemy in range, but a large one counts as nearer.
     pub script aim() for Turret {
-        let Some(mount) = world.get(self.mount) else { return };
+        let Some(mount) = world.get(self.mount) else {
+            return;
+        };
         let pos = mount.pos + self.offset;
         accum nearest with argmin over hostile in Hostile {
             if pos.distance(hostile.pos) < RANGE {
@@ -111,11 +113,15 @@ sgl! {
     }
 
     pub update fire() for Turret {
-        let Some(mount) = world.get(self.mount) else { return };
+        let Some(mount) = world.get(self.mount) else {
+            return;
+        };
         let pos = mount.pos + self.offset;
         self.aim = self.target.map(|target| target - pos);
         self.reload = self.reload.saturating_sub(1);
-        if let Some(target) = self.target && self.reload == 0 {
+        if let Some(target) = self.target
+            && self.reload == 0
+        {
             world.spawn(Shot::new(pos, direction(pos, target), self.ammo));
             self.reload = RELOAD;
         }

@@ -37,7 +37,9 @@ sgl! {
         let limit: f32 = first as f32 + 4.0;
         for radius in first..first + 3 {
             accum near: u32 with sum over other in Scout {
-                if other.pos.x < limit + radius as f32 && other.pos.distance(self.pos) < radius as f32 {
+                if other.pos.x < limit + radius as f32
+                    && other.pos.distance(self.pos) < radius as f32
+                {
                     near <- 1;
                 }
             }

@@ -148,7 +148,11 @@ fn askers_that_are_run_twice_advance_once() {
     sgl! {
         // So many sends overflow a thread's log, and its askers are then run again.
         behaviour cry() for Crier in plan: Cry {
-            for _ in 0..if self.id().to_bits() == 1000 { 270_000 } else { 1 } {
+            for _ in 0..if self.id().to_bits() == 1000 {
+                270_000
+            } else {
+                1
+            } {
                 self.id().noise <- 1;
             }
             wait 2;

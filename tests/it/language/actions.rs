@@ -36,7 +36,9 @@ mod spells {
                 total <- *rank;
             }
             world.despawn(old.id());
-            world.spawn(Mage { rank: old.rank + total });
+            world.spawn(Mage {
+                rank: old.rank + total,
+            });
             world.emit(title);
         }
 
@@ -61,7 +63,7 @@ fn an_action_runs_in_place_and_return_leaves_only_the_action() {
             do spells::overawe(self);
             match self.rank {
                 1 => do mark(self.id(), 30),
-                _ => { do mark(self.id(), 20) }
+                _ => do mark(self.id(), 20),
             }
         }
     }
@@ -113,7 +115,10 @@ fn an_action_may_do_itself() {
 fn arguments_may_call_the_world() {
     sgl! {
         script echo() for Mage {
-            do mark(world.get(self.id()).unwrap().id(), world.random_range(4..5) + world.ticks() as i32);
+            do mark(
+                world.get(self.id()).unwrap().id(),
+                world.random_range(4..5) + world.ticks() as i32,
+            );
         }
     }
     assert_eq!(

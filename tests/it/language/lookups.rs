@@ -50,7 +50,11 @@ sgl! {
 
     update fill(tallest: Id<Mast>) for Sail {
         let gusts = world.single::<Weather>().gusts;
-        let height = |id| world.get::<Option<Id<Mast>>>(id).map_or(-1, |mast| mast.height);
+        let height = |id| {
+            world
+                .get::<Option<Id<Mast>>>(id)
+                .map_or(-1, |mast| mast.height)
+        };
         self.pull += height(self.mast) * gusts[self.pull.unsigned_abs() as usize % 3];
         if let Some(tallest) = world.get(tallest) {
             self.pull -= tallest.height;

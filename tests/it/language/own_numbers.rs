@@ -198,7 +198,8 @@ fn a_count_may_draw_and_may_read_an_outer_element() {
     sgl! {
         script nested() {
             for outer in Port {
-                accum few with smallest(outer.wanted.min(2) + world.random_range(0..2_usize)) over i in 0..9 {
+                accum few with smallest(outer.wanted.min(2) + world.random_range(0..2_usize))
+                over i in 0..9 {
                     few <- i by i;
                 }
                 world.emit(few.len() - outer.wanted.min(2));

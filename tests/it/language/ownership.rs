@@ -81,7 +81,11 @@ sgl! {
     }
 
     script fit(hull: Id<Hull>, mount: Option<Id<Part>>) {
-        world.spawn(Part { hull, mount, rival: None });
+        world.spawn(Part {
+            hull,
+            mount,
+            rival: None,
+        });
     }
 
     update assign(part: Id<Part>, on: Id<Part>) for Part {

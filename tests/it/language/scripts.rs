@@ -85,7 +85,12 @@ fn a_target_is_a_view_or_an_id_or_a_reference_or_an_option() {
 fn get_and_despawn_take_ids_references_and_options() {
     sgl! {
         script scuttle(ids: &[Id<Ship>], dead: Id<Ship>) {
-            let found = [world.get(ids[0]), world.get(&ids[1]), world.get(Some(ids[2])), world.get(ids.first())];
+            let found = [
+                world.get(ids[0]),
+                world.get(&ids[1]),
+                world.get(Some(ids[2])),
+                world.get(ids.first()),
+            ];
             world.emit(found.map(|ship| ship.unwrap().hull));
             world.emit(world.get(dead).is_none() && world.get(None::<Id<Ship>>).is_none());
             world.despawn(ids[0]);
@@ -117,10 +122,14 @@ fn a_send_needs_no_semicolon_at_the_end_of_a_block_or_as_an_arm() {
         script obey(order: &Order) for Ship {
             match order {
                 Order::Ram(force) if self.hull > 0 => self.escort.log <- *force,
-                Order::Ram(_) => { self.log <- -1 }
-                Order::Hold => self.log <- i32::max(self.hull, 1)
+                Order::Ram(_) => self.log <- -1,
+                Order::Hold => self.log <- i32::max(self.hull, 1),
             }
-            if self.hull == 2 { self.log <- 20 } else { self.log <- 10 }
+            if self.hull == 2 {
+                self.log <- 20
+            } else {
+                self.log <- 10
+            }
         }
     }
     assert_eq!(
@@ -140,12 +149,22 @@ fn values_and_keys_are_any_expression() {
             let by = self.hull;
             match by {
                 0 => self.best <- "low" by by,
-                _ => self.best <- if by < 2 { "middle" } else { "high" } by Vec::<(i32, i32)>::new().len() as i32 + by,
+                _ => {
+                    self.best <- if by < 2 { "middle" } else { "high" }
+                        by Vec::<(i32, i32)>::new().len() as i32 + by
+                }
             }
-            self.best <- "plain" by match self.hull { 1 => 5, _ => -5 };
+            self.best <- "plain"
+                by match self.hull {
+                    1 => 5,
+                    _ => -5,
+                };
             self.log <- by;
             self.log <- [1, 2].iter().fold(0, |a, b| a + b * by);
-            self.log <- { self.log <- 7; 8 };
+            self.log <- {
+                self.log <- 7;
+                8
+            };
         }
 
         update read_best() for Ship {
@@ -187,7 +206,10 @@ fn bodies_are_ordinary_rust() {
             };
             let scaled = |n: i32| n * FACTOR + self.hull;
             assert!(matches!(self.hull, 1 | 2), "{label}: hull {}", self.hull);
-            if let Some(lead) = world.get(escort.escort) && lead.hull == 0 && bonus > 0 {
+            if let Some(lead) = world.get(escort.escort)
+                && lead.hull == 0
+                && bonus > 0
+            {
                 self.log <- scaled(bonus);
                 return;
             }
@@ -207,11 +229,15 @@ fn bodies_are_ordinary_rust() {
 fn world_calls_nest_in_each_other_in_sends_and_in_macros() {
     sgl! {
         script relay() for Ship {
-            world.get(world.get(self.escort).and_then(|ship| ship.escort)).log <- world.ticks() as i32;
+            world
+                .get(world.get(self.escort).and_then(|ship| ship.escort))
+                .log <- world.ticks() as i32;
             assert!(world.get(self.id()).is_some());
             world.emit(format!("{}:{}", world.ticks(), self.hull));
             match self.hull {
-                0 => world.spawn(Crate { weight: world.random_range(5..6) }),
+                0 => world.spawn(Crate {
+                    weight: world.random_range(5..6),
+                }),
                 1 => world.despawn(world.get(self.escort).map(|ship| ship.id())),
                 _ => world.emit(vec![self.hull; 2]),
             }

@@ -44,10 +44,18 @@ fn firing_line(shots: impl IntoIterator<Item = (f32, i32)>) -> World {
 }
 
 sgl! {
-    script warm() for Shooter { self.target.heat <- self.power; }
-    script scuff() for Shooter { self.target.wear <- 200; }
-    script dazzle() for Shooter { self.target.glare <- 200; }
-    script award() for Shooter { self.target.score <- self.points; }
+    script warm() for Shooter {
+        self.target.heat <- self.power;
+    }
+    script scuff() for Shooter {
+        self.target.wear <- 200;
+    }
+    script dazzle() for Shooter {
+        self.target.glare <- 200;
+    }
+    script award() for Shooter {
+        self.target.score <- self.points;
+    }
 
     update report() for Target {
         world.emit(self.heat.to_bits());
@@ -104,8 +112,12 @@ fn a_total_that_fits_is_exact_in_any_order() {
 #[test]
 fn an_unrelated_entity_or_script_leaves_draws_alone() {
     sgl! {
-        script scatter() for Shooter { world.emit(world.random::<u64>()); }
-        script flicker() for Target { world.emit(world.random::<f32>()); }
+        script scatter() for Shooter {
+            world.emit(world.random::<u64>());
+        }
+        script flicker() for Target {
+            world.emit(world.random::<f32>());
+        }
     }
     let before = firing_line([(0.0, 0); 5]).tick(scatter());
     let mut world = firing_line([(0.0, 0); 6]);

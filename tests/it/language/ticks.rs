@@ -45,12 +45,16 @@ sgl! {
 
     script split() for Counter {
         world.despawn(self.id());
-        world.spawn(Counter { value: self.value + 10 });
+        world.spawn(Counter {
+            value: self.value + 10,
+        });
         self.bonus <- 1;
     }
 
     update bud() for Counter {
-        world.spawn(Counter { value: self.value + 20 + self.bonus });
+        world.spawn(Counter {
+            value: self.value + 20 + self.bonus,
+        });
         world.despawn(self.id());
     }
 

@@ -40,7 +40,9 @@ enum Deed {
 
 sgl! {
     transaction sell(seller: &mut Trader, buyer: &mut Trader, number: u32) {
-        if buyer.gold >= 3 && let Some(good) = seller.goods.pop() {
+        if buyer.gold >= 3
+            && let Some(good) = seller.goods.pop()
+        {
             buyer.gold -= 3;
             seller.gold += 3;
             buyer.goods.push(good);
@@ -59,7 +61,11 @@ sgl! {
     transaction found(founder: &mut Trader, number: u32) {
         let next = world.next_id::<Trader>();
         let goods = std::mem::replace(&mut founder.goods, vec![number]);
-        let child = world.spawn(Trader { gold: 4, goods, parent: Some(founder.id()) });
+        let child = world.spawn(Trader {
+            gold: 4,
+            goods,
+            parent: Some(founder.id()),
+        });
         assert_eq!(child, next);
         founder.parent = Some(child);
         world.emit(number);
@@ -88,7 +94,11 @@ sgl! {
     update turn_over() for Trader {
         if self.gold == 0 {
             world.despawn(self.id());
-            world.spawn(Trader { gold: 5, goods: Vec::new(), parent: None });
+            world.spawn(Trader {
+                gold: 5,
+                goods: Vec::new(),
+                parent: None,
+            });
         }
     }
 }

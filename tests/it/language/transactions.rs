@@ -126,7 +126,11 @@ fn a_parameter_can_be_used_as_its_struct() {
 #[test]
 fn values_need_only_be_send() {
     sgl! {
-        transaction note(mut text: String, (count, _): (Cell<u8>, u8), then: impl Fn(u8) -> u8 + Send + 'static) {
+        transaction note(
+            mut text: String,
+            (count, _): (Cell<u8>, u8),
+            then: impl Fn(u8) -> u8 + Send + 'static,
+        ) {
             text.push('!');
             world.emit((text, then(count.get()), world.ticks()));
         }
@@ -164,7 +168,10 @@ fn what_a_transaction_spawns_and_despawns_at_once_is_listed_twice() {
 
 sgl! {
     transaction roll(who: &Player, place: u8) {
-        world.emit(((who.id(), place), [world.random::<u64>(), world.random::<u64>()]));
+        world.emit((
+            (who.id(), place),
+            [world.random::<u64>(), world.random::<u64>()],
+        ));
     }
 
     script roll_early(direction: f32) for Player {
@@ -347,7 +354,11 @@ fn an_entity_parameter_has_a_view_of_its_present_state() {
         transaction flee(chaser: &Runner, chased: &mut Runner) {
             chased.x += 10;
             let seen = chased.view();
-            world.emit((chaser.gap_to(seen), seen.name.clone(), seen.id() == chased.id()));
+            world.emit((
+                chaser.gap_to(seen),
+                seen.name.clone(),
+                seen.id() == chased.id(),
+            ));
         }
 
         script chase() for Runner {

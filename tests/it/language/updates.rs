@@ -128,7 +128,11 @@ fn outputs_are_in_id_order_on_any_number_of_threads() {
             if self.gold.is_multiple_of(7) {
                 for branch in 0..2 {
                     world.emit((self.id(), branch));
-                    world.spawn(Shop { gold: self.gold, debt: branch, stock: Vec::new() });
+                    world.spawn(Shop {
+                        gold: self.gold,
+                        debt: branch,
+                        stock: Vec::new(),
+                    });
                 }
                 world.despawn(self.id());
             }

@@ -204,7 +204,9 @@ fn a_panic_reports_the_line_of_the_script() {
     sgl! {
         script locate() for Unit {
             accum place with first over u in Unit {
-                if u.level == self.level { place <- caller(); }
+                if u.level == self.level {
+                    place <- caller();
+                }
             }
             world.emit(place);
         }

@@ -17,7 +17,10 @@ struct Chest {
 sgl! {
     script churn(fails_at: u32) for Chest {
         self.gifts <- self.token.clone();
-        world.spawn(Chest { number: self.number + 100, token: self.token.clone() });
+        world.spawn(Chest {
+            number: self.number + 100,
+            token: self.token.clone(),
+        });
         if self.number.is_multiple_of(2) {
             world.despawn(self.id());
         }

@@ -25,13 +25,19 @@ sgl! {
     }
 
     fn halvings(count: u32) -> u32 {
-        if count == 0 { 0 } else { 1 + halvings(count / 2) }
+        if count == 0 {
+            0
+        } else {
+            1 + halvings(count / 2)
+        }
     }
 
     script threats() for Unit {
         #[indexed(ball)]
         accum count: u32 with sum over u in Unit {
-            if is_threat(self, u) { count <- halvings(u32::from(u.team)); }
+            if is_threat(self, u) {
+                count <- halvings(u32::from(u.team));
+            }
         }
         world.emit(count);
     }

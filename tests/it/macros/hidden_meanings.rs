@@ -48,7 +48,9 @@ fn a_macro_with_a_standard_name_may_bind_a_local() {
     sgl! {
         script look() for Unit {
             dbg!(name = format!("unit {}", self.health));
-            accum seen with first over _ in Unit { seen <- name.as_str(); }
+            accum seen with first over _ in Unit {
+                seen <- name.as_str();
+            }
             world.emit(seen.map(str::to_owned));
         }
     }
@@ -65,7 +67,11 @@ fn a_macro_may_hide_a_parameter_behind_a_value_of_the_asker() {
     sgl! {
         script look(limit: u32) for Unit {
             bind!(limit, limit + self.health);
-            accum count: u32 with sum over u in Unit { if u.health < limit { count <- 1; } }
+            accum count: u32 with sum over u in Unit {
+                if u.health < limit {
+                    count <- 1;
+                }
+            }
             world.emit(count);
         }
     }
@@ -77,7 +83,9 @@ fn a_format_string_may_read_a_local_as_a_width() {
     sgl! {
         script look() for Unit {
             let w = self.digits;
-            accum label with first over u in Unit { label <- format!("{:0w$}", u.health); }
+            accum label with first over u in Unit {
+                label <- format!("{:0w$}", u.health);
+            }
             world.emit(label);
         }
     }
@@ -88,8 +96,14 @@ fn a_format_string_may_read_a_local_as_a_width() {
 fn each_asker_may_reduce_by_its_own_function() {
     sgl! {
         script look() for Unit {
-            let pick: fn(u32, u32) -> u32 = if self.health % 2 == 0 { u32::min } else { u32::max };
-            accum picked with reduce(pick) over u in Unit { picked <- u.health; }
+            let pick: fn(u32, u32) -> u32 = if self.health % 2 == 0 {
+                u32::min
+            } else {
+                u32::max
+            };
+            accum picked with reduce(pick) over u in Unit {
+                picked <- u.health;
+            }
             world.emit(picked);
         }
     }
@@ -112,7 +126,9 @@ fn a_later_line_may_settle_the_type_of_a_let() {
         script integers() for Unit {
             accum total: u32 with sum over u in Unit {
                 let mask = !0;
-                if i64::from(u.health) <= mask as i64 { total <- u.health & mask; }
+                if i64::from(u.health) <= mask as i64 {
+                    total <- u.health & mask;
+                }
             }
             world.emit(total);
         }
@@ -137,7 +153,9 @@ fn a_constant_in_the_body_may_be_used_in_a_type() {
         script look() for Unit {
             accum count: u32 with sum over u in Unit {
                 const SIZE: u32 = 7;
-                if bucket::<SIZE>(u.health) > self.health % 3 { count <- 1; }
+                if bucket::<SIZE>(u.health) > self.health % 3 {
+                    count <- 1;
+                }
             }
             world.emit(count * SIZE);
         }
@@ -151,7 +169,9 @@ fn a_constant_in_the_body_may_be_used_in_a_type() {
 fn a_value_may_borrow_from_a_parameter() {
     sgl! {
         script look(table: [u64; 5]) for Unit {
-            accum most with max over u in Unit { most <- &table[u.digits]; }
+            accum most with max over u in Unit {
+                most <- &table[u.digits];
+            }
             world.emit(most.copied());
         }
     }

@@ -108,18 +108,40 @@ sgl! {
         }
     }
 
-    update assign() for Tree { self.pos.y += 1.0; }
-    update destructure() for Tree { (self.pos, self.height) = (Vec2::ONE + self.pos, 1.0); }
-    update borrow() for Tree { let x = &mut self.pos.x; *x += 1.0; }
-    update bind() for Tree { let Vec2 { ref mut x, .. } = self.pos; *x += 1.0; }
-    update call() for Tree { self.pos.as_mut().swap(0, 1); }
-    update method() for Tree { self.lean(); }
-    update in_macro() for Tree { bump!(self.pos.x); }
-    update mutate() for Tree { self.kind = (self.kind + 1) % 4; }
+    update assign() for Tree {
+        self.pos.y += 1.0;
+    }
+    update destructure() for Tree {
+        (self.pos, self.height) = (Vec2::ONE + self.pos, 1.0);
+    }
+    update borrow() for Tree {
+        let x = &mut self.pos.x;
+        *x += 1.0;
+    }
+    update bind() for Tree {
+        let Vec2 { ref mut x, .. } = self.pos;
+        *x += 1.0;
+    }
+    update call() for Tree {
+        self.pos.as_mut().swap(0, 1);
+    }
+    update method() for Tree {
+        self.lean();
+    }
+    update in_macro() for Tree {
+        bump!(self.pos.x);
+    }
+    update mutate() for Tree {
+        self.kind = (self.kind + 1) % 4;
+    }
     update replace() for Tree {
         if world.random::<f32>() < 0.05 {
             world.despawn(self.id());
-            world.spawn(Tree { pos: Vec2::splat(SIDE) - self.pos, height: 1.0, kind: self.kind });
+            world.spawn(Tree {
+                pos: Vec2::splat(SIDE) - self.pos,
+                height: 1.0,
+                kind: self.kind,
+            });
         }
     }
 }
@@ -222,7 +244,9 @@ fn a_few_askers_build_no_index_over_what_the_tick_moves() {
 #[test]
 fn a_method_moves_only_what_it_may_write() {
     sgl! {
-        update sprout() for Tree { self.sprout(); }
+        update sprout() for Tree {
+            self.sprout();
+        }
     }
     let world = forest(20_000, 20);
     let plan = |outcome: Outcome| only_loop(&outcome).strategy;

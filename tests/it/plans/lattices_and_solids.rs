@@ -115,21 +115,27 @@ impl Ruler {
 sgl! {
     script flat() for Atom {
         accum tags: u64 with sum over a in Atom {
-            if a.pos.distance(self.pos) <= self.range { tags <- a.tag ^ self.tag; }
+            if a.pos.distance(self.pos) <= self.range {
+                tags <- a.tag ^ self.tag;
+            }
         }
         world.emit(tags);
     }
 
     script wrapped(cube: Torus<DVec3>) for Atom {
         accum tags: u64 with sum over a in Atom {
-            if cube.offset(self.pos, a.pos).length() <= self.range { tags <- a.tag ^ self.tag; }
+            if cube.offset(self.pos, a.pos).length() <= self.range {
+                tags <- a.tag ^ self.tag;
+            }
         }
         world.emit(tags);
     }
 
     script ruled(ruler: Ruler) for Atom {
         accum tags: u64 with sum over a in Atom {
-            if ruler.distance(self.pos, a.pos) <= self.range { tags <- a.tag ^ self.tag; }
+            if ruler.distance(self.pos, a.pos) <= self.range {
+                tags <- a.tag ^ self.tag;
+            }
         }
         world.emit(tags);
     }

@@ -77,12 +77,16 @@ fn askers_reach_loops_in_different_orders() {
             for turn in 0..3 {
                 if (turn + self.hive).is_multiple_of(2) {
                     accum total: u32 with sum over u in Bee {
-                        if self.pos.distance(u.pos) < 4.0 { total <- u.load; }
+                        if self.pos.distance(u.pos) < 4.0 {
+                            total <- u.load;
+                        }
                     }
                     world.emit(total);
                 } else {
                     accum total: u32 with sum over u in Bee {
-                        if u.hive == turn { total <- u.load; }
+                        if u.hive == turn {
+                            total <- u.load;
+                        }
                     }
                     world.emit(total);
                 }
@@ -104,7 +108,9 @@ fn an_action_does_itself_from_inside_a_search() {
     sgl! {
         action follow(from: Ref<'_, Bee>, hops: u32) {
             accum next with argmin over u in Bee {
-                if u.load > from.load { next <- u by from.pos.distance(u.pos); }
+                if u.load > from.load {
+                    next <- u by from.pos.distance(u.pos);
+                }
             }
             match next {
                 Some(next) if hops > 0 => do follow(next, hops - 1),
@@ -115,12 +121,20 @@ fn an_action_does_itself_from_inside_a_search() {
         action spread(from: Ref<'_, Bee>) {
             world.emit(from.load);
             for u in Bee {
-                if u.load > from.load && from.pos.distance(u.pos) < 4.0 { do spread(u); }
+                if u.load > from.load && from.pos.distance(u.pos) < 4.0 {
+                    do spread(u);
+                }
             }
         }
 
-        script climb() for Bee { do follow(self, 5); }
-        script gossip() for Bee { if self.load > 30 { do spread(self); } }
+        script climb() for Bee {
+            do follow(self, 5);
+        }
+        script gossip() for Bee {
+            if self.load > 30 {
+                do spread(self);
+            }
+        }
     }
     fn followed(from: Ref<Bee>, all: &[Ref<Bee>], hops: u32) -> u32 {
         let heavier = all.iter().filter(|u| u.load > from.load);
@@ -156,13 +170,16 @@ fn an_action_does_itself_from_inside_a_search() {
 fn one_element_may_send_several_times_and_its_first_send_wins_a_tie() {
     sgl! {
         script rank() for Bee {
-            accum best with argmax, top with largest(3), start with first, least with min over u in Bee {
+            accum best with argmax, top with largest(3), start with first, least with min
+            over u in Bee {
                 if self.pos.distance(u.pos) < 4.0 {
                     best <- u.load by u.hive;
                     best <- u.load + 100 by u.hive.max(1);
                     top <- u.load by u.hive;
                     top <- u.load + 100 by u.hive;
-                    if u.hive == 0 { start <- 0; }
+                    if u.hive == 0 {
+                        start <- 0;
+                    }
                     start <- u.load;
                     least <- u.load;
                     least <- 60 - u.load;
@@ -205,10 +222,14 @@ fn each_asker_may_have_its_own_torus() {
         script look() for Bee {
             let torus = Torus::new(Vec2::splat(8.0 + f32::from(self.hive) * 5.0));
             accum total: u32 with sum over u in Bee {
-                if torus.distance(self.pos, u.pos) < 3.0 { total <- u.load; }
+                if torus.distance(self.pos, u.pos) < 3.0 {
+                    total <- u.load;
+                }
             }
             accum nearest with argmin over u in Bee {
-                if u != self { nearest <- u.load by torus.distance(self.pos, u.pos); }
+                if u != self {
+                    nearest <- u.load by torus.distance(self.pos, u.pos);
+                }
             }
             world.emit((total, nearest));
         }
@@ -244,10 +265,14 @@ fn inner_loops_aggregate_and_search() {
             for other in Bee {
                 if other.load == self.load {
                     accum total: u32 with sum over u in Bee {
-                        if other.pos.distance(u.pos) < 4.0 { total <- u.load; }
+                        if other.pos.distance(u.pos) < 4.0 {
+                            total <- u.load;
+                        }
                     }
                     accum nearest with argmin over u in Bee {
-                        if u.hive != other.hive { nearest <- u.load by other.pos.distance(u.pos); }
+                        if u.hive != other.hive {
+                            nearest <- u.load by other.pos.distance(u.pos);
+                        }
                     }
                     world.emit((total, nearest));
                 }

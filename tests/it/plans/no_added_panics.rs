@@ -138,7 +138,11 @@ fn a_guard_outside_the_loop_holds_for_the_whole_loop() {
             }
             accum nearest with argmin over u in Scout {
                 if u.leader.is_some() && world.get(u.leader).unwrap().camp.is_some() {
-                    nearest <- u.tag by self.camp.unwrap().distance(world.get(u.leader).unwrap().camp.unwrap());
+                    nearest <- u.tag
+                        by self
+                            .camp
+                            .unwrap()
+                            .distance(world.get(u.leader).unwrap().camp.unwrap());
                 }
             }
             world.emit(nearest);

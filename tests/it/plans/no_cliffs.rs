@@ -144,7 +144,12 @@ fn a_nearest_search_skips_the_territory_of_its_own_label() {
 fn totals_of_any_size_stay_in_lanes() {
     sgl! {
         script totals() for Unit {
-            accum a: i64 with sum, b: u64 with saturating_sum, c: i32 with saturating_sum, d: u32 with saturating_sum over u in Unit {
+            accum
+                a: i64 with sum,
+                b: u64 with saturating_sum,
+                c: i32 with saturating_sum,
+                d: u32 with saturating_sum
+            over u in Unit {
                 if u.number.abs_diff(self.number) <= 20 && (u.number ^ self.number) % 3 != 0 {
                     a <- u.gold << 10;
                     b <- (u.gold << 16) as u64 >> 4;

@@ -27,7 +27,9 @@ sgl! {
     script read_own_name() for Unit {
         let name = format!("{:?}", self.id());
         macro_rules! dbg {
-            () => { name.as_str() };
+            () => {
+                name.as_str()
+            };
         }
         accum seen with first over u in Unit {
             if u.team == self.team {

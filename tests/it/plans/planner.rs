@@ -244,16 +244,24 @@ fn fields_of_one_name_in_two_types_or_in_another_order_share_no_points() {
     sgl::sgl! {
         script count() for Sheep {
             accum flock: u32 with sum over u in Sheep {
-                if u.x.abs_diff(self.x) <= 1 && u.y.abs_diff(self.y) <= 1 { flock <- 1; }
+                if u.x.abs_diff(self.x) <= 1 && u.y.abs_diff(self.y) <= 1 {
+                    flock <- 1;
+                }
             }
             accum again: u32 with sum over u in Sheep {
-                if u.x.abs_diff(self.x) <= 1 && u.y.abs_diff(self.y) <= 1 { again <- 1; }
+                if u.x.abs_diff(self.x) <= 1 && u.y.abs_diff(self.y) <= 1 {
+                    again <- 1;
+                }
             }
             accum turned: u32 with sum over u in Sheep {
-                if u.y.abs_diff(self.y) <= 1 && u.x.abs_diff(self.x) <= 1 { turned <- 1; }
+                if u.y.abs_diff(self.y) <= 1 && u.x.abs_diff(self.x) <= 1 {
+                    turned <- 1;
+                }
             }
             accum wolves: u32 with sum over u in Wolf {
-                if u.x.abs_diff(self.x) <= 1 && u.y.abs_diff(self.y) <= 1 { wolves <- 1; }
+                if u.x.abs_diff(self.x) <= 1 && u.y.abs_diff(self.y) <= 1 {
+                    wolves <- 1;
+                }
             }
             world.emit([flock, again, turned, wolves]);
         }

@@ -87,7 +87,12 @@ fn arithmetic_on_both_the_asker_and_the_element() {
     sgl! {
         script steer(scale: f32) for Boid {
             let charge = self.charge * scale;
-            accum count: u32 with sum, force: Vec2 with sum, away: Option<Vec2> with avg, gap: Option<f32> with min, rich with any
+            accum
+                count: u32 with sum,
+                force: Vec2 with sum,
+                away: Option<Vec2> with avg,
+                gap: Option<f32> with min,
+                rich with any
             over u in Boid {
                 let offset = u.pos - self.pos;
                 if u != self && offset.length() < self.sight {
@@ -183,7 +188,10 @@ fn outputs_around_the_loops_happen_once_and_one_loop_feeds_the_next() {
             }
             world.spawn(self.cloned());
             accum above: usize with sum over u in Boid {
-                if u != self && self.pos.distance(u.pos) < self.sight && u.coins * self.coins > total {
+                if u != self
+                    && self.pos.distance(u.pos) < self.sight
+                    && u.coins * self.coins > total
+                {
                     above <- 1;
                 }
             }
@@ -206,7 +214,11 @@ fn outputs_around_the_loops_happen_once_and_one_loop_feeds_the_next() {
 
 sgl! {
     script hoard() for Boid {
-        accum clamped: i32 with saturating_sum, bytes: u8 with saturating_sum, pair: IVec2 with saturating_sum over u in Boid {
+        accum
+            clamped: i32 with saturating_sum,
+            bytes: u8 with saturating_sum,
+            pair: IVec2 with saturating_sum
+        over u in Boid {
             if u != self && self.pos.distance(u.pos) < self.sight {
                 clamped <- u.coins;
                 bytes <- (u.serial % 32) as u8;

@@ -257,7 +257,13 @@ fn extreme_integers_match_a_plain_loop() {
 fn a_loop_over_no_one_gives_the_value_for_nothing_sent() {
     sgl! {
         script survey(at: Vec2) {
-            accum n: u32 with sum, scale with product, mean with avg, every with all, oldest with priority over u in Dot {
+            accum
+                n: u32 with sum,
+                scale with product,
+                mean with avg,
+                every with all,
+                oldest with priority
+            over u in Dot {
                 if at.distance(u.pos) < 5.0 {
                     n <- 1;
                     scale <- u.radius;

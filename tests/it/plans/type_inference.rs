@@ -179,7 +179,12 @@ fn an_accumulator_may_borrow_from_a_parameter_or_a_local() {
                     by_name <- u.kind by (u.tag, rules.names[0].as_str());
                 }
             }
-            world.emit(least == kind.map(String::as_str) && own == Some(self.name) && weight == Some(&3) && by_name == Some(self.kind));
+            world.emit(
+                least == kind.map(String::as_str)
+                    && own == Some(self.name)
+                    && weight == Some(&3)
+                    && by_name == Some(self.kind),
+            );
         }
     }
     for strategy in forced_then_free(EVERY_STRATEGY) {
@@ -195,12 +200,16 @@ fn a_loop_may_stand_in_any_block() {
         script count(wanted: impl Fn(u32) -> bool + Copy + Send + Sync) for Tree {
             let older = {
                 accum n: u32 with sum over u in Tree {
-                    if u.tag < self.tag && wanted(u.tag) { n <- 1; }
+                    if u.tag < self.tag && wanted(u.tag) {
+                        n <- 1;
+                    }
                 }
                 n
             };
             world.emit({
-                accum n: u32 with sum over _ in Tree { n <- 1; }
+                accum n: u32 with sum over _ in Tree {
+                    n <- 1;
+                }
                 n + older
             });
         }

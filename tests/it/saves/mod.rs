@@ -52,7 +52,10 @@ sgl! {
     script shoot() for Unit {
         if world.random::<f32>() < 0.3 {
             let spread = Vec2::new(world.random_range(-9.0..9.0), world.random_range(-9.0..9.0));
-            world.spawn(Arrow { pos: self.pos + spread, flight: world.random() });
+            world.spawn(Arrow {
+                pos: self.pos + spread,
+                flight: world.random(),
+            });
         }
     }
 

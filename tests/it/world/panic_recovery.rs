@@ -33,7 +33,11 @@ sgl! {
         world.emit(self.serial);
         if self.serial == 1 {
             world.despawn(self.id());
-            world.spawn(Tank { serial: world.random(), armour: 0, foe: None });
+            world.spawn(Tank {
+                serial: world.random(),
+                armour: 0,
+                foe: None,
+            });
         }
     }
 

@@ -84,8 +84,12 @@ fn a_single_asker_with_a_huge_loop_is_deterministic() {
     sgl! {
         script survey() {
             accum
-                mass: f32 with sum, count: u32 with sum, brightest with argmax,
-                rare with collect, oldest with first, dimmest with smallest(3)
+                mass: f32 with sum,
+                count: u32 with sum,
+                brightest with argmax,
+                rare with collect,
+                oldest with first,
+                dimmest with smallest(3)
             over u in Star {
                 mass <- u.mass;
                 count <- 1;

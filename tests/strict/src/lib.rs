@@ -184,7 +184,9 @@ sgl! {
             accum nearest with argmin over target in Target {
                 nearest <- target.id() by target.pos.distance(self.pos);
             }
-            let Some(id): Option<Id<Target>> = nearest else { continue };
+            let Some(id): Option<Id<Target>> = nearest else {
+                continue;
+            };
             for flash in 0..FLASHES {
                 world.emit(flash);
                 if range > 1.0 {

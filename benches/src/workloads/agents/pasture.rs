@@ -76,7 +76,10 @@ mod twin {
 
     sgl::sgl! {
         transaction note(agent: Name) {
-            world.emit(Turn { agent, roll: world.random() });
+            world.emit(Turn {
+                agent,
+                roll: world.random(),
+            });
         }
 
         pub script roam() for Sheep {

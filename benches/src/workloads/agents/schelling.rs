@@ -32,7 +32,10 @@ mod twin {
 
     sgl::sgl! {
         transaction note(household: &Household) {
-            world.emit(Turn { agent: household.id().to_bits() as u32 - 1, roll: world.random() });
+            world.emit(Turn {
+                agent: household.id().to_bits() as u32 - 1,
+                roll: world.random(),
+            });
         }
 
         pub script live() for Household {

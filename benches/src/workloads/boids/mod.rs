@@ -20,7 +20,11 @@ pub struct Boid {
 
 sgl! {
     script flock() for Boid {
-        accum count: u32 with sum, offsets: Vec2 with sum, velocities: Vec2 with sum, repulsion: Vec2 with sum
+        accum
+            count: u32 with sum,
+            offsets: Vec2 with sum,
+            velocities: Vec2 with sum,
+            repulsion: Vec2 with sum
         over other in Boid {
             let square = self.pos.distance_squared(other.pos);
             if other != self && square < SIGHT * SIGHT {
@@ -37,7 +41,11 @@ sgl! {
     }
 
     pub update fly(side: f32) for Boid {
-        let moved = Bird { pos: self.pos, vel: self.vel }.fly(self.steering, side);
+        let moved = Bird {
+            pos: self.pos,
+            vel: self.vel,
+        }
+        .fly(self.steering, side);
         self.pos = moved.pos;
         self.vel = moved.vel;
     }

@@ -41,7 +41,12 @@ sgl! {
     script sweep() for Disc {
         for other in Disc {
             if other != self
-                && let Some(along) = hit(self.pos, self.heading, other.pos, self.radius + other.radius)
+                && let Some(along) = hit(
+                    self.pos,
+                    self.heading,
+                    other.pos,
+                    self.radius + other.radius,
+                )
             {
                 self.total <- Vec2::new(1.0, along);
             }

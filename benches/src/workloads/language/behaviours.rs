@@ -67,7 +67,8 @@ sgl! {
             accum nearest with argmin over post in Post {
                 nearest <- post.pos by post.pos.distance(self.pos);
             }
-            let heading: Vec2 = (nearest.unwrap_or(self.pos) - self.pos).normalize_or_zero() * SPEED;
+            let heading: Vec2 =
+                (nearest.unwrap_or(self.pos) - self.pos).normalize_or_zero() * SPEED;
             for _ in 0..CHARGE {
                 self.steer <- heading;
                 wait 1;
@@ -103,10 +104,18 @@ sgl! {
     update advance() for ByHand {
         self.pos += self.steer;
         self.stance = match self.stance {
-            Stance::Resting { left: 0 } => Stance::Charging { heading: self.steer, left: CHARGE - 1 },
+            Stance::Resting { left: 0 } => Stance::Charging {
+                heading: self.steer,
+                left: CHARGE - 1,
+            },
             Stance::Resting { left } => Stance::Resting { left: left - 1 },
-            Stance::Charging { left: 0, .. } => Stance::Resting { left: self.rest - 1 },
-            Stance::Charging { heading, left } => Stance::Charging { heading, left: left - 1 },
+            Stance::Charging { left: 0, .. } => Stance::Resting {
+                left: self.rest - 1,
+            },
+            Stance::Charging { heading, left } => Stance::Charging {
+                heading,
+                left: left - 1,
+            },
         };
     }
 }

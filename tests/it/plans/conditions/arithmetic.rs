@@ -165,7 +165,11 @@ sgl! {
             match p.kind {
                 Kind::Decoy => {}
                 Kind::Tower { range } if d < range => world.emit((self.id(), p.id())),
-                Kind::Mine => if d < 2.0 { world.emit((self.id(), p.id())); },
+                Kind::Mine => {
+                    if d < 2.0 {
+                        world.emit((self.id(), p.id()));
+                    }
+                }
                 Kind::Tower { .. } => {}
             }
         }
@@ -184,7 +188,9 @@ sgl! {
 
     script swept() for Piece {
         for p in Piece {
-            if let Some(t) = first_contact(self.pos, Vec2::new(3.0, 1.0), p.pos, 1.0) && t > 0.1 {
+            if let Some(t) = first_contact(self.pos, Vec2::new(3.0, 1.0), p.pos, 1.0)
+                && t > 0.1
+            {
                 world.emit((self.id(), p.id()));
             }
         }
@@ -252,7 +258,12 @@ sgl! {
     script by_a_constant_pattern() for Piece {
         for p in Piece {
             #[allow(non_upper_case_globals)]
-            if self.pos.distance(p.pos) < match p.charges - self.charges { same => 1.0, _ => 4.0 } {
+            if self.pos.distance(p.pos)
+                < match p.charges - self.charges {
+                    same => 1.0,
+                    _ => 4.0,
+                }
+            {
                 world.emit((self.id(), p.id()));
             }
         }
@@ -405,7 +416,9 @@ sgl! {
     script guarded_by_both() for Body {
         accum near: u32 with sum over u in Body {
             // No pair gets past the first half.
-            if (u.x - self.x).abs() + (u.y - self.y).abs() < -1.0 && self.x < u.x + [0.0][u.health as usize] {
+            if (u.x - self.x).abs() + (u.y - self.y).abs() < -1.0
+                && self.x < u.x + [0.0][u.health as usize]
+            {
                 near <- 1;
             }
         }

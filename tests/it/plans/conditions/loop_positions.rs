@@ -111,7 +111,10 @@ sgl! {
 
     script let_chain() for Unit {
         for u in Unit {
-            if u.team != self.team && let Some(tag) = u.tag.checked_add(0) && self.pos.distance(u.pos) <= RANGE {
+            if u.team != self.team
+                && let Some(tag) = u.tag.checked_add(0)
+                && self.pos.distance(u.pos) <= RANGE
+            {
                 world.emit((self.tag, tag));
             }
         }
@@ -336,7 +339,11 @@ sgl! {
         for u in Unit {
             if u.team != self.team && self.pos.distance(u.pos) <= RANGE {
                 world.despawn(u.id());
-                world.spawn(Tower { tag: self.tag * 1000 + u.tag, team: self.team, pos: u.pos });
+                world.spawn(Tower {
+                    tag: self.tag * 1000 + u.tag,
+                    team: self.team,
+                    pos: u.pos,
+                });
             }
         }
     }

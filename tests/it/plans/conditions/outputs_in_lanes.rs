@@ -33,7 +33,11 @@ sgl! {
     }
 
     update report() for Mote {
-        world.emit(Received { heat: self.heat, peak: self.peak, heard: self.heard.clone() });
+        world.emit(Received {
+            heat: self.heat,
+            peak: self.peak,
+            heard: self.heard.clone(),
+        });
     }
 
     script absorb() for Mote {

@@ -19,7 +19,11 @@ struct SpaceBoid {
 
 sgl! {
     script flock_in_space() for SpaceBoid {
-        accum count: u32 with sum, offsets: Vec3 with sum, velocities: Vec3 with sum, repulsion: Vec3 with sum
+        accum
+            count: u32 with sum,
+            offsets: Vec3 with sum,
+            velocities: Vec3 with sum,
+            repulsion: Vec3 with sum
         over other in SpaceBoid {
             let square = self.pos.distance_squared(other.pos);
             if other != self && square < SIGHT * SIGHT {
@@ -31,7 +35,8 @@ sgl! {
                 }
             }
         }
-        self.steering <- (offsets * COHESION + velocities * ALIGNMENT) / count.max(1) as f32 + repulsion * SEPARATION;
+        self.steering <- (offsets * COHESION + velocities * ALIGNMENT) / count.max(1) as f32
+            + repulsion * SEPARATION;
     }
 
     update fly_in_space(side: f32) for SpaceBoid {
@@ -78,7 +83,11 @@ laden_boid!(a b c d e f g h i j k l m n o p q r s t u v w x y z aa ab ac ad);
 
 sgl! {
     script flock_laden() for LadenBoid {
-        accum count: u32 with sum, offsets: Vec2 with sum, velocities: Vec2 with sum, repulsion: Vec2 with sum
+        accum
+            count: u32 with sum,
+            offsets: Vec2 with sum,
+            velocities: Vec2 with sum,
+            repulsion: Vec2 with sum
         over other in LadenBoid {
             let square = self.pos.distance_squared(other.pos);
             if other != self && square < SIGHT * SIGHT {
@@ -94,7 +103,11 @@ sgl! {
     }
 
     update fly_laden(side: f32) for LadenBoid {
-        let moved = Bird { pos: self.pos, vel: self.vel }.fly(self.steering, side);
+        let moved = Bird {
+            pos: self.pos,
+            vel: self.vel,
+        }
+        .fly(self.steering, side);
         self.pos = moved.pos;
         self.vel = moved.vel;
     }
@@ -150,7 +163,11 @@ sgl! {
 
     update fly_as_told(side: f32) for TellingBoid {
         let steering = self.pull / self.count.max(1) as f32 + self.repulsion * SEPARATION;
-        let moved = Bird { pos: self.pos, vel: self.vel }.fly(steering, side);
+        let moved = Bird {
+            pos: self.pos,
+            vel: self.vel,
+        }
+        .fly(steering, side);
         self.pos = moved.pos;
         self.vel = moved.vel;
     }

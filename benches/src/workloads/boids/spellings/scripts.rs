@@ -20,7 +20,11 @@ fn sees(boid: Ref<'_, Boid>, other: Ref<'_, Boid>) -> bool {
 
 sgl! {
     pub script by_distance() for Boid {
-        accum count: u32 with sum, offsets: Vec2 with sum, velocities: Vec2 with sum, repulsion: Vec2 with sum
+        accum
+            count: u32 with sum,
+            offsets: Vec2 with sum,
+            velocities: Vec2 with sum,
+            repulsion: Vec2 with sum
         over other in Boid {
             if other != self && self.pos.distance(other.pos) < SIGHT {
                 count <- 1;
@@ -35,7 +39,11 @@ sgl! {
     }
 
     pub script by_length_squared() for Boid {
-        accum count: u32 with sum, offsets: Vec2 with sum, velocities: Vec2 with sum, repulsion: Vec2 with sum
+        accum
+            count: u32 with sum,
+            offsets: Vec2 with sum,
+            velocities: Vec2 with sum,
+            repulsion: Vec2 with sum
         over other in Boid {
             let offset = other.pos - self.pos;
             if offset.length_squared() < SIGHT * SIGHT && other != self {
@@ -51,7 +59,11 @@ sgl! {
     }
 
     pub script by_continue() for Boid {
-        accum count: u32 with sum, offsets: Vec2 with sum, velocities: Vec2 with sum, repulsion: Vec2 with sum
+        accum
+            count: u32 with sum,
+            offsets: Vec2 with sum,
+            velocities: Vec2 with sum,
+            repulsion: Vec2 with sum
         over other in Boid {
             if other == self {
                 continue;
@@ -71,7 +83,11 @@ sgl! {
     }
 
     pub script by_helper() for Boid {
-        accum count: u32 with sum, offsets: Vec2 with sum, velocities: Vec2 with sum, repulsion: Vec2 with sum
+        accum
+            count: u32 with sum,
+            offsets: Vec2 with sum,
+            velocities: Vec2 with sum,
+            repulsion: Vec2 with sum
         over other in Boid {
             if other != self && self.pos.distance_squared(other.pos) < SIGHT * SIGHT {
                 count <- 1;
@@ -84,7 +100,11 @@ sgl! {
     }
 
     pub script by_hidden_condition() for Boid {
-        accum count: u32 with sum, offsets: Vec2 with sum, velocities: Vec2 with sum, repulsion: Vec2 with sum
+        accum
+            count: u32 with sum,
+            offsets: Vec2 with sum,
+            velocities: Vec2 with sum,
+            repulsion: Vec2 with sum
         over other in Boid {
             if sees(self, other) {
                 count <- 1;
@@ -112,6 +132,11 @@ sgl! {
                 repulsion <- self.pos - other.pos;
             }
         }
-        self.steering <- steering(1, offset.unwrap_or_default(), velocity.unwrap_or_default(), repulsion);
+        self.steering <- steering(
+            1,
+            offset.unwrap_or_default(),
+            velocity.unwrap_or_default(),
+            repulsion,
+        );
     }
 }

@@ -103,9 +103,11 @@ const RULES: &[Rule] = &[
     ]),
     rule("count", &["k", "2_i32", "($either.team as i32)"], &["($count + $count)", "($count * $count)", "$count.min($either.n)"]),
 
+    // A shape may assume that a difference of integers does not overflow, and a formula may not. The
+    // `+ 0` keeps a comparison of hops from being a shape.
     rule("near", &[
         "$distance $less $size", "$distance $less $size", "$size > $distance", "$size - $distance > 0.0",
-        "$hops $less $count", "$hops == $count", "$offset.abs().cmplt(Vec2::splat($size)).all()",
+        "$hops + 0 $less $count", "$hops == $count", "$offset.abs().cmplt(Vec2::splat($size)).all()",
         "(u.pos.cmpge(@.pos - $size).all() && u.pos.cmple(@.pos + $size).all())",
         "(-$size..=$size).contains(&$gap)", "!($distance > $size)",
         "({ let (d, f) = ($offset, $vector); (0.0..$size).contains(&d.dot(f)) && d.perp_dot(f).abs() $less $size })",

@@ -40,7 +40,7 @@ pub const SHADOWING: &[Trap] = &[
 #[rustfmt::skip]
 pub const BINDING_MACROS: &[Trap] = &[
     Trap { items: "macro_rules! dbg { ($n:ident = $e:expr) => { let $n = $e; }; }", before: "dbg!(own = @.tag);", value: "own", ..PLAIN },
-    Trap { items: "macro_rules! assert { ($n:ident < $e:expr) => { let $n = $e; }; }", before: "assert!(r < @.radius);", condition: "u.radius < r", ..PLAIN },
+    Trap { items: "macro_rules! assert { ($n:ident, $e:expr) => { let $n = $e; }; }", before: "assert!(r, @.radius);", condition: "u.radius < r", ..PLAIN },
     Trap { items: "macro_rules! bind { ($n:ident, $e:expr) => { let $n = $e; }; }", inside: "bind!(r, u.radius);", condition: "$ball_distance < r", ..PLAIN },
     Trap { items: "macro_rules! println { ($n:ident, $e:expr) => { let $n = $e; }; }", before: r#"println!(text, format!("{}", @.tag));"#, combinator: "first", value: "text.as_str()", ..PLAIN },
     Trap { items: "macro_rules! matches { ($n:ident, $e:expr, $b:expr) => {{ let $n = $e; $b }}; }", condition: "matches!(u, @, u.hp > 7)", ..PLAIN },

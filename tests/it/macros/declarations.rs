@@ -215,6 +215,6 @@ fn a_panic_reports_the_line_of_the_script() {
     let mut world = World::new();
     world.spawn(Unit { level: 1 });
     let outcome = world.tick(locate());
-    let place = Some((file!(), first_line + 4));
+    let place = Some((file!(), first_line + 5));
     assert_eq!(outcome.events::<Option<(&str, u32)>>(), [place]);
 }

@@ -255,9 +255,9 @@ sgl! {
         }
     }
 
+    #[allow(non_upper_case_globals)]
     script by_a_constant_pattern() for Piece {
         for p in Piece {
-            #[allow(non_upper_case_globals)]
             if self.pos.distance(p.pos)
                 < match p.charges - self.charges {
                     same => 1.0,

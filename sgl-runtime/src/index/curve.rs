@@ -63,9 +63,19 @@ impl Curve {
     }
 
     #[inline(always)]
+    pub fn cell_along(&self, axis: usize, coordinate: f64) -> u32 {
+        self.quantisers[axis].cell(coordinate)
+    }
+
+    /// What a cell along `axis` adds to the number.
+    #[inline(always)]
+    pub fn bits(&self, axis: usize, cell: u32) -> u32 {
+        self.bits[axis][cell as usize]
+    }
+
+    #[inline(always)]
     pub fn cell(&self, position: &Position) -> u32 {
-        let [x, y, z] =
-            per_axis(|axis| self.bits[axis][self.quantisers[axis].cell(position[axis]) as usize]);
+        let [x, y, z] = per_axis(|axis| self.bits(axis, self.cell_along(axis, position[axis])));
         x | y | z
     }
 }

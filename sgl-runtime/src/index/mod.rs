@@ -1,6 +1,7 @@
 //! Indexes over plain coordinates. They know nothing of entities.
 
 mod aggregate;
+mod cells;
 mod classes;
 mod curve;
 mod grid;
@@ -24,6 +25,7 @@ use std::ops::Range;
 use std::sync::{Arc, OnceLock};
 
 pub(crate) use aggregate::Exclusions;
+pub(crate) use cells::CellBox;
 pub(crate) use kept::{Reading, Source, SourceName};
 pub(crate) use keys::{Keys, Selection};
 pub(crate) use outward::Outward;

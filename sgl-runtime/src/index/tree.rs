@@ -2,6 +2,7 @@
 
 use std::ops::Range;
 
+use super::cells::Cells;
 use super::curve::Curve;
 use super::points::Point;
 use super::split::Splitter;
@@ -34,6 +35,7 @@ pub struct Tree {
     nodes: Vec<Node>,
     /// The first node of each part, and one more for the end.
     roots: Vec<u32>,
+    cells: Cells,
 }
 
 impl Tree {
@@ -86,6 +88,7 @@ impl Tree {
                 points,
                 nodes,
                 roots,
+                cells: Cells { curve, starts },
             },
             rows,
         )
@@ -103,6 +106,10 @@ impl Tree {
 
     pub(super) fn points(&self) -> &[Point] {
         &self.points
+    }
+
+    pub fn cells(&self) -> &Cells {
+        &self.cells
     }
 
     pub fn nodes(&self) -> &[Node] {

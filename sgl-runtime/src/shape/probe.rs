@@ -27,21 +27,28 @@ pub struct Origin {
 }
 
 impl Origin {
-    /// The squared distance beyond which no element can beat or tie `key`.
+    /// The distance beyond which no element can beat or tie `key`.
     #[inline(always)]
-    pub fn horizon(&self, key: f64) -> f64 {
+    pub fn reach(&self, key: f64) -> f64 {
         let distance = if self.scale == Scale::Linear {
             key
         } else {
             key.sqrt()
         };
         // A key that overflowed to a negative number says nothing, and gives NaN here.
-        let horizon = self.metric.widen(distance);
-        if (horizon >= 0.0) & (key < self.greatest_key) {
-            horizon * horizon
+        let reach = self.metric.widen(distance);
+        if (reach >= 0.0) & (key < self.greatest_key) {
+            reach
         } else {
             f64::INFINITY
         }
+    }
+
+    /// The square of [`Self::reach`].
+    #[inline(always)]
+    pub fn horizon(&self, key: f64) -> f64 {
+        let reach = self.reach(key);
+        reach * reach
     }
 }
 

@@ -52,6 +52,17 @@ pub fn simd_level() -> &'static str {
     NAMES[level() as usize].0
 }
 
+/// Aligns the caller's frame to a cache line. Otherwise the vectors that it spills straddle lines,
+/// or in some processes a page, which makes a kernel up to half as slow again.
+#[cfg(target_arch = "x86_64")]
+#[inline(always)]
+fn align_stack() {
+    #[repr(align(64))]
+    struct Line(#[allow(dead_code, reason = "only its address is used")] u8);
+    let line = std::mem::MaybeUninit::<Line>::uninit();
+    std::hint::black_box(&line);
+}
+
 /// Runs `work`, which must be `#[inline(always)]`, compiled for the level in use.
 ///
 /// The data comes as parameters, not captures: only then does the compiler know that it can be
@@ -67,11 +78,13 @@ pub(crate) fn widest<A, B, C>(a: &A, b: &B, c: &mut C, work: impl FnOnce(&A, &B,
     {
         #[target_feature(enable = "avx2")]
         fn avx2<A, B, C>(a: &A, b: &B, c: &mut C, work: impl FnOnce(&A, &B, &mut C, Level)) {
+            align_stack();
             work(a, b, c, Level::Avx2);
         }
 
         #[target_feature(enable = "avx512f,avx512vl,avx512dq,avx512bw")]
         fn avx512<A, B, C>(a: &A, b: &B, c: &mut C, work: impl FnOnce(&A, &B, &mut C, Level)) {
+            align_stack();
             work(a, b, c, Level::Avx512);
         }
 

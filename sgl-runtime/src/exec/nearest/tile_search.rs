@@ -1,17 +1,36 @@
-//! A nearest search for a whole tile: first the leaves under its askers, then those around them.
+//! A nearest search for a whole tile: first what lies under its askers, then what lies around them.
+//!
+//! It looks cells up as long as they are few and not crowded, and otherwise walks the tree. The walk
+//! may offer an element again, which cannot change a winner.
+
+use std::mem;
 
 use crate::exec::build_side::IndexedSide;
 use crate::exec::lanes::{LANES, LaneProbe, Rounds, Thresholds, Tile};
-use crate::index::{Found, Index, Pending, Run, Selection, SoleLabels, Tree, push_run};
+use crate::index::{CellBox, Found, Pending, Run, Selection, SoleLabels, Tree, push_run};
 use crate::shape::{Bounds, DIMS, Origin, Position, Shape, greater, lesser, per_axis};
 use crate::support::simd;
 
 /// After this many candidates, it pays to see how far the askers still have to look.
 const ROUND: u32 = 48;
+/// With more cells or candidates than this in one round, a walk is quicker.
+const MOST_CELLS: usize = 64;
+const MOST_IN_CELLS: u64 = 160;
+
+/// What the next round does.
+enum Stage {
+    Start,
+    /// Looks around these cells, which have been searched.
+    Around(CellBox),
+    Walk,
+    Done,
+}
 
 pub(super) struct TileSearch<'a> {
     tree: &'a Tree,
     sole_labels: &'a SoleLabels,
+    selection: &'a Selection,
+    unindexed: Run,
     found: &'a mut Found,
     askers: &'a [LaneProbe],
     /// One asker's origin, for the metric that they all share.
@@ -22,8 +41,7 @@ pub(super) struct TileSearch<'a> {
     /// Around all origins, and around all that the askers' conditions allow.
     around: Bounds,
     allowed: Bounds,
-    /// Whether the first round is still to come.
-    is_starting: bool,
+    stage: Stage,
 }
 
 /// For each asker, the squared distance beyond which nothing beats or ties what it has.
@@ -46,7 +64,7 @@ impl<'a> TileSearch<'a> {
     pub fn new(
         side: &'a IndexedSide,
         sole_labels: &'a SoleLabels,
-        selection: &Selection,
+        selection: &'a Selection,
         tile: &Tile<'a>,
         found: &'a mut Found,
     ) -> Option<Self> {
@@ -75,20 +93,20 @@ impl<'a> TileSearch<'a> {
         for axis in (0..DIMS).filter(|&axis| origin.metric.weights[axis] == 0.0) {
             (around.low[axis], around.high[axis]) = (f64::NEG_INFINITY, f64::INFINITY);
         }
-        let mut this = Self {
+        Some(Self {
             tree: side.index.tree()?,
             found,
             sole_labels,
+            selection,
+            unindexed: side.index.unindexed_run(),
             askers: tile.probes,
             origin,
             origins,
             limits,
             around,
             allowed,
-            is_starting: true,
-        };
-        this.start(&side.index, selection);
-        Some(this)
+            stage: Stage::Start,
+        })
     }
 
     #[inline(always)]
@@ -100,11 +118,65 @@ impl<'a> TileSearch<'a> {
         x + y + z
     }
 
-    /// Takes the leaves that touch the box around the askers, and leaves the rest of the tree pending.
-    fn start(&mut self, index: &Index, selection: &Selection) {
+    /// Takes the cells in `bounds` that are not `known`, unless that is too much. Returns all of them.
+    #[inline(always)]
+    fn take_cells(&mut self, bounds: &Bounds, known: &CellBox) -> Option<CellBox> {
+        let (cells, found) = (self.tree.cells(), &mut *self.found);
+        let wanted = cells.covering(&bounds.intersection(&self.allowed));
+        let mut count = 0;
+        for part in self.selection.parts() {
+            count += wanted.count();
+            if count > MOST_CELLS {
+                return None;
+            }
+            cells.add_runs(part, &wanted, known, &mut found.runs);
+        }
+        found.visited += count as u64;
+        (found.candidates() <= MOST_IN_CELLS).then_some(wanted)
+    }
+
+    /// The first round. It may find no candidates.
+    fn start(&mut self) -> Stage {
+        let (tree, around) = (self.tree, self.around);
+        let mut roots = (self.selection.parts()).filter_map(|part| tree.nodes_of(part).next());
+        let is_among_elements = roots.any(|root| tree.nodes()[root].bounds.touches(&around));
+        if is_among_elements
+            && let Some(cells) = self.take_cells(&around, &CellBox::EMPTY)
+            && !self.found.runs.is_empty()
+        {
+            return Stage::Around(cells);
+        }
+        self.take_leaves();
+        Stage::Walk
+    }
+
+    /// Takes all else that may win, if that lies in a few cells. Otherwise starts a walk.
+    #[inline(always)]
+    fn look_around(&mut self, known: &CellBox, thresholds: &Thresholds) -> Stage {
+        let reaches = thresholds.map(|key| self.origin.reach(key));
+        let mut wanted = self.around;
+        for (axis, origins) in self.origins.iter().enumerate() {
+            for (origin, reach) in origins.iter().zip(reaches) {
+                wanted.low[axis] = lesser(origin - reach, wanted.low[axis]);
+                wanted.high[axis] = greater(origin + reach, wanted.high[axis]);
+            }
+        }
+        if self.take_cells(&wanted, known).is_some() {
+            return Stage::Done;
+        }
         self.found.runs.clear();
         self.found.pending.clear();
-        for part in selection.parts() {
+        let roots = (self.selection.parts()).filter_map(|part| self.tree.nodes_of(part).next());
+        (self.found.pending).extend(roots.map(|node| Pending { node, gap: 0.0 }));
+        self.advance(thresholds, ROUND);
+        Stage::Walk
+    }
+
+    /// Takes the leaves that touch the box around the askers, and leaves the rest of the tree pending.
+    fn take_leaves(&mut self) {
+        self.found.runs.clear();
+        self.found.pending.clear();
+        for part in self.selection.parts() {
             self.tree.walk(part, |at, node| {
                 self.found.visited += 1;
                 if !self.around.touches(&node.bounds) {
@@ -121,7 +193,6 @@ impl<'a> TileSearch<'a> {
                 is_allowed
             });
         }
-        push_run(&mut self.found.runs, index.unindexed_run());
     }
 
     #[inline(always)]
@@ -134,25 +205,47 @@ impl<'a> TileSearch<'a> {
                 asker.stray_label != Some(label) && is_near(asker, horizon)
             });
         }
+        if self.origin.metric.weights[2] == 0.0 {
+            self.is_in_reach::<2>(bounds, horizons)
+        } else {
+            self.is_in_reach::<DIMS>(bounds, horizons)
+        }
+    }
+
+    /// Whether `bounds` lie within some asker's horizon, going by the first axes.
+    #[inline(always)]
+    fn is_in_reach<const AXES: usize>(&self, bounds: &Bounds, horizons: &Horizons) -> bool {
         let mut wanted = 0;
         for (lane, &horizon) in horizons.iter().enumerate() {
             let origin = Bounds::at(per_axis(|axis| self.origins[axis][lane]));
-            wanted |= u64::from(self.gap(&origin, bounds) <= horizon);
+            let [x, y, z] = per_axis(|axis| {
+                let way = origin.gap(bounds, axis);
+                way * way * self.origin.metric.weights[axis]
+            });
+            wanted |= u64::from(if AXES == 2 { x + y } else { x + y + z } <= horizon);
         }
         wanted != 0
     }
 
-    /// Takes the next leaves that some asker wants, nearer children first.
+    /// Takes the next leaves that some asker wants, nearer children first, until they hold `enough`.
+    fn advance(&mut self, thresholds: &Thresholds, enough: u32) {
+        simd::widest(
+            &enough,
+            thresholds,
+            self,
+            #[inline(always)]
+            |&enough, thresholds, this, _| this.walk_on(thresholds, enough),
+        );
+    }
+
     #[inline(always)]
-    fn advance(&mut self, thresholds: &Thresholds) {
+    fn walk_on(&mut self, thresholds: &Thresholds, enough: u32) {
         let mut horizons: Horizons = *thresholds;
         for (horizon, limit) in horizons.iter_mut().zip(self.limits) {
             *horizon = lesser(self.origin.horizon(*horizon), limit);
         }
         let farthest = horizons.into_iter().fold(0.0, greater);
         let (nodes, mut taken) = (self.tree.nodes(), 0);
-        let enough = if self.is_starting { 1 } else { ROUND };
-        self.found.runs.clear();
         while taken < enough
             && let Some(Pending { node: at, gap }) = self.found.pending.pop()
         {
@@ -186,16 +279,25 @@ impl<'a> TileSearch<'a> {
 
 impl Rounds for TileSearch<'_> {
     fn next(&mut self, thresholds: &Thresholds) -> Option<&[Run]> {
-        if !self.is_starting || self.found.runs.is_empty() {
-            simd::widest(
-                &(),
+        self.found.runs.clear();
+        match mem::replace(&mut self.stage, Stage::Walk) {
+            Stage::Start => {
+                self.stage = self.start();
+                push_run(&mut self.found.runs, self.unindexed.clone());
+                if self.found.runs.is_empty() {
+                    self.advance(thresholds, 1);
+                }
+            }
+            Stage::Around(known) => simd::widest(
+                &known,
                 thresholds,
                 self,
                 #[inline(always)]
-                |(), thresholds, this, _| this.advance(thresholds),
-            );
+                |known, thresholds, this, _| this.stage = this.look_around(known, thresholds),
+            ),
+            Stage::Walk => self.advance(thresholds, ROUND),
+            Stage::Done => {}
         }
-        self.is_starting = false;
         self.found.visited += self.askers.len() as u64 * self.found.candidates();
         Some(&*self.found.runs).filter(|runs| !runs.is_empty())
     }

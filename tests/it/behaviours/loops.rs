@@ -18,7 +18,7 @@ sgl! {
     behaviour patrol() for Scout in patrol: Patrol {
         loop {
             let radius: f32 = 1.0 + (world.ticks() % 3) as f32;
-            if (world.ticks() as u32 + self.pace) % 2 == 0 {
+            if (world.ticks() as u32 + self.pace).is_multiple_of(2) {
                 wait 1;
             }
             #[indexed(ball)]

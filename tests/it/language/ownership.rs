@@ -35,7 +35,7 @@ impl Part {
 #[derive(Clone, Default)]
 struct Model {
     hulls: Vec<Option<Option<Id<Part>>>>,
-    parts: Vec<Option<(Id<Hull>, Option<Id<Part>>)>>,
+    parts: Vec<Option<PartOwners>>,
 }
 
 fn id<E>(at: usize) -> Id<E> {
@@ -243,3 +243,5 @@ fn a_long_chain_or_ring_goes_in_one_tick() {
         assert_eq!(world.len::<Link>(), 0);
     }
 }
+
+type PartOwners = (Id<Hull>, Option<Id<Part>>);

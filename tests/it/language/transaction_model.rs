@@ -1,5 +1,10 @@
 //! Requests end as they would if plain Rust ran them one by one.
 
+#![allow(
+    clippy::needless_borrows_for_generic_args,
+    reason = "a request may pass a reference to an id"
+)]
+
 use std::collections::BTreeMap;
 
 use sgl::{Id, World, sgl};

@@ -1,5 +1,7 @@
 //! What a transaction's body can do, where its draws come from, and what a panic leaves.
 
+#![allow(clippy::needless_borrow, reason = "a body may borrow its entity again")]
+
 use std::cell::Cell;
 use std::collections::{BTreeMap, BTreeSet};
 

@@ -275,7 +275,7 @@ fn a_write_that_changes_no_coordinate_keeps_the_index() {
 /// A world with the same state and nothing kept.
 fn cold_copy(world: &World) -> World {
     #[cfg(feature = "serde")]
-    if world.ticks() % 2 == 0 {
+    if world.ticks().is_multiple_of(2) {
         let save = world.save::<(Tree, Worker)>().unwrap();
         return World::load::<(Tree, Worker)>(&save).unwrap();
     }
@@ -284,7 +284,8 @@ fn cold_copy(world: &World) -> World {
 
 #[test]
 fn after_any_change_a_world_agrees_with_one_that_has_kept_nothing() {
-    let changes: &[&dyn Fn(&mut World, &mut Rng)] = &[
+    type Change<'a> = &'a dyn Fn(&mut World, &mut Rng);
+    let changes: &[Change<'_>] = &[
         &|_, _| {},
         &|world, _| drop(world.tick(grow())),
         &|world, _| drop(world.tick(assign())),

@@ -51,7 +51,11 @@ sgl::sgl! {
     pub script hatch(tag: u64) for Lamp {
         if world.random::<bool>() {
             let ticks_left = world.random_range(1..9);
-            world.spawn(Moth { pos: self.pos, tag: tag ^ self.tag, ticks_left });
+            world.spawn(Moth {
+                pos: self.pos,
+                tag: tag ^ self.tag,
+                ticks_left,
+            });
         }
     }
 }

@@ -91,7 +91,9 @@ sgl! {
     pub script collide(contacts: &[Contact]) {
         for contact in contacts {
             let [a, b] = contact.between;
-            if let (Some(a), Some(b)) = (world.get(a), world.get(b)) && a.team != b.team {
+            if let (Some(a), Some(b)) = (world.get(a), world.get(b))
+                && a.team != b.team
+            {
                 a.jolt <- contact.impulse;
                 b.jolt <- contact.impulse;
             }

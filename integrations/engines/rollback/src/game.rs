@@ -70,7 +70,11 @@ sgl! {
         if rock.radius > 2.0 {
             let aside = rock.vel.perp() * world.random_range(0.2..1.0_f32);
             for vel in [rock.vel + aside, rock.vel - aside] {
-                world.spawn(Rock { pos: rock.pos, vel, radius: rock.radius / 2.0 });
+                world.spawn(Rock {
+                    pos: rock.pos,
+                    vel,
+                    radius: rock.radius / 2.0,
+                });
             }
         }
     }
@@ -81,7 +85,11 @@ sgl! {
         self.heading = stick.normalize_or(self.heading);
         self.pos = (self.pos + stick).clamp_length_max(ARENA);
         if input.fire && world.ticks().is_multiple_of(4) {
-            world.spawn(Bullet { owner: self.id(), pos: self.pos, vel: self.heading * 3.0 });
+            world.spawn(Bullet {
+                owner: self.id(),
+                pos: self.pos,
+                vel: self.heading * 3.0,
+            });
         }
     }
 

@@ -45,9 +45,17 @@ sgl! {
             let pos = Vec2::new(world.random_range(0.0..side), world.random_range(0.0..side));
             if index < fish {
                 let school = world.random_range(0..3_usize);
-                world.spawn(Fish { pos, vel: Vec2::ZERO, school, elbow_room: 0.0 });
+                world.spawn(Fish {
+                    pos,
+                    vel: Vec2::ZERO,
+                    school,
+                    elbow_room: 0.0,
+                });
             } else {
-                world.spawn(Shark { pos, meals: Vec::new() });
+                world.spawn(Shark {
+                    pos,
+                    meals: Vec::new(),
+                });
             }
         }
     }
@@ -74,7 +82,9 @@ sgl! {
         accum nearest with argmin over fish in Fish {
             nearest <- fish by self.pos.distance_squared(fish.pos);
         }
-        if let Some(fish) = nearest && self.pos.distance(fish.pos) < 1.0 {
+        if let Some(fish) = nearest
+            && self.pos.distance(fish.pos) < 1.0
+        {
             fish.eaten_by <- self.id();
             self.caught <- fish.id();
         }

@@ -120,10 +120,7 @@ fn motes() -> World {
 
 /// `send` makes one pair's sends to the asker and to the element.
 #[track_caller]
-fn check<S: Step>(
-    step: impl Fn() -> S + Sync,
-    send: fn(Ref<'_, Mote>, Ref<'_, Mote>, &mut [Received], [usize; 2]),
-) {
+fn check<S: Step>(step: impl Fn() -> S + Sync, send: SendModel) {
     let world = motes();
     let all = by_id::<Mote>(&world);
     let mut expected = vec![Received::default(); all.len()];
@@ -250,3 +247,6 @@ fn a_loop_without_lanes_says_why() {
         assert!(outcome.plan().to_string().contains(words));
     }
 }
+
+/// Adds what an asker sends for one element to the totals. The last argument has the rows of the two.
+type SendModel = fn(Ref<'_, Mote>, Ref<'_, Mote>, &mut [Received], [usize; 2]);

@@ -50,7 +50,7 @@ sgl! {
     }
 }
 
-fn start(size: usize, script: impl Step + Copy + Send + 'static) -> Scripted {
+fn start(size: usize, script: impl Step + Copy + 'static) -> Scripted {
     let mut world = World::new();
     for sphere in scene(size) {
         world.spawn(Sphere {

@@ -109,10 +109,7 @@ pub(super) fn answer<A: LaneAccumulators, Element: Copy + Send + Sync, Locals: S
         let folded = program.fold(askers, locals, candidates, rounds, &prefetches);
         let (most_sends, mut answered) = (u64::from(sends) * folded.candidates, 0);
         for (lane, &row) in askers.iter().enumerate() {
-            answered += u64::from(store(
-                row,
-                sure.memo_with(folded.totals.get(lane), most_sends),
-            ));
+            answered += u64::from(store(row, sure.memo_with(folded.totals[lane], most_sends)));
         }
         answered
     };

@@ -2,7 +2,7 @@
 
 use super::LANES;
 use super::batch::{Rounds, Thresholds};
-use super::lane_array::LaneArray;
+use super::lane_array::{LaneArray, Room};
 use super::prefetch_queue::PrefetchQueue;
 use crate::combine::LaneAccumulators;
 use crate::index::places_in;
@@ -15,7 +15,7 @@ pub struct Candidate<Element> {
 }
 
 pub struct Folded<A: LaneAccumulators> {
-    pub totals: LaneArray<A::Lane>,
+    pub totals: [A::Lane; LANES],
     pub candidates: u64,
 }
 
@@ -38,15 +38,12 @@ pub(super) fn fold_tile<A: LaneAccumulators, Asker: Copy, Element: Copy, Constan
             A::absorb(total, sent, candidate.row)
         }
     };
-    let mut folded = Folded {
-        totals: LaneArray::new(|_| A::empty_lane()),
-        candidates: 0,
-    };
+    let (mut room, mut count) = (Room::EMPTY, 0);
+    let totals = LaneArray::new_in(&mut room, |_| A::empty_lane());
     let mut thresholds: Thresholds = [f64::INFINITY; LANES];
     while let Some(runs) = rounds.next(&thresholds) {
-        let first_turn = folded.candidates as usize;
-        folded.candidates += places_in(runs);
-        let totals = &mut folded.totals;
+        let first_turn = count as usize;
+        count += places_in(runs);
         // Without optimisation, going lane by lane is quicker. The steps and their order are the same.
         if cfg!(debug_assertions) {
             for lane in 0..LANES {
@@ -80,8 +77,11 @@ pub(super) fn fold_tile<A: LaneAccumulators, Asker: Copy, Element: Copy, Constan
             );
         }
         for (lane, key) in thresholds.iter_mut().enumerate() {
-            *key = threshold(folded.totals.get(lane));
+            *key = threshold(totals.get(lane));
         }
     }
-    folded
+    Folded {
+        totals: std::array::from_fn(|lane| totals.get(lane)),
+        candidates: count,
+    }
 }

@@ -7,7 +7,7 @@ use std::marker::PhantomData;
 use super::answer::{Candidates, Folds, Probes};
 use super::batch::{Rounds, Work};
 use super::fold::{Candidate, Folded, fold_tile};
-use super::lane_array::LaneArray;
+use super::lane_array::{LaneArray, Room};
 use super::locals::{SavedLocals, by_row, save};
 use super::matches::{Hits, Tests, test_tile};
 use super::prefetch_queue::PrefetchQueue;
@@ -295,12 +295,13 @@ for_closures! {
             prefetches: &PrefetchQueue,
         ) -> Folded<K::Lanes> {
             let body = &self.body;
-            let askers = LaneArray::new(|lane| {
+            let mut room = Room::EMPTY;
+            let askers = LaneArray::new_in(&mut room, |lane| {
                 let row = row_in(askers, lane);
                 (self.reads.asker(row), locals[row as usize])
             });
             fold_tile(
-                &askers,
+                askers,
                 &self.constants,
                 candidates,
                 rounds,
@@ -326,12 +327,13 @@ for_closures! {
             hits: &mut [Hits],
         ) {
             let body = &self.body;
-            let askers = LaneArray::new(|lane| {
+            let mut room = Room::EMPTY;
+            let askers = LaneArray::new_in(&mut room, |lane| {
                 let row = row_in(askers, lane);
                 (self.reads.asker(row), locals[row as usize])
             });
             test_tile(
-                &askers,
+                askers,
                 &self.constants,
                 candidates,
                 runs,
@@ -369,8 +371,9 @@ for_closures! {
             prefetches: &PrefetchQueue,
         ) -> Folded<K::Lanes> {
             let body = &self.body;
+            let mut room = Room::EMPTY;
             fold_tile(
-                &LaneArray::new(|lane| self.reads.element(row_in(elements, lane))),
+                LaneArray::new_in(&mut room, |lane| self.reads.element(row_in(elements, lane))),
                 &self.constants,
                 askers,
                 rounds,

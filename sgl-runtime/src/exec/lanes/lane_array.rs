@@ -10,8 +10,17 @@ use super::LANES;
 #[repr(C, align(4))]
 struct Padded<T>(T);
 
+/// It only ever exists behind a reference. A move would lose the words that lie where a `T` has
+/// padding.
 #[repr(C, align(64))]
 pub struct LaneArray<T>([MaybeUninit<Padded<T>>; LANES]);
+
+/// Memory for a [`LaneArray`].
+pub struct Room<T>(LaneArray<T>);
+
+impl<T> Room<T> {
+    pub const EMPTY: Self = Self(LaneArray([const { MaybeUninit::uninit() }; LANES]));
+}
 
 /// Where the words of one value lie.
 #[derive(Clone, Copy)]
@@ -24,8 +33,8 @@ struct Spread<Pointer> {
 
 impl<T: Copy> LaneArray<T> {
     #[cfg_attr(not(debug_assertions), inline(always))]
-    pub fn new(value: impl Fn(usize) -> T) -> Self {
-        let mut array = Self([MaybeUninit::uninit(); LANES]);
+    pub fn new_in(room: &mut Room<T>, value: impl Fn(usize) -> T) -> &mut Self {
+        let array = &mut room.0;
         for lane in 0..LANES {
             array.set(lane, value(lane));
         }
@@ -46,7 +55,7 @@ impl<T: Copy> LaneArray<T> {
             first: 0,
             step: 1,
         };
-        // SAFETY: there is room for `LANES` values, and `new` had `set` fill every lane with a `T`.
+        // SAFETY: there is room for `LANES` values, and `new_in` had `set` fill every lane with a `T`.
         unsafe {
             copy(from, to);
             value.assume_init().0
@@ -102,7 +111,8 @@ mod tests {
     use super::*;
 
     fn round_trip<T: Copy + PartialEq + std::fmt::Debug>(value: impl Fn(usize) -> T) {
-        let mut array = LaneArray::new(&value);
+        let mut room = Room::EMPTY;
+        let array = LaneArray::new_in(&mut room, &value);
         array.set(3, value(40));
         for lane in 0..LANES {
             assert_eq!(array.get(lane), value(if lane == 3 { 40 } else { lane }));

@@ -40,8 +40,8 @@ macro_rules! sums {
             type Wide = <$bits as Summable>::Wide;
             type Lane = <$bits as Summable>::Lane;
             #[inline(always)]
-            fn widen(self) -> Self::Wide {
-                Summable::widen(self.to_bits())
+            fn to_wide(self) -> Self::Wide {
+                Summable::to_wide(self.to_bits())
             }
             #[inline]
             fn narrow(total: Self::Wide) -> Option<Self> {

@@ -94,7 +94,7 @@ pub mod __private {
         Action, Loop, RunLoop, action, body, contribution, element, element_inputs, nearest_state,
         probe, send_to, send_to_self, shared_body, shortcut,
     };
-    pub use crate::script::{EffectOf, shortcut_to_outputs};
+    pub use crate::script::{EachEffect, EffectOf, shortcut_to_outputs};
     pub use crate::script::{Forwards, GroupEffect, Parcel};
     pub use crate::shape::first_part;
     pub use crate::shape::{

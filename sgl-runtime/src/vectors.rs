@@ -49,8 +49,8 @@ macro_rules! any_vector {
             type Wide = <<Self as Split>::Parts as Summable>::Wide;
             type Lane = <<Self as Split>::Parts as Summable>::Lane;
             #[inline(always)]
-            fn widen(self) -> Self::Wide {
-                self.split().widen()
+            fn to_wide(self) -> Self::Wide {
+                self.split().to_wide()
             }
             #[inline]
             fn narrow(total: Self::Wide) -> Option<Self> {

@@ -386,6 +386,6 @@ pub(super) fn cannot_panic(expr: &Expr) -> bool {
                 && cannot_panic(&binary.right)
         }
         Expr::Matches(test) => test.guard.is_none() && cannot_panic(&test.value),
-        _ => false,
+        other => other.owner_of_id().is_some_and(Expr::is_asker),
     }
 }

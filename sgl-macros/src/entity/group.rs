@@ -143,6 +143,9 @@ pub(super) fn implementation(group: &Entity, members: &[Path], shared: Shared) -
                     #(let __parcel = __parcel.offer(<#aliases as #sgl::Entity>::FIELDS.#field)?;)*
                     ::core::option::Option::Some(__parcel)
                 }
+                fn each_effect(__visitor: &mut impl #runtime::EachEffect<Self::Fold>) {
+                    #(#runtime::EachEffect::visit(__visitor, &<#aliases as #sgl::Entity>::FIELDS.#field);)*
+                }
             }
         }
     });

@@ -24,7 +24,7 @@ impl Arithmetic<u32> for Or {
         Bits(flags)
     }
     #[inline]
-    fn widen(lane: Bits, _: u64) -> Option<Bits> {
+    fn to_wide(lane: Bits, _: u64) -> Option<Bits> {
         Some(lane)
     }
     fn output(total: Bits) -> Option<u32> {
@@ -46,7 +46,7 @@ impl<V> Arithmetic<V> for Discard {
     fn total(_: V) {}
     #[inline(always)]
     fn lane(_: V) {}
-    fn widen((): (), _: u64) -> Option<()> {
+    fn to_wide((): (), _: u64) -> Option<()> {
         Some(())
     }
     fn output((): ()) -> Option<()> {

@@ -73,7 +73,7 @@ impl<A: Monoid, B: Monoid> Monoid for (A, B) {
 pub trait Summable: Copy + Send + Sync + 'static {
     type Wide: Monoid;
     type Lane: Monoid;
-    fn widen(self) -> Self::Wide;
+    fn to_wide(self) -> Self::Wide;
     fn narrow(total: Self::Wide) -> Option<Self>;
     fn to_lane(self) -> Self::Lane;
     fn from_lane(lane: Self::Lane, sends: u64) -> Option<Self::Wide>;
@@ -102,7 +102,7 @@ macro_rules! floats {
             type Wide = Self;
             type Lane = Self;
             #[inline(always)]
-            fn widen(self) -> Self {
+            fn to_wide(self) -> Self {
                 self
             }
             #[inline]
@@ -137,7 +137,7 @@ macro_rules! integers {
             type Wide = $wide;
             type Lane = <$wide as WordSum>::Lane;
             #[inline(always)]
-            fn widen(self) -> $wide {
+            fn to_wide(self) -> $wide {
                 self as $wide
             }
             #[inline]
@@ -146,7 +146,7 @@ macro_rules! integers {
             }
             #[inline(always)]
             fn to_lane(self) -> Self::Lane {
-                self.widen().to_words()
+                self.to_wide().to_words()
             }
             #[inline]
             fn from_lane(lane: Self::Lane, sends: u64) -> Option<$wide> {
@@ -178,8 +178,8 @@ impl<A: Summable, B: Summable> Summable for Parts<A, B> {
     type Wide = (A::Wide, B::Wide);
     type Lane = (A::Lane, B::Lane);
     #[inline(always)]
-    fn widen(self) -> Self::Wide {
-        (self.0.widen(), self.1.widen())
+    fn to_wide(self) -> Self::Wide {
+        (self.0.to_wide(), self.1.to_wide())
     }
     #[inline]
     fn narrow(total: Self::Wide) -> Option<Self> {

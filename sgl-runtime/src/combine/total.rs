@@ -13,7 +13,7 @@ pub trait Arithmetic<V> {
     type Output;
     fn total(value: V) -> Self::Total;
     fn lane(value: V) -> Self::Lane;
-    fn widen(lane: Self::Lane, sends: u64) -> Option<Self::Total>;
+    fn to_wide(lane: Self::Lane, sends: u64) -> Option<Self::Total>;
     fn output(total: Self::Total) -> Option<Self::Output>;
 }
 
@@ -30,7 +30,7 @@ macro_rules! totals {
         $name:ident[$($generics:tt)*] $(where [$($bounds:tt)*])? ($value:ty) -> $output:ty {
             $total:ty = |$to_total:ident| $make_total:expr;
             $lane:ty = |$to_lane:ident| $make_lane:expr;
-            |$narrow:pat_param, $sends:pat_param| $widen:expr;
+            |$narrow:pat_param, $sends:pat_param| $to_wide:expr;
             |$done:pat_param| $finish:expr;
         }
     )*) => {$(
@@ -50,8 +50,8 @@ macro_rules! totals {
                 $make_lane
             }
             #[inline]
-            fn widen($narrow: $lane, $sends: u64) -> Option<$total> {
-                $widen
+            fn to_wide($narrow: $lane, $sends: u64) -> Option<$total> {
+                $to_wide
             }
             #[inline]
             fn output($done: $total) -> Option<$output> {
@@ -71,7 +71,7 @@ macro_rules! totals {
 
 totals! {
     Sum[V: Summable] (V) -> V {
-        V::Wide = |value| value.widen();
+        V::Wide = |value| value.to_wide();
         V::Lane = |value| value.to_lane();
         |lane, sends| V::from_lane(lane, sends);
         |total| V::narrow(total);
@@ -83,7 +83,7 @@ totals! {
         |total| Some(total.finish());
     }
     SaturatingSum[V: Saturates] (V) -> V {
-        V::Wide = |value| value.widen();
+        V::Wide = |value| value.to_wide();
         V::Lane = |value| value.to_lane();
         |lane, sends| V::from_lane(lane, sends);
         |total| Some(V::saturate(total));
@@ -95,7 +95,7 @@ totals! {
         |total| Some(total.0);
     }
     Avg[V: Averages] (V) -> Option<V> {
-        (V::Wide, u64) = |value| (value.widen(), 1);
+        (V::Wide, u64) = |value| (value.to_wide(), 1);
         (V::Lane, u32) = |value| (value.to_lane(), 1);
         |(lane, count), sends| V::from_lane(lane, sends).zip(u32::try_from(sends).ok().map(|_| count.into()));
         |(total, count)| Some((count > 0).then(|| V::mean(total, count)));
@@ -230,6 +230,6 @@ impl<C: Arithmetic<V>, V: Send> LaneFold for Total<C, V> {
 
     #[inline]
     fn memo_with(&self, lane: C::Lane, sends: u64) -> Option<C::Total> {
-        C::widen(lane, sends).map(|total| total.join(self.0))
+        C::to_wide(lane, sends).map(|total| total.join(self.0))
     }
 }

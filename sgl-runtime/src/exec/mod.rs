@@ -18,7 +18,8 @@ pub(crate) use bounded::{Band, Enclosure, box_in};
 pub(crate) use build_side::BuildSide;
 pub use lanes::{Accumulating, EffectList, Kernel, Lanes, OnlyTests, Outputting, threshold};
 pub(crate) use lanes::{
-    Answers, BatchInput, Delivery, KernelKind, LANES, MOST_MATCHES, SavedLocals, Task, Work,
+    Answers, BatchInput, Delivery, KernelKind, LANES, MOST_MATCHES, Recipients, SavedLocals, Task,
+    WasSent, Work,
 };
 pub(crate) use operator::{Build, Executor, Geometry, Join, Mode, Operator, Visitor};
 pub(crate) use scan::ScanExecutor;

@@ -7,6 +7,7 @@ use std::any::{Any, TypeId};
 use std::marker::PhantomData;
 
 use super::method::{Getter, HasMethods, Method};
+use crate::id::Id;
 use crate::storage::{Ref, Viewable};
 use crate::torus::{Torus, Wraps};
 
@@ -84,6 +85,8 @@ pub enum Type {
     Unknown,
     Bool,
     Scalar(Arithmetic),
+    /// An entity's id, of which only the low bits are read.
+    Id,
     Vector(Arithmetic, usize, GlamVersion),
     /// Over this type of vector.
     Torus(&'static Type),
@@ -146,6 +149,15 @@ impl Readable for bool {
     #[inline(always)]
     fn scalars(&self) -> Scalars {
         [f64::from(*self), 0.0, 0.0, 0.0]
+    }
+}
+
+impl<E: 'static> Readable for Id<E> {
+    type Owned = Self;
+    const TYPE: Type = Type::Id;
+    #[inline(always)]
+    fn scalars(&self) -> Scalars {
+        (self.to_bits() as u32).scalars()
     }
 }
 

@@ -137,6 +137,8 @@ pub enum IndexUse {
     Points(Position),
     /// Walking its nodes, so a grid will not do.
     Tree(Position),
+    /// The same for a nearest search, whose distance ignores the axes of infinite size.
+    Nearest(Position),
 }
 
 impl IndexUse {
@@ -144,12 +146,23 @@ impl IndexUse {
     pub const PARTS: Self = Self::Runs([f64::INFINITY; DIMS]);
 
     fn extent(self) -> Position {
-        let (Self::Runs(extent) | Self::Points(extent) | Self::Tree(extent)) = self;
+        let (Self::Runs(extent)
+        | Self::Points(extent)
+        | Self::Tree(extent)
+        | Self::Nearest(extent)) = self;
         extent
     }
 
     fn needs_tree(self) -> bool {
-        matches!(self, Self::Tree(_))
+        matches!(self, Self::Tree(_) | Self::Nearest(_))
+    }
+
+    /// The axes on which elements have to agree to be one stack.
+    fn stack_axes(self) -> [bool; DIMS] {
+        match self {
+            Self::Nearest(extent) => extent.map(f64::is_finite),
+            _ => [true; DIMS],
+        }
     }
 }
 
@@ -165,7 +178,7 @@ impl Index {
                 structure: Structure::Grid(grid, OnceLock::new()),
             };
         }
-        let (tree, rows) = Tree::build(&source, usage.extent(), resources);
+        let (tree, rows) = Tree::build(&source, usage, resources);
         Self {
             source,
             rows,
@@ -227,7 +240,7 @@ pub(crate) fn in_spatial_order(
         extent
     };
     Grid::build_coarse(points, extent, resources).map_or_else(
-        || Tree::build(points, extent, resources).1,
+        || Tree::build(points, IndexUse::Tree(extent), resources).1,
         |(_, rows)| rows,
     )
 }

@@ -66,7 +66,7 @@ impl<Offer: FnMut(u32) -> NearestState> NearestSearch<'_, Offer> {
             return;
         }
         if node.is_stack {
-            return self.search_stack(node);
+            return self.search_stack(at, self.state.offers);
         }
         if node.is_leaf() {
             return self.search_leaf(node);
@@ -116,10 +116,23 @@ impl<Offer: FnMut(u32) -> NearestState> NearestSearch<'_, Offer> {
     }
 
     /// All of these tie, and ties go to the lowest rows, which come first.
-    fn search_stack(&mut self, stack: &Node) {
-        let offers_before = self.state.offers;
+    fn search_stack(&mut self, at: usize, offers_before: u32) {
+        let (stack, region) = (&self.tree.nodes()[at], self.region);
+        let is_full =
+            |state: NearestState| state.offers.wrapping_sub(offers_before) as usize >= state.room;
+        if is_full(self.state) || region.is_some_and(|it| !it.may_touch(&stack.bounds, stack.reach))
+        {
+            return;
+        }
+        if !stack.is_leaf() {
+            self.visited += 2;
+            for child in self.tree.children(at) {
+                self.search_stack(child, offers_before);
+            }
+            return;
+        }
         for point in self.tree.points_of(stack) {
-            if self.state.offers.wrapping_sub(offers_before) as usize >= self.state.room {
+            if is_full(self.state) {
                 return;
             }
             self.visited += 1;

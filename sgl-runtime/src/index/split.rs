@@ -12,6 +12,7 @@ const PARALLEL_POINTS: usize = 2048;
 
 pub(super) struct Splitter {
     pub per_unit: Position,
+    pub stack_axes: [bool; DIMS],
     pub cells_per_part: usize,
     pub threads: Threads,
 }
@@ -123,7 +124,8 @@ impl Splitter {
         let bounds = points.iter().fold(Bounds::EMPTY, |bounds, point| {
             bounds.union(&Bounds::at(point.position))
         });
-        let is_stack = bounds.low == bounds.high;
+        let is_stack =
+            (0..DIMS).all(|axis| !self.stack_axes[axis] || bounds.low[axis] == bounds.high[axis]);
         if is_stack {
             points.sort_unstable_by_key(|point| point.row);
         }

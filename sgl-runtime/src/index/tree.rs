@@ -2,12 +2,13 @@
 
 use std::ops::Range;
 
+use super::IndexUse;
 use super::cells::Cells;
 use super::curve::Curve;
 use super::points::Point;
 use super::split::Splitter;
 use super::{Found, Points, Resources, Run, Sorted, push_run};
-use crate::shape::{Bounds, Overlap, Position, Reach, Region, per_axis};
+use crate::shape::{Bounds, Overlap, Reach, Region, per_axis};
 use crate::support::buffer::Buffer;
 
 pub(super) const LEAF: usize = 16;
@@ -19,7 +20,8 @@ pub struct Node {
     pub places: Run,
     /// The number of nodes in this subtree.
     pub size: u32,
-    /// Whether all its elements are on one point, in ascending rows.
+    /// Whether all its elements are on one point, in ascending rows. For a nearest search, only the
+    /// axes of its distance count.
     pub is_stack: bool,
 }
 
@@ -39,13 +41,13 @@ pub struct Tree {
 }
 
 impl Tree {
-    /// The tree and its order of rows. Boxes are split towards the proportions of `unit`.
+    /// The tree and its order of rows. Boxes are split towards the proportions of `usage`.
     pub(super) fn build(
         source: &Points,
-        unit: Position,
+        usage: IndexUse,
         resources: Resources<'_>,
     ) -> (Self, Buffer<u32>) {
-        let per_unit = per_axis(|axis| 1.0 / unit[axis].max(1e-150));
+        let per_unit = per_axis(|axis| 1.0 / usage.extent()[axis].max(1e-150));
         let curve = Curve::new(source, per_unit);
         let cells = source.parts * curve.cells;
         let Sorted { mut rows, starts } = source.sorted(cells, resources, |entry| {
@@ -55,6 +57,7 @@ impl Tree {
         let mut nodes = Vec::with_capacity(source.indexed / 5 + 1);
         let splitter = Splitter {
             per_unit,
+            stack_axes: usage.stack_axes(),
             cells_per_part: curve.cells,
             threads: resources.threads,
         };

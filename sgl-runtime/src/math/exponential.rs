@@ -148,7 +148,7 @@ fn is_whole<T: Format>(x: T) -> bool {
 
 #[inline(always)]
 pub fn powf<T: Format>(base: T, exponent: T) -> T {
-    let power: T = power(base.magnitude().widen(), exponent.widen());
+    let power: T = power(base.magnitude().to_wide(), exponent.to_wide());
     let (size, half) = (exponent.magnitude(), T::narrow(0.5));
     let is_odd = is_whole(size) & !is_whole(size * half);
     let power = if is_odd {

@@ -39,7 +39,7 @@ pub trait Format:
     const LN: &[Self];
 
     fn narrow(value: f64) -> Self;
-    fn widen(self) -> f64;
+    fn to_wide(self) -> f64;
     fn magnitude(self) -> Self;
     fn root(self) -> Self;
     fn has_minus_sign(self) -> bool;
@@ -68,7 +68,7 @@ macro_rules! layout {
         }
 
         #[inline(always)]
-        fn widen(self) -> f64 {
+        fn to_wide(self) -> f64 {
             self.into()
         }
 

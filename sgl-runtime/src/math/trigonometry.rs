@@ -17,13 +17,13 @@ pub fn cos<T: Format>(angle: T) -> T {
 /// The sine of `angle + shift * π`. The nearest multiple of π is taken off in `f64`.
 #[inline(always)]
 fn shifted_sine<T: Format>(angle: T, shift: f64) -> T {
-    let half_turns = angle.widen() * FRAC_1_PI;
+    let half_turns = angle.to_wide() * FRAC_1_PI;
     let rounded = if shift == 0.0 {
         half_turns
     } else {
         half_turns + shift
     } + f64::ROUNDER;
-    let (multiple, mut rest) = (rounded - f64::ROUNDER - shift, angle.widen());
+    let (multiple, mut rest) = (rounded - f64::ROUNDER - shift, angle.to_wide());
     for term in T::PI_TERMS {
         rest -= multiple * term;
     }

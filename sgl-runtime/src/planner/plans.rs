@@ -1,12 +1,10 @@
 //! The plans of one script's loops, while that script runs.
 
 use super::reasons;
-use crate::exec::{Delivery, Executor, Mode, ScanExecutor, Strategy};
+use crate::exec::{Delivery, Executor, Mode, Recipients, ScanExecutor, Strategy};
 use crate::output::LoopCounts;
 use crate::query::{KernelInputs, SiteKey};
-use crate::storage::Effects;
 use crate::support::any_box::AnyBox;
-use crate::support::threads::Threads;
 
 /// How one loop runs in this tick.
 pub struct LoopPlan {
@@ -135,8 +133,8 @@ impl Plans {
         self.answers.get(key.site.order as usize)?.as_ref()
     }
 
-    /// Adds what batches have sent to `effects`. The script then skips those sends.
-    pub fn deliver(&self, effects: &mut Effects, threads: Threads) {
-        (self.deliveries.iter()).for_each(|deliver| deliver(effects, threads));
+    /// Adds what batches have sent to the effects. The script then skips those sends.
+    pub fn deliver(&self, mut to: Recipients<'_>) {
+        (self.deliveries.iter()).for_each(|deliver| deliver(&mut to));
     }
 }

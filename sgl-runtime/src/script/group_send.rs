@@ -3,6 +3,7 @@
 use std::marker::PhantomData;
 
 use super::context::{Cx, Sink};
+use super::lane_sends::EachEffect;
 use super::send::{Address, Sendable};
 use crate::combine::Fold;
 use crate::output::{Route, Source};
@@ -15,6 +16,8 @@ pub trait Forwards<const N: usize>: Viewable {
     fn forward<'a, 'c>(
         parcel: Parcel<'a, 'c, Self, Self::Fold>,
     ) -> Option<Parcel<'a, 'c, Self, Self::Fold>>;
+    /// Visits each member's effect, as listed.
+    fn each_effect(visitor: &mut impl EachEffect<Self::Fold>);
 }
 
 /// Stands for effect number `N` of the group `G`.

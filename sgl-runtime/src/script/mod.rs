@@ -19,7 +19,7 @@ pub use action::{Action, action};
 pub use context::Cx;
 pub(crate) use context::ScriptEnv;
 pub use group_send::{Forwards, GroupEffect, Parcel};
-pub use lane_sends::{EffectOf, IsNoTotal, IsTotal};
+pub use lane_sends::{EachEffect, EffectOf, IsNoTotal, IsTotal};
 pub use loops::{
     Loop, NoContributions, RunLoop, body, contribution, element, element_inputs, nearest_state,
     probe, shared_body, shortcut, shortcut_to_outputs,

@@ -6,6 +6,7 @@ use super::behaviour::NewProgress;
 use super::step::Stage;
 use super::workload::Workload;
 use super::{Scratch, Settings};
+use crate::exec::Recipients;
 use crate::id::Id;
 use crate::index::Indexes;
 use crate::output::Recording;
@@ -120,7 +121,11 @@ impl<'w> QueryPhase<'w> {
                 threads,
                 ..env
             };
-            plans.deliver(&mut output.effects, threads);
+            plans.deliver(Recipients {
+                tables: env.tables,
+                effects: &mut output.effects,
+                threads,
+            });
             // A lone asker may share out its loops, which takes the whole output.
             if outline.sends == SendTargets::Anyone || askers == 1 {
                 run_in_order(env, output, askers, workload.first_chunk(), body);

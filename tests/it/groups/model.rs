@@ -192,6 +192,65 @@ fn every_strategy_has_one_index_over_all_members() {
 }
 
 #[test]
+fn lanes_add_totals_to_each_members_own_effect() {
+    sgl! {
+        script give() for Hostile {
+            for other in Hostile {
+                if other.pos.distance(self.pos) < 3.0 && other.tag % 3 != 0 {
+                    other.damage <- self.tag as i32;
+                }
+            }
+        }
+
+        script take() for Hostile {
+            for other in Hostile {
+                if other.pos.distance(self.pos) < 3.0 && self.tag % 3 != 0 {
+                    self.damage <- other.tag as i32;
+                }
+            }
+        }
+
+        update report() for Hostile {
+            world.emit(self.damage);
+        }
+    }
+    for seed in 0..4 {
+        let world = scene(seed, 600);
+        let all = model_of(&world);
+        let total = |me: &Hostile| {
+            let near = all.values().filter(|it| it.pos.distance(me.pos) < 3.0);
+            near.map(|it| it.tag as i32).sum::<i32>() * i32::from(!me.tag.is_multiple_of(3))
+        };
+        let expected: Vec<_> = all.values().map(total).collect();
+        assert_events(&world, SCAN_PRUNE, || (give(), report()), &expected);
+        assert_events(&world, SCAN_PRUNE, || (take(), report()), &expected);
+        let outcome = tick_by(&world, Some(Strategy::Prune), (give(), take(), report()));
+        assert!(outcome.plan().loops().iter().all(|it| it.vectorised));
+    }
+}
+
+#[test]
+fn lanes_lose_no_effect_on_a_member_that_gets_nothing() {
+    sgl! {
+        script hurt_bosses() for Hostile {
+            for other in Hostile {
+                if other.pos.distance(self.pos) < 3.0 && other.id().downcast::<Boss>().is_some() {
+                    other.damage <- 1;
+                }
+            }
+        }
+
+        update report() for Boss {
+            world.emit(self.damage > 0);
+        }
+    }
+    let is_mixed = |world: &World| world.len::<Boss>() > 0 && world.len::<Grunt>() > 0;
+    let world = (0..8).map(|seed| scene(seed, 600)).find(is_mixed).unwrap();
+    let expected = vec![true; world.len::<Boss>()];
+    assert_events(&world, SCAN_PRUNE, || (hurt_bosses(), report()), &expected);
+}
+
+#[test]
 fn an_effect_is_lost_if_its_member_has_no_update() {
     sgl! {
         script hurt() for Hostile {

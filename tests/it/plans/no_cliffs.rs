@@ -184,3 +184,79 @@ fn totals_of_any_size_stay_in_lanes() {
         totals.collect::<Vec<_>>()
     );
 }
+
+#[test]
+fn a_stack_with_a_range_condition_is_not_searched_whole() {
+    sgl! {
+        script nearest_poorer() for Unit {
+            accum poorer with argmin over u in Unit {
+                if u.gold < self.gold {
+                    poorer <- u.number by self.pos.distance(u.pos);
+                }
+            }
+            world.emit(poorer);
+        }
+    }
+    let orders: [fn(u32) -> i64; 2] = [|at| -i64::from(at), |at| (at * 7919 % 3001).into()];
+    for gold in orders {
+        let mut world = units(3000, |_, _| 0);
+        for unit in world.iter_mut::<Unit>() {
+            (*unit.pos, *unit.gold) = (Vec2::ONE, gold(*unit.number));
+        }
+        let first_poorer = |me| (0..3000).find(|&other| gold(other) < gold(me));
+        let outcome = world.tick(nearest_poorer());
+        assert_eq!(
+            outcome.events::<Option<u32>>(),
+            Vec::from_iter((0..3000).map(first_poorer))
+        );
+        assert!(
+            only_loop(&outcome).visited < 3000 * 100,
+            "{}",
+            outcome.plan()
+        );
+    }
+}
+
+#[test]
+fn an_id_is_found_inside_an_option() {
+    #[sgl::entity]
+    struct Part {
+        parent: Option<sgl::Id<Part>>,
+    }
+    sgl! {
+        script children() for Part {
+            accum count: u32 with sum over part in Part {
+                if part.parent.is_some_and(|id| id == self.id()) {
+                    count <- 1;
+                }
+            }
+            world.emit(count);
+        }
+
+        script strangers() for Part {
+            accum count: u32 with sum over part in Part {
+                if part.parent.is_some_and(|id| id != self.id()) {
+                    count <- 1;
+                }
+            }
+            world.emit(count);
+        }
+    }
+    // A full binary tree.
+    let (mut world, mut ids) = (World::new(), Vec::new());
+    for at in 0..1023_usize {
+        let parent = at.checked_sub(1).map(|at| ids[at / 2]);
+        ids.push(world.spawn(Part { parent }));
+    }
+    let expected = (0..1023).map(|at| if at < 511 { 2 } else { 0 });
+    let outcome = world.tick(children());
+    assert_eq!(outcome.events::<u32>(), Vec::from_iter(expected.clone()));
+    assert!(
+        only_loop(&outcome).visited < 1023 * 60,
+        "{}",
+        outcome.plan()
+    );
+    world.force_strategy(Some(Strategy::Prune));
+    let others = Vec::from_iter(expected.map(|own| 1022 - own));
+    assert_eq!(world.tick(strangers()).events::<u32>(), others);
+}

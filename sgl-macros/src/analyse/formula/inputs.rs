@@ -63,7 +63,10 @@ impl<'a> Builder<'_, 'a> {
                 !matches!(other.syntax, syn::Expr::Range(_) | syn::Expr::Struct(_))
             }
             other => {
-                other.owner_of_id().is_none()
+                // No index is built on the element's own id, which is mostly compared to skip pairs.
+                other
+                    .owner_of_id()
+                    .is_none_or(|it| !self.flow.is_element(it))
                     && !other.contains(|it| matches!(it, Expr::Test(_)) && is_operator)
             }
         };

@@ -24,7 +24,8 @@ pub(crate) use locals::SavedLocals;
 pub(crate) use matches::MOST_MATCHES;
 pub(super) use probes::{Encloses, LaneProbe, ProbePart, Prober};
 pub use purpose::{
-    Accumulating, Answers, Delivery, EffectList, KernelKind, OnlyTests, Outputting, Task,
+    Accumulating, Answers, Delivery, EffectList, KernelKind, OnlyTests, Outputting, Recipients,
+    Task, WasSent,
 };
 pub(super) use tiling::Tile;
 pub(super) use transpose::index_askers;

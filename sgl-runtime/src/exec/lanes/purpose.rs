@@ -1,6 +1,7 @@
 //! What a kernel's lanes work out, and what is kept of it for the script.
 
 use std::marker::PhantomData;
+use std::ops::Range;
 
 use super::answer::{Folds, answer, with_batch};
 use super::batch::{BatchInput, Work};
@@ -10,7 +11,7 @@ use crate::combine::{Accumulator, Accumulators, Flags, LaneAccumulators};
 use crate::exec::Contributions;
 use crate::index::Resources;
 use crate::query::Askers;
-use crate::storage::Effects;
+use crate::storage::{Effects, Tables};
 use crate::support::buffer::Buffer;
 use crate::support::threads::Threads;
 
@@ -46,7 +47,17 @@ impl<Memo: Copy> Answers<Memo> {
 }
 
 /// Adds a batch's totals to the effects.
-pub type Delivery = Box<dyn Fn(&mut Effects, Threads) + Send + Sync>;
+pub type Delivery = Box<dyn Fn(&mut Recipients<'_>) + Send + Sync>;
+
+/// Where a [`Delivery`] goes.
+pub struct Recipients<'a> {
+    pub(crate) tables: &'a Tables,
+    pub(crate) effects: &'a mut Effects,
+    pub(crate) threads: Threads,
+}
+
+/// Whether any of these rows was sent something for the effect with this number.
+pub type WasSent<'a> = &'a dyn Fn(Range<usize>, u32) -> bool;
 
 /// A batch to run, and room for what comes of it.
 pub struct Task<'a, A: Accumulators> {
@@ -148,15 +159,13 @@ pub trait EffectList: Send + Sync + 'static {
 
     fn start(&self) -> Self::Accumulators;
     fn copy(&self) -> Self;
-    /// Adds `memo(row)` to each of `rows` entities. The lowest bit of `sent` says whether the first
-    /// effect got anything, and so on.
+    /// Adds `memo(row)` to each entity. `number` is that of the list's first effect.
     fn deliver(
         &self,
         memo: impl Fn(usize) -> Option<<Self::Accumulators as Accumulators>::Memo> + Sync,
-        rows: usize,
-        sent: u32,
-        effects: &mut Effects,
-        threads: Threads,
+        was_sent: WasSent<'_>,
+        number: u32,
+        to: &mut Recipients<'_>,
     );
 }
 
@@ -186,7 +195,7 @@ macro_rules! empty_lists {
             fn copy(&self) -> Self {
                 $value
             }
-            fn deliver(&self, _: impl Fn(usize) -> Option<()>, _: usize, _: u32, _: &mut Effects, _: Threads) {}
+            fn deliver(&self, _: impl Fn(usize) -> Option<()>, _: WasSent<'_>, _: u32, _: &mut Recipients<'_>) {}
         }
     )*};
 }
@@ -255,10 +264,11 @@ impl<A: Accumulators, List: EffectList, const TO_ELEMENT: bool> Purpose
 }
 
 fn delivery<List: EffectList>(list: List, totals: Totals<List>) -> Delivery {
-    Box::new(move |effects, threads| {
-        let sent = totals.iter().flatten().fold(0, |all, memo| all | memo.0.0);
-        let memo = |row: usize| totals[row].map(|memo| memo.1);
-        list.deliver(memo, totals.len(), sent, effects, threads);
+    Box::new(move |to| {
+        let was_sent = |rows: Range<usize>, number: u32| {
+            (totals[rows].iter().flatten()).any(|memo| memo.0.0 >> number & 1 != 0)
+        };
+        list.deliver(|row| totals[row].map(|memo| memo.1), &was_sent, 0, to);
     })
 }
 

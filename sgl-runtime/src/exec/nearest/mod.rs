@@ -57,7 +57,7 @@ impl Operator for Nearest {
             let weights = origin.metric.weights;
             side.extent = weights.map(|weight| if weight > 0.0 { 1.0 } else { f64::INFINITY });
         }
-        let usage = IndexUse::Tree(side.extent);
+        let usage = IndexUse::Nearest(side.extent);
         let side = build.index(join, side, usage);
         if build.mode == Mode::Lanes && side.index.expect_tree().largest_stack() > LARGEST_STACK {
             build.mode = Mode::PerAsker;

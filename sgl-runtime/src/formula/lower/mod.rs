@@ -32,6 +32,8 @@ enum Value {
     Untyped(Rc<Untyped>),
     Bool(NodeId),
     Scalar(NodeId),
+    /// The low bits of an id.
+    Id(NodeId),
     Vector(Vector),
     /// What comparing two vectors gives.
     Mask(Vec<NodeId>),
@@ -301,6 +303,7 @@ fn typed(ty: Type, part: &mut dyn FnMut(usize, Arithmetic) -> NodeId) -> Value {
     match ty {
         Type::Bool => Value::Bool(part(0, Arithmetic::BOOL)),
         Type::Scalar(arithmetic) => Value::Scalar(part(0, arithmetic)),
+        Type::Id => Value::Id(part(0, Arithmetic::Unsigned(32))),
         Type::Vector(arithmetic, dims, version) => Value::Vector(Vector {
             parts: (0..dims).map(|at| part(at, arithmetic)).collect(),
             version,

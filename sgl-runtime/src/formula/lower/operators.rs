@@ -126,6 +126,18 @@ impl Lowering {
         }
     }
 
+    fn equal(&mut self, a: &Value, b: &Value) -> Value {
+        match (a, b) {
+            // Ids with the same low bits may still differ.
+            (&Value::Id(a), &Value::Id(b)) => {
+                let low = self.graph.binary(Binary::Equal, a, b);
+                let high = self.unknown(Arithmetic::BOOL);
+                Value::Bool(self.graph.binary(Binary::Least, low, high))
+            }
+            _ => self.compare(Binary::Equal, a, b),
+        }
+    }
+
     pub(super) fn operate(&mut self, operator: Operator, a: &Value, b: &Value) -> Option<Value> {
         let are_bools = matches!((a, b), (Value::Bool(_), Value::Bool(_)));
         let logic = |this: &mut Self, op| {
@@ -141,7 +153,7 @@ impl Lowering {
             Operator::BitOr => self.masks(Binary::Greatest, a, b),
             Operator::Less => Some(self.compare(Binary::Less, a, b)),
             Operator::AtMost => Some(self.compare(Binary::AtMost, a, b)),
-            Operator::Equal => Some(self.compare(Binary::Equal, a, b)),
+            Operator::Equal => Some(self.equal(a, b)),
             _ if matches!((a, b), (Value::Untyped(_), Value::Untyped(_))) => {
                 let untyped = Untyped::Binary(operator, a.clone(), b.clone());
                 Some(Value::Untyped(Rc::new(untyped)))

@@ -31,7 +31,7 @@ pub fn workload() -> Workload {
         goals: vec![
             Goal::within(1.1, Rivals::Libraries),
             Goal::within(1.2, Rivals::Named(PLAIN_VECS)),
-            Goal::within(1.1, Rivals::HandWritten),
+            Goal::times_as_fast(0.95, Rivals::HandWritten),
         ],
     }
 }

@@ -22,6 +22,7 @@ pub fn all() -> Vec<Workload> {
     vec![
         boids::large(),
         particles::workload(),
+        particles::by_rsqrt(),
         wide::workload(),
         nearest::mixed(),
         nearest::corners(),

@@ -34,19 +34,20 @@ sgl! {
 }
 
 pub fn mixed() -> Workload {
-    workload("nearest-mixed", armies::mixed, |size| {
+    workload("nearest-mixed", 0.9, armies::mixed, |size| {
         start(armies::mixed(size))
     })
 }
 
 pub fn corners() -> Workload {
-    workload("nearest-corners", armies::in_corners, |size| {
+    workload("nearest-corners", 1.0, armies::in_corners, |size| {
         start(armies::in_corners(size))
     })
 }
 
 fn workload(
     name: &'static str,
+    over_hand_written: f64,
     deploy: fn(usize) -> Vec<Soldier>,
     script: fn(usize) -> Scripted,
 ) -> Workload {
@@ -57,7 +58,10 @@ fn workload(
         tolerance: Tolerance::rounding(1e-6),
         script,
         peers: nearest::peers(deploy),
-        goals: vec![Goal::times_as_fast(1.0, Rivals::Libraries)],
+        goals: vec![
+            Goal::times_as_fast(1.0, Rivals::Libraries),
+            Goal::times_as_fast(over_hand_written, Rivals::HandWritten),
+        ],
     }
 }
 

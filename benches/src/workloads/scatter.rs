@@ -34,6 +34,7 @@ pub fn workload() -> Workload {
         goals: vec![
             Goal::times_as_fast(4.0, Rivals::Libraries),
             Goal::within(4.0, Rivals::Named(PLAIN_VECS)),
+            Goal::times_as_fast(0.5, Rivals::HandWritten),
         ],
     }
 }

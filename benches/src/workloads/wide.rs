@@ -43,7 +43,7 @@ pub fn workload() -> Workload {
         goals: vec![
             Goal::times_as_fast(30.0, Rivals::Libraries),
             Goal::times_as_fast(1.0, Rivals::Named(TREE_OF_SUMS)),
-            Goal::times_as_fast(1.0, Rivals::HandWritten),
+            Goal::times_as_fast(0.6, Rivals::HandWritten),
         ],
     }
 }

@@ -6,7 +6,7 @@ mod export;
 mod sim;
 
 use crate::scripted::Scripted;
-use crate::workload::Workload;
+use crate::workload::{Goal, Rivals, Workload};
 use harness::agreement::Tolerance;
 use peers::battle;
 use sgl::World;
@@ -34,7 +34,7 @@ pub fn workload() -> Workload {
             )
         },
         peers: battle::peers(|size| export::start(engaged(size))),
-        goals: Vec::new(),
+        goals: vec![Goal::times_as_fast(0.6, Rivals::HandWritten)],
     }
 }
 

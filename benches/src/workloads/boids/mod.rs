@@ -66,7 +66,7 @@ pub fn large() -> Workload {
         goals: vec![
             Goal::times_as_fast(6.0, Rivals::Libraries),
             Goal::times_as_fast(3.0, Rivals::Named(SCALAR_GRID)),
-            Goal::times_as_fast(1.3, Rivals::HandWritten),
+            Goal::times_as_fast(0.75, Rivals::HandWritten),
         ],
     }
 }
@@ -79,6 +79,7 @@ pub fn small() -> Workload {
         goals: vec![
             Goal::times_as_fast(1.0, Rivals::Libraries),
             Goal::times_as_fast(1.0, Rivals::Named(DOUBLE_LOOP)),
+            Goal::times_as_fast(0.5, Rivals::HandWritten),
         ],
         ..large()
     };

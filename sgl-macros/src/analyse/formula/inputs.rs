@@ -148,10 +148,11 @@ impl<'a> Builder<'_, 'a> {
         while let Some(located) = pending.pop() {
             if !cannot_panic(located.expr) {
                 may_panic = true;
-                for at in self.conditions_before(located.at) {
-                    if self.parameters.is_some() && self.is_about_others(at, depends) {
-                        continue;
-                    }
+                let conditions = match self.parameters {
+                    Some(_) => self.guards_of_side(located.at, depends),
+                    None => self.conditions_before(located.at).collect(),
+                };
+                for at in conditions {
                     let step = &flow.steps[at];
                     let is_own = step.depends == depends
                         || step.depends == Depends::Nothing
@@ -181,27 +182,48 @@ impl<'a> Builder<'_, 'a> {
         })
     }
 
-    /// Whether the condition at `step` is a test of the other entity alone, or an equality of the two.
-    /// In a loop those are filters, gates and keys, which do not guard an expression of `side`.
-    fn is_about_others(&self, step: usize, side: Depends) -> bool {
-        let step = &self.flow.steps[step];
-        let is_equality = |condition: &Expr| matches!(condition.peel(), Expr::Binary(it) if matches!(it.op, BinOp::Eq(_) | BinOp::Ne(_)));
-        match (step.depends, side, step.kind) {
-            (Depends::Element, Depends::Asker, _) | (Depends::Asker, Depends::Element, _) => true,
-            (
-                Depends::Both,
-                Depends::Element | Depends::Asker,
-                StepKind::Test { condition, .. },
-            ) => is_equality(condition.expr),
-            _ => false,
+    /// The conditions on the way to `at` that may guard an expression of `side`, in or around a method.
+    /// It leaves out those that would be no guards if the method's body stood in the loop.
+    fn guards_of_side(&self, at: Position, side: Depends) -> Vec<usize> {
+        let steps = &self.flow.steps;
+        let (mut own, others): (Vec<_>, Vec<_>) = (self.conditions_before(at)).partition(|&step| {
+            steps[step].depends == side || steps[step].depends == Depends::Nothing
+        });
+        let is_entity = matches!(side, Depends::Element | Depends::Asker);
+        let test_of_both = |step: usize| match steps[step].kind {
+            StepKind::Test { condition, .. } if steps[step].depends == Depends::Both => {
+                Some(condition)
+            }
+            _ => None,
+        };
+        // In a loop these are filters, gates and keys.
+        let is_equality = |it: Located<'_>| matches!(it.expr.peel(), Expr::Binary(it) if matches!(it.op, BinOp::Eq(_) | BinOp::Ne(_)));
+        let is_shape = |&step: &usize| {
+            steps[step].depends.is_one_sided() || test_of_both(step).is_some_and(is_equality)
+        };
+        let are_no_guards = match others[..] {
+            // `!other.flies || self.is_tall` lets every `self` through. With a second condition on
+            // `other`, it might not.
+            [only] if test_of_both(only).is_some_and(|it| self.joins_one_sided_tests(it)) => true,
+            _ => others.iter().all(is_shape),
+        };
+        if !(is_entity && are_no_guards) {
+            own.extend(others);
         }
+        own
+    }
+
+    /// Whether `test` is an `&&` or `||` of a test of one entity and a test of the other.
+    fn joins_one_sided_tests(&self, test: Located<'a>) -> bool {
+        let is_one_sided = |half| self.flow.depends(test.part(half)).is_one_sided();
+        matches!(test.expr.peel(), Expr::Binary(it) if it.is_logical() && is_one_sided(&it.left) && is_one_sided(&it.right))
     }
 
     /// Which of the `operands` of a call some condition on the way to `call` may guard.
     pub(super) fn guarded(&self, call: Located<'a>, operands: &[&'a Expr]) -> Guarded {
         let is_guarded = |operand: &'a Expr| {
             let side = self.flow.depends(call.part(operand));
-            (self.conditions_before(call.at)).any(|step| !self.is_about_others(step, side))
+            !self.guards_of_side(call.at, side).is_empty()
         };
         Guarded(operands.iter().map(|it| is_guarded(it)).collect())
     }

@@ -189,6 +189,17 @@ impl Lowering {
             ("dot", [other]) => self.dot(this, other),
             ("length_squared", []) => self.dot(this, this),
             ("length", []) if is_float => self.length(this),
+            ("normalize_and_length", []) if is_float && vector.version == GlamVersion::Current => {
+                // It gives zero for a length that is infinite or NaN.
+                let length = self.length(this)?;
+                let [zero, infinity] =
+                    [0.0, f64::INFINITY].map(|it| self.graph.constant(it, arithmetic));
+                let is_finite = self
+                    .graph
+                    .binary(Binary::Less, length.parts()?[0], infinity);
+                let length = self.select(is_finite, &length, &Value::Scalar(zero))?;
+                Some(Value::Tuple(vec![Value::Unknown, length]))
+            }
             ("distance_squared", [other]) if has_sign => {
                 let offset = self.pairs(Binary::Subtract, this, other)?;
                 self.dot(&offset, &offset)

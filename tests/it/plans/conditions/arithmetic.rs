@@ -66,6 +66,7 @@ bounded! { single, |self, u|
     beam { let (d, facing) = (u.flat - self.flat, Vec2::from_angle(self.x)); }
         => (0.0..self.r * 4.0).contains(&d.dot(facing)) && d.perp_dot(facing).abs() < 1.5;
     diamond { let d = u.flat - self.flat; } => (d.x + d.y).abs() < self.r && (d.x - d.y).abs() <= u.reach;
+    cone { let (way, length) = (u.flat - self.flat).normalize_and_length(); } => length < self.r * 2.0 && way.x > 0.2;
     by_matches => matches!(self.flat.distance(u.flat) as u32, 0..=5);
     typed_by_its_place => self.flat.distance([u.x, u.y].into()) * 2.0 < f32::max(self.r, u.reach);
 }
@@ -141,6 +142,25 @@ impl Piece {
         other.charges > 0 && other.charges != self.charges && self.is_in_reach(other.pos)
     }
 
+    fn targets(&self, other: Ref<'_, Self>) -> bool {
+        if other.charges > 3 && self.charges == 0 {
+            return false;
+        }
+        self.pos.distance(other.pos) < self.kind.size() * 2.0
+    }
+
+    fn outranges(&self, other: Ref<'_, Self>) -> bool {
+        if other.charges > 3 && self.charges == 0 {
+            return false;
+        }
+        let range = if other.charges > 3 {
+            12_i32.checked_div(self.charges).unwrap() as f32
+        } else {
+            1.0
+        };
+        self.pos.distance(other.pos) < 2.0_f32.min(range)
+    }
+
     fn is_in_reach(&self, point: Vec2) -> bool {
         self.pos.distance(point) < self.kind.size() * 2.0
     }
@@ -208,6 +228,22 @@ sgl! {
     script threats() for Piece {
         for p in Piece {
             if self.threatens(p) {
+                world.emit((self.id(), p.id()));
+            }
+        }
+    }
+
+    script targeted() for Piece {
+        for p in Piece {
+            if self.targets(p) {
+                world.emit((self.id(), p.id()));
+            }
+        }
+    }
+
+    script outranged() for Piece {
+        for p in Piece {
+            if self.outranges(p) {
                 world.emit((self.id(), p.id()));
             }
         }
@@ -348,6 +384,12 @@ fn methods_are_seen_through() {
     check_pairs(touching, |a, b| usize::from(a != b && a.touches(b)));
     check_pairs(covered, |a, b| usize::from(b.covers(a.pos)));
     check_pairs(threats, |a, b| usize::from(a.threatens(b)));
+    check_pairs(targeted, |a, b| usize::from(a.targets(b)));
+}
+
+#[test]
+fn two_conditions_in_a_method_guard_a_read_together() {
+    check_pairs(outranged, |a, b| usize::from(a.outranges(b)));
 }
 
 #[test]

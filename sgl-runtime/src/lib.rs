@@ -69,7 +69,7 @@ pub mod __private {
     pub use crate::combine::combinators::*;
     pub use crate::combine::{Accumulators, Combinator, Fold, accumulator};
     pub use crate::entity_checks::*;
-    pub use crate::exec::{Accumulating, Kernel, OnlyTests, Outputting, threshold};
+    pub use crate::exec::{Accumulating, Kernel, OnlyTests, Outputting, Packed, threshold};
     pub use crate::formula::{
         Field, Formula, Guarded, HasMethods, Inputs, Leaf, Method, Numeric, Operator, Parameter,
         Safety, Term,

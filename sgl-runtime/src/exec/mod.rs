@@ -16,7 +16,9 @@ mod sweep;
 
 pub(crate) use bounded::{Band, Enclosure, box_in};
 pub(crate) use build_side::BuildSide;
-pub use lanes::{Accumulating, EffectList, Kernel, Lanes, OnlyTests, Outputting, threshold};
+pub use lanes::{
+    Accumulating, EffectList, Kernel, Lanes, OnlyTests, Outputting, Packed, threshold,
+};
 pub(crate) use lanes::{
     Answers, BatchInput, Delivery, KernelKind, LANES, MOST_MATCHES, Recipients, SavedLocals, Task,
     WasSent, Work,

@@ -243,9 +243,9 @@ impl<'a> Copier<'a> {
 
     fn bind_view(&mut self, source: Source, name: &Name) {
         if self.views.iter().all(|(bound, _)| *bound != source) {
-            let ident = &name.ident;
-            let copy = self.copy(source, name, quote!(#ident), ident.span());
-            (self.views).push((source, quote!(let #ident = #copy; let _ = &#ident;)));
+            let (ident, runtime) = (&name.ident, self.script.runtime);
+            let copy = self.copy(source, name, quote!(#runtime::Packed(#ident)), ident.span());
+            (self.views).push((source, quote!(let #ident = #copy .0; let _ = &#ident;)));
         }
     }
 

@@ -22,7 +22,7 @@ pub struct Folded<A: LaneAccumulators> {
 /// Folds the candidates of each round into each lane's total.
 #[inline(always)]
 pub(super) fn fold_tile<A: LaneAccumulators, Asker: Copy, Element: Copy, Constants>(
-    askers: &LaneArray<Asker>,
+    askers: &LaneArray<Asker, A::Lane>,
     constants: &Constants,
     candidates: &[Candidate<Element>],
     rounds: &mut dyn Rounds,
@@ -38,7 +38,7 @@ pub(super) fn fold_tile<A: LaneAccumulators, Asker: Copy, Element: Copy, Constan
             A::absorb(total, sent, candidate.row)
         }
     };
-    let (mut room, mut count) = (Room::EMPTY, 0);
+    let (mut room, mut count) = (Room::<A::Lane>::EMPTY, 0);
     let totals = LaneArray::new_in(&mut room, |_| A::empty_lane());
     let mut thresholds: Thresholds = [f64::INFINITY; LANES];
     while let Some(runs) = rounds.next(&thresholds) {

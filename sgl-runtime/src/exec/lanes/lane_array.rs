@@ -1,6 +1,7 @@
 //! One value per lane, stored as one array per word. Arrays of structs do not vectorise, and going
 //! by words needs to know nothing about the type but its alignment.
 
+use std::marker::PhantomData;
 use std::mem::MaybeUninit;
 
 use super::LANES;
@@ -10,16 +11,28 @@ use super::LANES;
 #[repr(C, align(4))]
 struct Padded<T>(T);
 
+/// Keeps a value's alignment from widening the words. A view has an id, but is read for its fields.
+#[derive(Clone, Copy)]
+#[repr(C, packed(4))]
+pub struct Packed<T: Copy>(pub T);
+
+/// Words have 64 bits if both `T` and `Result`, which the lanes compute from it, have such a field.
+/// Smaller words would have to be pieced together, while in larger ones a pair of `f32`s may keep
+/// the compiler from vectorising.
+///
 /// It only ever exists behind a reference. A move would lose the words that lie where a `T` has
 /// padding.
 #[repr(C, align(64))]
-pub struct LaneArray<T>([MaybeUninit<Padded<T>>; LANES]);
+pub struct LaneArray<T, Result = T>([MaybeUninit<Padded<T>>; LANES], PhantomData<Result>);
 
 /// Memory for a [`LaneArray`].
-pub struct Room<T>(LaneArray<T>);
+pub struct Room<T, Result = T>(LaneArray<T, Result>);
 
-impl<T> Room<T> {
-    pub const EMPTY: Self = Self(LaneArray([const { MaybeUninit::uninit() }; LANES]));
+impl<T, Result> Room<T, Result> {
+    pub const EMPTY: Self = Self(LaneArray(
+        [const { MaybeUninit::uninit() }; LANES],
+        PhantomData,
+    ));
 }
 
 /// Where the words of one value lie.
@@ -31,9 +44,9 @@ struct Spread<Pointer> {
     step: usize,
 }
 
-impl<T: Copy> LaneArray<T> {
+impl<T: Copy, Result> LaneArray<T, Result> {
     #[cfg_attr(not(debug_assertions), inline(always))]
-    pub fn new_in(room: &mut Room<T>, value: impl Fn(usize) -> T) -> &mut Self {
+    pub fn new_in(room: &mut Room<T, Result>, value: impl Fn(usize) -> T) -> &mut Self {
         let array = &mut room.0;
         for lane in 0..LANES {
             array.set(lane, value(lane));
@@ -57,7 +70,7 @@ impl<T: Copy> LaneArray<T> {
         };
         // SAFETY: there is room for `LANES` values, and `new_in` had `set` fill every lane with a `T`.
         unsafe {
-            copy(from, to);
+            copy::<_, Result>(from, to);
             value.assume_init().0
         }
     }
@@ -77,16 +90,14 @@ impl<T: Copy> LaneArray<T> {
             step: LANES,
         };
         // SAFETY: there is room for `LANES` values.
-        unsafe { copy(from, to) };
+        unsafe { copy::<_, Result>(from, to) };
     }
 }
 
-/// Words have 64 bits if `V` has such a field, which would otherwise have to be pieced together.
-///
 /// # Safety
 /// Each side has room for `step` values, and its `first` is below that.
 #[inline(always)]
-unsafe fn copy<V>(from: Spread<*const V>, to: Spread<*mut V>) {
+unsafe fn copy<V, Result>(from: Spread<*const V>, to: Spread<*mut V>) {
     #[inline(always)]
     unsafe fn by<Word, V>(from: Spread<*const V>, to: Spread<*mut V>) {
         let (source, target) = (from.start.cast::<Word>(), to.start.cast::<Word>());
@@ -98,7 +109,7 @@ unsafe fn copy<V>(from: Spread<*const V>, to: Spread<*mut V>) {
     }
     // SAFETY: the caller's promise. A word is aligned no more strictly than `V`.
     unsafe {
-        if align_of::<V>() >= 8 {
+        if align_of::<V>() >= 8 && align_of::<Result>() >= 8 {
             by::<MaybeUninit<u64>, V>(from, to);
         } else {
             by::<MaybeUninit<u32>, V>(from, to);
@@ -111,7 +122,7 @@ mod tests {
     use super::*;
 
     fn round_trip<T: Copy + PartialEq + std::fmt::Debug>(value: impl Fn(usize) -> T) {
-        let mut room = Room::EMPTY;
+        let mut room = Room::<T>::EMPTY;
         let array = LaneArray::new_in(&mut room, &value);
         array.set(3, value(40));
         for lane in 0..LANES {

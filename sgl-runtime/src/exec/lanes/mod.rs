@@ -20,6 +20,7 @@ mod transpose;
 pub use batch::{Batch, BatchInput, Work};
 pub(super) use batch::{Job, Rounds, Thresholds};
 pub use kernel::{Kernel, Lanes, threshold};
+pub use lane_array::Packed;
 pub(crate) use locals::SavedLocals;
 pub(crate) use matches::MOST_MATCHES;
 pub(super) use probes::{Encloses, LaneProbe, ProbePart, Prober};

@@ -21,7 +21,7 @@ pub fn run(options: &Options) -> Result {
     table.judge(
         "boids: ten times as many, over the time",
         times[1] / times[0],
-        Target::AtMost(13.0),
+        Target::AtMost(12.0),
     );
 
     for (name, start, limit) in [

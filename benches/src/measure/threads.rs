@@ -12,8 +12,8 @@ use rayon::{ThreadPool, ThreadPoolBuilder};
 use std::hint::black_box;
 use std::sync::Arc;
 
-const SPEEDUP: Target = Target::AtLeast(1.7);
-const SERIAL_PERCENT: Target = Target::AtMost(5.0);
+const SPEEDUP: Target = Target::AtLeast(1.8);
+const SERIAL_PERCENT: Target = Target::AtMost(3.0);
 const MANY_CORES: f64 = 16.0;
 
 pub fn run(options: &Options) -> Result {

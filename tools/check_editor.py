@@ -266,7 +266,8 @@ def main():
         server.start()
         for slot, line, wanted in COMPLETIONS:
             reply = server.ask("textDocument/completion", server.type(slot, line)[1])
-            offered = {item.get("filterText", item["label"]) for item in (reply or {}).get("items", [])}
+            # A variant with fields is offered as `Name{}`.
+            offered = {item.get("filterText", item["label"]).removesuffix("{}") for item in (reply or {}).get("items", [])}
             results.append(report("complete", slot, line, [it for it in wanted if it not in offered]))
         for slot, line, wanted, definition in LOOKUPS:
             lines, cursor = server.type(slot, line)

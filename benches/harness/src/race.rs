@@ -3,7 +3,7 @@
 use crate::sim::Sim;
 use std::time::Instant;
 
-/// A first step this long is taken as the round's sample: warming up could not change it much.
+/// After a first step this long, a round times only one more.
 const SLOW_STEP_MS: f64 = 400.0;
 /// An entrant with slow steps runs no more rounds than this.
 const SLOW_ROUNDS: usize = 3;
@@ -48,12 +48,9 @@ impl Race {
                     continue;
                 }
                 let mut sim = entrant.start();
-                let first = milliseconds(|| sim.step());
-                if first > SLOW_STEP_MS {
-                    samples.push(first);
-                } else {
-                    samples.extend((0..self.steps).map(|_| milliseconds(|| sim.step())));
-                }
+                let is_slow = milliseconds(|| sim.step()) > SLOW_STEP_MS;
+                let steps = if is_slow { 1 } else { self.steps };
+                samples.extend((0..steps).map(|_| milliseconds(|| sim.step())));
             }
         }
         samples.into_iter().map(median).collect()

@@ -3,13 +3,15 @@
 //! Nothing here is generic. An operator reaches the user's code only through [`Query`], [`Visitor`]
 //! and [`Batch`], so it is compiled once rather than for each loop.
 
+use std::borrow::Cow;
+
 use super::lanes::{Batch, Work};
 use super::{BuildSide, Enclosure, Statistics, Strategy, Summaries};
 use crate::combine::NearestState;
 use crate::formula::Goal;
 use crate::index::{Index, Indexes, Resources};
 use crate::query::{Query, Rows, TorusScope};
-use crate::shape::{Period, Probe, Shape};
+use crate::shape::{Padding, Period, Probe, Shape};
 use crate::support::threads::Threads;
 
 /// One algorithm for finding the elements that each asker's body has to see.
@@ -94,6 +96,8 @@ pub struct Join<'a> {
     /// That asker's probe, which shows the shapes that all askers have.
     pub probe: Option<Probe>,
     pub geometry: Geometry,
+    /// Set once the elements have been read, if their reaches are alike.
+    pub padding: Option<Padding>,
     /// `None` if what the elements send depends on the asker.
     pub summarise: Option<&'a Summarise<'a>>,
 }
@@ -109,6 +113,21 @@ impl Join<'_> {
                 .probe
                 .as_ref()
                 .is_some_and(|probe| !probe.has(Shape::Reach))
+    }
+
+    /// The same for an operator that applies [`Self::padding`].
+    pub fn can_share_padded_boxes(&self) -> bool {
+        let probe = self
+            .probe
+            .map(|it| self.padding.map_or(it, |padding| it.padded(padding)));
+        Self { probe, ..*self }.can_share_boxes()
+    }
+
+    pub fn padded<'p>(&self, probes: &'p [Probe]) -> Cow<'p, [Probe]> {
+        match self.padding {
+            Some(padding) => probes.iter().map(|it| it.padded(padding)).collect(),
+            None => probes.into(),
+        }
     }
 
     /// Whether it measures no distance on a torus.

@@ -6,7 +6,7 @@ use super::statistics::{PRUNE_ASKER, PRUNED_PAIR, TILE_STEP, root};
 use super::{Build, Executor, Join, Mode, Operator, Statistics, Strategy, Visitor};
 use crate::index::IndexUse;
 use crate::query::Query;
-use crate::shape::{Metric, RoundedBox, Shape};
+use crate::shape::{Metric, Padding, RoundedBox, Shape};
 
 /// Putting one element into a grid.
 const GRID_ELEMENT: f64 = 12.0;
@@ -28,7 +28,7 @@ impl Operator for Prune {
             || [Shape::Region, Shape::Key, Shape::Label]
                 .into_iter()
                 .any(|shape| probe.has(shape));
-        rules_some_out && (mode == Mode::PerAsker || join.can_share_boxes())
+        rules_some_out && (mode == Mode::PerAsker || join.can_share_padded_boxes())
     }
 
     fn only_prunes(&self) -> bool {
@@ -59,7 +59,7 @@ impl Operator for Prune {
         let is_solid = side.extent.iter().all(|side| side.is_finite());
         let sifted_ball = (side.probe.metric()).filter(|_| is_solid && side.probe.origin.is_none());
         // Only a tree knows how far the elements of an area reach.
-        let usage = if side.probe.has(Shape::Reach) {
+        let usage = if side.probe.has(Shape::Reach) && join.padding.is_none() {
             IndexUse::Tree(side.extent)
         } else if build.mode == Mode::Lanes && sifted_ball.is_none() {
             IndexUse::Runs(side.extent)
@@ -67,7 +67,11 @@ impl Operator for Prune {
             IndexUse::Points(side.extent)
         };
         let side = build.index(join, side, usage);
-        Box::new(PruneExecutor { side, sifted_ball })
+        Box::new(PruneExecutor {
+            side,
+            sifted_ball,
+            padding: join.padding,
+        })
     }
 }
 
@@ -75,12 +79,17 @@ struct PruneExecutor {
     side: IndexedSide,
     /// The metric of the askers' balls, if a tile's candidates are worth testing against them.
     sifted_ball: Option<Metric>,
+    padding: Option<Padding>,
 }
 
 impl Executor for PruneExecutor {
     fn run(&self, query: &Query<'_>, visitor: &mut dyn Visitor) -> u64 {
         self.side.with_probe(query, |probe, selection| {
-            self.side.visit_region(query, probe, selection, visitor)
+            let mut visit = |probe: &_| self.side.visit_region(query, probe, selection, visitor);
+            match self.padding {
+                Some(padding) => visit(&probe.padded(padding)),
+                None => visit(probe),
+            }
         })
     }
 
@@ -91,18 +100,21 @@ impl Executor for PruneExecutor {
     fn run_batch(&self, batch: &Batch<'_>) -> Work {
         let side = &self.side;
         let part = (self.sifted_ball).map_or(ProbePart::Bounds, |_| ProbePart::SureRegion);
-        batch.in_tiles(side, part, |tile, found| {
-            let selection = side.keys.selection_of(tile.class);
-            side.index.runs_in(&tile.bounds, selection.parts(), found);
-            if let Some(metric) = &self.sifted_ball {
-                let regions = tile.probes.iter().map(|probe| &probe.sure);
-                (side.index).sift_runs(&RoundedBox::shared(tile.bounds, regions, metric), found);
-            }
-            batch.run_found(tile, found, None)
+        batch.padded(self.padding, |batch| {
+            batch.in_tiles(side, part, |tile, found| {
+                let selection = side.keys.selection_of(tile.class);
+                side.index.runs_in(&tile.bounds, selection.parts(), found);
+                if let Some(metric) = &self.sifted_ball {
+                    let regions = tile.probes.iter().map(|probe| &probe.sure);
+                    (side.index)
+                        .sift_runs(&RoundedBox::shared(tile.bounds, regions, metric), found);
+                }
+                batch.run_found(tile, found, None)
+            })
         })
     }
 
     fn transposed(&self, batch: &Batch<'_>) -> Option<Box<dyn Executor>> {
-        index_askers(&self.side, batch)
+        batch.padded(self.padding, |batch| index_askers(&self.side, batch))
     }
 }

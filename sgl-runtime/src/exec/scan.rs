@@ -10,6 +10,10 @@ use crate::support::buffer::Buffer;
 const SCANNED_PAIR: f64 = 1.3;
 /// What it adds if the element passes: a mispredicted branch, and the rest of the body.
 const PASSING_PAIR: f64 = 4.0;
+/// Starting the loop for one asker, which outweighs its pairs if there are only a few elements.
+const SCANNED_ASKER: f64 = 25.0;
+/// Starting it for this many costs as much as setting up a batch.
+const ASKERS_PER_BATCH: f64 = 48.0;
 /// Loading one asker into its lane, and storing its result.
 const LANE_ASKER: f64 = 8.0;
 
@@ -36,6 +40,7 @@ impl Operator for Scan {
         match mode {
             Mode::PerAsker => {
                 stats.runs * (stats.elements * SCANNED_PAIR + stats.matches() * PASSING_PAIR)
+ + (stats.runs - ASKERS_PER_BATCH).max(0.0) * SCANNED_ASKER
             }
             Mode::Lanes => {
                 let tiles = (stats.runs / LANES as f64).ceil();

@@ -6,7 +6,7 @@ use std::sync::{Mutex, PoisonError};
 
 use super::{Resources, SKIPPED, Sorted};
 use crate::formula::Interval;
-use crate::shape::{Bounds, DIMS, Element, Period, Position};
+use crate::shape::{Bounds, DIMS, Element, Period, Position, Reach};
 use crate::support::buffer::{Buffer, Filler};
 use crate::support::hint::seldom;
 use crate::support::threads::Threads;
@@ -78,7 +78,7 @@ pub struct Points {
     pub unindexed: usize,
     /// Around the indexed elements.
     pub bounds: Bounds,
-    has_reach: bool,
+    pub reach: Reach,
     pub period: Period,
     pub parts: usize,
 }
@@ -88,7 +88,7 @@ pub struct Summary {
     indexed: usize,
     unindexed: usize,
     bounds: Bounds,
-    has_reach: bool,
+    reach: Reach,
 }
 
 impl Summary {
@@ -96,7 +96,7 @@ impl Summary {
         indexed: 0,
         unindexed: 0,
         bounds: Bounds::EMPTY,
-        has_reach: false,
+        reach: Reach::NONE,
     };
 
     pub fn of(entries: &[Entry]) -> Self {
@@ -110,7 +110,7 @@ impl Summary {
         self.unindexed += usize::from(entry.part == UNINDEXED);
         if entry.is_indexable() {
             self.indexed += 1;
-            self.has_reach |= entry.reach != 0.0;
+            self.reach = self.reach.union(Reach::of(entry.reach));
             // A rarely taken branch avoids a dependency on the previous entry.
             if !self.bounds.contains(&Bounds::at(entry.position)) {
                 seldom();
@@ -124,7 +124,7 @@ impl Summary {
         self.indexed += other.indexed;
         self.unindexed += other.unindexed;
         self.bounds = self.bounds.union(&other.bounds);
-        self.has_reach |= other.has_reach;
+        self.reach = self.reach.union(other.reach);
     }
 }
 
@@ -230,14 +230,14 @@ impl Points {
             indexed,
             unindexed,
             bounds,
-            has_reach,
+            reach,
         } = total.into_inner().unwrap_or_else(PoisonError::into_inner);
         Self {
             entries,
             indexed,
             unindexed,
             bounds,
-            has_reach,
+            reach,
             period,
             parts: 1,
         }
@@ -262,7 +262,7 @@ impl Points {
 
     /// Whether the elements differ in position or have a reach, so that geometry can tell them apart.
     pub fn has_extent(&self) -> bool {
-        self.bounds.low != self.bounds.high || self.has_reach
+        self.bounds.low != self.bounds.high || self.reach.least < 0.0 || self.reach.greatest > 0.0
     }
 
     /// Whether reading `elements` now would give these points, which have one part. It stops early

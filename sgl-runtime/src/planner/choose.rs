@@ -47,7 +47,7 @@ pub enum Audience {
 /// The operators that may run one loop.
 #[derive(Clone, Copy)]
 pub struct Options<'a> {
-    join: &'a Join<'a>,
+    pub join: &'a Join<'a>,
     kernel: Option<KernelKind>,
     audience: Audience,
     /// Only set if an operator with this strategy applies.

@@ -1,9 +1,10 @@
 //! Guesses how much of the elements an asker's box holds, from evenly spaced samples.
 
+use super::gauge::median;
 use crate::exec::LANES;
 use crate::index::Points;
 use crate::query::sample;
-use crate::shape::{Bounds, DIMS, Position, Probe, per_axis};
+use crate::shape::{Bounds, DIMS, Position, Probe, Shape, per_axis};
 
 const SAMPLED_ELEMENTS: usize = 64;
 
@@ -31,11 +32,9 @@ impl Estimate {
             SAMPLED_ELEMENTS.min(entries.len() / 8 + 4),
             |at| Some(entries[entries.len() - 1 - at]).filter(|entry| entry.is_indexable()),
         ));
-        let mut reaches: Vec<f32> = elements.iter().map(|entry| entry.reach).collect();
-        reaches.sort_by(f32::total_cmp);
-        let reach = reaches
-            .get(reaches.len() / 2)
-            .map_or(0.0, |&reach| f64::from(reach));
+        let reach = median(elements.iter().map(|entry| entry.reach.into()))
+            .filter(|_| samples.iter().any(|probe| probe.has(Shape::Reach)))
+            .unwrap_or(0.0);
         let with_reach = |bounds: Bounds| Bounds {
             low: bounds.low.map(|face| face - reach),
             high: bounds.high.map(|face| face + reach),

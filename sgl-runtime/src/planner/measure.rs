@@ -19,10 +19,25 @@ pub fn measure(
     resources: Resources<'_>,
     stats: &mut Statistics,
 ) -> Option<BuildSide> {
+    let Reading { points, keys, .. } = reading(join, indexes, resources)?;
+    Some(describe(
+        points,
+        keys,
+        join.probe?,
+        &join.padded(samples),
+        stats,
+    ))
+}
+
+/// The elements as the loop's shapes see them. `None` if it has no probe.
+pub fn reading(
+    join: &Join<'_>,
+    indexes: &mut Indexes,
+    resources: Resources<'_>,
+) -> Option<Reading> {
     let (probe, shapes, source) = (join.probe?, join.query.shapes?, source_of(join)?);
     let read = || read(&source, shapes, &probe, resources);
-    let Reading { points, keys, .. } = indexes.reading(&source, resources, read);
-    Some(describe(points, keys, probe, samples, stats))
+    Some(indexes.reading(&source, resources, read))
 }
 
 /// Fills in `stats` from elements that have been read.

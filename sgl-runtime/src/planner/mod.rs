@@ -6,7 +6,9 @@
 mod choose;
 mod enclose;
 mod estimate;
+mod gauge;
 mod measure;
+mod padding;
 mod plans;
 mod prepare;
 mod reasons;

@@ -3,6 +3,7 @@
 use super::choose::{Audience, Choice, Options, choose, choose_unmeasured};
 use super::enclose::enclose;
 use super::measure::measure;
+use super::padding::choose_padding;
 use super::plans::Description;
 use super::{LoopPlan, Sample, no_lanes};
 use crate::exec::{
@@ -12,6 +13,7 @@ use crate::exec::{
 use crate::index::{Indexes, Resources};
 use crate::output::{Effort, LoopCounts};
 use crate::query::{Askers, SiteKey, Stop};
+use crate::shape::Padding;
 use crate::storage::Strides;
 use crate::support::buffer::Buffer;
 
@@ -72,6 +74,7 @@ struct Decision {
     allows_lanes: bool,
     side: Option<BuildSide>,
     enclosure: Option<Enclosure>,
+    padding: Option<Padding>,
 }
 
 fn decide(
@@ -86,6 +89,7 @@ fn decide(
         choice,
         side,
         enclosure,
+        padding: options.join.padding,
     };
     let mut stats =
         Statistics::unmeasured(request.runs, query.elements, query.site.conditions.filters);
@@ -93,7 +97,10 @@ fn decide(
         Some(formula) => formula.terms.element_fields,
         None => query.site.conditions.inputs,
     };
-    if join.probe.is_some() && request.indexes.is_still(query.element_columns, fields) {
+    let is_still = |fields| request.indexes.is_still(query.element_columns, fields);
+    // A reach may read a parameter, which a formula counts as the asker's.
+    let only_formula_is_kept = is_still(fields) && !is_still(query.site.conditions.inputs);
+    if join.probe.is_some() && is_still(fields) {
         stats.expect_reuse();
     }
     let options = Options::new(join, kernel, audience, forced);
@@ -101,7 +108,15 @@ fn decide(
         return Some(decision(options, scan, None, None));
     }
     let sample = request.sample?;
+    let padding = match join.padding {
+        None if !only_formula_is_kept => {
+            choose_padding(join, &sample.probes, request.indexes, resources)
+        }
+        known => known,
+    };
+    let join = &Join { padding, ..*join };
     if join.geometry == Geometry::Shapes {
+        let options = Options::new(join, kernel, audience, forced);
         let side = measure(join, &sample.probes, request.indexes, resources, &mut stats);
         return Some(decision(options, choose(options, &stats), side, None));
     }
@@ -132,6 +147,7 @@ fn plan_for(
         allows_lanes,
         side,
         enclosure,
+        padding,
     } = decide(audience, join, kind, request)?;
 
     let resources = Resources {
@@ -146,7 +162,9 @@ fn plan_for(
         resources,
         indexed: 0,
     };
-    let executor = choice.operator.build(join, &mut build);
+    let executor = choice
+        .operator
+        .build(&Join { padding, ..*join }, &mut build);
     // Moving out of `build` also frees the elements, if the operator has not taken them.
     let Build { mode, indexed, .. } = { build };
 

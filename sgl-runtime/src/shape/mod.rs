@@ -9,6 +9,7 @@ mod distance;
 mod element;
 mod geometry;
 mod operand;
+mod padding;
 mod probe;
 mod region;
 mod required;
@@ -24,6 +25,7 @@ pub use operand::{
     ConfirmKey, ConfirmMeasure, ConfirmNoKey, ConfirmNoMeasure, ConfirmNoPlain, ConfirmPlain,
     InferNothing, InferSame, InferScalar, InferUnsigned, Operand, Pair,
 };
+pub(crate) use padding::Padding;
 pub(crate) use probe::{Origin, Shape};
 pub use probe::{Probe, Side};
 pub(crate) use region::{Metric, Overlap, Region};

@@ -3,6 +3,7 @@
 use super::distance::{Distance, Limit, Period, Scale};
 use super::element::{first_axis, join_keys};
 use super::geometry::{Bounds, DIMS};
+use super::padding::Padding;
 use super::region::{Ball, Metric, Region};
 use super::sure_region::SureRegion;
 use super::value::{Form, Kind, Value};
@@ -157,6 +158,17 @@ impl Probe {
         probe.add(Shape::Key, self.has(Shape::Key));
         probe.add(Shape::Label, self.has(Shape::Label));
         probe
+    }
+
+    /// The same, with `padding` in place of the elements' reach.
+    #[inline(always)]
+    pub(crate) fn padded(mut self, padding: Padding) -> Self {
+        if let Some(ball) = &mut self.region.ball {
+            (ball.outer, ball.reach_weight) = (ball.outer + padding.length, 0.0);
+        }
+        self.shapes &= !(1 << Shape::Reach as u8);
+        self.unsure();
+        self
     }
 
     /// Drops the region, for use with an index that was built for another torus.

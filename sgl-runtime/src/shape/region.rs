@@ -85,7 +85,7 @@ pub struct Ball {
 
 impl Ball {
     /// Covers the rounding of a reach to `f32`, and in the user's sum.
-    const REACH_ROUNDING: f64 = 2e-6;
+    pub(super) const REACH_ROUNDING: f64 = 2e-6;
 
     /// These keep their signs when squared, so that a negative radius holds nothing.
     #[inline(always)]

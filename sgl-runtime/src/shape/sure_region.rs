@@ -1,6 +1,7 @@
 //! Merges the regions of a tile's askers into one.
 
 use super::geometry::{Bounds, DIMS, Position, greater, lesser, per_axis};
+use super::padding::Padding;
 use super::region::{Ball, Metric, Region};
 use super::rounded_box::RoundedBox;
 
@@ -26,6 +27,11 @@ impl SureRegion {
         outer_radius: f64::INFINITY,
         inner_radius: f64::INFINITY,
     };
+
+    #[inline(always)]
+    pub fn pad(&mut self, padding: &Padding) {
+        self.outer_radius += padding.length;
+    }
 
     #[inline(always)]
     pub(super) fn of(region: &Region) -> Self {

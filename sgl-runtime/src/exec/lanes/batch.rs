@@ -3,7 +3,7 @@
 use std::sync::atomic::{AtomicU64, Ordering};
 
 use super::LANES;
-use super::probes::{Encloses, ProbeFn, ProbePart, Prober};
+use super::probes::{Encloses, LaneProbe, ProbeFn, ProbePart, Prober};
 use super::tiling::{Tile, Tiler};
 use crate::exec::build_side::IndexedSide;
 use crate::exec::sweep::RankSpace;
@@ -11,6 +11,7 @@ use crate::exec::{Executor, Summaries};
 use crate::formula::Inputs;
 use crate::index::{Found, Keys, Resources, Run, SKIPPED, Sorted};
 use crate::query::{Askers, VisitOrder};
+use crate::shape::Padding;
 use crate::storage::Strides;
 use crate::support::buffer::Buffer;
 
@@ -114,6 +115,23 @@ impl<'a> Batch<'a> {
     /// The same askers and kernel, with other probes.
     pub fn probing_by(&self, probe: &'a ProbeFn<'a>) -> Self {
         Self { probe, ..*self }
+    }
+
+    /// Lends the same askers and kernel, with any `padding` added to their balls.
+    pub fn padded<T>(&self, padding: Option<Padding>, work: impl FnOnce(&Batch<'_>) -> T) -> T {
+        let Some(padding) = padding else {
+            return work(self);
+        };
+        let probe = |rows: &[u32], keys: &Keys, part, probes: &mut [LaneProbe]| {
+            (self.probe)(rows, keys, part, probes);
+            for probe in &mut probes[..rows.len()] {
+                probe.bounds = padding.widen(probe.bounds);
+                if part == ProbePart::SureRegion {
+                    probe.sure.pad(&padding);
+                }
+            }
+        };
+        work(&self.probing_by(&probe))
     }
 
     /// The same askers and kernel, with other boxes.

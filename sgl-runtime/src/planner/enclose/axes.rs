@@ -1,8 +1,9 @@
 //! Picks the element's inputs that a formula confines most, to be the axes of its index.
 
-use super::{Trial, median};
+use super::Trial;
 use crate::exec::Join;
 use crate::formula::{Arithmetic, Goal, Interval};
+use crate::planner::gauge::median;
 use crate::query::sample;
 use crate::shape::{Bounds, DIMS, Position, Probe};
 use crate::support::buffer::Pool;
@@ -140,5 +141,5 @@ pub(super) fn share_of_shapes(join: &Join<'_>, probes: &[Probe], pool: &Pool) ->
         };
         (0..DIMS).map(on).product()
     };
-    median(probes.iter().map(share)).unwrap_or(1.0)
+    median(join.padded(probes).iter().map(share)).unwrap_or(1.0)
 }

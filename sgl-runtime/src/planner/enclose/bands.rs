@@ -4,15 +4,16 @@
 use std::ops::Range;
 use std::sync::{Arc, Mutex, PoisonError};
 
-use super::{Trial, Values, median};
-use crate::exec::{Band, LANES, box_in, root};
+use super::{Trial, Values};
+use crate::exec::{Band, LANES, box_in};
 use crate::formula::{Goal, Interval, Party, Program};
 use crate::index::{Entry, Keys, Points, Reading, Resources};
-use crate::shape::{Bounds, Position, per_axis};
+use crate::planner::gauge::{EVEN_VOLUME, Gauge, median};
+use crate::shape::{Bounds, per_axis};
 use crate::support::buffer::Buffer;
 
 /// The greatest volume of a box in each band but the last, as a multiple of the usual one.
-const VOLUMES: [f64; 3] = [3.0, 48.0, 768.0];
+const VOLUMES: [f64; 3] = [EVEN_VOLUME, 48.0, 768.0];
 const BANDS: usize = VOLUMES.len() + 1;
 /// For an element that no asker can find.
 const NO_BAND: u8 = u8::MAX;
@@ -57,38 +58,6 @@ struct Sorter<'a> {
     resources: Resources<'a>,
 }
 
-/// Compares the sizes of boxes.
-struct Gauge {
-    widths: Position,
-    /// What a tile adds to the side of a box.
-    margins: Position,
-}
-
-impl Gauge {
-    fn new(points: &Points, axes: usize) -> Self {
-        let widths = per_axis(|axis| points.bounds.extent(axis));
-        let across = root(points.indexed as f64, axes).max(1.0);
-        let margins = widths.map(|width| {
-            if width > 0.0 {
-                2.0 * width / across
-            } else {
-                1.0
-            }
-        });
-        Self { widths, margins }
-    }
-
-    #[inline]
-    fn volume(&self, bounds: &Bounds) -> f64 {
-        let side = |axis: usize| bounds.extent(axis).min(self.widths[axis]) + self.margins[axis];
-        side(0) * side(1) * side(2)
-    }
-
-    fn usual_volume(&self, boxes: &[Bounds]) -> f64 {
-        median(boxes.iter().map(|it| self.volume(it))).unwrap_or(0.0)
-    }
-}
-
 pub(super) fn sort(
     trial: &Trial<'_>,
     axes: &[usize],
@@ -117,7 +86,7 @@ pub(super) fn sort(
     let usual_boxes = trial.boxes(&sorter.limits, &usual_ranges, None);
     let usual = gauge.usual_volume(&usual_boxes);
     let is_even =
-        gauge.usual_volume(&trial.boxes(&sorter.limits, &ranges, None)) <= usual * VOLUMES[0];
+        gauge.usual_volume(&trial.boxes(&sorter.limits, &ranges, None)) <= usual * EVEN_VOLUME;
     let is_usual = |(_, bounds): &(&Values, &Bounds)| gauge.volume(bounds) == usual;
     let asker = trial.askers.iter().zip(&usual_boxes).find(is_usual);
     let mut read = Banded {

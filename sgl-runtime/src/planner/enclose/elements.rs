@@ -10,7 +10,7 @@ use crate::index::{
     Comparison, Elements, Entry, Indexes, Reading, Resources, Source, SourceName, Summary,
 };
 use crate::planner::measure;
-use crate::shape::{Period, Position, Probe, Shape, per_axis};
+use crate::shape::{DIMS, Period, Position, Probe, Shape, per_axis};
 use crate::support::buffer::Filler;
 
 /// The elements, with some inputs of the formula as their coordinates.
@@ -66,14 +66,11 @@ impl Placed<'_> {
     #[inline(always)]
     fn position(&self, slots: &Inputs<'_>) -> Option<Position> {
         let (graph, mut is_indexable) = (self.trial.graph, true);
-        let position = [0, 1, 2].map(|axis| {
-            self.axes.get(axis).map_or(0.0, |&input| {
-                let coordinate = graph.value(input, slots);
-                is_indexable &=
-                    coordinate.abs() < graph.inputs[input].arithmetic.largest_coordinate();
-                coordinate
-            })
-        });
+        let mut position = [0.0; DIMS];
+        for (coordinate, &input) in position.iter_mut().zip(self.axes) {
+            *coordinate = graph.value(input, slots);
+            is_indexable &= coordinate.abs() < graph.inputs[input].arithmetic.largest_coordinate();
+        }
         is_indexable.then_some(position)
     }
 }

@@ -124,8 +124,9 @@ fn is_better(
         );
         own * 2.0 < of_shapes && (of_shapes - own) * join.query.elements as f64 > FEW_CANDIDATES
     };
+    let has_uneven_reach = probe.has(Shape::Reach) && join.padding.is_none();
     let is_tighter = !by_condition.inputs.is_empty()
-        && (probe.has(Shape::Reach) || !probe.has(Shape::Region) || saves_much());
+        && (has_uneven_reach || !probe.has(Shape::Region) || saves_much());
     let matches = by_condition.share * join.query.elements as f64;
     match forced {
         Some(Strategy::Aggregate) if join.summarise.is_some() => false,
@@ -251,10 +252,4 @@ impl<'a> Trial<'a> {
             box_in(it, limits.results(), lane)
         })
     }
-}
-
-fn median(values: impl Iterator<Item = f64>) -> Option<f64> {
-    let mut values: Vec<f64> = values.collect();
-    values.sort_unstable_by(f64::total_cmp);
-    values.get(values.len() / 2).copied()
 }

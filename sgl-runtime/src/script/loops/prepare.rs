@@ -95,6 +95,7 @@ impl<A: Accumulators> Loop<'_, A> {
             .flatten();
         let join = Join {
             query: &self.query,
+            padding: None,
             geometry: match probe.is_some() && self.query.formula.is_some() {
                 true => Geometry::Undecided,
                 false => Geometry::Shapes,

@@ -14,15 +14,16 @@ use crate::tokens::has_inferred_part;
 pub enum Family {
     /// Its state is plain numbers.
     Total,
-    /// It keeps one of the values.
+    /// It keeps one of the values, by who sent it.
     Pick,
+    PickByValue(Keeps),
     PickByKey(Keeps),
     Ranking(Keeps),
     Gather,
     Reduce,
 }
 
-/// Which keys win.
+/// Which keys win. For `min` and `max`, a value is its own key.
 #[derive(Clone, Copy, PartialEq, Eq)]
 pub enum Keeps {
     Least,
@@ -68,8 +69,8 @@ definitions! {
     "avg", "Avg", Family::Total, Some("averageable"), Option;
     "any", "Any", Family::Total, None, Plain;
     "all", "All", Family::Total, None, Plain;
-    "min", "Min", Family::Pick, Some("comparable"), Option;
-    "max", "Max", Family::Pick, Some("comparable"), Option;
+    "min", "Min", Family::PickByValue(Keeps::Least), Some("comparable"), Option;
+    "max", "Max", Family::PickByValue(Keeps::Greatest), Some("comparable"), Option;
     "priority", "Priority", Family::Pick, None, Option;
     "first", "First", Family::Pick, None, Option;
     "argmin", "ArgMin", Family::PickByKey(Keeps::Least), Some("comparable"), Option;
@@ -182,7 +183,7 @@ impl Combinator {
     pub fn fits_lanes(&self) -> bool {
         matches!(
             self.family,
-            Family::Total | Family::Pick | Family::PickByKey(_)
+            Family::Total | Family::Pick | Family::PickByValue(_) | Family::PickByKey(_)
         )
     }
 
@@ -191,11 +192,12 @@ impl Combinator {
         self.definition.vetting == Some("comparable")
     }
 
-    pub fn keeps_least_keys(&self) -> bool {
-        matches!(
-            self.family,
-            Family::PickByKey(Keeps::Least) | Family::Ranking(Keeps::Least)
-        )
+    /// Which end wins, if it [compares](Self::compares).
+    pub fn keeps(&self) -> Option<Keeps> {
+        match self.family {
+            Family::PickByValue(end) | Family::PickByKey(end) | Family::Ranking(end) => Some(end),
+            Family::Total | Family::Pick | Family::Gather | Family::Reduce => None,
+        }
     }
 
     /// Catches the commonest misfit by its spelling, to show the fix. Types catch the rest.
@@ -259,7 +261,7 @@ impl Combinator {
                 || quote!(::<::core::option::Option<_>>),
                 |declared| quote!(::<#declared>),
             ),
-            Family::Total | Family::Pick | Family::Gather => quote!(),
+            Family::Total | Family::Pick | Family::PickByValue(_) | Family::Gather => quote!(),
         };
         quote_spanned!(self.span()=> #runtime::#name #generics)
     }
@@ -294,7 +296,7 @@ impl Combinator {
             Family::Total => {
                 quote_spanned!(self.span()=> <#ty as ::core::default::Default>::default())
             }
-            Family::Pick | Family::Gather => ty,
+            Family::Pick | Family::PickByValue(_) | Family::Gather => ty,
         }
     }
 

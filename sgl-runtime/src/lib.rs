@@ -71,8 +71,8 @@ pub mod __private {
     pub use crate::entity_checks::*;
     pub use crate::exec::{Accumulating, Kernel, OnlyTests, Outputting, Packed, threshold};
     pub use crate::formula::{
-        Field, Formula, Guarded, HasMethods, Inputs, Leaf, Method, Numeric, Operator, Parameter,
-        Safety, Term,
+        BestKey, Field, Formula, Guarded, HasMethods, Inputs, Leaf, Method, Numeric, Operator,
+        Parameter, Safety, Term,
     };
     pub use crate::group_checks::*;
     pub use crate::output::Source;

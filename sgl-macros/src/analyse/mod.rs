@@ -30,6 +30,7 @@ pub use shapes::{Limit, ReachForm, Shape};
 use self::flow::Output;
 use self::formula::Formula;
 use crate::combinator::Family;
+use crate::combinator::Keeps;
 use crate::tree::{Expr, Send, Target};
 
 pub struct Analysis<'a> {
@@ -56,6 +57,8 @@ pub struct Analysis<'a> {
 
 pub struct Nearest<'a> {
     pub accumulator: usize,
+    /// A search for the greatest keys is one for the least of their negatives.
+    pub keeps: Keeps,
     /// The key, or the first part of a tuple.
     pub key: Located<'a>,
     pub ties: Ties,
@@ -252,9 +255,14 @@ fn nearest<'a>(flow: &Flow<'a>) -> Option<Nearest<'a>> {
     else {
         return None;
     };
-    let accumulator = target(flow, send)
-        .filter(|&at| flow.source.accumulators[at].combinator.keeps_least_keys())?;
-    let expr = &send.key.as_ref()?.expr;
+    let accumulator = target(flow, send)?;
+    let combinator = &flow.source.accumulators[accumulator].combinator;
+    let keeps = combinator.keeps()?;
+    let expr = if combinator.takes_key() {
+        &send.key.as_ref()?.expr
+    } else {
+        &send.value
+    };
     let (whole, seen) = (Located { expr, at }, flow.see(Located { expr, at }));
     let (key, ties) = match seen.expr {
         Expr::Tuple(_, parts) if parts.len() <= LONGEST_TUPLE => {
@@ -264,9 +272,11 @@ fn nearest<'a>(flow: &Flow<'a>) -> Option<Nearest<'a>> {
     };
     Some(Nearest {
         accumulator,
+        keeps,
         key,
         ties,
-        measure: measure::recognise(flow, key).filter(|it| it.metric != Metric::Largest),
+        measure: measure::recognise(flow, key)
+            .filter(|it| keeps == Keeps::Least && it.metric != Metric::Largest),
     })
 }
 

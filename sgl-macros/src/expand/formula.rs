@@ -9,6 +9,7 @@ use super::site::field_set;
 use crate::analyse::field_sets::{FieldSet, read_by};
 use crate::analyse::formula::{Formula, Input, InputKind, Operation, Root, Term};
 use crate::analyse::{Depends, Flow, Located, Position, StepKind};
+use crate::combinator::Keeps;
 use crate::names::{self, Runtime, local};
 use crate::tree::{Expr, Variable};
 
@@ -232,7 +233,11 @@ impl<'a> Inputs<'a> {
                 quote!(Asker(#slot))
             }
         });
-        let key = key.map_or_else(|| quote!(None), |key| quote!(Some(#key)));
+        let best = match self.formula.keeps {
+            Keeps::Least => quote!(#runtime::BestKey::Least),
+            Keeps::Greatest => quote!(#runtime::BestKey::Greatest),
+        };
+        let key = key.map_or_else(|| quote!(None), |key| quote!(Some(#best(#key))));
         quote!(const { &#runtime::Formula { terms: #terms, condition: #result, key: ::core::option::Option::#key, element_fields: #fields } })
     }
 

@@ -14,7 +14,7 @@ pub struct Accumulator<F: Fold> {
 pub struct Progress {
     /// The rank of the element being visited.
     rank: u32,
-    /// How many keyed values were offered, modulo 2³².
+    /// How many values were offered, modulo 2³².
     offers: u32,
 }
 
@@ -64,7 +64,7 @@ impl<F: Fold> Accumulator<F> {
     where
         F: Fold<Key = NoKey>,
     {
-        self.fold.add(value, NoKey, self.progress.get().rank);
+        self.send_by(value, NoKey);
     }
 
     #[inline(always)]
@@ -88,7 +88,7 @@ impl<F: Fold> Accumulator<F> {
 
     /// `measure` turns a key into a number.
     #[inline]
-    pub fn nearest_state(&self, measure: impl FnOnce(&F::Key) -> f64) -> NearestState
+    pub fn nearest_state(&self, measure: impl FnOnce(&F::Order) -> f64) -> NearestState
     where
         F: Keeps,
     {

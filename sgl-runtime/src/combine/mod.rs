@@ -141,12 +141,14 @@ pub trait Key: PartialOrd + Copy + Send + Sync {}
 #[diagnostic::do_not_recommend]
 impl<K: PartialOrd + Copy + Send + Sync> Key for K {}
 
-/// A fold that keeps the values with the least keys, so that a search can stop early.
+/// A fold that keeps the values with the best keys, so that a search can stop early.
 pub trait Keeps: Fold {
+    /// What it compares: the key, or the value if there is none.
+    type Order;
     /// How many values it keeps.
     fn room(&self) -> usize;
     /// The key that a value must equal or beat, once there is no room left.
-    fn threshold(&self) -> Option<Self::Key>;
+    fn threshold(&self) -> Option<Self::Order>;
 }
 
 #[cold]

@@ -210,14 +210,16 @@ impl<P: Policy<V, K>, V: Send, K: Copy + Send> SummaryFold for Pick<P, V, K> {
     }
 }
 
-impl<V: Clone + Send + Sync, K: Key> Keeps for Pick<ByKey<false>, V, K> {
+impl<P: Policy<V, K>, V: Send, K: Copy + Send> Keeps for Pick<P, V, K> {
+    type Order = P::Order;
+
     #[inline]
     fn room(&self) -> usize {
         1
     }
 
     #[inline]
-    fn threshold(&self) -> Option<K> {
+    fn threshold(&self) -> Option<P::Order> {
         self.0.as_ref().map(|entry| entry.order)
     }
 }

@@ -158,7 +158,11 @@ impl<V: Clone + Send + Sync, K: Key, S: Scope, const GREATEST: bool> SummaryFold
     }
 }
 
-impl<V: Clone + Send + Sync, K: Key, S: Scope> Keeps for Ranking<V, K, S, false> {
+impl<V: Clone + Send + Sync, K: Key, S: Scope, const GREATEST: bool> Keeps
+    for Ranking<V, K, S, GREATEST>
+{
+    type Order = K;
+
     #[inline]
     fn room(&self) -> usize {
         self.room

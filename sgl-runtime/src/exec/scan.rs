@@ -40,7 +40,7 @@ impl Operator for Scan {
         match mode {
             Mode::PerAsker => {
                 stats.runs * (stats.elements * SCANNED_PAIR + stats.matches() * PASSING_PAIR)
- + (stats.runs - ASKERS_PER_BATCH).max(0.0) * SCANNED_ASKER
+                    + (stats.runs - ASKERS_PER_BATCH).max(0.0) * SCANNED_ASKER
             }
             Mode::Lanes => {
                 let tiles = (stats.runs / LANES as f64).ceil();

@@ -15,7 +15,7 @@ pub enum Strategy {
     /// other than `collect` and `union`.
     Aggregate,
     /// Searches outward and stops early. It applies when the loop's only output is a send to
-    /// `argmin` or `smallest(k)` with a distance as its key.
+    /// `min`, `max`, `argmin`, `argmax`, `smallest(k)` or `largest(k)` that gets worse with distance.
     Nearest,
 }
 

@@ -29,4 +29,4 @@ pub use input::{
 pub(crate) use interval::Interval;
 pub use method::{Field, HasMethods, IsNoView, IsView, Method, Parameter, Safety};
 pub(crate) use program::{Machine, Program};
-pub use term::{Formula, Guarded, Operator, Term};
+pub use term::{BestKey, Formula, Guarded, Operator, Term};

@@ -11,9 +11,16 @@ pub struct Formula {
     /// Holds for every pair that has an output.
     pub condition: TermId,
     /// The key of a nearest search, or its first part.
-    pub key: Option<TermId>,
+    pub key: Option<BestKey>,
     /// The fields that the element's inputs, filters and keys read, if they read nothing else.
     pub element_fields: FieldSet,
+}
+
+/// The term of a search's key, and which of its values win.
+#[derive(Clone, Copy)]
+pub enum BestKey {
+    Least(TermId),
+    Greatest(TermId),
 }
 
 pub enum Term {

@@ -129,6 +129,12 @@ impl Value {
         }
     }
 
+    #[inline]
+    pub fn negated(mut self) -> Self {
+        self.parts[0] = -self.parts[0];
+        self
+    }
+
     /// A scalar's value, and infinity for anything else.
     #[inline]
     pub fn or_infinity(self) -> f64 {

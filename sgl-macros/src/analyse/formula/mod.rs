@@ -14,6 +14,7 @@ pub use terms::{Operation, Term, TermId};
 use self::terms::{FALSE, TRUE, Terms, UNKNOWN};
 use super::flow::{Flow, Located, Position, StepKind};
 use super::{Analysis, Depends, Limit, Measure, Shape, Spelling};
+use crate::combinator::Keeps;
 use crate::tree::{Expr, Pattern};
 
 /// The slots that the macro may fill for each entity. The runtime keeps the rest for methods.
@@ -25,6 +26,8 @@ pub struct Formula<'a> {
     /// A loop's condition, or a method's result.
     pub result: TermId,
     pub key: Option<TermId>,
+    /// Which keys win.
+    pub keeps: Keeps,
     /// Whether it says more than the loop's shapes.
     pub goes_beyond_shapes: bool,
 }
@@ -107,6 +110,7 @@ impl<'f, 'a> Builder<'f, 'a> {
             }
         }
         Formula {
+            keeps: Keeps::Least,
             terms,
             inputs,
             result: numbers[result],
@@ -220,6 +224,10 @@ pub(super) fn of_loop<'a>(analysis: &mut Analysis<'a>) -> Option<Formula<'a>> {
         .nearest
         .as_ref()
         .map(|it| (it.key, it.measure.is_none()));
+    let keeps = analysis
+        .nearest
+        .as_ref()
+        .map_or(Keeps::Least, |it| it.keeps);
     let is_key_new = key.is_some_and(|(_, is_new)| is_new);
     if paths.ends.is_empty()
         || paths.steps.len() > MOST_STEPS
@@ -238,7 +246,10 @@ pub(super) fn of_loop<'a>(analysis: &mut Analysis<'a>) -> Option<Formula<'a>> {
     let goes_beyond_shapes = condition.goes_beyond_shapes || (is_key_new && key.is_some());
     // A formula sorts elements by their reach, and can then put them in a grid.
     let is_wanted = goes_beyond_shapes || (has_reach && condition.term != TRUE);
-    is_wanted.then(|| builder.finish(condition.term, key, goes_beyond_shapes))
+    is_wanted.then(|| Formula {
+        keeps,
+        ..builder.finish(condition.term, key, goes_beyond_shapes)
+    })
 }
 
 fn spans_axes(measure: &Measure<'_>) -> bool {

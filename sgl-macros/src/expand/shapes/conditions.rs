@@ -7,6 +7,7 @@ use super::{Indexing, KeyPair, Operand};
 use crate::analyse::{
     Limit, Located, Measure, Metric, Nearest, Pair, ReachForm, Shape, Spelling, Ties,
 };
+use crate::combinator::Keeps;
 use crate::expand::indexed::{Evidence, kind_of};
 use crate::names::local;
 use crate::tree::ShapeKind;
@@ -216,7 +217,8 @@ impl<'a> Indexing<'a> {
             Ties::ById => quote!(#value),
             Ties::ByFurtherParts => quote!(#runtime::first_part(#value)),
         };
-        quote!(|#value| #token.measure(#key).or_infinity())
+        let negation = (nearest.keeps == Keeps::Greatest).then(|| quote!(.negated()));
+        quote!(|#value| #token.measure(#key) #negation .or_infinity())
     }
 }
 

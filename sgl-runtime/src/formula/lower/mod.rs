@@ -11,6 +11,7 @@ use std::rc::Rc;
 
 pub use functions::{Function, identify};
 
+use super::BestKey;
 use super::graph::{Binary, Input, NodeId, Operation, Unary};
 use super::input::{FieldRead, IS_SOME, SLOTS};
 use super::method::Source;
@@ -101,9 +102,17 @@ impl Graph {
         let condition = lowering.truth(&values[formula.condition]);
         let mut graph = lowering.graph;
         graph.condition = condition;
-        graph.key = formula.key.and_then(|key| match values[key] {
-            Value::Scalar(node) => Some(node),
-            _ => None,
+        graph.key = formula.key.and_then(|key| {
+            let (BestKey::Least(term) | BestKey::Greatest(term)) = key;
+            let Value::Scalar(node) = values[term] else {
+                return None;
+            };
+            if let BestKey::Least(_) = key {
+                return Some(node);
+            }
+            // A search looks for the least. In `f64`, negating an integer cannot wrap.
+            let wide = graph.convert(node, Arithmetic::F64);
+            Some(graph.unary(Unary::Negate, wide))
         });
         graph.drop_unused_inputs();
         graph

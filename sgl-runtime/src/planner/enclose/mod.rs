@@ -18,6 +18,8 @@ use crate::shape::{Bounds, Shape};
 const SAMPLED_ELEMENTS: usize = 64;
 /// From this many matches for each asker, precombining beats any way of visiting them.
 const MANY_MATCHES: f64 = 300.0;
+/// With fewer matches than this, visiting them all is quicker than a search by a formula.
+const FEW_MATCHES: f64 = 64.0;
 /// A box that saves each asker fewer candidates than this is not worth working out.
 const FEW_CANDIDATES: f64 = 8.0;
 /// A program with at most this many steps is not worth shortening.
@@ -135,7 +137,10 @@ fn is_better(
         Some(Strategy::Nearest) if is_key_new => true,
         _ if join.summarise.is_some() && matches > MANY_MATCHES => false,
         _ if probe.origin.is_some() && by_key.is_none() => false,
-        _ => is_tighter || (is_key_new && by_key.is_some_and(|it| !it.inputs.is_empty())),
+        _ => {
+            let confines_key = is_key_new && by_key.is_some_and(|it| !it.inputs.is_empty());
+            is_tighter || (confines_key && matches > FEW_MATCHES)
+        }
     }
 }
 

@@ -1,7 +1,7 @@
 //! A formula as operations on scalars.
 
 use super::input::{FieldRead, Inputs};
-use super::{Arithmetic, Interval, Party};
+use super::{Arithmetic, Interval, Offsets, Party};
 
 /// The position of a node in its graph. A node only refers to earlier ones.
 pub type NodeId = usize;
@@ -10,6 +10,8 @@ pub type NodeId = usize;
 pub enum Unary {
     /// Changes only the arithmetic.
     Convert,
+    /// The same value, from which nothing is worked back. That keeps a program short.
+    Opaque,
     Negate,
     Absolute,
     Square,
@@ -67,12 +69,15 @@ pub struct Input {
     pub arithmetic: Arithmetic,
     pub(super) slot: usize,
     pub(super) part: usize,
+    /// The input that it is an offset from, if it is one.
+    pub(super) origin: Option<usize>,
 }
 
-#[derive(Default)]
+#[derive(Clone, Default)]
 pub struct Graph {
     pub(super) nodes: Vec<Node>,
     pub inputs: Vec<Input>,
+    pub offsets: Offsets,
     pub(super) element_fields: Vec<FieldRead>,
     pub(super) asker_fields: Vec<FieldRead>,
     pub(super) condition: NodeId,
@@ -89,6 +94,20 @@ impl Operation {
             Self::Congruent { value, of, modulus } => ([value, of, modulus], 3),
         };
         operands.into_iter().take(count)
+    }
+
+    pub(super) fn with_operands(self, new: impl Fn(NodeId) -> NodeId) -> Self {
+        match self {
+            Self::Input(_) | Self::Constant(_) | Self::Unknown => self,
+            Self::Unary(op, a) => Self::Unary(op, new(a)),
+            Self::Binary(op, a, b) => Self::Binary(op, new(a), new(b)),
+            Self::Select(a, b, c) => Self::Select(new(a), new(b), new(c)),
+            Self::Congruent { value, of, modulus } => Self::Congruent {
+                value: new(value),
+                of: new(of),
+                modulus: new(modulus),
+            },
+        }
     }
 }
 
@@ -113,10 +132,21 @@ impl Graph {
         })
     }
 
+    /// An offset is NaN if one of its ends is no coordinate. No range then tells where they are.
     #[inline(always)]
     pub fn value(&self, input: usize, slots: &Inputs<'_>) -> f64 {
-        let Input { slot, part, .. } = self.inputs[input];
-        slots.slots[slot][part]
+        let read = |input: &Input| slots.slots[input.slot][input.part];
+        let value = read(&self.inputs[input]);
+        let Some(origin) = self.inputs[input].origin else {
+            return value;
+        };
+        let origin = &self.inputs[origin];
+        let (start, largest) = (read(origin), origin.arithmetic.largest_coordinate());
+        if (value.abs() < largest) & (start.abs() < largest) {
+            value - start
+        } else {
+            f64::NAN
+        }
     }
 
     /// The value of each input by its number, with zero for those of the other party.
@@ -204,6 +234,33 @@ impl Graph {
         let size = self.add(Operation::Unary(Unary::Absolute, modulus), Arithmetic::F64);
         let value = self.add(Operation::Binary(Binary::Multiply, size, turns), arithmetic);
         self.add(Operation::Congruent { value, of, modulus }, arithmetic)
+    }
+
+    /// Versions of glam use two formulas. Intervals bound `from + (to - from) * part` well, and
+    /// unless one overflows, the other is within a few roundings of it.
+    pub(super) fn lerp(&mut self, from: NodeId, to: NodeId, part: NodeId) -> NodeId {
+        let (arithmetic, wide) = (self.arithmetic(from), Arithmetic::F64);
+        let way = self.binary(Binary::Subtract, to, from);
+        let step = self.binary(Binary::Multiply, way, part);
+        let stepped = self.binary(Binary::Add, from, step);
+
+        let rounding = arithmetic.rounding();
+        let [from, to, part] =
+            [from, to, part].map(|it| self.add(Operation::Unary(Unary::Absolute, it), wide));
+        let [one, tiny, huge] =
+            [1.0, rounding.absolute, rounding.greatest / 16.0].map(|it| self.constant(it, wide));
+        let [ends, factor] = [(from, to), (one, part)].map(|(a, b)| self.exact(Binary::Add, a, b));
+        let size = self.exact(Binary::Multiply, ends, factor);
+        let size = self.exact(Binary::Add, size, tiny);
+        let size = self.unary(Unary::Opaque, size);
+        let share = Interval::new(-2.0 * rounding.relative, 2.0 * rounding.relative);
+        let share = self.add(Operation::Constant(share), wide);
+        let error = self.exact(Binary::Multiply, size, share);
+        let value = self.add(Operation::Binary(Binary::Add, stepped, error), arithmetic);
+
+        let may_overflow = self.binary(Binary::Less, huge, size);
+        let any = self.add(Operation::Unknown, arithmetic);
+        self.add(Operation::Select(may_overflow, any, value), arithmetic)
     }
 
     /// Drops the inputs that neither the condition nor the key reads.

@@ -5,6 +5,7 @@
 
 use std::any::{Any, TypeId};
 use std::marker::PhantomData;
+use std::sync::Arc;
 
 use super::method::{Getter, HasMethods, Method};
 use crate::id::Id;
@@ -200,11 +201,12 @@ impl<V: Wraps + Readable + 'static> Readable for Torus<V> {
 }
 
 /// Something that a method reads of a view, to be read along with that view.
+#[derive(Clone)]
 pub struct FieldRead {
     pub(super) view: usize,
     pub(super) slot: usize,
     /// A [`Getter`].
-    pub(super) getter: Box<dyn Any + Send + Sync>,
+    pub(super) getter: Arc<dyn Any + Send + Sync>,
 }
 
 /// The inputs of one element or one asker.

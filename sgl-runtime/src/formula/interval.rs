@@ -21,11 +21,11 @@ pub struct Interval {
 #[derive(Clone, Copy)]
 pub struct Rounding {
     /// Several roundings, which covers sums that glam groups in another way, and our own error.
-    relative: f64,
+    pub(super) relative: f64,
     /// Covers underflow.
-    absolute: f64,
+    pub(super) absolute: f64,
     /// The greatest finite number.
-    greatest: f64,
+    pub(super) greatest: f64,
 }
 
 impl Arithmetic {

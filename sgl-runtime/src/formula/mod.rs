@@ -15,6 +15,7 @@ mod input;
 mod interval;
 mod lower;
 mod method;
+mod offsets;
 mod program;
 mod shorten;
 mod term;
@@ -28,5 +29,6 @@ pub use input::{
 };
 pub(crate) use interval::Interval;
 pub use method::{Field, HasMethods, IsNoView, IsView, Method, Parameter, Safety};
+pub(crate) use offsets::{Offset, Offsets};
 pub(crate) use program::{Machine, Program};
 pub use term::{BestKey, Formula, Guarded, Operator, Term};

@@ -7,7 +7,7 @@ use std::any::TypeId;
 use std::sync::Arc;
 
 use super::{Elements, Index, IndexUse, Keys, Points, Resources};
-use crate::formula::Interval;
+use crate::formula::{Interval, Offsets};
 use crate::shape::{DIMS, Period};
 use crate::storage::{Cache, FieldSet, NamedColumns};
 
@@ -32,8 +32,8 @@ pub enum SourceName {
     Fields(&'static str),
     /// The address of one loop's site.
     Site(usize),
-    /// The same, and the inputs of its formula that serve as coordinates.
-    Formula(usize, [Option<usize>; DIMS]),
+    /// The same, and the inputs of its formula that serve as coordinates and are read as offsets.
+    Formula(usize, [Option<usize>; DIMS], Offsets),
 }
 
 /// A loop's elements, as coordinates and keys.

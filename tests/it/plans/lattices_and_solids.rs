@@ -190,3 +190,54 @@ fn tiles_in_three_dimensions_lose_no_element() {
         }
     }
 }
+
+#[test]
+fn like_radii_cost_no_more_than_the_greatest_for_all() {
+    sgl! {
+        script touching(cube: Torus<DVec3>) for Atom {
+            accum tags: u64 with sum over a in Atom {
+                if cube.distance(self.pos, a.pos) <= self.range + a.range {
+                    tags <- a.tag ^ self.tag;
+                }
+            }
+            world.emit(tags);
+        }
+
+        script within(cube: Torus<DVec3>) for Atom {
+            for a in Atom {
+                if cube.distance(self.pos, a.pos) <= self.range + 0.76 {
+                    world.emit(a.tag);
+                }
+            }
+        }
+    }
+    let rng = &mut Rng::new(3);
+    let world = world_of((0..900).map(|n| Atom {
+        pos: DVec3::from_array([(); 3].map(|()| f64::from(rng.int(0, 40)) * 0.25)),
+        range: if n == 9 {
+            f64::NAN
+        } else {
+            rng.pick(&[-0.25, 0.5, 0.5, 0.75])
+        },
+        tag: rng.bits() >> 20,
+    }));
+    let (all, cube) = (by_id::<Atom>(&world), Torus::new(DVec3::splat(10.0)));
+    let total = |me: &sgl::Ref<'_, Atom>| {
+        let near = (all.iter()).filter(|a| cube.distance(me.pos, a.pos) <= me.range + a.range);
+        near.map(|a| a.tag ^ me.tag).sum()
+    };
+    let expected: Vec<u64> = all.iter().map(total).collect();
+    assert_events(&world, SCAN_PRUNE, || touching(cube), &expected);
+
+    let padded = tick_by(&world, Some(Strategy::Prune), touching(cube));
+    let plain = tick_by(&world, Some(Strategy::Prune), within(cube));
+    assert!(only_loop(&padded).vectorised, "{}", padded.plan());
+    // Each asker also tests the atom at NaN.
+    let most = only_loop(&plain).visited * 11 / 10 + 900;
+    assert!(
+        only_loop(&padded).visited <= most,
+        "{}{}",
+        padded.plan(),
+        plain.plan()
+    );
+}

@@ -1,5 +1,6 @@
 //! Indexes, SIMD and the planner change how fast a loop runs, and never what it gives.
 
+mod boxes_and_segments;
 mod conditions;
 mod kept_indexes;
 mod large_torus;

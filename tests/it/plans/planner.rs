@@ -289,3 +289,33 @@ fn fields_of_one_name_in_two_types_or_in_another_order_share_no_points() {
         .collect();
     assert_eq!(indexed, [600, 0, 600, 600]);
 }
+
+#[test]
+fn many_askers_scan_a_few_elements_in_lanes() {
+    #[sgl::entity]
+    struct Grunt {
+        x: f32,
+    }
+    #[sgl::entity]
+    struct Hero {
+        x: f32,
+    }
+    sgl::sgl! {
+        script hunt() for Grunt {
+            accum prey with argmin over hero in Hero {
+                prey <- hero.x by (hero.x - self.x).abs();
+            }
+            world.emit(prey);
+        }
+    }
+    let mut world = crate::support::world_of((0..1000).map(|n| Grunt { x: n as f32 }));
+    world.spawn(Hero { x: 100.0 });
+    world.spawn(Hero { x: 700.0 });
+    let outcome = world.tick(hunt());
+    assert!(only_loop(&outcome).vectorised, "{}", outcome.plan());
+    let nearest = |n| Some(if n <= 400 { 100.0 } else { 700.0 });
+    assert_eq!(
+        outcome.events::<Option<f32>>(),
+        Vec::from_iter((0..1000).map(nearest))
+    );
+}

@@ -13,6 +13,7 @@ pub use terms::{Operation, Term, TermId};
 
 use self::terms::{FALSE, TRUE, Terms, UNKNOWN};
 use super::flow::{Flow, Located, Position, StepKind};
+use super::shapes::Side;
 use super::{Analysis, Depends, Limit, Measure, Shape, Spelling};
 use crate::combinator::Keeps;
 use crate::tree::{Expr, Pattern};
@@ -220,6 +221,7 @@ pub(super) fn of_loop<'a>(analysis: &mut Analysis<'a>) -> Option<Formula<'a>> {
         analysis.shapes.iter().any(has_reach),
         analysis.shapes.iter().any(is_plain_ball),
     );
+    let has_two_ends = has_two_ends(analysis);
     let key = analysis
         .nearest
         .as_ref()
@@ -244,12 +246,28 @@ pub(super) fn of_loop<'a>(analysis: &mut Analysis<'a>) -> Option<Formula<'a>> {
     let key = key.map(|(key, _)| builder.within(Root::Value(key), |it| it.term(key)));
     let key = key.filter(|&key| builder.terms.depends(key) == Depends::Both);
     let goes_beyond_shapes = condition.goes_beyond_shapes || (is_key_new && key.is_some());
-    // A formula sorts elements by their reach, and can then put them in a grid.
-    let is_wanted = goes_beyond_shapes || (has_reach && condition.term != TRUE);
+    // A formula sorts elements by their reach or size, and can then put them in a grid.
+    let is_wanted = goes_beyond_shapes || ((has_reach || has_two_ends) && condition.term != TRUE);
     is_wanted.then(|| Formula {
         keeps,
         ..builder.finish(condition.term, key, goes_beyond_shapes)
     })
+}
+
+/// Whether one value of the element has only an upper bound and another only a lower one, as the
+/// corners of a box do.
+fn has_two_ends(analysis: &Analysis<'_>) -> bool {
+    let (mut upper, mut lower) = (HashSet::new(), HashSet::new());
+    for shape in &analysis.shapes {
+        if let Shape::Bound(pair, side) = shape {
+            let bounded = match side {
+                Side::Below | Side::AtMost => &mut upper,
+                Side::AtLeast | Side::Above => &mut lower,
+            };
+            bounded.insert(analysis.flow.fingerprint(pair.element));
+        }
+    }
+    !upper.is_subset(&lower) && !lower.is_subset(&upper)
 }
 
 fn spans_axes(measure: &Measure<'_>) -> bool {

@@ -99,6 +99,7 @@ impl<'a> Compiler<'a> {
         for node in &graph.nodes {
             matters.push(match node.operation {
                 Operation::Input(input) => coordinates.contains(&input),
+                Operation::Unary(Unary::Opaque, _) => false,
                 other => other.operands().any(|operand| matters[operand]),
             });
         }
@@ -179,7 +180,7 @@ impl<'a> Compiler<'a> {
             Operation::Unknown => Opcode::Constant(arithmetic.range()),
             Operation::Select(..) => Opcode::Select,
             Operation::Unary(op, _) => match op {
-                Unary::Convert => Opcode::Round,
+                Unary::Convert | Unary::Opaque => Opcode::Round,
                 Unary::Negate => Opcode::Negate,
                 Unary::Absolute => Opcode::Absolute,
                 Unary::Square => Opcode::Square,
@@ -425,7 +426,7 @@ impl<'a> Compiler<'a> {
         ends: Ends,
     ) -> Limits {
         let (opcode, ends) = match op {
-            Unary::Convert => (Opcode::Widen, ends),
+            Unary::Convert | Unary::Opaque => (Opcode::Widen, ends),
             Unary::Negate => (Opcode::Negate, ends.mirrored()),
             // What is far from zero may be on either side of it.
             Unary::Absolute | Unary::Square if ends == Ends::Low => return self.no_limits(),

@@ -3,7 +3,7 @@
 use super::operators::{CEIL, FLOOR, ROUND, TRUNC};
 use super::{Lowering, Value, Vector};
 use crate::formula::graph::{Binary, NodeId, Operation, Unary};
-use crate::formula::{Arithmetic, GlamVersion, Operator};
+use crate::formula::{Arithmetic, GlamVersion};
 
 impl Lowering {
     pub(super) fn method(&mut self, name: &str, operands: &[Value]) -> Option<Value> {
@@ -265,18 +265,9 @@ impl Lowering {
         }
     }
 
-    /// Versions of glam use two formulas, which round differently. This allows for either.
     fn lerp(&mut self, from: &Value, to: &Value, part: &Value) -> Option<Value> {
-        let way = self.operate(Operator::Subtract, to, from)?;
-        let step = self.operate(Operator::Multiply, &way, part)?;
-        let stepped = self.operate(Operator::Add, from, &step)?;
-        let one = Value::Scalar(self.graph.constant(1.0, self.arithmetic(from)?));
-        let rest = self.operate(Operator::Subtract, &one, part)?;
-        let first = self.operate(Operator::Multiply, from, &rest)?;
-        let second = self.operate(Operator::Multiply, to, part)?;
-        let weighted = self.operate(Operator::Add, &first, &second)?;
-        let which = self.unknown(Arithmetic::BOOL);
-        self.select(which, &stepped, &weighted)
+        let part = self.scalar(part, self.arithmetic(from)?)?;
+        self.zip(from, to, |this, from, to| this.graph.lerp(from, to, part))
     }
 
     fn on_torus(&mut self, size: &Vector, name: &str, from: &Value, to: &Value) -> Option<Value> {

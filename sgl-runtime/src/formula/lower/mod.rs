@@ -192,6 +192,7 @@ impl Lowering {
                     arithmetic,
                     slot,
                     part,
+                    origin: None,
                 })
             }),
         }
@@ -249,7 +250,7 @@ impl Lowering {
                 reads.push(FieldRead {
                     view: view.slot,
                     slot,
-                    getter,
+                    getter: getter.into(),
                 });
                 Some(self.input(view.party, slot, ty))
             }

@@ -44,11 +44,7 @@ impl Axes {
         let (limits, whole) = (trial.graph.limits(goal, &inputs), trial.ranges(0.0));
         let attempt = |trim| {
             let ranges = trial.ranges(trim);
-            let good_keys = (goal != Goal::MeetCondition).then(|| {
-                trial.for_askers(&trial.outcomes, &ranges, None, |machine, lane| {
-                    machine.result(1, lane).near_low_end()
-                })
-            });
+            let good_keys = (goal != Goal::MeetCondition).then(|| trial.good_keys(&ranges));
             let found =
                 trial.for_askers(&limits, &ranges, good_keys.as_deref(), |machine, lane| {
                     Vec::from_iter((0..inputs.len()).map(|at| machine.result(at, lane)))

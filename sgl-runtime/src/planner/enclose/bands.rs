@@ -4,7 +4,7 @@
 use std::ops::Range;
 use std::sync::{Arc, Mutex, PoisonError};
 
-use super::{Trial, Values};
+use super::Trial;
 use crate::exec::{Band, LANES, box_in};
 use crate::formula::{Goal, Interval, Party, Program};
 use crate::index::{Entry, Keys, Points, Reading, Resources};
@@ -55,6 +55,8 @@ struct Sorter<'a> {
     trial: &'a Trial<'a>,
     axes: &'a [usize],
     limits: Program,
+    /// For each sampled asker, the key that an element has to beat, if that decides the bands.
+    thresholds: Option<Vec<f64>>,
     resources: Resources<'a>,
 }
 
@@ -64,12 +66,6 @@ pub(super) fn sort(
     reading: Reading,
     resources: Resources<'_>,
 ) -> Banded {
-    let sorter = Sorter {
-        trial,
-        axes,
-        limits: trial.graph.limits(Goal::MeetCondition, axes),
-        resources,
-    };
     let Reading {
         points,
         keys,
@@ -83,12 +79,24 @@ pub(super) fn sort(
         .for_each(|&axis| usual_ranges[axis] = ranges[axis]);
 
     let gauge = Gauge::new(&points, axes.len());
-    let usual_boxes = trial.boxes(&sorter.limits, &usual_ranges, None);
-    let usual = gauge.usual_volume(&usual_boxes);
-    let is_even =
-        gauge.usual_volume(&trial.boxes(&sorter.limits, &ranges, None)) <= usual * EVEN_VOLUME;
-    let is_usual = |(_, bounds): &(&Values, &Bounds)| gauge.volume(bounds) == usual;
-    let asker = trial.askers.iter().zip(&usual_boxes).find(is_usual);
+    let sorter_for = |goal| Sorter {
+        trial,
+        axes,
+        limits: trial.graph.limits(goal, axes),
+        thresholds: (goal != Goal::MeetCondition).then(|| trial.good_keys(&usual_ranges)),
+        resources,
+    };
+    let is_even_for = |sorter: &Sorter<'_>| {
+        let volume = |ranges| gauge.usual_volume(&sorter.boxes(ranges));
+        volume(&ranges) <= volume(&usual_ranges) * EVEN_VOLUME
+    };
+    let mut sorter = sorter_for(Goal::MeetCondition);
+    let mut is_even = is_even_for(&sorter);
+    // A large element can also win a search from far away.
+    if is_even && trial.graph.has_key() {
+        sorter = sorter_for(Goal::Both);
+        is_even = is_even_for(&sorter);
+    }
     let mut read = Banded {
         points,
         keys,
@@ -97,7 +105,12 @@ pub(super) fn sort(
         far_bands: Vec::new(),
         far_candidates: 0.0,
     };
-    if let Some((asker, _)) = asker.filter(|_| !is_even || trial.has_hopeless_elements) {
+    if is_even && !trial.has_hopeless_elements {
+        return read;
+    }
+    let usual_boxes = sorter.boxes(&read.usual_ranges);
+    let usual = gauge.usual_volume(&usual_boxes);
+    if let Some(asker) = usual_boxes.iter().position(|it| gauge.volume(it) == usual) {
         let band_of = |bounds: &Bounds| {
             let volume = if is_even { 0.0 } else { gauge.volume(bounds) };
             VOLUMES
@@ -112,16 +125,23 @@ pub(super) fn sort(
 }
 
 impl Sorter<'_> {
-    /// Each row's band, by the box in which `asker` would look for an element like it.
+    /// Where each sampled asker would look for elements with these ranges.
+    fn boxes(&self, ranges: &[Interval]) -> Vec<Bounds> {
+        (self.trial).boxes(&self.limits, ranges, self.thresholds.as_deref())
+    }
+
+    /// Each row's band, by the box in which the sampled `asker` would look for an element like it.
     fn sort(
         &self,
         read: &Banded,
-        asker: &Values,
+        asker: usize,
         band_of: impl Fn(&Bounds) -> u8 + Sync,
     ) -> (Buffer<u8>, Vec<Census>) {
         let (trial, entries) = (self.trial, &*read.points.entries);
         let (graph, element, Resources { pool, threads }) =
-            (trial.graph, trial.put_element, self.resources);
+            (&trial.graph, trial.put_element, self.resources);
+        let threshold = (self.thresholds.as_ref()).map_or(f64::INFINITY, |all| all[asker]);
+        let asker = &trial.askers[asker];
         let empty = vec![Census::new(trial); BANDS];
         let all = Mutex::new(empty.clone());
         let mut bands = pool.tabulate(threads, entries.len(), |_| NO_BAND);
@@ -138,6 +158,7 @@ impl Sorter<'_> {
                         self.axes
                             .iter()
                             .for_each(|&it| limits.fill(it, read.ranges[it]));
+                        (0..LANES).for_each(|lane| limits.set_threshold(lane, threshold));
                         let mut rows =
                             (first..first + bands.len()).filter(|&row| entries[row].is_indexable());
                         let mut chunk = Vec::with_capacity(LANES);
@@ -218,7 +239,7 @@ impl Sorter<'_> {
         read.ranges = std::mem::take(&mut censuses[0].ranges);
         for (band, Census { count, ranges }) in censuses.into_iter().enumerate().skip(1) {
             if count > FEW {
-                let boxes = self.trial.boxes(&self.limits, &ranges, None);
+                let boxes = self.boxes(&ranges);
                 read.far_candidates +=
                     count as f64 * gauge.usual_volume(&boxes) / gauge.volume(&Bounds::ALL);
                 let side = |axis| {

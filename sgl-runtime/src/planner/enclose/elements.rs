@@ -46,7 +46,11 @@ pub(super) fn read(
     let site = ptr::from_ref(query.site).addr();
     let source = Source {
         entity: query.entity_type,
-        name: SourceName::Formula(site, per_axis(|axis| axes.get(axis).copied())),
+        name: SourceName::Formula(
+            site,
+            per_axis(|axis| axes.get(axis).copied()),
+            trial.graph.offsets,
+        ),
         period: Period::NONE,
         fields: query.formula?.terms.element_fields,
         rows: query.elements,
@@ -65,11 +69,14 @@ impl Placed<'_> {
     /// `None` if no index can place it.
     #[inline(always)]
     fn position(&self, slots: &Inputs<'_>) -> Option<Position> {
-        let (graph, mut is_indexable) = (self.trial.graph, true);
+        let (graph, mut is_indexable) = (&self.trial.graph, true);
         let mut position = [0.0; DIMS];
         for (coordinate, &input) in position.iter_mut().zip(self.axes) {
             *coordinate = graph.value(input, slots);
             is_indexable &= coordinate.abs() < graph.inputs[input].arithmetic.largest_coordinate();
+        }
+        for offset in graph.offsets.iter().map_while(|it| *it) {
+            is_indexable &= !graph.value(offset.input, slots).is_nan();
         }
         is_indexable.then_some(position)
     }
@@ -81,7 +88,7 @@ impl Elements for Placed<'_> {
     }
 
     fn describe(&self, first: usize, entries: Filler<'_, Entry>) -> Summary {
-        let (graph, entries) = (self.trial.graph, entries.fill(Entry::SKIPPED));
+        let (graph, entries) = (&self.trial.graph, entries.fill(Entry::SKIPPED));
         let mut slots = graph.slots(Party::Element);
         let mut ranges = vec![Interval::EMPTY; self.others.len()];
         for (row, entry) in (first as u32..).zip(&mut *entries) {

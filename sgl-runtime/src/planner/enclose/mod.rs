@@ -3,6 +3,7 @@
 mod axes;
 mod bands;
 mod elements;
+mod offsets;
 
 use std::sync::Arc;
 
@@ -30,7 +31,7 @@ pub type Values = Vec<f64>;
 
 /// A formula, with a few askers and elements to try it on.
 struct Trial<'a> {
-    graph: &'a Graph,
+    graph: Arc<Graph>,
     /// Puts the inputs of the element in a row, if it passes the filters.
     put_element: &'a (dyn Fn(u32, &mut Inputs<'_>) -> bool + Sync),
     element_inputs: Vec<usize>,
@@ -41,6 +42,27 @@ struct Trial<'a> {
     /// Whether the sample had others.
     has_hopeless_elements: bool,
     outcomes: Program,
+}
+
+/// A trial, with the axes that it gives.
+struct Attempt<'a> {
+    trial: Trial<'a>,
+    by_condition: Axes,
+    by_key: Option<Axes>,
+}
+
+impl<'a> Attempt<'a> {
+    fn new(trial: Trial<'a>) -> Self {
+        Self {
+            by_condition: Axes::choose(&trial, Goal::MeetCondition),
+            by_key: (trial.graph.has_key()).then(|| Axes::choose(&trial, Goal::Both)),
+            trial,
+        }
+    }
+
+    fn share(&self) -> f64 {
+        self.by_key.as_ref().unwrap_or(&self.by_condition).share
+    }
 }
 
 /// What [`enclose`] has read.
@@ -60,9 +82,21 @@ pub fn enclose(
     stats: &mut Statistics,
 ) -> Option<Enclosed> {
     let (graph, closures) = (askers.graph.as_ref()?, join.query.formula?);
-    let trial = Trial::new(graph, closures, &askers.inputs, join.query.elements);
-    let by_condition = Axes::choose(&trial, Goal::MeetCondition);
-    let by_key = graph.has_key().then(|| Axes::choose(&trial, Goal::Both));
+    let rows = join.query.elements;
+    let attempt = |graph| Attempt::new(Trial::new(graph, closures, &askers.inputs, rows));
+    let mut best = attempt(Arc::clone(graph));
+    if best.share() * rows as f64 > 2.0 * FEW_CANDIDATES
+        && let Some(offsets) = offsets::find(&best.trial)
+        && let other = attempt(Arc::new(graph.with_offsets(offsets)))
+        && other.share() * 2.0 < best.share()
+    {
+        best = other;
+    }
+    let Attempt {
+        trial,
+        by_condition,
+        by_key,
+    } = best;
     if !is_better(
         join,
         askers,
@@ -92,7 +126,7 @@ pub fn enclose(
         geometry: Geometry::Formula(goal),
         side,
         enclosure: Enclosure {
-            graph: Arc::clone(graph),
+            graph: trial.graph,
             usual_ranges: read.usual_ranges,
             key_extent: axes.extent,
             axes: axes.inputs,
@@ -146,13 +180,13 @@ fn is_better(
 
 impl<'a> Trial<'a> {
     fn new(
-        graph: &'a Graph,
+        graph: Arc<Graph>,
         closures: FormulaInputs<'a>,
         askers: &'a [Values],
         rows: usize,
     ) -> Self {
         let mut trial = Self {
-            graph,
+            graph: Arc::clone(&graph),
             put_element: closures.element,
             element_inputs: graph.inputs_of(Party::Element),
             asker_inputs: graph.inputs_of(Party::Asker),
@@ -234,6 +268,13 @@ impl<'a> Trial<'a> {
             }
         });
         results
+    }
+
+    /// For each sampled asker, a key that only its best few elements beat.
+    fn good_keys(&self, ranges: &[Interval]) -> Vec<f64> {
+        self.for_askers(&self.outcomes, ranges, None, |machine, lane| {
+            machine.result(1, lane).near_low_end()
+        })
     }
 
     /// A program for the boxes of the condition, less what does not help any sampled asker.

@@ -116,6 +116,7 @@ macro_rules! nearest {
 
 mod arithmetic;
 mod balls;
+mod best_scores;
 mod box_totals;
 mod coordinate_types;
 mod keys;

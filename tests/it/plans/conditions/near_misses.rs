@@ -168,8 +168,11 @@ fn keys_that_are_not_nearness_scan_and_say_why() {
         assert_eq!(only_loop(&outcome).strategy, Strategy::Scan);
         assert!(only_loop(&outcome).reason.is_some());
 
+        let expected = best_by(|a, b| -a.distance(b));
+        assert_same(world.tick(farthest()).events(), &expected, name);
+        world.force_strategy(None);
         let outcome = world.tick(farthest());
-        assert_same(outcome.events(), &best_by(|a, b| -a.distance(b)), name);
+        assert_same(outcome.events(), &expected, name);
         assert_eq!(only_loop(&outcome).strategy, Strategy::Scan);
     }
 }

@@ -82,6 +82,7 @@ const RULES: &[Rule] = &[
         "($distance - $size)", "($distance * $size)", "($distance / $divisor)", "$distance.sqrt()",
         "($gap.powi(2) + $gap.powi(2))", "$gap.hypot($gap)", "$distance.clamp(0.5, 30.0)",
         "{ let d = $gap.abs(); d.min(20.0 - d) }.abs()",
+        "u.pos.distance(@.pos.lerp(@.pos + @.vel, $size.clamp(0.0, 1.0)))",
     ]),
     rule("size", &["r", "$constant", "$either.radius"], &[
         "($size + $size)", "($size * $size)", "($size - $constant)", "($size / $divisor)", "$size.min($size)",
@@ -131,6 +132,7 @@ const RULES: &[Rule] = &[
     ]),
 
     // A tuple with a NaN in its second part is left out, as the reference does not order it.
+    rule("score", &["(-$distance)", "($size - $distance)", "(u.hp - $hops)", "(-$hops, u.tag)"], &[]),
     rule("key", &["$distance", "$distance", "$hops", "($distance, u.hp)", "($hops, u.tag ^ @.tag)", "(u.team, $hops)", "(-$distance)"], &[]),
 
     // Floats that are summed are small whole numbers, so that no grouping changes their total.

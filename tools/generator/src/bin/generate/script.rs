@@ -118,6 +118,22 @@ const PRECOMBINED: &[Sending] = &[
     ("reduce(|a: u32, b: u32| a ^ b)", "u.tag", None),
 ];
 
+const BY_DISTANCE: &[Sending] = &[
+    ("argmin", "u.tag", Some("$ball_distance")),
+    ("argmin", "u.tag", Some("$ball_distance")),
+    ("smallest(4)", "u.tag", Some("$ball_distance")),
+    ("min", "$ball_distance", None),
+];
+
+const BY_ANY_KEY: &[Sending] = &[
+    ("argmin", "u.tag", Some("$key")),
+    ("argmin", "u.tag", Some("$key")),
+    ("smallest(4)", "u.tag", Some("$key")),
+    ("argmax", "u.tag", Some("$score")),
+    ("largest(3)", "u.tag", Some("$score")),
+    ("max", "$size - $distance + 0.0", None),
+];
+
 const PER_PAIR: &[Sending] = &[
     ("sum", "$value as u32", None),
     ("sum", "$value as f32", None),
@@ -203,13 +219,13 @@ impl Builder {
             }
             Recipe::Nearest => {
                 self.nearest(
-                    "$ball_distance",
+                    BY_DISTANCE,
                     &["true", "$filter", "u.team != @.team", "$ball_distance < r"],
                 );
                 vec![Strategy::Nearest]
             }
             Recipe::Key => {
-                self.nearest("$key", &["true", "$filter", "$test", "$condition"]);
+                self.nearest(BY_ANY_KEY, &["true", "$filter", "$test", "$condition"]);
                 Vec::new()
             }
             Recipe::Arithmetic => {
@@ -318,14 +334,9 @@ impl Builder {
         }
     }
 
-    fn nearest(&mut self, key: &'static str, conditions: &[&str]) {
-        let (condition, combinator) = (
-            self.pick(conditions),
-            self.pick(&["argmin", "argmin", "smallest(4)"]),
-        );
-        self.guarded(condition, |this| {
-            this.accumulate((combinator, "u.tag", Some(key)))
-        });
+    fn nearest(&mut self, searches: &[Sending], conditions: &[&str]) {
+        let condition = self.pick(conditions);
+        self.guarded(condition, |this| this.accumulate_one_of(searches));
     }
 
     /// Outputs under different conditions. `#` marks the place of each.

@@ -132,7 +132,7 @@ const RULES: &[Rule] = &[
     ]),
 
     // A tuple with a NaN in its second part is left out, as the reference does not order it.
-    rule("score", &["(-$distance)", "($size - $distance)", "(u.hp - $hops)", "(-$hops, u.tag)"], &[]),
+    rule("score", &["(-$distance)", "($size - $distance)", "(u.n - $hops)", "(-$hops, u.tag)"], &[]),
     rule("key", &["$distance", "$distance", "$hops", "($distance, u.hp)", "($hops, u.tag ^ @.tag)", "(u.team, $hops)", "(-$distance)"], &[]),
 
     // Floats that are summed are small whole numbers, so that no grouping changes their total.

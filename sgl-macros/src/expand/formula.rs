@@ -17,6 +17,8 @@ pub(super) struct Inputs<'a> {
     flow: &'a Flow<'a>,
     formula: &'a Formula<'a>,
     runtime: &'a Runtime,
+    /// The operand that has the type of a search's key.
+    pub key_operand: Option<Ident>,
 }
 
 /// The witness that carries an input's type from where it is used to where it is read.
@@ -34,6 +36,7 @@ impl<'a> Inputs<'a> {
             flow,
             formula,
             runtime,
+            key_operand: None,
         }
     }
 
@@ -182,7 +185,11 @@ impl<'a> Inputs<'a> {
                 }
             },
         };
-        replay.add(value, |expr| quote!(let _ = &(#expr);));
+        // The accumulator may be all that gives a key its type, as in `1 << u.level`.
+        match (root, self.key_operand.clone()) {
+            (Root::Value(_), Some(key)) => replay.add(value, move |it| quote!(#key.expects(#it);)),
+            _ => replay.add(value, |expr| quote!(let _ = &(#expr);)),
+        }
         (replay, value.at)
     }
 

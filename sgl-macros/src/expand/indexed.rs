@@ -29,7 +29,7 @@ fn advice(kind: ShapeKind) -> &'static str {
             "guard all of its outputs with a condition like `self.pos.distance(u.pos) < r`"
         }
         ShapeKind::Nearest => {
-            "make its only output a send to `argmin` or `smallest(k)`, `by self.pos.distance(u.pos)`"
+            "make its only output a send of `self.pos.distance(u.pos)` to `min`, or a send by it to `argmin` or `smallest(k)`"
         }
     }
 }

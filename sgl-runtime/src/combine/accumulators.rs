@@ -109,7 +109,8 @@ impl<F: Fold> Accumulator<F> {
 /// What a nearest search has found so far.
 #[derive(Clone, Copy)]
 pub struct NearestState {
-    /// The key that an element must equal or beat. It is infinite while there is room.
+    /// The key that an element must equal or beat. It is negated if the greatest wins, and
+    /// infinite while there is room.
     pub(crate) threshold: f64,
     /// How many values were offered, modulo 2³².
     pub(crate) offers: u32,

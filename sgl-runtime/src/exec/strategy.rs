@@ -15,7 +15,8 @@ pub enum Strategy {
     /// other than `collect` and `union`.
     Aggregate,
     /// Searches outward and stops early. It applies when the loop's only output is a send to
-    /// `min`, `max`, `argmin`, `argmax`, `smallest(k)` or `largest(k)` that gets worse with distance.
+    /// `min`, `max`, `argmin`, `argmax`, `smallest(k)` or `largest(k)`, and what that
+    /// compares gets worse with distance.
     Nearest,
 }
 

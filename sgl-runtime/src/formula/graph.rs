@@ -132,7 +132,7 @@ impl Graph {
         })
     }
 
-    /// An offset is NaN if one of its ends is no coordinate. No range then tells where they are.
+    /// An offset is NaN if one of its ends is NaN or too large to index.
     #[inline(always)]
     pub fn value(&self, input: usize, slots: &Inputs<'_>) -> f64 {
         let read = |input: &Input| slots.slots[input.slot][input.part];

@@ -32,7 +32,7 @@ pub enum SourceName {
     Fields(&'static str),
     /// The address of one loop's site.
     Site(usize),
-    /// The same, and the inputs of its formula that serve as coordinates and are read as offsets.
+    /// The same, the inputs of its formula that serve as coordinates, and those read as offsets.
     Formula(usize, [Option<usize>; DIMS], Offsets),
 }
 

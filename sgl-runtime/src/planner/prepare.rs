@@ -98,7 +98,8 @@ fn decide(
         None => query.site.conditions.inputs,
     };
     let is_still = |fields| request.indexes.is_still(query.element_columns, fields);
-    // A reach may read a parameter, which a formula counts as the asker's.
+    // A reach may read a parameter, which a formula counts as the asker's. Padding would then
+    // give up an index that is kept.
     let only_formula_is_kept = is_still(fields) && !is_still(query.site.conditions.inputs);
     if join.probe.is_some() && is_still(fields) {
         stats.expect_reuse();

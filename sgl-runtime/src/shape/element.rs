@@ -67,10 +67,11 @@ impl Element {
         self
     }
 
-    /// A reach that is squared before it is compared, so a negative one would count as positive.
+    /// A reach that is squared before it is compared, so a negative one would count as positive,
+    /// and a huge one as infinite.
     #[inline]
     pub fn reach_to_square(mut self, reach: Value) -> Self {
-        self.is_indexable &= reach.parts[0] >= 0.0;
+        self.is_indexable &= (0.0..=reach.kind.number.largest()).contains(&reach.parts[0]);
         self.reach(reach)
     }
 

@@ -34,6 +34,13 @@ impl<Status, T: ?Sized> Operand<Status, T> {
     #[inline(always)]
     pub fn confirm(self, _: Status) {}
 
+    /// Gives a copied expression the type that the original has.
+    pub fn expects(self, _: T)
+    where
+        T: Sized,
+    {
+    }
+
     #[inline(always)]
     pub fn kind(self) -> Kind
     where

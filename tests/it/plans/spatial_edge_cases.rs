@@ -402,3 +402,28 @@ fn an_index_is_never_stale() {
         assert_eq!(look(&mut world), (298, ids[0]));
     }
 }
+
+#[test]
+fn a_reach_whose_square_overflows_lets_everything_in() {
+    #[sgl::entity]
+    struct Star {
+        pos: sgl::glam::Vec2,
+        reach: f32,
+    }
+    sgl::sgl! {
+        script count(r: f32) for Star {
+            accum seen: u32 with sum over u in Star {
+                if self.pos.distance_squared(u.pos) <= (r + self.pos.y + u.reach).powi(2) {
+                    seen <- 1;
+                }
+            }
+            world.emit(seen);
+        }
+    }
+    let world = crate::support::world_of((0..40).map(|n| Star {
+        pos: sgl::glam::Vec2::new(n as f32 * 1e21, 0.0),
+        reach: 2e19,
+    }));
+    let strategies = crate::support::UP_TO_AGGREGATE;
+    crate::support::assert_events(&world, strategies, || count(1.0), &[40_u32; 40]);
+}

@@ -220,3 +220,55 @@ fn a_loop_may_stand_in_any_block() {
         expected
     );
 }
+
+#[test]
+fn a_key_has_the_type_that_its_accumulator_declares() {
+    const RANGE: f32 = 2.5;
+    #[sgl::entity]
+    struct Rung {
+        x: f32,
+        level: u32,
+        name: String,
+    }
+    sgl::sgl! {
+        script climb() for Rung {
+            accum gain: Option<i64> with max over u in Rung {
+                gain <- (1 << u.level) - (1 << self.level);
+            }
+            accum near: Option<u64> with max over u in Rung {
+                near <- if (u.x - self.x).abs() < RANGE {
+                    u.level.into()
+                } else {
+                    0
+                };
+            }
+            accum name: Option<&str> with min over u in Rung {
+                name <- if (u.x - self.x).abs() < RANGE {
+                    &u.name
+                } else {
+                    "~"
+                };
+            }
+            world.emit((gain, near, name.map(str::to_owned)));
+        }
+    }
+    let world = crate::support::world_of((0..18).map(|n| Rung {
+        x: n as f32,
+        level: 33 + n,
+        name: format!("{n:02}"),
+    }));
+    let best = |n: u32| {
+        let (gain, near) = ((1 << 50) - (1 << (33 + n)), 33 + (n + 2).min(17));
+        let name = format!("{:02}", n.saturating_sub(2));
+        (Some(gain), Some(u64::from(near)), Some(name))
+    };
+    let expected: Vec<(Option<i64>, _, _)> = (0..18).map(best).collect();
+    for strategy in [None, Some(sgl::Strategy::Nearest)] {
+        let mut world = world.clone();
+        world.force_strategy(strategy);
+        let outcome = world.tick(climb());
+        let first = &outcome.plan().loops()[0];
+        assert!(strategy.is_none_or(|it| it == first.strategy));
+        crate::support::assert_same(outcome.events(), &expected, "the best");
+    }
+}

@@ -183,7 +183,7 @@ impl<'a> Builder<'_, 'a> {
     }
 
     /// The conditions on the way to `at` that may guard an expression of `side`, in or around a method.
-    /// It leaves out those that would be no guards if the method's body stood in the loop.
+    /// It leaves out those that the reference says protect nothing, since they mention the other entity.
     fn guards_of_side(&self, at: Position, side: Depends) -> Vec<usize> {
         let steps = &self.flow.steps;
         let (mut own, others): (Vec<_>, Vec<_>) = (self.conditions_before(at)).partition(|&step| {
@@ -202,8 +202,8 @@ impl<'a> Builder<'_, 'a> {
             steps[step].depends.is_one_sided() || test_of_both(step).is_some_and(is_equality)
         };
         let are_no_guards = match others[..] {
-            // `!other.flies || self.is_tall` lets every `self` through. With a second condition on
-            // `other`, it might not.
+            // `!other.flies || self.is_tall` lets every `self` through for some `other`. With a
+            // second condition on `other`, it might not.
             [only] if test_of_both(only).is_some_and(|it| self.joins_one_sided_tests(it)) => true,
             _ => others.iter().all(is_shape),
         };

@@ -107,6 +107,7 @@ impl<'a> Indexing<'a> {
         let verdict = (!locals.is_empty()).then(|| proofs::shareability(&locals, runtime));
 
         let mut code = quote!(#(let #tokens = #runtime::Operand::NEW;)*);
+        code.extend(self.hand_over_search());
         if let Some(formula) = &self.formula {
             let row = &self.locals.row;
             let enter = self.locals.enter(self.analysis.flow.source, row);
@@ -146,21 +147,14 @@ impl<'a> Indexing<'a> {
     /// Defines the asker's closures, and gives them and the element's to the runtime.
     fn hand_over(&self) -> TokenStream {
         let (runtime, inline) = (self.runtime, inline());
-        let Locals {
-            empty,
-            totals,
-            other,
-            search,
-            ..
-        } = &self.locals;
-        let [element, between, contribute, probe, gate, with_asker, state] = [
+        let Locals { other, search, .. } = &self.locals;
+        let [element, between, contribute, probe, gate, with_asker] = [
             "element",
             "between",
             "contribute",
             "probe",
             "gate",
             "with_asker",
-            "state",
         ]
         .map(|name| local(&format!("__sgl_{name}")));
         let probe_body = self.probe_body(&mut AsWritten);
@@ -189,19 +183,28 @@ impl<'a> Indexing<'a> {
         if self.analysis.contributions.is_some() {
             code.extend(quote!(#search.contributions(&#contribute);));
         }
-        if let Some(NearestKey {
+        code
+    }
+
+    /// Tells the runtime how to read what a search has found. That gives its key's operand a type.
+    fn hand_over_search(&self) -> Option<TokenStream> {
+        let (runtime, state) = (self.runtime, local("__sgl_state"));
+        let Locals {
+            empty,
+            totals,
+            search,
+            ..
+        } = &self.locals;
+        let NearestKey {
             item,
             measure,
             ties,
-        }) = &self.nearest
-        {
-            let ties = (*ties == Ties::ByFurtherParts).then(|| quote!(.with_tie_breaks()));
-            code.extend(quote! {
-                let #state = #runtime::nearest_state(&#empty, |#totals| #totals #item.nearest_state(#measure) #ties);
-                #search.nearest(&#state);
-            });
-        }
-        code
+        } = self.nearest.as_ref()?;
+        let ties = (*ties == Ties::ByFurtherParts).then(|| quote!(.with_tie_breaks()));
+        Some(quote! {
+            let #state = #runtime::nearest_state(&#empty, |#totals| #totals #item.nearest_state(#measure) #ties);
+            #search.nearest(&#state);
+        })
     }
 
     /// What else decides the points of a formula: the filters, and with keys all that the shapes read.

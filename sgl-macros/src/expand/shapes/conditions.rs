@@ -213,6 +213,9 @@ impl<'a> Indexing<'a> {
             operands,
         });
         let Operand { token, value } = self.measured_token();
+        if let Some(formula) = &mut self.formula {
+            formula.key_operand = Some(token.clone());
+        }
         let key = match nearest.ties {
             Ties::ById => quote!(#value),
             Ties::ByFurtherParts => quote!(#runtime::first_part(#value)),

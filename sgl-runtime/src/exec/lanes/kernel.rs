@@ -82,7 +82,7 @@ impl Kernel {
     }
 }
 
-/// The key that the lane of an `argmin` holds, as a number.
+/// The key that the lane of a nearest search holds, as a number.
 #[inline(always)]
 pub fn threshold<K>(lane: Option<(K, u32)>, measure: impl FnOnce(&K) -> f64) -> f64 {
     lane.map_or(f64::INFINITY, |(key, _)| measure(&key))

@@ -29,13 +29,14 @@ pub(super) fn find(trial: &Trial<'_>) -> Option<Offsets> {
 }
 
 /// The width of the middle three quarters of the values, so that a few long walls do not count.
+/// NaN if more than a few are not finite, since every asker would have to test those.
 fn spread(trial: &Trial<'_>, value: impl Fn(&[f64]) -> f64) -> f64 {
     let values = trial.elements.iter().map(|values| value(values));
     let mut values: Vec<f64> = values.filter(|value| value.is_finite()).collect();
     values.sort_unstable_by(f64::total_cmp);
     let trim = values.len() / 8;
     match values[trim..values.len() - trim] {
-        [low, .., high] => high - low,
+        [low, .., high] if values.len() * 16 >= trial.elements.len() * 15 => high - low,
         _ => f64::NAN,
     }
 }

@@ -1,10 +1,10 @@
 //! Emits a formula: its terms, and the code that reads its inputs.
 
-use proc_macro2::{Ident, Span, TokenStream};
+use proc_macro2::{Ident, Span, TokenStream, TokenTree};
 use quote::{ToTokens, quote};
 
 use super::proofs;
-use super::replay::{Print, Replay};
+use super::replay::{Print, Replay, may_assign};
 use super::site::field_set;
 use crate::analyse::field_sets::{FieldSet, read_by};
 use crate::analyse::formula::{Formula, Input, InputKind, Operation, Root, Term};
@@ -24,6 +24,15 @@ pub(super) struct Inputs<'a> {
 /// The witness that carries an input's type from where it is used to where it is read.
 fn tag(number: usize) -> Ident {
     local(&format!("__sgl_tag{number}"))
+}
+
+/// Parentheses that the user's code needs are redundant around an argument, which must not warn.
+fn as_argument(expr: TokenStream) -> TokenStream {
+    let mut tokens = Vec::from_iter(expr);
+    if let [TokenTree::Group(group)] = &mut tokens[..] {
+        group.set_span(names::generated_at(group.span()));
+    }
+    TokenStream::from_iter(tokens)
 }
 
 fn variant(of: impl std::fmt::Debug) -> Ident {
@@ -116,7 +125,8 @@ impl<'a> Inputs<'a> {
                     printer,
                 );
                 let result = of(&quote!(&#read));
-                quote!({ let mut #read = false; if true { #test } #result })
+                let test = may_assign(test);
+                quote!({ let mut #read = false; #test #result })
             }
             InputKind::Value(located) | InputKind::Function(located) => {
                 let place = read.clone();
@@ -124,8 +134,8 @@ impl<'a> Inputs<'a> {
                     let value = of(value);
                     quote!(#place = #value;)
                 });
-                let code = replay.emit(located.at, TokenStream::new(), printer);
-                quote!({ let mut #read = ::core::option::Option::None; if true { #code } #read })
+                let code = may_assign(replay.emit(located.at, TokenStream::new(), printer));
+                quote!({ let mut #read = ::core::option::Option::None; #code #read })
             }
         }
     }
@@ -187,7 +197,10 @@ impl<'a> Inputs<'a> {
         };
         // The accumulator may be all that gives a key its type, as in `1 << u.level`.
         match (root, self.key_operand.clone()) {
-            (Root::Value(_), Some(key)) => replay.add(value, move |it| quote!(#key.expects(#it);)),
+            (Root::Value(_), Some(key)) => replay.add(value, move |value| {
+                let value = as_argument(value);
+                quote!(#key.expects(#value);)
+            }),
             _ => replay.add(value, |expr| quote!(let _ = &(#expr);)),
         }
         (replay, value.at)
@@ -335,7 +348,7 @@ impl Tagger<'_, '_> {
             .enumerate()
             .filter(|(_, it)| is_it(it))
         {
-            let (tag, value) = (tag(number), (self.printer)(copy.take()));
+            let (tag, value) = (tag(number), as_argument((self.printer)(copy.take())));
             (*copy, has_changed) = (Expr::Verbatim(quote!(#tag.tag(#value))), true);
         }
         has_changed

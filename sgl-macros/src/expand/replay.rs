@@ -36,6 +36,12 @@ impl Print for AsWritten {
     }
 }
 
+/// Wraps a replay that assigns to a variable declared just before it. If the replay has no
+/// conditions, lints would call the first value unused, or ask for an `if` expression.
+pub fn may_assign(code: TokenStream) -> TokenStream {
+    quote!({ if true { #code } })
+}
+
 /// Given an expression, and the code that comes after it, makes the code that uses both.
 type Wrapper<'a> = Box<dyn Fn(TokenStream, TokenStream) -> TokenStream + 'a>;
 

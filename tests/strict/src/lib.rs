@@ -205,6 +205,35 @@ sgl! {
     }
 }
 
+sgl! {
+    /// Has parentheses that are needed here, but not where sgl repeats what is inside them.
+    pub script size_up(range: f32) for Unit {
+        accum lead: Option<i64> with max over unit in Unit {
+            lead <- (1 << unit.player) - (1 << self.player);
+        }
+        accum rivals: u32 with sum over unit in Unit {
+            let gap = (unit.health - 1.0) * (self.health + 1.0);
+            if (unit.player == 0 || unit.player == 3)
+                && (self.player == 1 || self.player == 2)
+                && (unit.player ^ 1) == (self.player & 3)
+                && (unit.player | 4) > 4
+                && (unit.pos - self.pos).length() < (range + 1.0) * (self.health + 2.0)
+                && !(gap < 0.0 && (1_u32 << unit.player) < (2 << self.player))
+            {
+                rivals <- 1;
+            }
+        }
+        for unit in Unit {
+            if (unit.pos.x - self.pos.x).abs() < (range + 1.0) / (self.health + 2.0) {
+                unit.damage <- (unit.health + 1.0) * 0.5;
+            }
+        }
+        if lead > Some(0) && rivals > 0 {
+            self.damage <- 1.0;
+        }
+    }
+}
+
 /// The health of two enemies and a recruit after one tick.
 #[must_use]
 #[inline]

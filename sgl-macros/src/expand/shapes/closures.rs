@@ -8,7 +8,7 @@ use crate::analyse::field_sets::{FieldSet, read_by};
 use crate::analyse::{Contribution, Depends, Fact, Located, Role, Ties};
 use crate::expand::loops::{Locals, accumulator_names};
 use crate::expand::proofs::{self, Captures};
-use crate::expand::replay::{AsWritten, Print, Replay};
+use crate::expand::replay::{AsWritten, Print, Replay, may_assign};
 use crate::expand::sends;
 use crate::names::{self, inline, local};
 use crate::tree::{Name, Variable};
@@ -268,7 +268,8 @@ impl<'a> Indexing<'a> {
             quote!(#passes = true;),
             printer,
         );
-        Some(quote!(let mut #passes = false; if true { #test } if #passes { #puts } #passes))
+        let test = may_assign(test);
+        Some(quote!(let mut #passes = false; #test if #passes { #puts } #passes))
     }
 
     /// The body of a closure that puts the asker's inputs of the formula.

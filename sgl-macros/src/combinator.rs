@@ -189,7 +189,7 @@ impl Combinator {
 
     /// Whether it compares what is sent: the key if it takes one, and otherwise the value.
     pub fn compares(&self) -> bool {
-        self.definition.vetting == Some("comparable")
+        self.keeps().is_some()
     }
 
     /// Which end wins, if it [compares](Self::compares).

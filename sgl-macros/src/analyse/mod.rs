@@ -29,8 +29,7 @@ pub use shapes::{Limit, ReachForm, Shape};
 
 use self::flow::Output;
 use self::formula::Formula;
-use crate::combinator::Family;
-use crate::combinator::Keeps;
+use crate::combinator::{Family, Keeps};
 use crate::tree::{Expr, Send, Target};
 
 pub struct Analysis<'a> {

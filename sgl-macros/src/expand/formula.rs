@@ -7,7 +7,7 @@ use super::proofs;
 use super::replay::{Print, Replay, may_assign};
 use super::site::field_set;
 use crate::analyse::field_sets::{FieldSet, read_by};
-use crate::analyse::formula::{Formula, Input, InputKind, Operation, Root, Term};
+use crate::analyse::formula::{Formula, Input, InputKind, Operation, Root, SearchKey, Term};
 use crate::analyse::{Depends, Flow, Located, Position, StepKind};
 use crate::combinator::Keeps;
 use crate::names::{self, Runtime, local};
@@ -253,11 +253,13 @@ impl<'a> Inputs<'a> {
                 quote!(Asker(#slot))
             }
         });
-        let best = match self.formula.keeps {
-            Keeps::Least => quote!(#runtime::BestKey::Least),
-            Keeps::Greatest => quote!(#runtime::BestKey::Greatest),
+        let key = match key {
+            None => quote!(None),
+            Some(SearchKey { term, keeps }) => match keeps {
+                Keeps::Least => quote!(Some(#runtime::BestKey::Least(#term))),
+                Keeps::Greatest => quote!(Some(#runtime::BestKey::Greatest(#term))),
+            },
         };
-        let key = key.map_or_else(|| quote!(None), |key| quote!(Some(#best(#key))));
         quote!(const { &#runtime::Formula { terms: #terms, condition: #result, key: ::core::option::Option::#key, element_fields: #fields } })
     }
 

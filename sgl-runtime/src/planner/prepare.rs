@@ -98,10 +98,8 @@ fn decide(
         None => query.site.conditions.inputs,
     };
     let is_still = |fields| request.indexes.is_still(query.element_columns, fields);
-    // A reach may read a parameter, which a formula counts as the asker's. Padding would then
-    // give up an index that is kept.
-    let only_formula_is_kept = is_still(fields) && !is_still(query.site.conditions.inputs);
-    if join.probe.is_some() && is_still(fields) {
+    let is_kept = join.probe.is_some() && is_still(fields);
+    if is_kept {
         stats.expect_reuse();
     }
     let options = Options::new(join, kernel, audience, forced);
@@ -109,6 +107,9 @@ fn decide(
         return Some(decision(options, scan, None, None));
     }
     let sample = request.sample?;
+    // A reach may read a parameter, which a formula counts as the asker's. Padding would then
+    // give up an index that is kept.
+    let only_formula_is_kept = is_kept && !is_still(query.site.conditions.inputs);
     let padding = match join.padding {
         None if !only_formula_is_kept => {
             choose_padding(join, &sample.probes, request.indexes, resources)

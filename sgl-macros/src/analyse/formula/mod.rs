@@ -14,7 +14,7 @@ pub use terms::{Operation, Term, TermId};
 use self::terms::{FALSE, TRUE, Terms, UNKNOWN};
 use super::flow::{Flow, Located, Position, StepKind};
 use super::shapes::Side;
-use super::{Analysis, Depends, Limit, Measure, Shape, Spelling};
+use super::{Analysis, Depends, Limit, Measure, Nearest, Shape, Spelling};
 use crate::combinator::Keeps;
 use crate::tree::{Expr, Pattern};
 
@@ -26,11 +26,16 @@ pub struct Formula<'a> {
     pub inputs: Vec<Input<'a>>,
     /// A loop's condition, or a method's result.
     pub result: TermId,
-    pub key: Option<TermId>,
-    /// Which keys win.
-    pub keeps: Keeps,
+    pub key: Option<SearchKey>,
     /// Whether it says more than the loop's shapes.
     pub goes_beyond_shapes: bool,
+}
+
+/// The term of a search's key, and which of its values win.
+#[derive(Clone, Copy)]
+pub struct SearchKey {
+    pub term: TermId,
+    pub keeps: Keeps,
 }
 
 struct Builder<'f, 'a> {
@@ -89,10 +94,15 @@ impl<'f, 'a> Builder<'f, 'a> {
         })
     }
 
-    fn finish(self, result: TermId, key: Option<TermId>, goes_beyond_shapes: bool) -> Formula<'a> {
-        let (mut terms, numbers) = self
-            .terms
-            .used_by(&Vec::from_iter(key.into_iter().chain([result])));
+    fn finish(
+        self,
+        result: TermId,
+        key: Option<SearchKey>,
+        goes_beyond_shapes: bool,
+    ) -> Formula<'a> {
+        let (mut terms, numbers) = self.terms.used_by(&Vec::from_iter(
+            key.map(|it| it.term).into_iter().chain([result]),
+        ));
         let mut inputs: Vec<Input<'a>> = Vec::new();
         for term in &mut terms {
             let Term::Input(number) = *term else { continue };
@@ -111,11 +121,13 @@ impl<'f, 'a> Builder<'f, 'a> {
             }
         }
         Formula {
-            keeps: Keeps::Least,
             terms,
             inputs,
             result: numbers[result],
-            key: key.map(|key| numbers[key]),
+            key: key.map(|key| SearchKey {
+                term: numbers[key.term],
+                ..key
+            }),
             goes_beyond_shapes,
         }
     }
@@ -222,15 +234,8 @@ pub(super) fn of_loop<'a>(analysis: &mut Analysis<'a>) -> Option<Formula<'a>> {
         analysis.shapes.iter().any(is_plain_ball),
     );
     let has_two_ends = has_two_ends(analysis);
-    let key = analysis
-        .nearest
-        .as_ref()
-        .map(|it| (it.key, it.measure.is_none()));
-    let keeps = analysis
-        .nearest
-        .as_ref()
-        .map_or(Keeps::Least, |it| it.keeps);
-    let is_key_new = key.is_some_and(|(_, is_new)| is_new);
+    let nearest = analysis.nearest.as_ref();
+    let is_key_new = nearest.is_some_and(|it| it.measure.is_none());
     if paths.ends.is_empty()
         || paths.steps.len() > MOST_STEPS
         || (is_enclosed && !has_reach && !is_key_new)
@@ -243,15 +248,15 @@ pub(super) fn of_loop<'a>(analysis: &mut Analysis<'a>) -> Option<Formula<'a>> {
         ..Builder::new(&mut analysis.flow)
     };
     let condition = paths.below(None, &mut builder);
-    let key = key.map(|(key, _)| builder.within(Root::Value(key), |it| it.term(key)));
-    let key = key.filter(|&key| builder.terms.depends(key) == Depends::Both);
+    let key = nearest.map(|&Nearest { key, keeps, .. }| SearchKey {
+        term: builder.within(Root::Value(key), |it| it.term(key)),
+        keeps,
+    });
+    let key = key.filter(|key| builder.terms.depends(key.term) == Depends::Both);
     let goes_beyond_shapes = condition.goes_beyond_shapes || (is_key_new && key.is_some());
     // A formula sorts elements by their reach or size, and can then put them in a grid.
     let is_wanted = goes_beyond_shapes || ((has_reach || has_two_ends) && condition.term != TRUE);
-    is_wanted.then(|| Formula {
-        keeps,
-        ..builder.finish(condition.term, key, goes_beyond_shapes)
-    })
+    is_wanted.then(|| builder.finish(condition.term, key, goes_beyond_shapes))
 }
 
 /// Whether one value of the element has only an upper bound and another only a lower one, as the

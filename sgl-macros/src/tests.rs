@@ -242,3 +242,42 @@ fn nesting_is_refused_only_past_its_limit() {
         assert!(is_refused(chain, 20_000));
     }
 }
+
+/// How many loops the runtime is told of, in a script with this body.
+fn sites(body: TokenStream) -> usize {
+    let script = quote!(script look(sight: f32) for Bird { #body });
+    (expand_sgl(script).to_string())
+        .matches("static __SGL_SITE")
+        .count()
+}
+
+#[test]
+fn loops_are_fused_only_if_they_total_the_same_pairs_and_need_nothing_from_each_other() {
+    let near = quote!(b.pos.distance(self.pos) < sight);
+    let count = quote!(accum count: u32 with sum over b in Bird { if #near { count <- 1; } });
+    let ages = quote!(accum ages: u32 with sum over b in Bird { if #near { ages <- b.age; } });
+    let skipping = |name: TokenStream| quote!(accum #name: u32 with sum over b in Bird { if !(#near) { continue; } #name <- 1; });
+    let (first_skipping, later_skipping) = (skipping(quote!(count)), skipping(quote!(more)));
+    for fused in [
+        quote!(#count #ages),
+        quote!(#count self.crowd <- count; #ages),
+        quote!(#count in { #ages in { self.crowd <- count + ages; } }),
+        quote!(if self.is_awake { #first_skipping #later_skipping #ages }),
+    ] {
+        assert_eq!(sites(fused.clone()), 1, "{fused}");
+    }
+    for apart in [
+        quote!(#count if count == 0 { return; } #ages),
+        quote!(#count let sight = 2.0; #ages),
+        quote!(#count let ages = 1; #ages),
+        quote!(#count #count),
+        quote!(#count #[indexed] #ages),
+        quote!(#count #ages in {} self.crowd <- count;),
+        quote!(#count accum n: u32 with sum over b in Hawk { if #near { n <- 1; } }),
+        quote!(#count accum n: u32 with sum over b in Bird { if #near { n <- count; } }),
+        quote!(#count accum n: u32 with sum over b in Bird { if #near && b.is_old { n <- 1; } }),
+        quote!(#count accum n with min over b in Bird { if #near { n <- b.age; } }),
+    ] {
+        assert_eq!(sites(apart.clone()), 2, "{apart}");
+    }
+}

@@ -68,6 +68,7 @@ pub fn method_formula(
 /// An empty loop whose element is `pattern`, and which declares no other variable.
 fn loop_over(pattern: &Pattern) -> Loop {
     Loop {
+        fused_with: Vec::new(),
         attributes: Vec::new(),
         requirements: Vec::new(),
         label: None,

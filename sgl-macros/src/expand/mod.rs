@@ -24,7 +24,7 @@ use syn::ext::IdentExt;
 
 use self::body::Purpose;
 pub use self::method::method_formula;
-use crate::analyse::{field_sets, inline_calls};
+use crate::analyse::{field_sets, fuse_loops, inline_calls};
 use crate::names::{self, Runtime, generated_at, local};
 use crate::tokens;
 use crate::tree::{Body, Expr, Function, Item, Kind, Stmt};
@@ -156,6 +156,9 @@ fn with_body(
                 .for_each(guards::guard_writes);
         }
         return update(item, body, written, shared, runtime);
+    }
+    if is_build && item.flaw.is_none() {
+        fuse_loops(item.kind, &mut body);
     }
     if is_build {
         guards::guard_reads(&mut body);

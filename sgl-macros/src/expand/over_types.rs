@@ -71,7 +71,7 @@ impl Lowering<'_> {
         let mut runs = types.iter().zip(first_order..).map(|(entity, order)| {
             let (leave, site) = (
                 leave_if_waiting(),
-                prepared.site.emit(source.keyword, order, self.script),
+                prepared.site.emit(source, order, self.script),
             );
             let entity = runtime.checked_by(entity, "is_entity");
             quote! {{

@@ -2,7 +2,7 @@
 
 use std::collections::BTreeSet;
 
-use proc_macro2::{Span, TokenStream};
+use proc_macro2::TokenStream;
 use quote::{quote, quote_spanned};
 use syn::Member;
 use syn::ext::IdentExt;
@@ -11,7 +11,7 @@ use super::body::Script;
 use crate::analyse::field_sets::FieldSet;
 use crate::analyse::{Analysis, Fact, Facts, Flow};
 use crate::names::Runtime;
-use crate::tree::Expr;
+use crate::tree::{Expr, Loop};
 
 /// What a loop's body does. A body that fits several kinds has the last of them.
 #[derive(Clone, Copy, PartialEq, Eq)]
@@ -129,7 +129,7 @@ impl Site {
             && self.body != BodyKind::Nests
     }
 
-    pub fn emit(&self, keyword: Span, order: u32, script: &Script<'_>) -> TokenStream {
+    pub fn emit(&self, source: &Loop, order: u32, script: &Script<'_>) -> TokenStream {
         let runtime = script.runtime;
         let Self {
             visit_order,
@@ -161,11 +161,14 @@ impl Site {
             .map(|text| text.map_or_else(|| quote!(None), |text| quote!(Some(#text))));
         let inputs = field_set(&self.inputs, runtime);
         // With the user's own span, these give the loop's line even inside a `macro_rules!`.
-        let place = quote_spanned!(keyword=> file: ::core::file!(), line: ::core::line!());
+        let file = quote_spanned!(source.keyword=> ::core::file!());
+        let keywords = [&source.keyword].into_iter().chain(&source.fused_with);
+        let lines = keywords.map(|&keyword| quote_spanned!(keyword=> ::core::line!()));
         let proviso = script.resolution.as_ref().map(|it| quote!(.provided(#it)));
         quote! {
             #runtime::Site {
-                #place,
+                file: #file,
+                lines: &[#(#lines),*],
                 order: #order,
                 body: #runtime::BodyKind::#body,
                 visit_order: #runtime::VisitOrder::#visit_order,

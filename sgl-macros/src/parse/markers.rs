@@ -141,6 +141,7 @@ impl Builder<'_> {
             self.scopes.leave_to(outside);
         }
         Expr::Loop(Box::new(Loop {
+            fused_with: Vec::new(),
             attributes,
             requirements,
             label: syntax.label,

@@ -107,6 +107,8 @@ pub struct Loop {
     pub requirements: Vec<Requirement>,
     pub label: Option<Label>,
     pub keyword: Span,
+    /// The keywords of the later loops that have been made part of this one.
+    pub fused_with: Vec<Span>,
     /// How many loops are around it.
     pub depth: usize,
     /// Empty for a for-each.

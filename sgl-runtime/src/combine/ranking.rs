@@ -83,7 +83,11 @@ impl<V, K: Key, S, const GREATEST: bool> Ranking<V, K, S, GREATEST> {
         self.entries.truncate(self.room.saturating_sub(1));
         self.entries
             .reserve(self.room.min(16).saturating_sub(self.entries.len()));
-        let place = self.entries.partition_point(|held| !ahead_of(held));
+        // A search offers the best first, so most values go last.
+        let place = match self.entries.last().is_some_and(ahead_of) {
+            true => self.entries.partition_point(|held| !ahead_of(held)),
+            false => self.entries.len(),
+        };
         self.entries.insert(
             place,
             Entry {

@@ -14,7 +14,7 @@ mod strategy;
 mod summaries;
 mod sweep;
 
-pub(crate) use bounded::{Band, Enclosure, box_in};
+pub(crate) use bounded::{Anchors, Band, Enclosure, Pieces, box_in};
 pub(crate) use build_side::BuildSide;
 pub use lanes::{
     Accumulating, EffectList, Kernel, Lanes, OnlyTests, Outputting, Packed, threshold,

@@ -84,6 +84,20 @@ pub struct Graph {
     pub(super) key: Option<NodeId>,
 }
 
+impl Input {
+    /// The offset from `start`, a value of this input, to `end`. It is NaN if one of them is NaN or
+    /// too large to index.
+    #[inline(always)]
+    pub(super) fn way_from(&self, start: f64, end: f64) -> f64 {
+        let largest = self.arithmetic.largest_coordinate();
+        if (end.abs() < largest) & (start.abs() < largest) {
+            end - start
+        } else {
+            f64::NAN
+        }
+    }
+}
+
 impl Operation {
     pub(super) fn operands(self) -> impl Iterator<Item = NodeId> {
         let (operands, count) = match self {
@@ -132,7 +146,6 @@ impl Graph {
         })
     }
 
-    /// An offset is NaN if one of its ends is NaN or too large to index.
     #[inline(always)]
     pub fn value(&self, input: usize, slots: &Inputs<'_>) -> f64 {
         let read = |input: &Input| slots.slots[input.slot][input.part];
@@ -140,13 +153,7 @@ impl Graph {
         let Some(origin) = self.inputs[input].origin else {
             return value;
         };
-        let origin = &self.inputs[origin];
-        let (start, largest) = (read(origin), origin.arithmetic.largest_coordinate());
-        if (value.abs() < largest) & (start.abs() < largest) {
-            value - start
-        } else {
-            f64::NAN
-        }
+        self.inputs[origin].way_from(read(&self.inputs[origin]), value)
     }
 
     /// The value of each input by its number, with zero for those of the other party.

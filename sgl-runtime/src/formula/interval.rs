@@ -154,6 +154,15 @@ impl Interval {
             .or_nan(self.has_nan | value.is_nan())
     }
 
+    /// The same for several values.
+    #[inline(always)]
+    pub fn with_all(mut self, values: &[f64]) -> Self {
+        for &value in values {
+            (self.low, self.high) = (lesser(value, self.low), greater(value, self.high));
+        }
+        self.or_nan(values.iter().fold(false, |any, value| any | value.is_nan()))
+    }
+
     /// A value that only the lowest few of it are below.
     pub fn near_low_end(self) -> f64 {
         let span = self.high - self.low;

@@ -12,6 +12,7 @@ mod compile;
 mod graph;
 mod idioms;
 mod input;
+mod input_lanes;
 mod interval;
 mod lower;
 mod method;
@@ -27,6 +28,7 @@ pub(crate) use input::{Arithmetic, GlamVersion, Party, Readable, Scalars};
 pub use input::{
     Inputs, Leaf, Numeric, ReadOption, ReadOther, ReadValue, ReadView, ReadWithMethods, Type,
 };
+pub use input_lanes::InputLanes;
 pub(crate) use interval::Interval;
 pub use method::{Field, HasMethods, IsNoView, IsView, Method, Parameter, Safety};
 pub(crate) use offsets::{Offset, Offsets};

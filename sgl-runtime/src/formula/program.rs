@@ -179,7 +179,7 @@ impl<const WIDTH: usize> Machine<'_, WIDTH> {
 }
 
 macro_rules! machines {
-    ($($width:literal: $with:ident, |$machine:ident| $run:expr;)*) => {$(
+    ($($width:literal: $with:ident;)*) => {$(
         impl Program {
             /// Lends a machine whose inputs are still to be set.
             pub fn $with<T>(&self, work: impl FnOnce(&mut Machine<'_, $width>) -> T) -> T {
@@ -198,16 +198,15 @@ macro_rules! machines {
 
         impl Machine<'_, $width> {
             pub fn run(&mut self) {
-                let $machine = self;
-                $run
+                simd::widest(&(), &(), self, #[inline(always)] |(), (), this, _| this.execute());
             }
         }
     )*};
 }
 
 machines! {
-    1: with_one_lane, |machine| machine.execute();
-    16: with_lanes, |machine| simd::widest(&(), &(), machine, #[inline(always)] |(), (), machine, _| machine.execute());
+    1: with_one_lane;
+    16: with_lanes;
 }
 
 #[inline(always)]

@@ -39,6 +39,18 @@ impl Cells {
     /// Adds the places of `part` in those of the `wanted` cells that are not `known`.
     #[inline]
     pub fn add_runs(&self, part: u32, wanted: &CellBox, known: &CellBox, runs: &mut Vec<Run>) {
+        self.for_each(part, wanted, known, |run| push_run(runs, run));
+    }
+
+    /// Visits the same places, cell by cell.
+    #[inline(always)]
+    pub fn for_each(
+        &self,
+        part: u32,
+        wanted: &CellBox,
+        known: &CellBox,
+        mut visit: impl FnMut(Run),
+    ) {
         let starts = &self.starts[part as usize * self.curve.cells..];
         let bits = |axis: usize, cell: u32| self.curve.bits(axis, cell) as usize;
         let [columns, rows, layers] = &wanted.0;
@@ -49,7 +61,7 @@ impl Cells {
                 for x in columns.clone() {
                     if !(is_known & known.0[0].contains(&x)) {
                         let cell = row | bits(0, x);
-                        push_run(runs, starts[cell]..starts[cell + 1]);
+                        visit(starts[cell]..starts[cell + 1]);
                     }
                 }
             }

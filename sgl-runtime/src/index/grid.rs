@@ -14,7 +14,10 @@ use crate::support::scatter::prefetch;
 
 /// With about this many elements in a square of one row's height, a tile of askers is square too.
 const ELEMENTS_PER_SQUARE: f64 = 12.0;
-const CELLS_PER_SQUARE: f64 = 4.0;
+const CELLS_PER_SQUARE: f64 = 6.0;
+/// Rows are fitted to a box that is more than this many high. For a smaller one they would be too
+/// thin for another loop that shares the grid.
+const SMALLEST_SNAPPED: f64 = 1.25;
 /// A grid is crowded if an element shares its cell with more than this many on average. It is then
 /// only used if its cells are no larger than the askers' boxes.
 const CROWDED: f64 = 16.0;
@@ -115,13 +118,10 @@ impl Layout {
         }
         // A box that reaches a little past a whole number of rows each way costs two rows more.
         let snapped = (low * 0.5).round() * 2.0 * 0.99;
-        let mut counts = count(if (0.8..1.25).contains(&(snapped / low)) {
-            snapped
-        } else {
-            low
-        });
+        let mut counts = count(if low > SMALLEST_SNAPPED { snapped } else { low });
         if spans[order[0]] > 1.0 {
-            counts[order[0]] *= CELLS_PER_SQUARE;
+            let rows = counts[order[1]] * counts[order[2]];
+            counts[order[0]] = (squares * CELLS_PER_SQUARE / rows).max(1.0);
         }
         Self(order.map(|number| {
             let cells = counts[number] as u32;

@@ -29,7 +29,11 @@ pub struct Source<'a> {
 #[derive(Clone, Copy, PartialEq, Eq)]
 pub enum SourceName {
     /// Just these fields of every entity, which any loop may ask for.
-    Fields(&'static str),
+    Fields {
+        paths: &'static str,
+        /// If not, labels may stand in for coordinates.
+        is_spatial: bool,
+    },
     /// The address of one loop's site.
     Site(usize),
     /// The same, the inputs of its formula that serve as coordinates, and those read as offsets.

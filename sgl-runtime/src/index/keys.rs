@@ -162,8 +162,7 @@ impl Keys {
     /// Sets the part of each element from its key and label.
     pub fn split(&mut self, points: &mut Points, probe: &Probe, resources: Resources<'_>) {
         points.parts = self.groups() * self.buckets as usize;
-        let has_geometry =
-            probe.has(Shape::Region) || probe.origin.is_some() || points.has_extent();
+        let has_geometry = probe.is_spatial() || points.has_extent();
         if self.stray_labels().is_some() && !has_geometry {
             self.is_lined_up = true;
             (points.bounds.low[0], points.bounds.high[0]) = (0.0, self.bucket_of.len() as f64);

@@ -18,6 +18,7 @@ mod sieve;
 mod sole_labels;
 mod sort;
 mod split;
+mod surroundings;
 mod tree;
 
 use std::cell::RefCell;

@@ -1,5 +1,7 @@
 //! Searches outward from a point, and stops when nothing farther can win.
 
+use super::points::Point;
+use super::surroundings::Surroundings;
 use super::tree::{Node, Tree};
 use super::{Selection, SoleLabels};
 use crate::combine::NearestState;
@@ -16,6 +18,8 @@ struct NearestSearch<'a, Offer> {
     state: NearestState,
     /// The squared distance beyond which nothing can win or tie.
     horizon: f64,
+    /// Elements up to this squared distance have had their turn.
+    searched: f64,
     visited: u64,
 }
 
@@ -40,8 +44,27 @@ impl Tree {
             offer,
             state,
             horizon: f64::INFINITY,
+            searched: -1.0,
             visited: 0,
         };
+        let mut near = Surroundings::new();
+        // With a stray label, the asker may be deep in a territory that only a walk can pass over.
+        if selection.stray_label.is_none()
+            && let Some(square) = near.gather(self, &origin.metric, region, selection, state.room)
+        {
+            search.visited += near.visited;
+            near.nearest_first(|gap, place| {
+                let may_win = gap <= search.horizon;
+                if may_win {
+                    search.offer_if_allowed(&self.points()[place as usize]);
+                }
+                may_win
+            });
+            if search.horizon <= square {
+                return search.visited;
+            }
+            search.searched = square;
+        }
         for root in selection
             .parts()
             .filter_map(|part| self.nodes_of(part).next())
@@ -94,7 +117,7 @@ impl<Offer: FnMut(u32) -> NearestState> NearestSearch<'_, Offer> {
         let gaps = &mut gaps[..points.len()];
         gaps.iter_mut()
             .zip(points)
-            .for_each(|(gap, point)| *gap = self.origin.metric.to(&point.position));
+            .for_each(|(gap, point)| *gap = self.new_gap(point));
         loop {
             let (mut best, mut least) = (0, f64::INFINITY);
             for (at, &gap) in gaps.iter().enumerate() {
@@ -105,13 +128,25 @@ impl<Offer: FnMut(u32) -> NearestState> NearestSearch<'_, Offer> {
                 return;
             }
             gaps[best] = f64::INFINITY;
-            let point = &points[best];
-            if self
-                .region
-                .is_none_or(|region| region.may_hold(&point.position, point.reach))
-            {
-                self.offer(point.row);
-            }
+            self.offer_if_allowed(&points[best]);
+        }
+    }
+
+    /// The squared distance to `point`, or infinity if it has had its turn.
+    #[inline(always)]
+    fn new_gap(&self, point: &Point) -> f64 {
+        let gap = self.origin.metric.to(&point.position);
+        if gap <= self.searched {
+            f64::INFINITY
+        } else {
+            gap
+        }
+    }
+
+    #[inline]
+    fn offer_if_allowed(&mut self, point: &Point) {
+        if (self.region).is_none_or(|region| region.may_hold(&point.position, point.reach)) {
+            self.offer(point.row);
         }
     }
 
@@ -136,7 +171,9 @@ impl<Offer: FnMut(u32) -> NearestState> NearestSearch<'_, Offer> {
                 return;
             }
             self.visited += 1;
-            self.offer(point.row);
+            if self.origin.metric.to(&point.position) > self.searched {
+                self.offer(point.row);
+            }
         }
     }
 

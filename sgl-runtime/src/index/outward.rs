@@ -6,8 +6,8 @@ use crate::shape::{Bounds, Position, per_axis};
 
 pub struct Outward {
     pub origin: Position,
-    /// The lengths that count as equal on each axis.
-    pub unit: Position,
+    /// What a length counts for on each axis.
+    pub per_unit: Position,
 }
 
 struct Search<'a, Offer> {
@@ -32,7 +32,7 @@ impl Outward {
         let mut search = Search {
             tree,
             origin: Bounds::at(self.origin),
-            per_unit: self.unit.map(|unit| 1.0 / unit.max(1e-100)),
+            per_unit: self.per_unit,
             bounds,
             offer,
             visited: 0,

@@ -92,7 +92,7 @@ pub struct Summary {
 }
 
 impl Summary {
-    const EMPTY: Self = Self {
+    pub const EMPTY: Self = Self {
         indexed: 0,
         unindexed: 0,
         bounds: Bounds::EMPTY,
@@ -106,7 +106,7 @@ impl Summary {
     }
 
     #[inline(always)]
-    fn note(&mut self, entry: &Entry) {
+    pub fn note(&mut self, entry: &Entry) {
         self.unindexed += usize::from(entry.part == UNINDEXED);
         if entry.is_indexable() {
             self.indexed += 1;

@@ -29,16 +29,38 @@ impl Index {
             });
         }
         if images > 1 {
-            found.runs.sort_unstable_by_key(|run| run.start);
-            found.runs.dedup_by(|run, earlier| {
-                let overlaps = run.start <= earlier.end;
-                if overlaps {
-                    earlier.end = earlier.end.max(run.end);
-                }
-                overlaps
-            });
+            merge(&mut found.runs);
         }
         push_run(&mut found.runs, self.unindexed_run());
+    }
+
+    /// The same for the elements in any of `boxes`, of which none sticks out of a torus.
+    pub fn runs_in_any(
+        &self,
+        boxes: impl Iterator<Item = Bounds>,
+        selection: &Selection,
+        found: &mut Found,
+    ) {
+        found.runs.clear();
+        let mut count = 0;
+        for bounds in boxes {
+            count += 1;
+            (selection.parts()).for_each(|part| self.add_runs(&bounds, part, found));
+        }
+        if count > 1 {
+            merge(&mut found.runs);
+        }
+        push_run(&mut found.runs, self.unindexed_run());
+    }
+
+    /// Sets `found.rows` to those in `found.runs`.
+    #[inline]
+    pub fn list_runs(&self, found: &mut Found) {
+        found.rows.clear();
+        for run in &found.runs {
+            let rows = &self.rows[run.start as usize..run.end as usize];
+            rows.iter().for_each(|&row| found.rows.push(row));
+        }
     }
 
     #[inline]
@@ -95,11 +117,7 @@ impl Index {
             let rows = &*self.rows;
             (found.rows.iter_mut()).for_each(|place| *place = rows[*place as usize]);
         } else {
-            found.rows.clear();
-            for run in &found.runs {
-                let rows = &self.rows[run.start as usize..run.end as usize];
-                rows.iter().for_each(|&row| found.rows.push(row));
-            }
+            self.list_runs(found);
         }
     }
 
@@ -148,4 +166,16 @@ impl Index {
         }
         found.rows.truncate(kept);
     }
+}
+
+/// Sorts `runs`, and joins those that overlap.
+fn merge(runs: &mut Vec<Run>) {
+    runs.sort_unstable_by_key(|run| run.start);
+    runs.dedup_by(|run, earlier| {
+        let overlaps = run.start <= earlier.end;
+        if overlaps {
+            earlier.end = earlier.end.max(run.end);
+        }
+        overlaps
+    });
 }

@@ -20,6 +20,8 @@ use crate::support::type_map::TypeMap;
 const IDS_PER_STRIPE: u64 = split_from(1024) as u64;
 /// Many buckets help even two threads: consecutive sends seldom push to the same vector.
 const BUCKETS: usize = 16;
+/// A target is fetched this many entries before its turn.
+const AHEAD: usize = 24;
 const ROUTES: usize = 16;
 /// Fewer sends are folded on one thread.
 const PARALLEL_SENDS: usize = split_from(2048);
@@ -50,8 +52,18 @@ impl<F: Fold> Bucket<F> {
     /// No other thread may use the states of its entries' targets meanwhile.
     #[inline(never)]
     unsafe fn fold(&self, index: &IdIndex, folds: Scatter<'_, F>) -> bool {
-        let mut has_arrived = false;
-        for Entry { serial, value, key } in self.entries().drain(..) {
+        let (mut has_arrived, mut entries) = (false, self.entries());
+        let mut entries = entries.drain(..);
+        let fetch = |entry: &Entry<F>| {
+            if let Some(row) = index.rank(entry.serial) {
+                folds.prefetch(row as usize);
+            }
+        };
+        entries.as_slice().iter().take(AHEAD).for_each(fetch);
+        while let Some(Entry { serial, value, key }) = entries.next() {
+            if let Some(later) = entries.as_slice().get(AHEAD - 1) {
+                fetch(later);
+            }
             if let Some(row) = index.rank(serial) {
                 has_arrived = true;
                 // SAFETY: the caller's promise.

@@ -74,10 +74,16 @@ pub fn describe(
 pub fn source_of<'a>(join: &Join<'a>) -> Option<Source<'a>> {
     let (query, conditions) = (join.query, &join.query.site.conditions);
     let site = SourceName::Site(ptr::from_ref(query.site).addr());
+    let probe = join.probe.as_ref()?;
+    // A key whose types are not confirmed is left out, although the name has it.
+    let fields = conditions.fields.filter(|_| !probe.has(Shape::Unconfirmed));
     Some(Source {
         entity: query.entity_type,
-        name: conditions.fields.map_or(site, SourceName::Fields),
-        period: join.probe.as_ref()?.period,
+        name: fields.map_or(site, |paths| SourceName::Fields {
+            paths,
+            is_spatial: probe.is_spatial(),
+        }),
+        period: probe.period,
         fields: conditions.inputs,
         rows: query.elements,
         elements: query.shapes?.elements,

@@ -49,7 +49,7 @@ impl LoopReport {
         let mut report = Self {
             script,
             file: site.file,
-            line: site.line,
+            line: site.lines[0],
             entity: (counts.entity)(),
             strategy: Strategy::Scan,
             runs: counts.runs,
@@ -107,8 +107,16 @@ impl Plan {
         {
             counters.add(batch);
         }
-        let report = |counts| LoopReport::new(script, &counts, plans, forced);
-        self.0.extend(counters.drain().map(report));
+        for counts in counters.drain() {
+            let report = LoopReport::new(script, &counts, plans, forced);
+            self.0.push(report.clone());
+            let fused = counts.key.site.lines[1..].iter();
+            self.0.extend(fused.map(|&line| LoopReport {
+                line,
+                indexed: 0,
+                ..report.clone()
+            }));
+        }
     }
 }
 

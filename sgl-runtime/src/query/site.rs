@@ -8,7 +8,8 @@ use crate::storage::FieldSet;
 /// What the macro knows about one loop over one type.
 pub struct Site {
     pub file: &'static str,
-    pub line: u32,
+    /// Where it starts. There are several if the macro has fused loops that follow each other.
+    pub lines: &'static [u32],
     /// Its position among the loops and `do`s of its script or action.
     pub order: u32,
     pub body: BodyKind,
@@ -65,7 +66,7 @@ pub struct Conditions {
     /// How many read only the asker.
     pub gates: u32,
     pub torus: TorusScope,
-    /// The element's coordinates, if they are plain fields and there is no filter, reach or key.
+    /// The element's coordinates and keys, if they are plain fields and there is no filter or reach.
     pub fields: Option<&'static str>,
     /// The element's fields that its filters, coordinates and keys read, if they read nothing else.
     pub inputs: FieldSet,

@@ -100,6 +100,11 @@ impl Probe {
         self.shapes & 1 << shape as u8 != 0
     }
 
+    /// Whether it matters where an element is.
+    pub(crate) fn is_spatial(&self) -> bool {
+        self.has(Shape::Region) || self.origin.is_some()
+    }
+
     #[inline(always)]
     fn add(&mut self, shape: Shape, is_present: bool) {
         self.shapes |= u8::from(is_present) << shape as u8;

@@ -28,6 +28,12 @@ impl<'a, T> Scatter<'a, T> {
         }
     }
 
+    /// Starts to fetch the first byte of the item at `index`.
+    #[inline(always)]
+    pub fn prefetch(&self, index: usize) {
+        prefetch(self.first.wrapping_add(index).cast::<u8>());
+    }
+
     /// Lends the item at `index` to `change`.
     ///
     /// # Safety

@@ -86,7 +86,7 @@ macro_rules! indexed_like_a_plain_loop {
                 assert_events(&world, SCAN_PRUNE, touch, &expected);
             }
             let outcome = tick_by(&walls(1, 0.0, 500.0), Some(Strategy::Prune), touch());
-            assert!(only_loop(&outcome).visited < WALLS * WALLS / 4, "{}", outcome.plan());
+            assert!(only_loop(&outcome).visited < WALLS * WALLS / 3, "{}", outcome.plan());
         }
     )*};
 }

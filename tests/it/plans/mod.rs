@@ -2,6 +2,7 @@
 
 mod boxes_and_segments;
 mod conditions;
+mod fused_loops;
 mod kept_indexes;
 mod large_torus;
 mod lattices_and_solids;
@@ -12,7 +13,9 @@ mod per_entity_values;
 mod planner;
 mod precombined_values;
 mod scaling;
+mod searches_in_tiles;
 mod simd;
 mod spatial_edge_cases;
 mod type_inference;
 mod uneven_worlds;
+mod wrapped_by_hand;

@@ -248,11 +248,13 @@ fn fields_of_one_name_in_two_types_or_in_another_order_share_no_points() {
                     flock <- 1;
                 }
             }
+            #[indexed]
             accum again: u32 with sum over u in Sheep {
                 if u.x.abs_diff(self.x) <= 1 && u.y.abs_diff(self.y) <= 1 {
                     again <- 1;
                 }
             }
+            #[indexed]
             accum turned: u32 with sum over u in Sheep {
                 if u.y.abs_diff(self.y) <= 1 && u.x.abs_diff(self.x) <= 1 {
                     turned <- 1;

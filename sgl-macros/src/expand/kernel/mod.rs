@@ -149,6 +149,7 @@ fn emit_for<'a>(
                 #inline
                 move |#row, #own, #shared| { #enter #probe },
                 move |#row, #own, #shared, #other| { #enter #comparison },
+                #inline
                 move |#row, #own, #shared, #inputs| { #enter #put_inputs },
                 move |#totals| #threshold,
             ),

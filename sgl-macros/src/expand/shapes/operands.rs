@@ -63,14 +63,15 @@ impl<'a> Indexing<'a> {
             .extend(quote!((&&#runtime::Pair(#a, #b)).#method();));
     }
 
-    /// The slots' fields, if those are all there is to an element.
+    /// The fields in the slots and keys, if those are all there is to an element.
     pub fn fields(&self) -> Option<String> {
-        let is_plain = self.analysis.filters.is_empty() && self.keys.is_empty() && !self.has_reach;
-        let fields: Option<Vec<_>> = self
-            .slots
-            .iter()
-            .map(|slot| slot.field.as_deref())
-            .collect();
+        let is_plain = self.analysis.filters.is_empty() && !self.has_reach;
+        let keys = self.keys.iter().map(|key| {
+            let path = field_path(&self.analysis.flow, key.pair.element.expr)?;
+            Some(format!("{}{path}", key.field))
+        });
+        let slots = self.slots.iter().map(|slot| slot.field.clone());
+        let fields: Option<Vec<_>> = slots.chain(keys).collect();
         Some(fields.filter(|_| is_plain)?.join(" "))
     }
 

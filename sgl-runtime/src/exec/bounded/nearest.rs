@@ -1,8 +1,10 @@
 //! A nearest search by any key. The formula gives a box around the elements that could beat the best
 //! key so far, and that box shrinks as the search goes on.
 
+use super::askers::{AskerInputs, TileInputs};
+use super::tile_search::TileSearch;
 use super::{Bands, box_in, boxes_cost};
-use crate::exec::lanes::{Batch, Work};
+use crate::exec::lanes::{Batch, Job, ProbePart, Work};
 use crate::exec::nearest::Nearest;
 use crate::exec::{Build, Executor, Geometry, Join, Mode, Operator, Statistics, Strategy, Visitor};
 use crate::formula::{Goal, Interval, Machine, Program};
@@ -17,13 +19,12 @@ impl Operator for BoundedNearest {
         Strategy::Nearest
     }
 
-    fn applies(&self, join: &Join<'_>, mode: Mode) -> bool {
-        let has_key = match join.geometry {
+    fn applies(&self, join: &Join<'_>, _: Mode) -> bool {
+        match join.geometry {
             Geometry::Shapes => false,
             Geometry::Undecided => join.query.formula.is_some_and(|it| it.terms.key.is_some()),
             Geometry::Formula(goal) => goal != Goal::MeetCondition,
-        };
-        has_key && mode == Mode::PerAsker
+        }
     }
 
     fn serves(&self, geometry: Geometry) -> bool {
@@ -31,14 +32,16 @@ impl Operator for BoundedNearest {
     }
 
     fn cost(&self, stats: &Statistics, mode: Mode) -> f64 {
-        Nearest.cost(stats, mode) + 4.0 * boxes_cost(stats)
+        Nearest.cost(stats, mode) + 4.0 * boxes_cost(stats, mode)
     }
 
     fn build(&self, join: &Join<'_>, build: &mut Build<'_>) -> Box<dyn Executor> {
-        let bands = Bands::build(join, build, Goal::Both, |it, _| {
-            IndexUse::Tree(it.key_extent)
-        });
+        let bands = Bands::build(join, build, Goal::Both, IndexUse::Tree);
+        if bands.anchors.is_none() {
+            build.mode = Mode::PerAsker;
+        }
         Box::new(Search {
+            per_unit: bands.all[0].side.extent.map(|unit| 1.0 / unit.max(1e-100)),
             outcomes: bands.graph.outcomes(),
             good_keys: bands.graph.limits(Goal::BeatThreshold, &bands.axes),
             bands,
@@ -46,18 +49,20 @@ impl Operator for BoundedNearest {
     }
 }
 
-struct Search {
-    bands: Bands,
-    outcomes: Program,
+pub(super) struct Search {
+    pub bands: Bands,
+    pub outcomes: Program,
+    /// What a length counts for on each axis, in the order of the search.
+    pub per_unit: Position,
     good_keys: Program,
 }
 
 impl Search {
     /// Where the asker's best keys are likely to be. This only sets the order of the search.
-    fn origin(&self, set_asker: &dyn Fn(&mut Machine<'_, 1>)) -> Position {
+    fn origin(&self, asker: &AskerInputs<'_>) -> Position {
         let bands = &self.bands;
         let run = |machine: &mut Machine<'_, 1>| {
-            set_asker(machine);
+            asker.put(|input, value| machine.fill(input, value));
             bands.set_ranges(machine, &bands.usual_ranges);
             machine.run();
         };
@@ -81,14 +86,14 @@ impl Search {
 impl Executor for Search {
     fn run(&self, query: &Query<'_>, visitor: &mut dyn Visitor) -> u64 {
         let bands = &self.bands;
-        bands.with_asker(query, |set_asker, selection| {
+        bands.with_asker(query, |asker, selection| {
             let outward = Outward {
-                origin: self.origin(set_asker),
-                unit: bands.key_extent,
+                origin: self.origin(asker),
+                per_unit: self.per_unit,
             };
             let mut threshold = visitor.nearest_state().threshold;
             bands.limits.with_one_lane(|machine| {
-                set_asker(machine);
+                asker.put(|input, value| machine.fill(input, value));
                 let mut visited = 0;
                 for band in &bands.all {
                     bands.set_ranges(machine, &band.ranges);
@@ -117,10 +122,24 @@ impl Executor for Search {
     }
 
     fn rows(&self) -> Option<&[u32]> {
-        None
+        Some(self.bands.rows())
     }
 
-    fn run_batch(&self, _: &Batch<'_>) -> Work {
-        unreachable!("it does not apply in lanes")
+    fn run_batch(&self, batch: &Batch<'_>) -> Work {
+        let (bands, main) = (&self.bands, &self.bands.all[0].side);
+        let anchors = bands.anchors.expect("without anchors, it has no batch");
+        bands.with_anchors(anchors, &Bounds::ALL, batch, |tiled| {
+            let start = || TileInputs::new(bands, batch);
+            tiled.in_tiles_with(main, ProbePart::Origin, start, |tile, inputs, found| {
+                inputs.read(tile.rows);
+                let selection = &main.keys.selection_of(tile.class);
+                batch.run(Job {
+                    askers: tile.rows,
+                    later: tile.later,
+                    rounds: &mut TileSearch::new(self, inputs, selection, tile, found),
+                    summaries: None,
+                })
+            })
+        })
     }
 }

@@ -6,7 +6,7 @@ use super::prefetch_queue::PrefetchQueue;
 use super::probes::{LaneProbe, ProbePart};
 use crate::combine::LaneAccumulators;
 use crate::exec::Contributions;
-use crate::formula::Inputs;
+use crate::formula::InputLanes;
 use crate::index::{Keys, Resources, Run};
 use crate::query::Rows;
 use crate::storage::Stride;
@@ -24,8 +24,8 @@ pub trait Probes<Locals>: Sync {
         part: ProbePart,
         probes: &mut [LaneProbe],
     );
-    /// Puts one asker's inputs of the loop's formula.
-    fn inputs(&self, row: u32, locals: &[Locals], inputs: &mut Inputs<'_>);
+    /// Reads the inputs of the loop's formula for the askers in `rows`, one to a lane.
+    fn inputs(&self, rows: &[u32], locals: &[Locals], inputs: &mut InputLanes<'_>);
 }
 
 /// Reads the elements for a kernel.
@@ -73,8 +73,7 @@ pub(super) fn with_batch<Locals: Sync, T>(
         resources: input.resources,
         strides: &input.strides,
         probe: &|rows, keys, part, probes| program.probe(rows, locals, keys, part, probes),
-        boxes: None,
-        inputs: &|row, inputs| program.inputs(row, locals, inputs),
+        inputs: &|rows, inputs| program.inputs(rows, locals, inputs),
         run: &|_| 0,
         sweep: &|_| Work::default(),
     })
@@ -121,6 +120,11 @@ pub(super) fn answer<A: LaneAccumulators, Element: Copy + Send + Sync, Locals: S
         input.executor.run_batch(&Batch {
             run: &|job: Job<'_>| {
                 let sure = contributions.total_of(job.summaries);
+                if job.rounds.is_empty() {
+                    let memo = Some(sure.memo());
+                    job.askers.iter().for_each(|&row| _ = store(row, memo));
+                    return job.askers.len() as u64;
+                }
                 run_tile(job.askers, job.later, job.rounds, &sure)
             },
             sweep: &|space| contributions.sweep(space, &settle),

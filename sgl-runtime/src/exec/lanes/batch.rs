@@ -3,12 +3,12 @@
 use std::sync::atomic::{AtomicU64, Ordering};
 
 use super::LANES;
-use super::probes::{Encloses, LaneProbe, ProbeFn, ProbePart, Prober};
+use super::probes::{LaneProbe, ProbeFn, ProbePart, Prober};
 use super::tiling::{Tile, Tiler};
 use crate::exec::build_side::IndexedSide;
 use crate::exec::sweep::RankSpace;
 use crate::exec::{Executor, Summaries};
-use crate::formula::Inputs;
+use crate::formula::InputLanes;
 use crate::index::{Found, Keys, Resources, Run, SKIPPED, Sorted};
 use crate::query::{Askers, VisitOrder};
 use crate::shape::Padding;
@@ -24,12 +24,21 @@ pub type Thresholds = [f64; LANES];
 /// Hands a kernel its candidates, as places in the index. A search may take several rounds.
 pub trait Rounds {
     fn next(&mut self, thresholds: &Thresholds) -> Option<&[Run]>;
+
+    /// Whether it is known to have no candidates, so that the kernel need not start.
+    fn is_empty(&self) -> bool {
+        false
+    }
 }
 
 /// A single round.
 impl Rounds for Option<&[Run]> {
     fn next(&mut self, _: &Thresholds) -> Option<&[Run]> {
         self.take()
+    }
+
+    fn is_empty(&self) -> bool {
+        self.is_none_or(<[Run]>::is_empty)
     }
 }
 
@@ -77,8 +86,7 @@ pub struct Batch<'a> {
     pub resources: Resources<'a>,
     pub(super) strides: &'a Strides,
     pub(super) probe: &'a ProbeFn<'a>,
-    pub(super) boxes: Option<&'a dyn Encloses>,
-    pub(super) inputs: &'a (dyn Fn(u32, &mut Inputs<'_>) + Sync),
+    pub(super) inputs: &'a (dyn Fn(&[u32], &mut InputLanes<'_>) + Sync),
     pub(super) run: &'a (dyn Fn(Job<'_>) -> u64 + Sync),
     pub(super) sweep: &'a (dyn Fn(&RankSpace<'_>) -> Work + Sync),
 }
@@ -134,25 +142,22 @@ impl<'a> Batch<'a> {
         work(&self.probing_by(&probe))
     }
 
-    /// The same askers and kernel, with other boxes.
-    pub fn enclosed_by(&self, boxes: &'a dyn Encloses) -> Self {
-        Self {
-            boxes: Some(boxes),
-            ..*self
-        }
+    /// Sets the probes of the askers in `rows`.
+    #[inline]
+    pub fn probe(&self, rows: &[u32], keys: &Keys, part: ProbePart, probes: &mut [LaneProbe]) {
+        (self.probe)(rows, keys, part, probes);
     }
 
-    /// Puts one asker's inputs of the loop's formula.
+    /// Reads the inputs of the loop's formula for up to [`LANES`] askers.
     #[inline]
-    pub fn read_inputs(&self, row: u32, inputs: &mut Inputs<'_>) {
-        (self.inputs)(row, inputs);
+    pub fn read_inputs(&self, rows: &[u32], inputs: &mut InputLanes<'_>) {
+        (self.inputs)(rows, inputs);
     }
 
     pub fn prober(&self, keys: &'a Keys) -> Prober<'a> {
         Prober {
             askers: self.askers,
             probe: self.probe,
-            boxes: self.boxes,
             strides: self.strides,
             keys,
         }
@@ -193,6 +198,17 @@ impl<'a> Batch<'a> {
         part: ProbePart,
         run: impl Fn(&Tile<'_>, &mut Found) -> u64 + Sync,
     ) -> Work {
+        self.in_tiles_with(side, part, || (), |tile, (), found| run(tile, found))
+    }
+
+    /// The same, with working memory from `start` that consecutive tiles share.
+    pub fn in_tiles_with<Scratch>(
+        &self,
+        side: &IndexedSide,
+        part: ProbePart,
+        start: impl Fn() -> Scratch + Sync,
+        run: impl Fn(&Tile<'_>, &mut Scratch, &mut Found) -> u64 + Sync,
+    ) -> Work {
         let tiler = Tiler::new(self.prober(&side.keys), side, part);
         let order = (!tiler.can_follow_index()).then(|| {
             if tiler.can_follow_rows() {
@@ -202,9 +218,9 @@ impl<'a> Batch<'a> {
             }
         });
         self.in_blocks(order.as_deref().unwrap_or(side.index.rows()), |block| {
-            let mut answered = 0;
+            let (mut answered, scratch) = (0, &mut start());
             let visited = Found::with_spare(|found| {
-                tiler.for_each_tile(block, |tile| answered += run(&tile, found));
+                tiler.for_each_tile(block, |tile| answered += run(&tile, scratch, found));
             });
             Work { answered, visited }
         })

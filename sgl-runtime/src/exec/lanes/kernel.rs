@@ -15,7 +15,7 @@ use super::probes::{LaneProbe, ProbePart};
 use super::purpose::{KernelKind, Purpose, Task};
 use super::transpose::Gathers;
 use crate::combine::{Accumulators, LaneAccumulators};
-use crate::formula::Inputs;
+use crate::formula::{InputLanes, Inputs};
 use crate::index::{Keys, Run};
 use crate::query::{Captured, Rows};
 use crate::shape::{KeyMatch, Probe};
@@ -270,9 +270,12 @@ for_closures! {
             }
         }
 
-        fn inputs(&self, row: u32, locals: &[Locals::Stored], inputs: &mut Inputs<'_>) {
-            let locals = &Locals::load(locals[row as usize]);
-            self.searches.inputs()(row, locals, &Constants::load(self.constants), inputs);
+        fn inputs(&self, rows: &[u32], locals: &[Locals::Stored], inputs: &mut InputLanes<'_>) {
+            let constants = &Constants::load(self.constants);
+            for (&row, inputs) in rows.iter().zip(&mut inputs.lanes) {
+                let locals = &Locals::load(locals[row as usize]);
+                self.searches.inputs()(row, locals, constants, inputs);
+            }
         }
     }
 

@@ -221,7 +221,9 @@ fn collect(input: &BatchInput<'_>, batch: &Batch<'_>, test: &Test<'_>) -> (Match
         let runs = job.rounds.next(&[f64::INFINITY; LANES]).unwrap_or_default();
         let (number, mut shelf) = free_shelf(&shelves);
         shelf.prepare(runs, rows);
-        test(job.askers, runs, &prefetches, &mut shelf.hits);
+        if !runs.is_empty() {
+            test(job.askers, runs, &prefetches, &mut shelf.hits);
+        }
         let mut answered = 0;
         for (lane, &row) in job.askers.iter().enumerate() {
             let list = shelf.list(lane, order, number);

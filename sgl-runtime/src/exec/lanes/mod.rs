@@ -23,7 +23,7 @@ pub use kernel::{Kernel, Lanes, threshold};
 pub use lane_array::Packed;
 pub(crate) use locals::SavedLocals;
 pub(crate) use matches::MOST_MATCHES;
-pub(super) use probes::{Encloses, LaneProbe, ProbePart, Prober};
+pub(super) use probes::{LaneProbe, ProbePart, Prober};
 pub use purpose::{
     Accumulating, Answers, Delivery, EffectList, KernelKind, OnlyTests, Outputting, Recipients,
     Task, WasSent,

@@ -36,13 +36,6 @@ pub enum ProbePart {
 /// Sets the probes of the askers in some rows, from their state and locals.
 pub type ProbeFn<'a> = dyn Fn(&[u32], &Keys, ProbePart, &mut [LaneProbe]) + Sync + 'a;
 
-/// Works out boxes in place of the probes' own. One for a whole tile costs far less than one for
-/// each of its askers.
-pub trait Encloses: Sync {
-    fn each(&self, askers: &[u32], probes: &mut [LaneProbe]);
-    fn all(&self, askers: &[u32]) -> Bounds;
-}
-
 impl LaneProbe {
     pub const NOTHING: Self = Self {
         class: None,
@@ -100,7 +93,6 @@ pub fn with_probes(work: impl FnOnce(&mut [LaneProbe])) {
 pub struct Prober<'a> {
     pub askers: Askers<'a>,
     pub probe: &'a ProbeFn<'a>,
-    pub boxes: Option<&'a dyn Encloses>,
     pub strides: &'a Strides,
     pub keys: &'a Keys,
 }
@@ -124,9 +116,6 @@ impl Prober<'_> {
         }
         self.strides.prefetch(&rows[..count]);
         (self.probe)(&rows[..count], self.keys, wanted, probes);
-        if let Some(boxes) = self.boxes {
-            boxes.each(&rows[..count], probes);
-        }
         count
     }
 

@@ -3,7 +3,7 @@
 use std::ops::Range;
 
 use super::LANES;
-use super::probes::{Encloses, LaneProbe, ProbePart, Prober, WINDOW, with_probes};
+use super::probes::{LaneProbe, ProbePart, Prober, WINDOW, with_probes};
 use crate::exec::build_side::IndexedSide;
 use crate::index::{Entry, Found, Points, Resources, in_spatial_order};
 use crate::query::sample;
@@ -16,7 +16,6 @@ const SPARE_CANDIDATES: u64 = 100;
 /// Up to [`LANES`] askers that select the same parts of an index.
 pub struct Tile<'a> {
     pub rows: &'a [u32],
-    /// In a batch with [`Encloses`], they may lack their boxes.
     pub probes: &'a [LaneProbe],
     /// As many rows of the next window, to be fetched meanwhile.
     pub later: &'a [u32],
@@ -195,25 +194,15 @@ impl<'a> Tiler<'a> {
     }
 
     pub fn for_each_tile(&self, block: &[u32], mut visit: impl FnMut(Tile<'_>)) {
-        let (prober, boxes) = (
-            Prober {
-                boxes: None,
-                ..self.prober
-            },
-            self.prober.boxes,
-        );
         with_probes(|probes| {
             let (mut pending, mut rows, mut asked) = (block.iter().copied(), [0; WINDOW], 0..0);
-            // With `boxes`, only the probes before `boxed` have their own.
-            let (mut boxed, mut last_size) = (0_usize, LANES);
             loop {
                 if asked.len() < LANES && pending.len() > 0 {
                     let left = asked.len();
-                    boxed = boxed.saturating_sub(asked.start);
                     rows.copy_within(asked.clone(), 0);
                     probes.copy_within(asked, 0);
                     let (rows, probes) = (&mut rows[left..], &mut probes[left..]);
-                    asked = 0..left + prober.probe(&mut pending, self.wanted, rows, probes);
+                    asked = 0..left + self.prober.probe(&mut pending, self.wanted, rows, probes);
                 }
                 if asked.is_empty() {
                     return;
@@ -223,19 +212,8 @@ impl<'a> Tiler<'a> {
                     asked.start += 1;
                     continue;
                 };
-                let mut whole = None;
-                if let Some(boxes) = boxes.filter(|_| boxed < next.end) {
-                    if last_size > LANES / 2 {
-                        whole = self.take_whole(&rows[next.clone()], &probes[next.clone()], boxes);
-                    }
-                    if whole.is_none() {
-                        let first = boxed.max(next.start);
-                        boxed = asked.end.min(first + LANES);
-                        boxes.each(&rows[first..boxed], &mut probes[first..boxed]);
-                    }
-                }
                 let (rows, probes) = (&rows[next.clone()], &probes[next]);
-                let (size, bounds) = whole.unwrap_or_else(|| self.extend(probes));
+                let (size, bounds) = self.extend(probes);
                 let later = block
                     .get(block.len() - pending.len() + asked.start..)
                     .unwrap_or_default();
@@ -246,27 +224,9 @@ impl<'a> Tiler<'a> {
                     class,
                     bounds,
                 });
-                (asked.start, last_size) = (asked.start + size, size);
+                asked.start += size;
             }
         });
-    }
-
-    /// Like [`Self::extend`], if one box around all those of the first's class is small enough.
-    fn take_whole(
-        &self,
-        rows: &[u32],
-        probes: &[LaneProbe],
-        boxes: &dyn Encloses,
-    ) -> Option<(usize, Bounds)> {
-        let count = probes
-            .iter()
-            .take_while(|it| it.class == probes[0].class)
-            .count();
-        let bounds = boxes.all(&rows[..count]);
-        let usual =
-            |axis: usize| self.side.extent[axis].min(self.room.extent(axis)) + self.least[axis];
-        let most = (0..DIMS).map(usual).product::<f64>() * count as f64 * 0.5;
-        (self.cost(&bounds) <= most).then_some((count, bounds))
     }
 
     /// How many of `probes` make a tile with the first, and the box around them.

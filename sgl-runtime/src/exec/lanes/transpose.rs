@@ -12,7 +12,7 @@ use super::probes::{LaneProbe, ProbePart};
 use crate::combine::LaneAccumulators;
 use crate::exec::build_side::IndexedSide;
 use crate::exec::{Executor, Visitor};
-use crate::formula::Inputs;
+use crate::formula::InputLanes;
 use crate::index::{Entry, Index, Keys, Points};
 use crate::query::{Query, Rows};
 use crate::shape::{Bounds, DIMS, Position, greater, per_axis};
@@ -50,7 +50,7 @@ pub(super) struct Transposed<'a, A, Asker, Locals> {
 /// The executor of a transposed loop works out the boxes itself.
 impl<A: LaneAccumulators, Asker, Locals: Sync> Probes<()> for Transposed<'_, A, Asker, Locals> {
     fn probe(&self, _: &[u32], _: &[()], _: &Keys, _: ProbePart, _: &mut [LaneProbe]) {}
-    fn inputs(&self, _: u32, _: &[()], _: &mut Inputs<'_>) {}
+    fn inputs(&self, _: &[u32], _: &[()], _: &mut InputLanes<'_>) {}
 }
 
 impl<A: LaneAccumulators, Asker, Locals: Sync> Candidates<Asker, ()>

@@ -1,7 +1,7 @@
 //! Picks the element's inputs that a formula confines most, to be the axes of its index.
 
 use super::Trial;
-use crate::exec::Join;
+use crate::exec::{Anchors, Join};
 use crate::formula::{Arithmetic, Goal, Interval};
 use crate::planner::gauge::median;
 use crate::query::sample;
@@ -16,6 +16,8 @@ const TRIMS: [f64; 3] = [0.0, 0.125, 0.3];
 const WIDEST_SHARE: f64 = 0.45;
 /// The same for an input that would be the only axis.
 const WIDEST_LONE_SHARE: f64 = 0.9;
+/// Askers can do without an anchor on an axis if their boxes cover more than this share of it.
+const UNANCHORED_SHARE: f64 = 0.25;
 
 pub struct Axes {
     pub inputs: Vec<usize>,
@@ -23,6 +25,7 @@ pub struct Axes {
     pub share: f64,
     /// The usual size of that box.
     pub extent: Position,
+    pub anchors: Option<Anchors>,
 }
 
 #[derive(Clone, Copy)]
@@ -30,6 +33,9 @@ struct Candidate {
     input: usize,
     share: f64,
     extent: f64,
+    anchor: Option<usize>,
+    /// Whether askers look at different parts of it, so that a tile's have to be close on it.
+    sets_apart: bool,
 }
 
 impl Axes {
@@ -49,7 +55,7 @@ impl Axes {
                 trial.for_askers(&limits, &ranges, good_keys.as_deref(), |machine, lane| {
                     Vec::from_iter((0..inputs.len()).map(|at| machine.result(at, lane)))
                 });
-            Self::among(candidates(&inputs, &whole, found), trial)
+            Self::among(candidates(trial, &inputs, &whole, found), trial)
         };
         let mut best = attempt(TRIMS[0]);
         for trim in &TRIMS[1..] {
@@ -81,7 +87,10 @@ impl Axes {
         candidates.truncate(narrow.max(usable.min(1)).min(DIMS));
         // In the order that they are written in, so that loops can share an index.
         candidates.sort_by_key(|it| it.input);
+        let is_anchored = candidates.iter().any(|it| it.anchor.is_some())
+            && (candidates.iter()).all(|it| it.anchor.is_some() || !it.sets_apart);
         Self {
+            anchors: is_anchored.then(|| std::array::from_fn(|at| candidates.get(at)?.anchor)),
             inputs: candidates.iter().map(|it| it.input).collect(),
             share: candidates.iter().map(|it| it.share).product(),
             extent: std::array::from_fn(|at| {
@@ -93,27 +102,42 @@ impl Axes {
 
 /// `found` has, for each asker, the limits of each of `inputs`.
 fn candidates(
+    trial: &Trial<'_>,
     inputs: &[usize],
     whole: &[Interval],
-    mut found: Vec<Vec<Interval>>,
+    found: Vec<Vec<Interval>>,
 ) -> Vec<Candidate> {
+    let mut found: Vec<_> = found.into_iter().zip(trial.askers).collect();
     let overlap = |at: usize, limits: &[Interval]| {
         let both = limits[at].meet(whole[inputs[at]]);
         both.high - both.low
     };
     // An asker that can find nothing seems to confine every input.
     let finds_some =
-        |limits: &Vec<Interval>| (0..inputs.len()).all(|at| overlap(at, limits) >= 0.0);
+        |(limits, _): &(Vec<Interval>, _)| (0..inputs.len()).all(|at| overlap(at, limits) >= 0.0);
     if found.iter().any(finds_some) {
         found.retain(finds_some);
     }
     let candidate = |(at, &input): (usize, &usize)| {
-        let extent = median(found.iter().map(|limits| overlap(at, limits).max(0.0)))?;
+        let extent = median(found.iter().map(|(limits, _)| overlap(at, limits).max(0.0)))?;
         let width = whole[input].high - whole[input].low;
+        let tolerance = extent.max(width / 256.0).min(width / 8.0);
+        let middle = |range: Interval| (range.low + range.high) * 0.5;
+        // By how much an input of the askers usually misses the middle of their limits.
+        let miss = |anchor: usize| {
+            let misses =
+                (found.iter()).map(|(limits, asker)| (middle(limits[at]) - asker[anchor]).abs());
+            median(misses).filter(|&miss| miss <= tolerance)
+        };
+        let anchors = (trial.asker_inputs.iter()).filter_map(|&it| Some((it, miss(it)?)));
+        let places = (found.iter()).map(|(limits, _)| middle(limits[at].meet(whole[input])));
+        let spread = places.fold(Interval::EMPTY, Interval::with);
         (width > 0.0 && width.is_finite()).then(|| Candidate {
             input,
             share: extent / width,
             extent: if extent > 0.0 { extent } else { width },
+            sets_apart: extent <= width * UNANCHORED_SHARE && spread.high - spread.low > tolerance,
+            anchor: anchors.min_by(|a, b| a.1.total_cmp(&b.1)).map(|(it, _)| it),
         })
     };
     inputs.iter().enumerate().filter_map(candidate).collect()

@@ -4,13 +4,13 @@ use std::ptr;
 use std::sync::{Mutex, MutexGuard, PoisonError};
 
 use super::Trial;
-use crate::exec::Join;
-use crate::formula::{Inputs, Interval, Party};
+use crate::exec::{Join, LANES};
+use crate::formula::{InputLanes, Interval, Party};
 use crate::index::{
     Comparison, Elements, Entry, Indexes, Reading, Resources, Source, SourceName, Summary,
 };
 use crate::planner::measure;
-use crate::shape::{DIMS, Period, Position, Probe, Shape, per_axis};
+use crate::shape::{DIMS, Period, Probe, Shape, per_axis};
 use crate::support::buffer::Filler;
 
 /// The elements, with some inputs of the formula as their coordinates.
@@ -34,12 +34,11 @@ pub(super) fn read(
     resources: Resources<'_>,
 ) -> Option<Reading> {
     let (query, shapes) = (join.query, join.query.shapes?);
-    let mut others = trial.element_inputs.clone();
-    others.retain(|input| !axes.contains(input));
+    let others = (trial.element_inputs.iter()).filter(|input| !axes.contains(input));
     let placed = Placed {
         trial,
         axes,
-        others,
+        others: others.copied().collect(),
         keyed: (probe.has(Shape::Key) || probe.has(Shape::Label)).then_some(shapes.elements),
         ranges: Mutex::new(vec![Interval::EMPTY; trial.graph.inputs.len()]),
     };
@@ -66,19 +65,21 @@ impl Placed<'_> {
         self.ranges.lock().unwrap_or_else(PoisonError::into_inner)
     }
 
-    /// `None` if no index can place it.
+    /// The coordinates in each lane, and whether an index can place them.
     #[inline(always)]
-    fn position(&self, slots: &Inputs<'_>) -> Option<Position> {
-        let (graph, mut is_indexable) = (&self.trial.graph, true);
-        let mut position = [0.0; DIMS];
-        for (coordinate, &input) in position.iter_mut().zip(self.axes) {
-            *coordinate = graph.value(input, slots);
-            is_indexable &= coordinate.abs() < graph.inputs[input].arithmetic.largest_coordinate();
+    fn positions(&self, lanes: &InputLanes<'_>) -> ([[f64; LANES]; DIMS], [bool; LANES]) {
+        let graph = &self.trial.graph;
+        let (mut columns, mut fits) = ([[0.0; LANES]; DIMS], [true; LANES]);
+        for (column, &input) in columns.iter_mut().zip(self.axes) {
+            let largest = graph.inputs[input].arithmetic.largest_coordinate();
+            *column = lanes.values(input);
+            (fits.iter_mut().zip(column)).for_each(|(fits, at)| *fits &= at.abs() < largest);
         }
-        for offset in graph.offsets.iter().map_while(|it| *it) {
-            is_indexable &= !graph.value(offset.input, slots).is_nan();
+        for offset in graph.offsets.iter().flatten() {
+            let ways = lanes.values(offset.input);
+            (fits.iter_mut().zip(ways)).for_each(|(fits, way)| *fits &= !way.is_nan());
         }
-        is_indexable.then_some(position)
+        (columns, fits)
     }
 }
 
@@ -87,30 +88,45 @@ impl Elements for Placed<'_> {
         self.keyed?.hash(row, of)
     }
 
-    fn describe(&self, first: usize, entries: Filler<'_, Entry>) -> Summary {
-        let (graph, entries) = (&self.trial.graph, entries.fill(Entry::SKIPPED));
-        let mut slots = graph.slots(Party::Element);
-        let mut ranges = vec![Interval::EMPTY; self.others.len()];
-        for (row, entry) in (first as u32..).zip(&mut *entries) {
-            if !(self.trial.put_element)(row, &mut slots) {
-                continue;
+    fn describe(&self, first: usize, mut entries: Filler<'_, Entry>) -> Summary {
+        let mut lanes = InputLanes::new(&self.trial.graph, Party::Element);
+        let (mut summary, mut ranges) = (Summary::EMPTY, vec![Interval::EMPTY; self.others.len()]);
+        let end = first + entries.room();
+        for start in (first..end).step_by(LANES) {
+            let (rows, mut passes) = (start as u32..end.min(start + LANES) as u32, [false; LANES]);
+            for ((row, inputs), passes) in rows.clone().zip(&mut lanes.lanes).zip(&mut passes) {
+                *passes = (self.trial.put_element)(row, inputs);
             }
-            // An element that its shapes cannot place has no key either.
-            let has_key = (self.keyed).is_none_or(|it| it.hash(row, Comparison::Key).is_some());
-            let Some(position) = self.position(&slots).filter(|_| has_key) else {
-                *entry = Entry::UNINDEXED;
-                continue;
-            };
-            *entry = Entry::at(position);
+            let (columns, fits) = self.positions(&lanes);
+            let (mut placed, mut count) = ([0; LANES], 0);
+            for (lane, row) in (0..LANES).zip(rows) {
+                // An element that its shapes cannot place has no key either.
+                let has_key =
+                    || (self.keyed).is_none_or(|it| it.hash(row, Comparison::Key).is_some());
+                let entry = if !passes[lane] {
+                    Entry::SKIPPED
+                } else if fits[lane] && has_key() {
+                    (placed[count], count) = (lane, count + 1);
+                    Entry::at(per_axis(|axis| columns[axis][lane]))
+                } else {
+                    Entry::UNINDEXED
+                };
+                summary.note(&entry);
+                entries.push(entry);
+            }
             for (range, &input) in ranges.iter_mut().zip(&self.others) {
-                *range = range.with(graph.value(input, &slots));
+                let mut values = lanes.values(input);
+                if count < LANES {
+                    values = placed.map(|lane| values[lane]);
+                }
+                *range = range.with_all(&values[..count]);
             }
         }
         let mut all = self.lock();
         for (range, &input) in ranges.into_iter().zip(&self.others) {
             all[input] = all[input].hull(range);
         }
-        Summary::of(entries)
+        summary
     }
 
     fn ranges(&self) -> Vec<Interval> {

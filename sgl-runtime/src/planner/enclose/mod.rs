@@ -8,9 +8,12 @@ mod offsets;
 use std::sync::Arc;
 
 use self::axes::Axes;
+use self::bands::Banded;
 use super::Sample;
 use super::measure::describe;
-use crate::exec::{BuildSide, Enclosure, Geometry, Join, LANES, Statistics, Strategy, box_in};
+use crate::exec::{
+    BuildSide, Enclosure, Geometry, Join, LANES, Pieces, Statistics, Strategy, box_in,
+};
 use crate::formula::{Goal, Graph, Inputs, Interval, Machine, Party, Program};
 use crate::index::{Indexes, Resources};
 use crate::query::{FormulaInputs, sample};
@@ -115,7 +118,8 @@ pub fn enclose(
 
     let limits = trial.short_limits(&axes.inputs, &read.ranges);
     stats.box_steps = limits.steps() as f64;
-    let boxes = trial.boxes(&limits, &read.ranges, None);
+    let mut boxes = trial.boxes(&limits, &read.ranges, None);
+    trial.cut(&mut boxes, &limits, &axes, &read);
     let confined = askers.probes.iter().zip(boxes);
     let probes: Vec<_> = confined
         .map(|(it, bounds)| it.confined_to(bounds))
@@ -129,6 +133,7 @@ pub fn enclose(
             graph: trial.graph,
             usual_ranges: read.usual_ranges,
             key_extent: axes.extent,
+            anchors: axes.anchors,
             axes: axes.inputs,
             limits,
             ranges: read.ranges,
@@ -285,6 +290,22 @@ impl<'a> Trial<'a> {
         }
         let runs = self.for_askers(&limits, ranges, None, |it, lane| it.registers(lane));
         limits.shortened(&runs, &Vec::from_iter(axes.iter().map(|&it| ranges[it])))
+    }
+
+    /// Shrinks the sampled askers' `boxes` by what a search would cut out of them.
+    fn cut(&self, boxes: &mut [Bounds], limits: &Program, axes: &Axes, read: &Banded) {
+        for (bounds, asker) in boxes.iter_mut().zip(self.askers) {
+            let spanned = Pieces::spanned(bounds, &read.points.bounds, axes.extent);
+            if !spanned.contains(&true) {
+                continue;
+            }
+            limits.with_lanes(|machine| {
+                (self.element_inputs.iter()).for_each(|&it| machine.fill(it, read.ranges[it]));
+                (self.asker_inputs.iter())
+                    .for_each(|&it| machine.fill(it, Interval::of(asker[it])));
+                *bounds = Pieces::of(bounds, spanned, &axes.inputs, machine).pushed_together();
+            });
+        }
     }
 
     /// Each sampled asker's box, by a program of limits.

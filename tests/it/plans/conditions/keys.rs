@@ -47,3 +47,48 @@ shapes! { int, |self, u|
     own_equality [key] => Tens(u.health) == Tens(self.health);
     many_unequal_keys_in_a_ball [key] => u.health != self.health && self.flat.distance_squared(u.flat) < self.r * self.r;
 }
+
+#[test]
+fn loops_over_the_same_fields_agree_whether_or_not_their_keys_can_be_hashed() {
+    use crate::support::{Rng, SCAN_PRUNE, assert_events, by_id, world_of};
+
+    #[sgl::entity]
+    struct Guard {
+        pos: sgl::glam::Vec2,
+        post: String,
+    }
+    sgl::sgl! {
+        script count() for Guard {
+            accum by_string: u32 with sum over g in Guard {
+                if g.post == self.post && g.pos.distance(self.pos) < 3.0 {
+                    by_string <- 1;
+                }
+            }
+            accum by_slice: u32 with sum over g in Guard {
+                if g.post == self.post.as_str() && g.pos.distance(self.pos) < 4.0 {
+                    by_slice <- 1;
+                }
+            }
+            accum again: u32 with sum over g in Guard {
+                if g.post == self.post && g.pos.distance(self.pos) < 5.0 {
+                    again <- 1;
+                }
+            }
+            world.emit([by_string, by_slice, again]);
+        }
+    }
+    let rng = &mut Rng::new(8);
+    let world = world_of((0..300).map(|_| Guard {
+        pos: rng.point(30.0),
+        post: rng.pick(&["gate", "wall", "keep"]).to_owned(),
+    }));
+    let all = by_id::<Guard>(&world);
+    let count_for = |me: &sgl::Ref<'_, Guard>| {
+        [3.0, 4.0, 5.0].map(|range| {
+            let mates = all.iter().filter(|g| g.post == me.post);
+            mates.filter(|g| g.pos.distance(me.pos) < range).count() as u32
+        })
+    };
+    let expected: Vec<_> = all.iter().map(count_for).collect();
+    assert_events(&world, SCAN_PRUNE, count, &expected);
+}

@@ -1,0 +1,181 @@
+//! A nearest search by a formula for a whole tile: first the leaves under its askers, then those in
+//! which some asker may still find a better key.
+
+use super::askers::TileInputs;
+use super::nearest::Search;
+use super::{IndexedBand, box_in};
+use crate::exec::lanes::{LANES, Rounds, Thresholds, Tile};
+use crate::formula::Interval;
+use crate::index::{Found, Pending, Run, Selection, Tree, push_run};
+use crate::shape::{Bounds, per_axis};
+
+/// After this many candidates, it pays to see how far the askers still have to look.
+const ROUND: usize = 128;
+/// From this many candidates on, the askers' boxes have proved too loose, as they are around askers
+/// far from all elements. The formula is then tried on each node with more than `SMALL_NODE` too.
+const MANY: u64 = 256;
+const SMALL_NODE: usize = 32;
+
+pub(super) struct TileSearch<'a> {
+    search: &'a Search,
+    inputs: &'a TileInputs<'a>,
+    selection: &'a Selection,
+    found: &'a mut Found,
+    /// Around the askers' anchors.
+    around: Bounds,
+    /// How many bands have been started.
+    bands: usize,
+    taken: u64,
+}
+
+/// Where the askers of a tile may still find a better key.
+struct Wanted {
+    each: [Bounds; LANES],
+    all: Bounds,
+}
+
+impl<'a> TileSearch<'a> {
+    pub fn new(
+        search: &'a Search,
+        inputs: &'a TileInputs<'a>,
+        selection: &'a Selection,
+        tile: &Tile<'_>,
+        found: &'a mut Found,
+    ) -> Self {
+        let mut around = tile.bounds;
+        for (axis, anchor) in search.bands.anchors.iter().flatten().enumerate() {
+            if anchor.is_none() {
+                (around.low[axis], around.high[axis]) = (f64::NEG_INFINITY, f64::INFINITY);
+            }
+        }
+        found.pending.clear();
+        Self {
+            search,
+            inputs,
+            selection,
+            found,
+            around,
+            bands: 0,
+            taken: 0,
+        }
+    }
+
+    fn pending(&self, tree: &Tree, node: usize) -> Pending {
+        let (bounds, unit) = (&tree.nodes()[node].bounds, self.search.per_unit);
+        let [x, y, z] = per_axis(|axis| self.around.gap(bounds, axis) * unit[axis]);
+        Pending {
+            node,
+            gap: x * x + y * y + z * z,
+        }
+    }
+
+    fn take(&mut self, band: &IndexedBand, places: &Run) {
+        let first = band.first_place;
+        push_run(
+            &mut self.found.runs,
+            first + places.start..first + places.end,
+        );
+    }
+
+    /// Takes the leaves that touch the box around the askers, and leaves the rest pending.
+    fn start(&mut self, band: &IndexedBand) {
+        let tree = band.side.index.expect_tree();
+        for part in self.selection.parts() {
+            tree.walk(part, |at, node| {
+                self.found.visited += 1;
+                let touches = self.around.touches(&node.bounds);
+                if !touches {
+                    self.found.pending.push(self.pending(tree, at));
+                } else if node.is_leaf() {
+                    self.take(band, &node.places);
+                }
+                touches
+            });
+        }
+        (self.found.pending).sort_by(|a, b| b.gap.total_cmp(&a.gap));
+        self.take(band, &band.side.index.unindexed_run());
+    }
+
+    fn wanted(&self, band: &IndexedBand, thresholds: &Thresholds) -> Wanted {
+        let bands = &self.search.bands;
+        let mut each = [Bounds::EMPTY; LANES];
+        bands.limits.with_lanes(|machine| {
+            bands.set_ranges(machine, &band.ranges);
+            self.inputs.put_each(machine);
+            (0..LANES).for_each(|lane| machine.set_threshold(lane, thresholds[lane]));
+            machine.run();
+            for (lane, own) in each[..self.inputs.askers()].iter_mut().enumerate() {
+                *own = box_in(machine, bands.axes.len(), lane);
+            }
+        });
+        let all = each.iter().fold(Bounds::EMPTY, |all, own| all.union(own));
+        Wanted { each, all }
+    }
+
+    /// Whether the formula lets an element in `bounds` beat or tie what some asker has.
+    fn may_win_in(&self, band: &IndexedBand, bounds: &Bounds, thresholds: &Thresholds) -> bool {
+        let bands = &self.search.bands;
+        self.search.outcomes.with_lanes(|machine| {
+            bands.set_ranges(machine, &band.ranges);
+            self.inputs.put_each(machine);
+            for (axis, &input) in bands.axes.iter().enumerate() {
+                machine.fill(input, Interval::new(bounds.low[axis], bounds.high[axis]));
+            }
+            machine.run();
+            (0..self.inputs.askers()).any(|lane| {
+                let loses = machine.result(1, lane).low > thresholds[lane];
+                machine.result(0, lane).can_hold() && !loses
+            })
+        })
+    }
+
+    /// Takes the next leaves that some asker wants, nearer children first.
+    fn advance(&mut self, band: &IndexedBand, thresholds: &Thresholds) {
+        let (tree, wanted) = (band.side.index.expect_tree(), self.wanted(band, thresholds));
+        // Any key at all narrows the search.
+        let mut room = if self.taken == 0 { 1 } else { ROUND };
+        while room > 0
+            && let Some(Pending { node: at, .. }) = self.found.pending.pop()
+        {
+            let node = &tree.nodes()[at];
+            let is_wanted = wanted.all.touches(&node.bounds)
+                && wanted.each.iter().any(|own| own.touches(&node.bounds))
+                && (self.taken < MANY
+                    || node.places.len() <= SMALL_NODE
+                    || self.may_win_in(band, &node.bounds, thresholds));
+            if !is_wanted {
+                continue;
+            }
+            if node.is_leaf() {
+                self.take(band, &node.places);
+                room = room.saturating_sub(node.places.len());
+                continue;
+            }
+            let [left, right] = tree.children(at).map(|child| self.pending(tree, child));
+            self.found.visited += 2;
+            self.found.pending.extend(if right.gap < left.gap {
+                [left, right]
+            } else {
+                [right, left]
+            });
+        }
+    }
+}
+
+impl Rounds for TileSearch<'_> {
+    fn next(&mut self, thresholds: &Thresholds) -> Option<&[Run]> {
+        let all = &self.search.bands.all;
+        self.found.runs.clear();
+        while self.found.runs.is_empty() {
+            if self.found.pending.is_empty() {
+                self.start(all.get(self.bands)?);
+                self.bands += 1;
+            } else {
+                self.advance(&all[self.bands - 1], thresholds);
+            }
+        }
+        self.taken += self.found.candidates();
+        self.found.visited += self.inputs.askers() as u64 * self.found.candidates();
+        Some(&self.found.runs)
+    }
+}

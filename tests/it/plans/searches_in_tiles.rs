@@ -1,0 +1,110 @@
+//! Nearest searches in worlds that are large enough for tiles and for looking cells up.
+
+use sgl::glam::Vec2;
+use sgl::{Ref, Strategy, Torus, World, sgl};
+
+use crate::support::{Rng, assert_same, by_id, model, only_loop, tick_by, world_of};
+
+#[sgl::entity]
+struct Unit {
+    pos: Vec2,
+    size: f32,
+    team: u8,
+    tag: u32,
+}
+
+const UNITS: u32 = 900;
+
+#[derive(Clone, Copy, Debug, PartialEq)]
+enum Scene {
+    Mixed,
+    /// With many ties.
+    Lattice,
+    /// Each team in a corner of its own.
+    Apart,
+    /// Some are giants, stacked or not finite.
+    Uneven,
+}
+
+fn units(scene: Scene) -> World {
+    let rng = &mut Rng::new(scene as u64);
+    world_of((0..UNITS).map(|tag| {
+        let (mut pos, mut size, team) = (rng.point(40.0), rng.float(0.0, 0.5) as f32, tag % 2);
+        match (scene, tag % 100) {
+            (Scene::Lattice, _) => (pos, size) = (pos.floor(), 0.5),
+            (Scene::Apart, _) => pos = pos * 0.25 + team as f32 * 30.0,
+            (Scene::Uneven, 0..=4) => size = 9.0,
+            (Scene::Uneven, 5..=9) => pos = Vec2::splat(20.0),
+            (Scene::Uneven, 10) => pos.x = rng.pick(&[f32::NAN, f32::INFINITY]),
+            (Scene::Uneven, 11) => size = f32::NAN,
+            _ => {}
+        }
+        Unit {
+            pos,
+            size,
+            team: team as u8,
+            tag,
+        }
+    }))
+}
+
+/// Each row is `test_name: combinator, whether it runs in lanes => condition, key;`.
+macro_rules! searches {
+    (|$me:ident, $u:ident, $map:ident| $(
+        $name:ident: $combinator:ident $(($k:literal))?, $in_lanes:literal => $condition:expr, $key:expr;
+    )*) => {$(
+        #[test]
+        fn $name() {
+            sgl! {
+                script search($map: Torus<Vec2>) for Unit {
+                    let _ = $map;
+                    accum best with $combinator $(($k))? over $u in Unit {
+                        if $condition {
+                            best <- $u.tag by $key;
+                        }
+                    }
+                    world.emit(Vec::<u32>::from_iter(best));
+                }
+            }
+            trait Model: Sized {
+                fn search(self, all: &[Self], map: Torus<Vec2>) -> Vec<u32>;
+            }
+            impl Model for Ref<'_, Unit> {
+                fn search($me, all: &[Self], $map: Torus<Vec2>) -> Vec<u32> {
+                    let _ = $map;
+                    let passing = all.iter().filter(|&&$u| $condition);
+                    let sent = passing.map(|$u| ($u.tag, $key)).collect();
+                    Vec::from_iter(model::$combinator $(($k))? (sent))
+                }
+            }
+            let map = Torus::new(Vec2::splat(40.0));
+            for scene in [Scene::Mixed, Scene::Lattice, Scene::Apart, Scene::Uneven] {
+                let world = units(scene);
+                let all = by_id::<Unit>(&world);
+                let expected: Vec<_> = all.iter().map(|me| me.search(&all, map)).collect();
+                let outcome = tick_by(&world, Some(Strategy::Nearest), search(map));
+                assert_same(outcome.events::<Vec<u32>>(), &expected, &format!("{scene:?}"));
+                if scene == Scene::Mixed {
+                    let report = only_loop(&outcome);
+                    assert_eq!(report.vectorised, $in_lanes, "{}", outcome.plan());
+                    assert!(report.visited < u64::from(UNITS * UNITS) / 6, "{}", outcome.plan());
+                }
+            }
+        }
+    )*};
+}
+
+searches! { |self, u, map|
+    nearest_surface: argmin, true => u != self, self.pos.distance(u.pos) - u.size;
+    nearest_box: argmin, true => u != self,
+        ((self.pos - u.pos).abs() - u.size).max(Vec2::ZERO).length();
+    nearest_rival_by_streets: argmin, true => u.team != self.team, (self.pos - u.pos).abs().element_sum();
+    best_score_in_range: argmax, true => u.team != self.team && self.pos.distance(u.pos) < 25.0,
+        u.size * 2.0 - self.pos.distance(u.pos);
+    seven_nearest: smallest(7), false => u != self, self.pos.distance_squared(u.pos);
+    nearest_rivals_in_range: smallest(3), false => u.team != self.team && self.pos.distance(u.pos) < 2.0,
+        self.pos.distance(u.pos);
+    nearest_that_reach: smallest(2), false => self.pos.distance(u.pos) < 0.5 + u.size, self.pos.distance(u.pos);
+    few_pass: smallest(4), false => (u.tag ^ self.tag).is_multiple_of(3), self.pos.distance(u.pos);
+    nearest_on_a_torus: smallest(5), false => u != self, map.distance(self.pos, u.pos);
+}

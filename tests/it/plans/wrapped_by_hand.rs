@@ -1,0 +1,100 @@
+//! Conditions that keep an element near one of several places, as on a torus that is wrapped by hand.
+
+use sgl::glam::{DVec2, IVec2, Vec2};
+use sgl::{Ref, Strategy, World, sgl};
+
+use crate::support::{Rng, assert_same, by_id, only_loop, tick_by, world_of};
+
+#[sgl::entity]
+struct Atom {
+    flat: Vec2,
+    fine: DVec2,
+    cell: IVec2,
+    tag: u32,
+}
+
+const ATOMS: u32 = 1500;
+const SIDE: f32 = 40.0;
+
+/// On quarters, so that many lie exactly on an edge or at the limit. Many are near an edge.
+fn atoms(seed: u64) -> World {
+    let rng = &mut Rng::new(seed);
+    world_of((0..ATOMS).map(|tag| {
+        let mut at = || match rng.one_in(4) {
+            true => (rng.int(-6, 6) as f32 / 4.0).rem_euclid(SIDE),
+            false => rng.int(0, 159) as f32 / 4.0,
+        };
+        let mut flat = Vec2::new(at(), at());
+        let cell = flat.as_ivec2();
+        if seed > 1 && tag % 400 == 7 {
+            flat.x = rng.pick(&[f32::NAN, f32::INFINITY, -3.0]);
+        }
+        Atom {
+            flat,
+            fine: flat.as_dvec2(),
+            cell,
+            tag,
+        }
+    }))
+}
+
+macro_rules! cut_like_a_plain_loop {
+    (|$me:ident, $a:ident| $($name:ident { $($before:tt)* } => $condition:expr;)*) => {$(
+        #[test]
+        fn $name() {
+            sgl! {
+                script near(every: u32) for Atom {
+                    if $me.tag.is_multiple_of(every) {
+                        accum tags: u32 with sum over $a in Atom {
+                            $($before)*
+                            if $condition {
+                                tags <- $a.tag;
+                            }
+                        }
+                        world.emit(tags);
+                    }
+                }
+            }
+            trait Model: Sized {
+                fn near(self, all: &[Self]) -> u32;
+            }
+            impl Model for Ref<'_, Atom> {
+                fn near($me, all: &[Self]) -> u32 {
+                    let passes = |$a: &&Self| {
+                        $($before)*
+                        $condition
+                    };
+                    all.iter().filter(passes).map(|it| it.tag).sum()
+                }
+            }
+            // Few askers go one at a time.
+            for (seed, every) in [(1, 1), (1, 150), (2, 1), (2, 150)] {
+                let world = atoms(seed);
+                let all = by_id::<Atom>(&world);
+                let askers = all.iter().filter(|it| it.tag.is_multiple_of(every));
+                let expected: Vec<u32> = askers.map(|me| me.near(&all)).collect();
+                let outcome = tick_by(&world, Some(Strategy::Prune), near(every));
+                assert_same(outcome.events::<u32>(), &expected, &format!("seed {seed}"));
+                let report = only_loop(&outcome);
+                if seed == 1 {
+                    assert_eq!(report.vectorised, every == 1, "{}", outcome.plan());
+                    let pairs = report.runs * u64::from(ATOMS);
+                    assert!(report.visited < pairs / 9, "{}", outcome.plan());
+                }
+            }
+        }
+    )*};
+}
+
+cut_like_a_plain_loop! { |self, a|
+    by_rounding {
+        let raw = a.fine - self.fine;
+        let way = raw - (raw / 40.0).round() * 40.0;
+    } => way.length_squared() <= 4.0;
+    by_the_shorter_way {
+        let direct = (a.flat - self.flat).abs();
+    } => direct.min(SIDE - direct).length() <= 2.0;
+    by_a_remainder {
+        let way = (a.cell - self.cell + 20).rem_euclid(IVec2::splat(40)) - 20;
+    } => way.abs().max_element() <= 1;
+}

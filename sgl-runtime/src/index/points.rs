@@ -110,8 +110,11 @@ impl Summary {
         self.unindexed += usize::from(entry.part == UNINDEXED);
         if entry.is_indexable() {
             self.indexed += 1;
-            self.reach = self.reach.union(Reach::of(entry.reach));
-            // A rarely taken branch avoids a dependency on the previous entry.
+            // Rarely taken branches avoid a dependency on the previous entry.
+            if !(self.reach.least..=self.reach.greatest).contains(&entry.reach) {
+                seldom();
+                self.reach = self.reach.union(Reach::of(entry.reach));
+            }
             if !self.bounds.contains(&Bounds::at(entry.position)) {
                 seldom();
                 self.bounds = self.bounds.union(&Bounds::at(entry.position));

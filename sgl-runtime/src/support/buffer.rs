@@ -98,15 +98,7 @@ impl Pool {
     ) -> Buffer<T> {
         let mut buffer = self.uninit(len);
         threads.chunks(&mut buffer, size, |first, places| {
-            let mut is_full = false;
-            fill(
-                first,
-                Filler {
-                    places,
-                    is_full: &mut is_full,
-                },
-            );
-            assert!(is_full, "a chunk was not filled");
+            Filler::lend(places, |filler| fill(first, filler));
         });
         // SAFETY: the chunks cover the buffer, and each is full.
         unsafe { buffer.assume_init() }
@@ -129,6 +121,23 @@ impl<'a, T: Copy> Filler<'a, T> {
     pub fn push(&mut self, item: T) {
         let place = self.places.split_off_first_mut().expect("there is room");
         place.write(item);
+    }
+
+    /// Has `fill` write the next `count` places.
+    #[inline]
+    pub fn next(&mut self, count: usize, fill: impl FnOnce(Filler<'_, T>)) {
+        let places = self.places.split_off_mut(..count).expect("there is room");
+        Filler::lend(places, fill);
+    }
+
+    #[inline]
+    fn lend(places: &mut [MaybeUninit<T>], fill: impl FnOnce(Filler<'_, T>)) {
+        let mut is_full = false;
+        fill(Filler {
+            places,
+            is_full: &mut is_full,
+        });
+        assert!(is_full, "a chunk was not filled");
     }
 
     /// Writes `item` to all the places that are left, and lends them.

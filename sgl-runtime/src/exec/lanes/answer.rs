@@ -13,6 +13,9 @@ use crate::storage::Stride;
 use crate::support::buffer::{Buffer, Filler};
 use crate::support::scatter::Scatter;
 
+/// While this many elements are copied, as many more are fetched.
+const GATHERED: usize = 32;
+
 /// The asker's side of a loop's conditions. `locals` holds the askers' locals, by row.
 pub trait Probes<Locals>: Sync {
     /// Sets `probes` for the askers in `rows`.
@@ -53,11 +56,26 @@ pub(super) fn gather<Element: Copy + Send, Locals>(
     input: &BatchInput<'_>,
 ) -> Buffer<Candidate<Element>> {
     let Resources { pool, threads } = input.resources;
-    let rows = (input.executor.rows()).map_or(Rows::all(input.elements), Rows::listed);
-    let size = threads.chunk_for(rows.len());
-    pool.fill(threads, rows.len(), size, |first, candidates| {
-        program.gather(rows.part(first, candidates.room()), candidates);
-    })
+    let Some(rows) = input.executor.rows() else {
+        let (all, size) = (Rows::all(input.elements), threads.chunk_for(input.elements));
+        return pool.fill(threads, all.len(), size, |first, candidates| {
+            program.gather(all.part(first, candidates.room()), candidates);
+        });
+    };
+    pool.fill(
+        threads,
+        rows.len(),
+        threads.chunk_for(rows.len()),
+        |first, mut candidates| {
+            let mut windows = rows[first..][..candidates.room()]
+                .chunks(GATHERED)
+                .peekable();
+            while let Some(window) = windows.next() {
+                (windows.peek()).inspect(|next| input.element_strides.prefetch(next));
+                candidates.next(window.len(), |it| program.gather(Rows::listed(window), it));
+            }
+        },
+    )
 }
 
 /// Lends a batch that can probe its askers. `work` gives it the rest, if it is to run.

@@ -8,7 +8,7 @@ const METHODS: &str = "abs abs_diff as_dvec2 as_dvec3 as_ivec2 as_ivec3 as_uvec2
     as_vec3 ceil chebyshev_distance clamp cmpeq cmpge cmpgt cmple cmplt cross distance \
     distance_squared div_euclid dot element_sum floor hypot length length_squared lerp \
     manhattan_distance max max_element min min_element mul_add normalize_and_length offset perp perp_dot pow powf powi \
-    recip rem_euclid rotate round saturating_add saturating_mul saturating_sub sqrt trunc truncate \
+    recip rem_euclid rotate round saturating_add saturating_mul saturating_sub signum sqrt trunc truncate \
     unsigned_abs unwrap_or wrapping_abs wrapping_add wrapping_sub";
 /// Those that give a `bool`.
 const TESTS: &str = "abs_diff_eq all any";

@@ -168,7 +168,7 @@ impl Graph {
     /// Equal operations become one node, which is how `x * x` is found to be a square.
     pub(super) fn add(&mut self, operation: Operation, arithmetic: Arithmetic) -> NodeId {
         let node = Node {
-            operation: self.simplified(operation),
+            operation: self.simplified(operation, arithmetic),
             arithmetic,
         };
         let known = self.nodes.iter().position(|known| *known == node);
@@ -180,10 +180,18 @@ impl Graph {
             })
     }
 
-    fn simplified(&self, operation: Operation) -> Operation {
+    fn simplified(&mut self, operation: Operation, arithmetic: Arithmetic) -> Operation {
         match operation {
             Operation::Binary(Binary::Multiply, a, b) if a == b => {
-                Operation::Unary(Unary::Square, a)
+                self.simplified(Operation::Unary(Unary::Square, a), arithmetic)
+            }
+            // The range of a choice between a number and its negative would hold zero.
+            Operation::Unary(op @ (Unary::Absolute | Unary::Square), of) => {
+                let Operation::Select(test, yes, no) = self.nodes[of].operation else {
+                    return operation;
+                };
+                let [yes, no] = [yes, no].map(|it| self.add(Operation::Unary(op, it), arithmetic));
+                Operation::Select(test, yes, no)
             }
             other => other,
         }
@@ -241,6 +249,25 @@ impl Graph {
         let size = self.add(Operation::Unary(Unary::Absolute, modulus), Arithmetic::F64);
         let value = self.add(Operation::Binary(Binary::Multiply, size, turns), arithmetic);
         self.add(Operation::Congruent { value, of, modulus }, arithmetic)
+    }
+
+    /// Zero gives either sign if it is a float, and nothing is worked back from the result.
+    pub(super) fn signum(&mut self, of: NodeId) -> NodeId {
+        let arithmetic = self.arithmetic(of);
+        let [minus, zero, plus] = [-1.0, 0.0, 1.0].map(|it| self.constant(it, arithmetic));
+        let any = self.add(Operation::Constant(Interval::new(-1.0, 1.0)), arithmetic);
+        let [is_negative, is_positive] =
+            [(of, zero), (zero, of)].map(|(a, b)| self.binary(Binary::Less, a, b));
+        let rest = self.add(Operation::Select(is_positive, plus, any), arithmetic);
+        let sign = self.add(Operation::Select(is_negative, minus, rest), arithmetic);
+        if !arithmetic.is_float() {
+            return self.unary(Unary::Opaque, sign);
+        }
+        // This passes on a NaN.
+        let nothing = self.binary(Binary::Multiply, of, zero);
+        let sign = self.binary(Binary::Add, sign, nothing);
+        let sign = self.unary(Unary::Opaque, sign);
+        self.unary(Unary::Whole(Interval::of(0.0)), sign)
     }
 
     /// Versions of glam use two formulas. Intervals bound `from + (to - from) * part` well, and

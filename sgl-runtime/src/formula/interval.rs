@@ -256,12 +256,14 @@ impl Interval {
         Self::new(exact.low.floor(), exact.high.ceil()).meet(Self::new(-most, most))
     }
 
-    /// A float's remainder is NaN if the dividend is infinite or the modulus is zero.
+    /// Those of its values that are a remainder of `dividend`. A float's is NaN if the dividend is
+    /// infinite or the modulus is zero.
     #[inline(always)]
-    pub fn as_remainder(self, dividend: Self, modulus: Self) -> Self {
-        self.or_nan(
-            dividend.has_nan | dividend.is_unbounded() | modulus.has_nan | modulus.has_zero(),
-        )
+    pub fn as_remainder(self, dividend: Self, modulus: Self, by: Rounding) -> Self {
+        let some = self.meet(dividend.before_remainder(self, modulus, by));
+        let is_undefined = dividend.is_unbounded() | modulus.has_zero();
+        (some.if_else(some.low <= some.high, self))
+            .or_nan(self.has_nan | dividend.has_nan | modulus.has_nan | is_undefined)
     }
 
     #[inline(always)]
@@ -412,6 +414,13 @@ impl Interval {
     pub fn before_saturating(self, range: Self) -> Self {
         let low = pick(self.low <= range.low, -INFINITY, self.low);
         Self::new(low, pick(self.high >= range.high, INFINITY, self.high)).or_nan(self.has_nan)
+    }
+
+    /// One factor of a product of integers. Unless that is zero, the other is at least 1 in size.
+    #[inline(always)]
+    pub fn before_product(self, other: Self) -> Self {
+        let (quotient, most) = (self.over(other), self.magnitude());
+        self.leads_to(quotient.if_else(self.has_zero(), quotient.meet(Self::new(-most, most))))
     }
 
     /// The dividend of an integer division.

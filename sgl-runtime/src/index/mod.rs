@@ -8,7 +8,6 @@ mod grid;
 mod kept;
 mod keys;
 mod nearest;
-mod outward;
 mod points;
 mod prune;
 mod quantiser;
@@ -29,7 +28,6 @@ pub(crate) use aggregate::Exclusions;
 pub(crate) use cells::CellBox;
 pub(crate) use kept::{Reading, Source, SourceName};
 pub(crate) use keys::{Keys, Selection};
-pub(crate) use outward::Outward;
 pub(crate) use points::{Comparison, Elements, Entry, Points, Summary};
 pub(crate) use quantiser::Quantiser;
 pub(crate) use ranks::Ranks;
@@ -73,7 +71,7 @@ pub struct Found {
 #[derive(Clone, Copy)]
 pub struct Pending {
     pub node: usize,
-    /// Its squared distance from the box around the askers.
+    /// Its squared distance from the box around the askers, or what else gives its turn.
     pub gap: f64,
 }
 

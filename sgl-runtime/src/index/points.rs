@@ -263,6 +263,13 @@ impl Points {
         Sorted::by(entries.len(), cells + 1, key, resources)
     }
 
+    /// Leaves out those that no index can place.
+    pub fn skip_unindexed(&mut self) {
+        let unindexed = self.entries.iter_mut().filter(|it| it.part == UNINDEXED);
+        unindexed.for_each(|entry| *entry = Entry::SKIPPED);
+        self.unindexed = 0;
+    }
+
     /// Whether the elements differ in position or have a reach, so that geometry can tell them apart.
     pub fn has_extent(&self) -> bool {
         self.bounds.low != self.bounds.high || self.reach.least < 0.0 || self.reach.greatest > 0.0

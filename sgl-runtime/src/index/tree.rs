@@ -120,7 +120,7 @@ impl Tree {
     }
 
     #[inline(always)]
-    pub(super) fn points_of(&self, node: &Node) -> &[Point] {
+    pub fn points_of(&self, node: &Node) -> &[Point] {
         &self.points[node.places.start as usize..node.places.end as usize]
     }
 
@@ -130,6 +130,21 @@ impl Tree {
             parent + 1,
             parent + 1 + self.nodes[parent + 1].size as usize,
         ]
+    }
+
+    /// As many levels below `parent` as fit, with any leaves above them, and how many nodes that is.
+    #[inline]
+    pub fn descendants<const MOST: usize>(&self, parent: usize) -> ([usize; MOST], usize) {
+        let (mut nodes, mut count) = ([parent; MOST], 1);
+        for _ in 0..MOST.ilog2() {
+            for at in 0..count {
+                if !self.nodes[nodes[at]].is_leaf() {
+                    [nodes[at], nodes[count]] = self.children(nodes[at]);
+                    count += 1;
+                }
+            }
+        }
+        (nodes, count)
     }
 
     #[inline(always)]

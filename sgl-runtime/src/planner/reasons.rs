@@ -7,7 +7,7 @@ pub const UNSELECTIVE: &str =
     "most elements pass its conditions, so an index would not save enough; narrow them if you can";
 pub const TYPES: &str = "its conditions are on types that an index does not know; use floats, integers or glam vectors, and one `Eq + Hash` type on both sides of a key";
 pub const IMPURE: &str = "the script did not reach it twice in the same way; scripts must not depend on outside state that changes";
-pub const UNBOUNDED: &str = "its conditions do not keep the elements near anything, or are on types that an index does not know; add a limit on distance, in floats, integers or glam vectors";
+pub const UNBOUNDED: &str = "its conditions do not keep the elements near anything, or use a method or a type that a plan cannot follow; add a limit on distance, in floats, integers or glam vectors";
 
 /// Why a loop with a kernel does not run in lanes.
 pub mod no_lanes {
@@ -16,6 +16,6 @@ pub mod no_lanes {
     pub const CHEAPER: &str =
         "going one asker at a time costs less, as it does for few askers or for askers far apart";
     pub const STRATEGY: &str = "its strategy goes one asker at a time for this loop";
-    pub const UNEVEN: &str = "it sends to its elements, and the askers' ranges differ too much for each element to gather its sends";
+    pub const UNEVEN: &str = "it sends to its elements, and the boxes that its askers look in differ too much for each element to gather its sends";
     pub const NO_ASKERS: &str = "no asker passed its conditions on the asker alone";
 }

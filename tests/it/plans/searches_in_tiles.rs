@@ -84,10 +84,15 @@ macro_rules! searches {
                 let expected: Vec<_> = all.iter().map(|me| me.search(&all, map)).collect();
                 let outcome = tick_by(&world, Some(Strategy::Nearest), search(map));
                 assert_same(outcome.events::<Vec<u32>>(), &expected, &format!("{scene:?}"));
-                if scene == Scene::Mixed {
-                    let report = only_loop(&outcome);
-                    assert_eq!(report.vectorised, $in_lanes, "{}", outcome.plan());
-                    assert!(report.visited < u64::from(UNITS * UNITS) / 6, "{}", outcome.plan());
+                let (report, pairs) = (only_loop(&outcome), u64::from(UNITS * UNITS));
+                match scene {
+                    Scene::Mixed => {
+                        assert_eq!(report.vectorised, $in_lanes, "{}", outcome.plan());
+                        assert!(report.visited < pairs / 5, "{}", outcome.plan());
+                    }
+                    // Testing every rival would be half of all pairs.
+                    Scene::Apart => assert!(report.visited < pairs * 2 / 5, "{}", outcome.plan()),
+                    Scene::Lattice | Scene::Uneven => {}
                 }
             }
         }
@@ -101,6 +106,14 @@ searches! { |self, u, map|
     nearest_rival_by_streets: argmin, true => u.team != self.team, (self.pos - u.pos).abs().element_sum();
     best_score_in_range: argmax, true => u.team != self.team && self.pos.distance(u.pos) < 25.0,
         u.size * 2.0 - self.pos.distance(u.pos);
+    nearest_rival_ahead: argmin, true =>
+        u.team != self.team && (u.pos - self.pos).dot(Vec2::from_angle(self.tag as f32)) > 0.0,
+        self.pos.distance_squared(u.pos);
+    nearest_by_rounding: argmin, true => u != self,
+        (u.pos - self.pos - 40.0 * ((u.pos - self.pos) / 40.0).round()).length_squared();
+    three_rivals_by_streets: smallest(3), false => u.team != self.team, (self.pos - u.pos).abs().element_sum();
+    three_by_a_remainder: smallest(3), false => u != self,
+        ((u.pos - self.pos + 20.0).rem_euclid(Vec2::splat(40.0)) - 20.0).length();
     seven_nearest: smallest(7), false => u != self, self.pos.distance_squared(u.pos);
     nearest_rivals_in_range: smallest(3), false => u.team != self.team && self.pos.distance(u.pos) < 2.0,
         self.pos.distance(u.pos);

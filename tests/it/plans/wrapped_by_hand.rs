@@ -11,6 +11,8 @@ struct Atom {
     fine: DVec2,
     cell: IVec2,
     tag: u32,
+    #[effect(sum)]
+    heard: u32,
 }
 
 const ATOMS: u32 = 1500;
@@ -68,7 +70,7 @@ macro_rules! cut_like_a_plain_loop {
                 }
             }
             // Few askers go one at a time.
-            for (seed, every) in [(1, 1), (1, 150), (2, 1), (2, 150)] {
+            for (seed, every) in [(1, 1), (1, 500), (2, 1), (2, 150)] {
                 let world = atoms(seed);
                 let all = by_id::<Atom>(&world);
                 let askers = all.iter().filter(|it| it.tag.is_multiple_of(every));
@@ -94,7 +96,49 @@ cut_like_a_plain_loop! { |self, a|
     by_the_shorter_way {
         let direct = (a.flat - self.flat).abs();
     } => direct.min(SIDE - direct).length() <= 2.0;
+    by_a_sign {
+        let raw = a.flat - self.flat;
+        let x = if raw.x.abs() > 20.0 { raw.x - SIDE * raw.x.signum() } else { raw.x };
+        let y = if raw.y.abs() > 20.0 { raw.y - SIDE * raw.y.signum() } else { raw.y };
+    } => x * x + y * y <= 4.0;
     by_a_remainder {
         let way = (a.cell - self.cell + 20).rem_euclid(IVec2::splat(40)) - 20;
     } => way.abs().max_element() <= 1;
+}
+
+#[test]
+fn askers_at_an_edge_send_for_themselves_and_the_rest_in_lanes() {
+    sgl! {
+        fn is_near(a: Vec2, b: Vec2) -> bool {
+            let direct = (a - b).abs();
+            direct.min(SIDE - direct).length() <= 1.0
+        }
+
+        script shout() for Atom {
+            for a in Atom {
+                if is_near(a.flat, self.flat) {
+                    a.heard <- self.tag;
+                }
+            }
+        }
+
+        update listen() for Atom {
+            world.emit(self.heard);
+        }
+    }
+    let world = atoms(1);
+    let all = by_id::<Atom>(&world);
+    let heard = |me: &Ref<'_, Atom>| {
+        let near = all.iter().filter(|a| is_near(me.flat, a.flat));
+        near.map(|a| a.tag).sum()
+    };
+    let expected: Vec<u32> = all.iter().map(heard).collect();
+    let outcome = tick_by(&world, Some(Strategy::Prune), (shout(), listen()));
+    assert_same(outcome.events::<u32>(), &expected, "what each has heard");
+    let report = only_loop(&outcome);
+    assert!(
+        report.vectorised && report.runs == u64::from(ATOMS),
+        "{}",
+        outcome.plan()
+    );
 }

@@ -70,6 +70,9 @@ pub(super) fn choose<'a>(
         [whole, test]
     };
     let purposes: Vec<_> = purposes.into_iter().flatten().collect();
+    if purposes.is_empty() && analysis.nearest.is_some() && !only_accumulates {
+        return Err("it keeps several values, and a lane holds only one");
+    }
     if purposes.is_empty() {
         return Err(
             "lanes can neither total its outputs nor test a condition before them; put them inside an `if` that compares the element with the asker, with no macro, draw or costly call before it",

@@ -1,6 +1,7 @@
 //! The operators that search the boxes which a loop's formula gives, and what they share.
 
 mod askers;
+mod best_first;
 mod groups;
 mod nearest;
 mod pieces;
@@ -41,8 +42,6 @@ pub struct Enclosure {
     pub ranges: Vec<Interval>,
     /// The elements that are found from much farther away than those.
     pub far_bands: Vec<Band>,
-    /// The same ranges with each other input at its usual value.
-    pub usual_ranges: Vec<Interval>,
     /// The proportions of the space in which a key is good.
     pub key_extent: Position,
     /// `None` unless the askers' boxes lie around some of their inputs.
@@ -81,7 +80,6 @@ struct Bands {
     limits: Program,
     element_inputs: Vec<usize>,
     asker_inputs: Vec<usize>,
-    usual_ranges: Vec<Interval>,
     anchors: Option<Anchors>,
     /// The rows of all bands, if there are several and a batch will run.
     rows: Option<Vec<u32>>,
@@ -132,7 +130,7 @@ impl Bands {
                      }| {
             let extent = match goal {
                 Goal::MeetCondition => extent,
-                Goal::BeatThreshold | Goal::Both => enclosure.key_extent,
+                Goal::Win => enclosure.key_extent,
             };
             let side = BuildSide {
                 points,
@@ -168,7 +166,6 @@ impl Bands {
             asker_inputs: graph.inputs_of(Party::Asker),
             graph,
             axes,
-            usual_ranges: enclosure.usual_ranges,
             anchors: enclosure.anchors,
             rows,
         }

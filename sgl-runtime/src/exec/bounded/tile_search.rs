@@ -7,14 +7,14 @@ use super::{IndexedBand, box_in};
 use crate::exec::lanes::{LANES, Rounds, Thresholds, Tile};
 use crate::formula::Interval;
 use crate::index::{Found, Pending, Run, Selection, Tree, push_run};
-use crate::shape::{Bounds, per_axis};
+use crate::shape::{Bounds, greater, lesser, per_axis};
 
 /// After this many candidates, it pays to see how far the askers still have to look.
 const ROUND: usize = 128;
-/// From this many candidates on, the askers' boxes have proved too loose, as they are around askers
-/// far from all elements. The formula is then tried on each node with more than `SMALL_NODE` too.
+const GUIDED_ROUND: usize = 32;
+/// From this many candidates on, the askers' boxes have proved too loose, as they are for askers
+/// far from all elements. The formula is then tried on each node, which takes longer.
 const MANY: u64 = 256;
-const SMALL_NODE: usize = 32;
 
 pub(super) struct TileSearch<'a> {
     search: &'a Search,
@@ -112,38 +112,61 @@ impl<'a> TileSearch<'a> {
         Wanted { each, all }
     }
 
-    /// Whether the formula lets an element in `bounds` beat or tie what some asker has.
-    fn may_win_in(&self, band: &IndexedBand, bounds: &Bounds, thresholds: &Thresholds) -> bool {
-        let bands = &self.search.bands;
-        self.search.outcomes.with_lanes(|machine| {
-            bands.set_ranges(machine, &band.ranges);
-            self.inputs.put_each(machine);
-            for (axis, &input) in bands.axes.iter().enumerate() {
-                machine.fill(input, Interval::new(bounds.low[axis], bounds.high[axis]));
-            }
-            machine.run();
-            (0..self.inputs.askers()).any(|lane| {
-                let loses = machine.result(1, lane).low > thresholds[lane];
-                machine.result(0, lane).can_hold() && !loses
-            })
-        })
-    }
-
-    /// Takes the next leaves that some asker wants, nearer children first.
+    /// Takes the next leaves that touch some asker's box, nearer children first.
     fn advance(&mut self, band: &IndexedBand, thresholds: &Thresholds) {
         let (tree, wanted) = (band.side.index.expect_tree(), self.wanted(band, thresholds));
+        let is_wanted = |bounds: &Bounds| {
+            wanted.all.touches(bounds) && wanted.each.iter().any(|own| own.touches(bounds))
+        };
         // Any key at all narrows the search.
-        let mut room = if self.taken == 0 { 1 } else { ROUND };
+        let room = if self.taken == 0 { 1 } else { ROUND };
+        self.walk(band, room, |this, node| {
+            is_wanted(&tree.nodes()[node].bounds).then(|| this.pending(tree, node).gap)
+        });
+    }
+
+    /// Takes the next leaves in which the formula lets some asker beat or tie its key, the most
+    /// promising children first.
+    fn advance_guided(&mut self, band: &IndexedBand, thresholds: &Thresholds) {
+        let (search, inputs) = (self.search, self.inputs);
+        let nodes = band.side.index.expect_tree().nodes();
+        search.outcomes.with_lanes(|machine| {
+            search.bands.set_ranges(machine, &band.ranges);
+            inputs.put_each(machine);
+            self.walk(band, GUIDED_ROUND, |_, node| {
+                let Bounds { low, high } = nodes[node].bounds;
+                for (axis, &input) in search.bands.axes.iter().enumerate() {
+                    machine.fill(input, Interval::new(low[axis], high[axis]));
+                }
+                machine.run();
+                let best_key = |lane: usize| {
+                    let key = greater(machine.result(1, lane).low, f64::NEG_INFINITY);
+                    let loses = key > thresholds[lane];
+                    (machine.result(0, lane).can_hold() && !loses).then_some(key)
+                };
+                (0..inputs.askers()).filter_map(best_key).reduce(lesser)
+            });
+        });
+    }
+
+    /// Takes leaves until they hold `room` elements. `rank` gives a node's turn, if it is wanted.
+    #[inline(always)]
+    fn walk(
+        &mut self,
+        band: &IndexedBand,
+        mut room: usize,
+        mut rank: impl FnMut(&Self, usize) -> Option<f64>,
+    ) {
+        let tree = band.side.index.expect_tree();
+        // Those below this were ranked by earlier keys.
+        let mut stale = self.found.pending.len();
         while room > 0
             && let Some(Pending { node: at, .. }) = self.found.pending.pop()
         {
+            let is_stale = self.found.pending.len() < stale;
+            stale = stale.min(self.found.pending.len());
             let node = &tree.nodes()[at];
-            let is_wanted = wanted.all.touches(&node.bounds)
-                && wanted.each.iter().any(|own| own.touches(&node.bounds))
-                && (self.taken < MANY
-                    || node.places.len() <= SMALL_NODE
-                    || self.may_win_in(band, &node.bounds, thresholds));
-            if !is_wanted {
+            if is_stale && rank(self, at).is_none() {
                 continue;
             }
             if node.is_leaf() {
@@ -151,13 +174,22 @@ impl<'a> TileSearch<'a> {
                 room = room.saturating_sub(node.places.len());
                 continue;
             }
-            let [left, right] = tree.children(at).map(|child| self.pending(tree, child));
-            self.found.visited += 2;
-            self.found.pending.extend(if right.gap < left.gap {
+            let [left, right] = (tree.children(at)).map(|node| {
+                Some(Pending {
+                    node,
+                    gap: rank(self, node)?,
+                })
+            });
+            let is_right_first = left
+                .zip(right)
+                .is_some_and(|(left, right)| right.gap < left.gap);
+            let both = if is_right_first {
                 [left, right]
             } else {
                 [right, left]
-            });
+            };
+            self.found.visited += 2;
+            self.found.pending.extend(both.into_iter().flatten());
         }
     }
 }
@@ -170,6 +202,8 @@ impl Rounds for TileSearch<'_> {
             if self.found.pending.is_empty() {
                 self.start(all.get(self.bands)?);
                 self.bands += 1;
+            } else if self.taken >= MANY {
+                self.advance_guided(&all[self.bands - 1], thresholds);
             } else {
                 self.advance(&all[self.bands - 1], thresholds);
             }

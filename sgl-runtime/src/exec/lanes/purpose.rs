@@ -306,12 +306,13 @@ fn send_to_elements<A: LaneAccumulators, Asker: Copy + Send + Sync, Locals: Sync
     sends: u32,
     empty: &A,
 ) -> Option<Sends<A::Memo>> {
-    let (Resources { pool, threads }, askers) = (input.resources, input.askers);
+    let (Resources { pool, threads }, rows) = (input.resources, input.askers.rows());
     let executor = with_batch(program, input, locals, |it| input.executor.transposed(&it))?;
+    let senders = executor.rows()?;
     let transposed = BatchInput {
         executor: &*executor,
         askers: Askers::all(input.elements),
-        elements: executor.rows()?.len(),
+        elements: senders.len(),
         strides: input.element_strides,
         element_strides: input.strides,
         ..*input
@@ -328,9 +329,13 @@ fn send_to_elements<A: LaneAccumulators, Asker: Copy + Send + Sync, Locals: Sync
         contributions,
         &mut totals,
     );
+    let mut askers = pool.tabulate(threads, rows, |_| senders.len() == rows);
+    if senders.len() < rows {
+        senders.iter().for_each(|&row| askers[row as usize] = true);
+    }
     totals.iter().all(Option::is_some).then(|| Sends {
         totals,
-        askers: pool.tabulate(threads, askers.rows(), |row| askers.has(row)),
+        askers,
         work: Work {
             answered: transposed.elements as u64,
             ..work

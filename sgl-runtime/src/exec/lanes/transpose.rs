@@ -20,7 +20,7 @@ use crate::support::buffer::Filler;
 
 /// An asker whose box is this many times the usual one is tested by every element.
 const WIDEST: f64 = 3.0;
-/// With more such askers than this, the loop is better not turned round.
+/// With more such askers than this, they are left to send for themselves.
 const MOST_UNINDEXED: usize = 64;
 
 /// A kernel with elements in its lanes. `Asker` is what it reads of an asker, with its locals.
@@ -106,7 +106,8 @@ fn middle(bounds: &Bounds, elements: &Points, axis: usize) -> (f64, f64) {
     (middle, greater(middle - low, high - middle))
 }
 
-/// An executor for a batch of the elements in `side`. `None` if the askers' boxes differ too much.
+/// An executor for a batch of the elements in `side`. Its rows may leave out some askers. `None` if
+/// that would be most of them.
 pub fn index_askers(side: &IndexedSide, batch: &Batch<'_>) -> Option<Box<dyn Executor>> {
     let (elements, prober) = (side.index.points(), batch.prober(&side.keys));
     let is_cut = |axis: usize| side.extent[axis].is_finite();
@@ -131,8 +132,11 @@ pub fn index_askers(side: &IndexedSide, batch: &Batch<'_>) -> Option<Box<dyn Exe
     };
     let mut askers = Points::of_askers(batch.askers.rows(), 1, place, batch.resources);
     askers.period = elements.period;
-    if askers.unindexed > MOST_UNINDEXED {
+    if askers.unindexed > MOST_UNINDEXED.max(askers.indexed) {
         return None;
+    }
+    if askers.unindexed > MOST_UNINDEXED {
+        askers.skip_unindexed();
     }
     let farthest = farthest
         .into_inner()

@@ -16,9 +16,8 @@ const MOST_INSTRUCTIONS: usize = 400;
 #[derive(Clone, Copy, PartialEq, Eq)]
 pub enum Goal {
     MeetCondition,
-    /// Have a key of at most the threshold.
-    BeatThreshold,
-    Both,
+    /// That, and have a key of at most the threshold.
+    Win,
 }
 
 /// Which ends of a target may rule something out.
@@ -71,10 +70,7 @@ impl Graph {
     /// of them does not achieve `goal`.
     pub fn limits(&self, goal: Goal, coordinates: &[usize]) -> Program {
         let mut compiler = Compiler::new(self, coordinates);
-        let mut limits = match goal {
-            Goal::BeatThreshold => compiler.no_limits(),
-            Goal::MeetCondition | Goal::Both => compiler.decide(self.condition, true),
-        };
+        let mut limits = compiler.decide(self.condition, true);
         if let Some(key) = self.key.filter(|_| goal != Goal::MeetCondition) {
             let target = compiler.emit(Opcode::Below(0.0), &[self.inputs.len()]);
             let by_key = compiler.confine(key, target, Ends::High);
@@ -171,9 +167,6 @@ impl<'a> Compiler<'a> {
                 return input;
             }
             Operation::Input(input) => return self.emit(Opcode::Round, &[input]),
-            Operation::Congruent { value, .. } if !arithmetic.is_float() => {
-                return self.value(value);
-            }
             Operation::Congruent { .. } => Opcode::Remainder,
             Operation::Constant(value) if is_narrow(arithmetic) => Opcode::Constant(value),
             Operation::Constant(value) => Opcode::Constant(value.rounded(arithmetic.rounding())),
@@ -463,6 +456,10 @@ impl<'a> Compiler<'a> {
             Binary::Subtract => (
                 (Opcode::TargetPlus, ends),
                 Some((Opcode::MinusTarget, ends.mirrored())),
+            ),
+            Binary::Multiply if !arithmetic.is_float() => (
+                (Opcode::BeforeProduct, both),
+                Some((Opcode::BeforeProduct, both)),
             ),
             Binary::Multiply => ((Opcode::TargetOver, both), Some((Opcode::TargetOver, both))),
             Binary::Divide => (

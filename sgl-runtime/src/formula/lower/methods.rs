@@ -59,6 +59,7 @@ impl Lowering {
                 self.extreme(Binary::Least, &raised, high)
             }
             ("abs", []) if has_sign => self.each(Unary::Absolute, this),
+            ("signum", []) if has_sign => self.map(this, |this, part| this.graph.signum(part)),
             ("floor", []) if is_float => self.each(Unary::Whole(FLOOR), this),
             ("ceil", []) if is_float => self.each(Unary::Whole(CEIL), this),
             ("round", []) if is_float => self.each(Unary::Whole(ROUND), this),

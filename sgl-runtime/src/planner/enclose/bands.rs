@@ -94,7 +94,7 @@ pub(super) fn sort(
     let mut is_even = is_even_for(&sorter);
     // A large element can also win a search from far away.
     if is_even && trial.graph.has_key() {
-        sorter = sorter_for(Goal::Both);
+        sorter = sorter_for(Goal::Win);
         is_even = is_even_for(&sorter);
     }
     let mut read = Banded {

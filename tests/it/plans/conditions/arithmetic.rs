@@ -80,6 +80,7 @@ bounded! { double, |self, u|
 
 bounded! { int, |self, u|
     manhattan => u.x.abs_diff(self.x) as u64 + u.y.abs_diff(self.y) as u64 <= 9;
+    knights_move => u.x.abs_diff(self.x).min(999) * u.y.abs_diff(self.y).min(999) == 2;
     hex { let (q, r) = (u.x.wrapping_sub(self.x), u.y.wrapping_sub(self.y)); }
         => q.wrapping_abs().wrapping_add(r.wrapping_abs()).wrapping_add(q.wrapping_add(r).wrapping_abs()) / 2 <= 6;
     wrapping => u.x.wrapping_sub(self.x).wrapping_add(4) as u32 <= 8 && u.y / 8 + 1 > self.y / 8;

@@ -75,6 +75,9 @@ const RULES: &[Rule] = &[
     rule("gap", &["(u.pos.$axis - @.pos.$axis)", "$offset.$axis", "((u.depth - @.depth) as f32)", "((u.n - @.n) as f32)"], &[
         "($gap + $gap)", "($gap - $size)", "($gap * $size)", "($gap / $divisor)", "(-$gap)",
         "$offset.dot($vector)", "$offset.perp_dot($vector)", "$gap.clamp(-4.0, 9.0)", "$gap.floor()",
+        "{ let d = $gap; if d.abs() > 10.0 { d - 20.0 * d.signum() } else { d } }.min(1e9)",
+        "{ let d = $gap; if d > 10.0 { d - 20.0 } else if d < -10.0 { d + 20.0 } else { d } }.abs()",
+        "($gap * $gap.signum())", "($gap % $divisor)",
     ]),
     rule("distance", &["$ball_distance", "$offset.length()", "$offset.length_squared()", "$gap.abs()", "map.distance(@.pos, u.pos)"], &[
         "$offset.abs().max_element()", "$offset.abs().element_sum()", "$offset.dot($offset)",
@@ -95,6 +98,7 @@ const RULES: &[Rule] = &[
     rule("steps", &["(u.n - @.n)", "(u.cell.$axis - @.cell.$axis)", "(@.cell - u.cell).$axis"], &[
         "($steps + $steps)", "($steps * $count)", "($steps / 2)", "(-$steps)", "($steps >> 1)", "($steps % 7)",
         "$steps.clamp(-9, 9)", "(($steps + 8).rem_euclid(16) - 8)", "u.n.saturating_sub(@.n)", "u.n.wrapping_sub(@.n)",
+        "($steps * $steps)", "($steps - $steps.signum())",
     ]),
     rule("hops", &["$steps.abs()", "(u.cell - @.cell).abs().max_element()", "u.cell.distance_squared(@.cell)"], &[
         "($hops + $hops)", "$hops.max($hops)", "$hops.min($hops)", "($hops - $count)",

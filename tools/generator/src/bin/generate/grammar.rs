@@ -109,7 +109,7 @@ const RULES: &[Rule] = &[
     rule("count", &["k", "2_i32", "($either.team as i32)"], &["($count + $count)", "($count * $count)", "$count.min($either.n)"]),
 
     // A shape may assume that a difference of integers does not overflow, and a formula may not. The
-    // `+ 0` keeps a comparison of hops from being a shape.
+    // `+ 0` keeps a comparison of hops, or a key, from being a shape.
     rule("near", &[
         "$distance $less $size", "$distance $less $size", "$size > $distance", "$size - $distance > 0.0",
         "$hops + 0 $less $count", "$hops == $count", "$offset.abs().cmplt(Vec2::splat($size)).all()",
@@ -121,9 +121,9 @@ const RULES: &[Rule] = &[
         "@.goal.is_some_and(|goal| goal.distance(u.pos) < $size)",
     ], &[]),
     rule("division", &[
-        "(u.n == 0 || 100 / u.n > $hops)", "(u.n != 0 && 40 / u.n > $hops)", "(@.n != 0 && $hops < 40 / @.n)",
-        "(u.n == @.n || 9 / (u.n - @.n) > 1)", "(u.team > 0 && $hops < 6 / (u.team as i32))",
-        "(match u.n { 0 => false, n => $hops < 30 / n })", "(if u.hp == 0 { true } else { @.hp % u.hp < 2 })",
+        "(u.n == 0 || 100 / u.n > $hops + 0)", "(u.n != 0 && 40 / u.n > $hops + 0)", "(@.n != 0 && $hops + 0 < 40 / @.n)",
+        "(u.n == @.n || 9 / (u.n - @.n) > 1)", "(u.team > 0 && $hops + 0 < 6 / (u.team as i32))",
+        "(match u.n { 0 => false, n => $hops + 0 < 30 / n })", "(if u.hp == 0 { true } else { @.hp % u.hp < 2 })",
         "(u.team >= 4 || table[u.team as usize] as f32 > $distance)",
     ], &[]),
     rule("test", &["$filter", "u.team == @.team", "u.tag > @.tag", "$gap $compare $size", "$steps $compare $count", "$offset.cmpgt($vector).any()", "@.hp > 6"], &[]),
@@ -137,7 +137,7 @@ const RULES: &[Rule] = &[
 
     // A tuple with a NaN in its second part is left out, as the reference does not order it.
     rule("score", &["(-$distance)", "($size - $distance)", "(u.n - $hops)", "(-$hops, u.tag)"], &[]),
-    rule("key", &["$distance", "$distance", "$hops", "($distance, u.hp)", "($hops, u.tag ^ @.tag)", "(u.team, $hops)", "(-$distance)"], &[]),
+    rule("key", &["$distance", "$distance", "($hops + 0)", "($distance, u.hp)", "($hops + 0, u.tag ^ @.tag)", "(u.team, $hops)", "(-$distance)"], &[]),
 
     // Floats that are summed are small whole numbers, so that no grouping changes their total.
     rule("element_value", &["u.tag", "1", "(u.hp & 15)", "(u.team as u32)"], &[]),

@@ -5,18 +5,18 @@ use std::rc::Rc;
 
 use proc_macro2::Ident;
 use quote::quote;
+use syn::token;
 
 use super::{Fact, Facts, Flow, Role, Roles};
 use crate::combinator::Family;
+use crate::names::generated_at;
 use crate::tokens::words_in;
-use crate::tree::{
-    Assumption, Block, Body, Expr, Kind, Loop, Meaning, Name, Source, Stmt, Variable,
-};
+use crate::tree::{Assumption, Block, Body, Expr, Kind, Loop, Meaning, Source, Stmt, Variable};
 
 /// More totals would not fit in registers, so that one loop would be no quicker than two.
 const MOST_ACCUMULATORS: usize = 8;
 /// What makes a loop's body, or the code between two loops, mean something else in another place.
-const IMMOVABLE: [Fact; 5] = [
+const TIED_TO_ITS_PLACE: [Fact; 5] = [
     Fact::Searches,
     Fact::Returns,
     Fact::StandardMacros,
@@ -80,19 +80,20 @@ impl Fuser<'_> {
             Stmt::Expr(Expr::Loop(later), _) => Some((at, &**later)),
             _ => None,
         })?;
-        // Its names will be in scope to the end of the block.
+        // Its results stay in scope to the end of the block, where they must not hide other names.
         let ends_with_block = later.second.is_none() || at + 1 == stmts.len();
         if !ends_with_block
             || has_items(stmts)
             || !self.can_join(first, later)
-            || !self.can_pass(later, &stmts[..at])
+            || !self.can_move_before(later, &stmts[..at])
         {
             return None;
         }
         let later = &with_element_of(first, later)?;
         let fused = joined(first, later)?;
         let [of_first, of_later, of_both] = [&*first, later, &fused].map(|it| self.guards(it));
-        let are_same_pairs = widest(&of_first).is_some_and(|it| Some(it) == widest(&of_later));
+        let are_same_pairs =
+            common_guards(&of_first).is_some_and(|it| Some(it) == common_guards(&of_later));
         // A `continue` in the first must not skip what the later one would have sent.
         (are_same_pairs && of_both == [of_first, of_later].concat()).then(|| {
             *first = fused;
@@ -134,7 +135,7 @@ impl Fuser<'_> {
     }
 
     /// Whether `later` gives the same results, and `stmts` too, if it runs before them.
-    fn can_pass(&self, later: &Loop, stmts: &[Stmt]) -> bool {
+    fn can_move_before(&self, later: &Loop, stmts: &[Stmt]) -> bool {
         let (facts, words) = (Facts::of_statements(stmts), words_in(quote!(#(#stmts)*)));
         let only_reads_parameters = Facts::of_block(&later.body).free.iter().all(|name| {
             let is_own = name.variable().is_none_or(|it| later.declares(it));
@@ -149,7 +150,7 @@ impl Fuser<'_> {
         };
         stmts.is_empty()
             || (only_reads_parameters
-                && !facts.has_any(&IMMOVABLE)
+                && !facts.has_any(&TIED_TO_ITS_PLACE)
                 && !(stmts.iter().flat_map(Stmt::children)).any(|it| it.contains(may_leave))
                 && !later.accumulators.iter().any(|it| is_in_use(&it.name)))
     }
@@ -172,7 +173,7 @@ fn only_totals(source: &Loop) -> bool {
         && !has_items(&source.body.stmts)
         && !source.accumulators.is_empty()
         && (source.accumulators.iter()).all(|it| it.combinator.family == Family::Total)
-        && !facts.has_any(&IMMOVABLE)
+        && !facts.has_any(&TIED_TO_ITS_PLACE)
         && !facts.has_any(&[Fact::Effects, Fact::Draws, Fact::Loops])
         && (facts.free.iter()).all(|it| is_known(&it.meaning) && !it.follows_macro)
 }
@@ -187,7 +188,7 @@ fn reads_names_of(reader: &Loop, owner: &Loop) -> bool {
 
 /// The guards that all outputs have, if one output has no others. The loop then has to visit all
 /// pairs that pass those, so another loop over the same pairs adds none.
-fn widest(outputs: &[Guards]) -> Option<&Guards> {
+fn common_guards(outputs: &[Guards]) -> Option<&Guards> {
     (outputs.iter()).find(|own| outputs.iter().all(|other| own.is_subset(other)))
 }
 
@@ -204,8 +205,9 @@ fn with_element_of(first: &Loop, later: &Loop) -> Option<Loop> {
 fn joined(first: &Loop, later: &Loop) -> Option<Loop> {
     let mut fused = first.clone();
     fused.body.stmts = statements_of(&first.body);
-    let hides = |name: &&Name| declares(&fused.body.stmts, &name.ident);
-    if Facts::of_block(&later.body).free.iter().any(hides) {
+    let facts = Facts::of_block(&later.body);
+    let mut names = facts.free.iter().chain(&facts.accumulators);
+    if names.any(|name| declares(&fused.body.stmts, &name.ident)) {
         return None;
     }
     fused.body.stmts.extend(statements_of(&later.body));
@@ -240,8 +242,10 @@ fn rebind(expr: &mut Expr, from: &Variable, to: &Rc<Variable>) {
 /// Leaves only the block after the loop's `in`, if it has one.
 fn remove_loop(stmts: &mut Vec<Stmt>, at: usize) {
     if let Stmt::Expr(Expr::Loop(source), semicolon) = stmts.remove(at)
-        && let Some(second) = source.second
+        && let Some(mut second) = source.second
     {
+        // The compiler would call the user's own braces unnecessary here.
+        second.brace = token::Brace(generated_at(second.brace.span.join()));
         stmts.insert(at, Stmt::Expr(Expr::Block(second), semicolon));
     }
 }

@@ -88,7 +88,7 @@ impl Input {
     /// The offset from `start`, a value of this input, to `end`. It is NaN if one of them is NaN or
     /// too large to index.
     #[inline(always)]
-    pub(super) fn way_from(&self, start: f64, end: f64) -> f64 {
+    pub(super) fn offset_between(&self, start: f64, end: f64) -> f64 {
         let largest = self.arithmetic.largest_coordinate();
         if (end.abs() < largest) & (start.abs() < largest) {
             end - start
@@ -153,7 +153,7 @@ impl Graph {
         let Some(origin) = self.inputs[input].origin else {
             return value;
         };
-        self.inputs[origin].way_from(read(&self.inputs[origin]), value)
+        self.inputs[origin].offset_between(read(&self.inputs[origin]), value)
     }
 
     /// The value of each input by its number, with zero for those of the other party.
@@ -267,6 +267,7 @@ impl Graph {
         let nothing = self.binary(Binary::Multiply, of, zero);
         let sign = self.binary(Binary::Add, sign, nothing);
         let sign = self.unary(Unary::Opaque, sign);
+        // As a whole number, `d - size * d.signum()` is known to wrap `d`.
         self.unary(Unary::Whole(Interval::of(0.0)), sign)
     }
 

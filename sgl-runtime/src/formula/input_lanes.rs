@@ -31,7 +31,7 @@ impl<'a> InputLanes<'a> {
         let mut values: [f64; WIDTH] = read(input);
         if let Some(origin) = inputs[input].origin {
             for (value, start) in values.iter_mut().zip(read(origin)) {
-                *value = inputs[origin].way_from(start, *value);
+                *value = inputs[origin].offset_between(start, *value);
             }
         }
         values

@@ -31,7 +31,7 @@ pub enum SourceName {
     /// Just these fields of every entity, which any loop may ask for.
     Fields {
         paths: &'static str,
-        /// If not, labels may stand in for coordinates.
+        /// Whether the loop looks at positions. If not, the points may hold labels in their place.
         is_spatial: bool,
     },
     /// The address of one loop's site.

@@ -34,7 +34,7 @@ pub(crate) use ranks::Ranks;
 pub(crate) use shared::Indexes;
 pub(crate) use sole_labels::SoleLabels;
 pub(crate) use sort::{SKIPPED, Sorted};
-pub(crate) use tree::Tree;
+pub(crate) use tree::{LEAF, Tree};
 
 use self::grid::Grid;
 use self::sieve::Sieve;

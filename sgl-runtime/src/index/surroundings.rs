@@ -1,6 +1,8 @@
 //! The first step of a nearest search: the elements in a ball that probably holds enough of them.
 //! Looking up its cells takes a fraction of the time of a walk, whose branches cannot be predicted.
 
+use std::f64::consts::PI;
+
 use super::tree::Tree;
 use super::{CellBox, Selection};
 use crate::shape::{Bounds, DIMS, Metric, Region, per_axis};
@@ -15,20 +17,20 @@ const MARGIN: f64 = 1.0 + 1e-9;
 
 pub(super) struct Surroundings {
     /// The squared distance and the place of each, and room to write one that is then dropped.
-    gaps: [f64; ROOM + 1],
+    squares: [f64; ROOM + 1],
     places: [u32; ROOM + 1],
     count: usize,
     pub visited: u64,
 }
 
 /// The radius of a ball that holds `count` elements on average, if each has `volume` to itself.
-/// Unlike `cbrt`, square roots are the same on every platform.
+/// The cube root is taken by square roots, which unlike `cbrt` are the same on every platform.
 fn radius(count: f64, volume: f64, dims: usize) -> f64 {
     let total = count * volume;
     match dims {
         0 | 1 => total * 0.5,
-        2 => (total / 3.1).sqrt(),
-        _ => (0..6).fold(1.0, |root: f64, _| (total / 4.2 * root).sqrt().sqrt()),
+        2 => (total / PI).sqrt(),
+        _ => (0..6).fold(1.0, |root: f64, _| (total * 0.75 / PI * root).sqrt().sqrt()),
     }
 }
 
@@ -36,7 +38,7 @@ impl Surroundings {
     #[inline(always)]
     pub fn new() -> Self {
         Self {
-            gaps: [0.0; ROOM + 1],
+            squares: [0.0; ROOM + 1],
             places: [0; ROOM + 1],
             count: 0,
             visited: 0,
@@ -84,7 +86,7 @@ impl Surroundings {
                 }
                 for place in run {
                     let (gap, at) = (metric.to(&points[place as usize].position), found.min(ROOM));
-                    (self.gaps[at], self.places[at]) = (gap, place);
+                    (self.squares[at], self.places[at]) = (gap, place);
                     found += usize::from(gap <= square);
                 }
             });
@@ -99,7 +101,7 @@ impl Surroundings {
     pub fn nearest_first(&self, mut visit: impl FnMut(f64, u32) -> bool) {
         // The low bits make each one unique. Counting those below it sorts without a branch.
         let keys: [i32; ROOM] = std::array::from_fn(|at| match at < self.count {
-            true => (self.gaps[at].to_bits() >> 32) as i32 & !63 | at as i32,
+            true => (self.squares[at].to_bits() >> 32) as i32 & !63 | at as i32,
             false => i32::MAX,
         });
         let (rivals, mut order) = (&keys[..self.count.next_multiple_of(8)], [0_u8; ROOM]);
@@ -135,7 +137,7 @@ fn likely_radius(
         sides.iter().flatten().product(),
         sides.iter().flatten().count(),
     );
-    // A search with ties to break does not tell how many it keeps.
+    // With a tuple for a key, `wanted` is unlimited. Such a search usually keeps one.
     let wanted = if wanted <= ROOM / 2 { wanted } else { 1 } as f64;
     let radius = radius(
         wanted + 2.0 * wanted.sqrt() + 2.0,

@@ -11,7 +11,7 @@ use super::{Found, Points, Resources, Run, Sorted, push_run};
 use crate::shape::{Bounds, Overlap, Reach, Region, per_axis};
 use crate::support::buffer::Buffer;
 
-pub(super) const LEAF: usize = 16;
+pub const LEAF: usize = 16;
 
 /// Nodes are stored parent first, then the left subtree, then the right.
 pub struct Node {

@@ -99,6 +99,16 @@ impl Bounds {
         )
     }
 
+    /// The share of `room` that it covers, on the axes where that has a width.
+    pub fn share_of(&self, room: &Self) -> f64 {
+        let overlap = self.intersection(room);
+        let [x, y, z] = per_axis(|axis| match room.extent(axis) {
+            0.0 => 1.0,
+            width => overlap.extent(axis) / width,
+        });
+        x * y * z
+    }
+
     #[inline(always)]
     pub fn extent(&self, axis: usize) -> f64 {
         greater(self.high[axis] - self.low[axis], 0.0)

@@ -103,6 +103,39 @@ sgl! {
         world.emit([count, total, product]);
     }
 
+    script hiding() for Bird {
+        accum twice: u32 with sum over b in Bird {
+            if b == self || b.pos.distance(self.pos) >= 3.0 {
+                continue;
+            }
+            let ages = b.age * 2;
+            twice <- ages;
+        }
+        accum ages: u32 with sum over b in Bird {
+            if b == self || b.pos.distance(self.pos) >= 3.0 {
+                continue;
+            }
+            ages <- b.age;
+        }
+        world.emit([twice, ages]);
+    }
+
+    #[deny(unused_braces)]
+    script ending_in_a_block() for Bird {
+        accum twice: u32 with sum over b in Bird {
+            if b != self && b.pos.distance(self.pos) < 3.0 {
+                twice <- b.age * 2;
+            }
+        }
+        accum ages: u32 with sum over b in Bird {
+            if b != self && b.pos.distance(self.pos) < 3.0 {
+                ages <- b.age;
+            }
+        } in {
+            world.emit([twice, ages])
+        }
+    }
+
     script guarded() for Bird {
         accum count: u32 with sum over b in Bird {
             if b != self && b.pos.distance(self.pos) < 3.0 {
@@ -159,6 +192,12 @@ fn a_name_means_what_it_did_in_its_own_loop() {
         [count * me.age, total, count * total]
     });
     assert_events(&world, SCAN_PRUNE, reusing_names, &expected);
+
+    let expected = model(&world, |_, ages| {
+        [2, 1].map(|times| ages.iter().sum::<u32>() * times)
+    });
+    assert_events(&world, SCAN_PRUNE, hiding, &expected);
+    assert_events(&world, SCAN_PRUNE, ending_in_a_block, &expected);
 }
 
 #[test]

@@ -3,7 +3,9 @@
 use sgl::glam::{DVec2, IVec2, Vec2};
 use sgl::{Ref, Strategy, World, sgl};
 
-use crate::support::{Rng, assert_same, by_id, only_loop, tick_by, world_of};
+use crate::support::{
+    Rng, SCAN_PRUNE, assert_events, assert_same, by_id, only_loop, tick_by, world_of,
+};
 
 #[sgl::entity]
 struct Atom {
@@ -141,4 +143,31 @@ fn askers_at_an_edge_send_for_themselves_and_the_rest_in_lanes() {
         "{}",
         outcome.plan()
     );
+}
+
+#[test]
+fn a_modulus_may_be_the_elements() {
+    #[sgl::entity]
+    struct Timer {
+        turn: i32,
+        period: i32,
+    }
+    sgl! {
+        script due() for Timer {
+            accum count: usize with sum over t in Timer {
+                if self.turn % t.period == 3 {
+                    count <- 1;
+                }
+            }
+            world.emit(count);
+        }
+    }
+    let world = world_of((0..700).map(|n| Timer {
+        turn: n * 7 - 100,
+        period: 1 + n % 60,
+    }));
+    let all = by_id::<Timer>(&world);
+    let due_for = |me: &Ref<'_, Timer>| all.iter().filter(|t| me.turn % t.period == 3).count();
+    let expected: Vec<_> = all.iter().map(due_for).collect();
+    assert_events(&world, SCAN_PRUNE, due, &expected);
 }

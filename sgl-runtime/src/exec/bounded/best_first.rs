@@ -1,11 +1,14 @@
 //! A nearest search by a formula for one asker: branch and bound on a tree. The formula gives the
 //! best key that a node could hold, for 16 nodes or elements at once.
 
+use super::nearest::best_key;
 use crate::exec::Visitor;
 use crate::exec::lanes::LANES;
 use crate::formula::{Interval, Machine};
-use crate::index::Tree;
-use crate::shape::{Bounds, greater};
+use crate::index::{LEAF, Tree};
+use crate::shape::Bounds;
+
+const _: () = assert!(LEAF <= LANES, "the elements of a leaf fit in the lanes");
 
 pub(super) struct BestFirst<'a, 'm> {
     pub tree: &'a Tree,
@@ -71,12 +74,15 @@ impl BestFirst<'_, '_> {
         }
         machine.run();
         self.visited += count as u64;
-        let passes = |lane| u32::from(machine.result(0, lane).can_hold()) << lane;
-        Prospects {
-            keys: std::array::from_fn(|lane| {
-                greater(machine.result(1, lane).low, f64::NEG_INFINITY)
-            }),
-            open: (0..count).map(passes).sum(),
+        let mut prospects = Prospects {
+            keys: [0.0; LANES],
+            open: 0,
+        };
+        for (lane, key) in prospects.keys[..count].iter_mut().enumerate() {
+            let best = best_key(machine, lane);
+            *key = best.unwrap_or(f64::INFINITY);
+            prospects.open |= u32::from(best.is_some()) << lane;
         }
+        prospects
     }
 }

@@ -2,10 +2,10 @@
 
 mod askers;
 mod best_first;
-mod groups;
 mod nearest;
 mod pieces;
 mod prune;
+mod subtiles;
 mod tile_search;
 
 use std::sync::Arc;

@@ -4,13 +4,13 @@ use super::askers::TileInputs;
 use super::best_first::BestFirst;
 use super::tile_search::TileSearch;
 use super::{Bands, boxes_cost};
-use crate::exec::lanes::{Batch, Job, ProbePart, Work};
+use crate::exec::lanes::{Batch, Job, LANES, ProbePart, Work};
 use crate::exec::nearest::Nearest;
 use crate::exec::{Build, Executor, Geometry, Join, Mode, Operator, Statistics, Strategy, Visitor};
-use crate::formula::{Goal, Program};
+use crate::formula::{Goal, Machine, Program};
 use crate::index::IndexUse;
 use crate::query::{Query, Rows};
-use crate::shape::{Bounds, Position};
+use crate::shape::{Bounds, Position, greater};
 
 pub struct BoundedNearest;
 
@@ -53,6 +53,13 @@ pub(super) struct Search {
     pub outcomes: Program,
     /// What a length counts for on each axis, in the order of the search.
     pub per_unit: Position,
+}
+
+/// The least key that a machine of [`Search::outcomes`] allows. `None` if the condition cannot hold.
+#[inline(always)]
+pub(super) fn best_key(machine: &Machine<'_, LANES>, lane: usize) -> Option<f64> {
+    let key = greater(machine.result(1, lane).low, f64::NEG_INFINITY);
+    machine.result(0, lane).can_hold().then_some(key)
 }
 
 impl Executor for Search {

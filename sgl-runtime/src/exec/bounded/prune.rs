@@ -1,7 +1,7 @@
 //! Prunes by the box that a loop's formula gives each asker.
 
 use super::askers::TileInputs;
-use super::groups::{self, Group};
+use super::subtiles::{self, Subtile};
 use super::{Bands, IndexedBand, LANE_STEP, Pieces, box_in, boxes_cost};
 use crate::exec::lanes::{Batch, ProbePart, Tile, Work, index_askers};
 use crate::exec::prune::Prune;
@@ -53,15 +53,8 @@ impl Operator for Bounded {
 struct BoundedExecutor(Bands);
 
 impl IndexedBand {
-    /// The share of the box around its elements that lies in `bounds`.
     fn share_in(&self, bounds: &Bounds) -> f64 {
-        let room = &self.side.index.points().bounds;
-        let overlap = bounds.intersection(room);
-        let [x, y, z] = per_axis(|axis| match room.extent(axis) {
-            0.0 => 1.0,
-            width => overlap.extent(axis) / width,
-        });
-        x * y * z
+        bounds.share_of(&self.side.index.points().bounds)
     }
 }
 
@@ -125,7 +118,11 @@ impl BoundedExecutor {
             inputs.read(tile.rows);
         }
         let band = &all[0];
-        let shared = anchors.map_or(tile.bounds, |_| self.around(band, inputs));
+        if anchors.is_none() {
+            self.find(&Pieces::whole(&tile.bounds), tile, inputs, found);
+            return batch.run_found(tile, found, None);
+        }
+        let shared = self.around(band, inputs);
         self.find(&Pieces::whole(&shared), tile, inputs, found);
         // The share of these candidates that boxes of the usual size would not have given.
         let excess = 1.0 - SLACK * band.share_in(&tile.bounds) / band.share_in(&shared);
@@ -141,25 +138,26 @@ impl BoundedExecutor {
         }
         let elements = candidates / band.share_in(&shared);
         let expected_in = |bounds: &Bounds| band.share_in(bounds) * elements;
-        let run_group = |group: Group| {
-            let pieces = self.cut_for_tile(&group.bounds, tile, inputs);
+        let run_subtile = |subtile: Subtile| {
+            let pieces = self.cut_for_tile(&subtile.bounds, tile, inputs);
             self.find(
-                &pieces.unwrap_or_else(|| Pieces::whole(&group.bounds)),
+                &pieces.unwrap_or_else(|| Pieces::whole(&subtile.bounds)),
                 tile,
                 inputs,
                 found,
             );
             batch.run_found(
                 &Tile {
-                    rows: group.rows(),
+                    rows: subtile.rows(),
+                    probes: &[],
                     ..*tile
                 },
                 found,
                 None,
             )
         };
-        groups::by_own_boxes(tile, inputs, &band.ranges, expected_in)
-            .map(run_group)
+        subtiles::by_own_boxes(tile, inputs, &band.ranges, expected_in)
+            .map(run_subtile)
             .sum()
     }
 

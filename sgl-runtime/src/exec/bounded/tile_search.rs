@@ -2,15 +2,16 @@
 //! which some asker may still find a better key.
 
 use super::askers::TileInputs;
-use super::nearest::Search;
+use super::nearest::{Search, best_key};
 use super::{IndexedBand, box_in};
 use crate::exec::lanes::{LANES, Rounds, Thresholds, Tile};
 use crate::formula::Interval;
 use crate::index::{Found, Pending, Run, Selection, Tree, push_run};
-use crate::shape::{Bounds, greater, lesser, per_axis};
+use crate::shape::{Bounds, lesser, per_axis};
 
 /// After this many candidates, it pays to see how far the askers still have to look.
 const ROUND: usize = 128;
+/// The same once the formula guides the search.
 const GUIDED_ROUND: usize = 32;
 /// From this many candidates on, the askers' boxes have proved too loose, as they are for askers
 /// far from all elements. The formula is then tried on each node, which takes longer.
@@ -23,8 +24,7 @@ pub(super) struct TileSearch<'a> {
     found: &'a mut Found,
     /// Around the askers' anchors.
     around: Bounds,
-    /// How many bands have been started.
-    bands: usize,
+    started_bands: usize,
     taken: u64,
 }
 
@@ -55,7 +55,7 @@ impl<'a> TileSearch<'a> {
             selection,
             found,
             around,
-            bands: 0,
+            started_bands: 0,
             taken: 0,
         }
     }
@@ -139,11 +139,8 @@ impl<'a> TileSearch<'a> {
                     machine.fill(input, Interval::new(low[axis], high[axis]));
                 }
                 machine.run();
-                let best_key = |lane: usize| {
-                    let key = greater(machine.result(1, lane).low, f64::NEG_INFINITY);
-                    let loses = key > thresholds[lane];
-                    (machine.result(0, lane).can_hold() && !loses).then_some(key)
-                };
+                let best_key =
+                    |lane: usize| best_key(machine, lane).filter(|&key| key <= thresholds[lane]);
                 (0..inputs.askers()).filter_map(best_key).reduce(lesser)
             });
         });
@@ -200,12 +197,12 @@ impl Rounds for TileSearch<'_> {
         self.found.runs.clear();
         while self.found.runs.is_empty() {
             if self.found.pending.is_empty() {
-                self.start(all.get(self.bands)?);
-                self.bands += 1;
+                self.start(all.get(self.started_bands)?);
+                self.started_bands += 1;
             } else if self.taken >= MANY {
-                self.advance_guided(&all[self.bands - 1], thresholds);
+                self.advance_guided(&all[self.started_bands - 1], thresholds);
             } else {
-                self.advance(&all[self.bands - 1], thresholds);
+                self.advance(&all[self.started_bands - 1], thresholds);
             }
         }
         self.taken += self.found.candidates();

@@ -16,6 +16,7 @@ const SPARE_CANDIDATES: u64 = 100;
 /// Up to [`LANES`] askers that select the same parts of an index.
 pub struct Tile<'a> {
     pub rows: &'a [u32],
+    /// Empty in a part of a tile.
     pub probes: &'a [LaneProbe],
     /// As many rows of the next window, to be fetched meanwhile.
     pub later: &'a [u32],

@@ -16,7 +16,7 @@ const MOST_INSTRUCTIONS: usize = 400;
 #[derive(Clone, Copy, PartialEq, Eq)]
 pub enum Goal {
     MeetCondition,
-    /// That, and have a key of at most the threshold.
+    /// Meet the condition, and have a key of at most the threshold.
     Win,
 }
 
@@ -457,10 +457,16 @@ impl<'a> Compiler<'a> {
                 (Opcode::TargetPlus, ends),
                 Some((Opcode::MinusTarget, ends.mirrored())),
             ),
-            Binary::Multiply if !arithmetic.is_float() => (
-                (Opcode::BeforeProduct, both),
-                Some((Opcode::BeforeProduct, both)),
-            ),
+            Binary::Multiply
+                if [a, b]
+                    .iter()
+                    .all(|&it| !self.graph.arithmetic(it).is_float()) =>
+            {
+                (
+                    (Opcode::BeforeProduct, both),
+                    Some((Opcode::BeforeProduct, both)),
+                )
+            }
             Binary::Multiply => ((Opcode::TargetOver, both), Some((Opcode::TargetOver, both))),
             Binary::Divide => (
                 (Opcode::TargetTimes, both),

@@ -154,12 +154,6 @@ pub(super) fn share_of_shapes(join: &Join<'_>, probes: &[Probe], pool: &Pool) ->
     };
     let positions = sample(join.query.elements, 16, position);
     let room = positions.fold(Bounds::EMPTY, |room, it| room.union(&Bounds::at(it)));
-    let share = |probe: &Probe| {
-        let on = |axis| match room.extent(axis) {
-            0.0 => 1.0,
-            width => probe.bounds().intersection(&room).extent(axis) / width,
-        };
-        (0..DIMS).map(on).product()
-    };
+    let share = |probe: &Probe| probe.bounds().share_of(&room);
     median(join.padded(probes).iter().map(share)).unwrap_or(1.0)
 }

@@ -153,8 +153,7 @@ impl Sorter<'_> {
                 self.limits.with_lanes(|limits| {
                     trial.outcomes.with_lanes(|outcomes| {
                         trial.admit_any_asker(|input, range| outcomes.fill(input, range));
-                        (trial.asker_inputs.iter())
-                            .for_each(|&it| limits.fill(it, Interval::of(asker[it])));
+                        trial.put_asker(asker, limits);
                         self.axes
                             .iter()
                             .for_each(|&it| limits.fill(it, read.ranges[it]));

@@ -80,6 +80,11 @@ impl<'a> Trial<'a> {
         }
     }
 
+    /// Gives all lanes the inputs of one asker.
+    pub fn put_asker(&self, asker: &Values, machine: &mut Machine<'_, LANES>) {
+        (self.asker_inputs.iter()).for_each(|&it| machine.fill(it, Interval::of(asker[it])));
+    }
+
     /// The range of each of the element's inputs in the sample, less a `trim` of it at each end.
     pub fn ranges(&self, trim: f64) -> Vec<Interval> {
         let range = |input: usize| {
@@ -164,8 +169,7 @@ impl<'a> Trial<'a> {
                 (known.iter()).for_each(|&it| machine.set(it, lane, Interval::of(values[it])));
             }
             for asker in self.askers {
-                (self.asker_inputs.iter())
-                    .for_each(|&it| machine.fill(it, Interval::of(asker[it])));
+                self.put_asker(asker, machine);
                 machine.run();
                 visit(machine, elements.len());
             }
@@ -191,8 +195,7 @@ impl<'a> Trial<'a> {
             }
             limits.with_lanes(|machine| {
                 (self.element_inputs.iter()).for_each(|&it| machine.fill(it, read.ranges[it]));
-                (self.asker_inputs.iter())
-                    .for_each(|&it| machine.fill(it, Interval::of(asker[it])));
+                self.put_asker(asker, machine);
                 *bounds = Pieces::of(bounds, spanned, &axes.inputs, machine).pushed_together();
             });
         }

@@ -98,7 +98,8 @@ const RULES: &[Rule] = &[
     rule("steps", &["(u.n - @.n)", "(u.cell.$axis - @.cell.$axis)", "(@.cell - u.cell).$axis"], &[
         "($steps + $steps)", "($steps * $count)", "($steps / 2)", "(-$steps)", "($steps >> 1)", "($steps % 7)",
         "$steps.clamp(-9, 9)", "(($steps + 8).rem_euclid(16) - 8)", "u.n.saturating_sub(@.n)", "u.n.wrapping_sub(@.n)",
-        "($steps * $steps)", "($steps - $steps.signum())",
+        "($steps * $steps)", "(@.n % (u.team as i32 + 2))", "$steps.rem_euclid($either.team as i32 + 5)",
+        "($steps - $steps.signum())",
     ]),
     rule("hops", &["$steps.abs()", "(u.cell - @.cell).abs().max_element()", "u.cell.distance_squared(@.cell)"], &[
         "($hops + $hops)", "$hops.max($hops)", "$hops.min($hops)", "($hops - $count)",

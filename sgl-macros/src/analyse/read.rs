@@ -145,7 +145,7 @@ impl<'a> Flow<'a> {
     }
 
     /// Whether what follows a `!` is surely a `bool`, and not a type of the user's.
-    fn is_boolean(&self, located: Located<'a>) -> bool {
+    pub(super) fn is_boolean(&self, located: Located<'a>) -> bool {
         match self.see(located).expr {
             Expr::Binary(binary) => binary.is_comparison() || binary.is_logical(),
             Expr::Unary(UnOp::Not(_), operand) => self.is_boolean(located.part(operand)),

@@ -150,6 +150,13 @@ impl<'a> Builder<'_, 'a> {
             });
         }
         let [a, b] = [left, right].map(|expr| self.term(Located { expr, at }));
+        let are_bools = [left, right]
+            .iter()
+            .all(|expr| self.flow.is_boolean(Located { expr, at }));
+        if matches!(op, BinOp::BitAnd(_)) && are_bools {
+            // As with `&&`, one side says something even if the other is unknown.
+            return Some(self.terms.and(a, b));
+        }
         let (operator, a, b) = match op {
             BinOp::Add(_) => (Operator::Add, a, b),
             BinOp::Sub(_) => (Operator::Subtract, a, b),

@@ -67,6 +67,7 @@ bounded! { single, |self, u|
         => (0.0..self.r * 4.0).contains(&d.dot(facing)) && d.perp_dot(facing).abs() < 1.5;
     diamond { let d = u.flat - self.flat; } => (d.x + d.y).abs() < self.r && (d.x - d.y).abs() <= u.reach;
     cone { let (way, length) = (u.flat - self.flat).normalize_and_length(); } => length < self.r * 2.0 && way.x > 0.2;
+    without_short_circuit => (self.flat.distance(u.flat) * 2.0 < self.r) & (u != self);
     by_matches => matches!(self.flat.distance(u.flat) as u32, 0..=5);
     typed_by_its_place => self.flat.distance([u.x, u.y].into()) * 2.0 < f32::max(self.r, u.reach);
 }

@@ -12,6 +12,9 @@ use crate::index::IndexUse;
 use crate::query::{Query, Rows};
 use crate::shape::{Bounds, Position, greater};
 
+/// What trying the formula on nodes adds to one asker's search.
+const BEST_FIRST: f64 = 1200.0;
+
 pub struct BoundedNearest;
 
 impl Operator for BoundedNearest {
@@ -32,7 +35,11 @@ impl Operator for BoundedNearest {
     }
 
     fn cost(&self, stats: &Statistics, mode: Mode) -> f64 {
-        Nearest.cost(stats, mode) + 4.0 * boxes_cost(stats, mode)
+        let guidance = match mode {
+            Mode::PerAsker => stats.runs * BEST_FIRST,
+            Mode::Lanes => 4.0 * boxes_cost(stats, mode),
+        };
+        Nearest.cost(stats, mode) + guidance
     }
 
     fn build(&self, join: &Join<'_>, build: &mut Build<'_>) -> Box<dyn Executor> {

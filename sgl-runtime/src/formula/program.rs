@@ -180,7 +180,7 @@ impl<const WIDTH: usize> Machine<'_, WIDTH> {
 }
 
 macro_rules! machines {
-    ($($width:literal: $with:ident;)*) => {$(
+    ($($width:literal: $with:ident, |$machine:ident| $run:expr;)*) => {$(
         impl Program {
             /// Lends a machine whose inputs are still to be set.
             pub fn $with<T>(&self, work: impl FnOnce(&mut Machine<'_, $width>) -> T) -> T {
@@ -199,15 +199,16 @@ macro_rules! machines {
 
         impl Machine<'_, $width> {
             pub fn run(&mut self) {
-                simd::widest(&(), &(), self, #[inline(always)] |(), (), this, _| this.execute());
+                let $machine = self;
+                $run
             }
         }
     )*};
 }
 
 machines! {
-    1: with_one_lane;
-    16: with_lanes;
+    1: with_one_lane, |machine| machine.execute();
+    16: with_lanes, |machine| simd::widest(&(), &(), machine, #[inline(always)] |(), (), machine, _| machine.execute());
 }
 
 #[inline(always)]

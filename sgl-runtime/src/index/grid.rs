@@ -11,6 +11,7 @@ use super::{Entry, Found, Points, Resources, Run, Sorted, push_run};
 use crate::shape::{Bounds, DIMS, Position, per_axis};
 use crate::support::buffer::Buffer;
 use crate::support::scatter::prefetch;
+use crate::support::sort::sort_few;
 
 /// With about this many elements in a square of one row's height, a tile of askers is square too.
 const ELEMENTS_PER_SQUARE: f64 = 12.0;
@@ -73,7 +74,7 @@ impl Layout {
             && (0..DIMS).all(fits)
             && points.entries.iter().all(is_on_lattice);
         let mut order = [0, 1, 2];
-        order.sort_by_key(|&axis| !is_cut[axis]);
+        sort_few(&mut order, |&axis| !is_cut[axis]);
         is_lattice.then(|| {
             Self(order.map(|number| Axis {
                 number,
@@ -94,7 +95,7 @@ impl Layout {
             }
         });
         let mut order = [0, 1, 2];
-        order.sort_by(|&a, &b| spans[b].total_cmp(&spans[a]));
+        sort_few(&mut order, |&axis| -spans[axis]);
         let squares = points.indexed as f64 / points.parts as f64 / ELEMENTS_PER_SQUARE;
         // Squares have the proportions of the boxes. Doubling and halving find their size with
         // arithmetic that is the same on every platform.

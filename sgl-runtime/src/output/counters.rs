@@ -1,6 +1,7 @@
 //! Counts each loop's work, for the plan that a tick reports.
 
 use crate::query::SiteKey;
+use crate::support::sort::sort_few;
 
 /// The work of one or more runs of a loop.
 #[derive(Clone, Copy, Default)]
@@ -62,8 +63,9 @@ impl Counters {
 
     /// Takes the counts out, in the order of the source.
     pub fn drain(&mut self) -> impl Iterator<Item = LoopCounts> {
-        self.0
-            .sort_by_key(|counts| (counts.key.stop(), counts.key.site.order));
+        sort_few(&mut self.0, |counts| {
+            (counts.key.stop(), counts.key.site.order)
+        });
         self.0.drain(..)
     }
 }

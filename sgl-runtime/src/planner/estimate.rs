@@ -48,7 +48,7 @@ impl Estimate {
                 extent => extent,
             };
             let mut extents: Vec<f64> = boxes.iter().map(overlap).collect();
-            extents.sort_by(f64::total_cmp);
+            extents.sort_unstable_by(f64::total_cmp);
             // Those who cut an axis that the index ignores would have to test everything along it.
             let cutting = extents.partition_point(|&extent| extent < widths[axis]);
             if cutting * 8 >= extents.len() {

@@ -11,6 +11,7 @@ use crate::planner::{LoopPlan, Plans, Sample};
 use crate::query::{Askers, Stop, sample};
 use crate::support::any_box::AnyBox;
 use crate::support::buffer::Pool;
+use crate::support::sort::sort_few;
 
 /// How many askers to sample. It grows with their number, so that it notices the few that look much
 /// farther than the rest.
@@ -85,7 +86,7 @@ impl Replay<'_> {
             let Some(here) = waiting.iter().map(|arrivals| arrivals.key.stop()).min() else {
                 break;
             };
-            waiting.sort_by_key(|arrivals| arrivals.first);
+            sort_few(&mut waiting, |arrivals| arrivals.first);
             for arrivals in waiting.extract_if(.., |arrivals| arrivals.key.stop() == here) {
                 // One `do` may lead to several loops, and a batch must have only its own askers.
                 let listed = (!arrivals.listed.is_empty()).then(|| {

@@ -8,6 +8,7 @@ pub mod hint;
 pub mod lender;
 pub mod scatter;
 pub mod simd;
+pub mod sort;
 pub mod text_table;
 pub mod threads;
 pub mod trace;

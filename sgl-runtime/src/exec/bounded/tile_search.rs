@@ -8,6 +8,7 @@ use crate::exec::lanes::{LANES, Rounds, Thresholds, Tile};
 use crate::formula::Interval;
 use crate::index::{Found, Pending, Run, Selection, Tree, push_run};
 use crate::shape::{Bounds, lesser, per_axis};
+use crate::support::sort::sort_few;
 
 /// After this many candidates, it pays to see how far the askers still have to look.
 const ROUND: usize = 128;
@@ -92,7 +93,7 @@ impl<'a> TileSearch<'a> {
                 touches
             });
         }
-        (self.found.pending).sort_by(|a, b| b.gap.total_cmp(&a.gap));
+        sort_few(&mut self.found.pending, |it| -it.gap);
         self.take(band, &band.side.index.unindexed_run());
     }
 

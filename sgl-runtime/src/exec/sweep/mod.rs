@@ -19,6 +19,7 @@ use super::{Build, Executor, Join, Mode, Operator, Statistics, Strategy, Visitor
 use crate::index::{Exclusions, IndexUse, Quantiser, Resources, Run, SKIPPED, Sorted, places_in};
 use crate::query::Query;
 use crate::shape::{DIMS, Probe};
+use crate::support::sort::sort_few;
 
 const SWEPT_ELEMENT: f64 = 190.0;
 const SWEPT_ASKER: f64 = 300.0;
@@ -63,7 +64,7 @@ impl Operator for Sweep {
     fn build(&self, join: &Join<'_>, build: &mut Build<'_>) -> Box<dyn Executor> {
         let side = build.take_side();
         let mut axes: [usize; DIMS] = std::array::from_fn(|axis| axis);
-        axes.sort_by_key(|&axis| side.extent[axis].is_infinite());
+        sort_few(&mut axes, |&axis| side.extent[axis].is_infinite());
         let side = build.index(join, side, IndexUse::PARTS);
         Box::new(SweepExecutor {
             exclusions: Exclusions::new(&side.index, &side.keys, &side.probe, build.resources),

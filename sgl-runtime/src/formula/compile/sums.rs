@@ -7,6 +7,7 @@ use super::{Compiler, Ends, Limits};
 use crate::formula::Interval;
 use crate::formula::graph::{Binary, NodeId, Operation, Unary};
 use crate::formula::program::{Opcode, Register};
+use crate::support::sort::sort_few;
 
 /// A weighted sum of two numbers that read a coordinate, and the range that it has to lie in.
 pub(super) struct Sum {
@@ -41,7 +42,7 @@ impl Compiler<'_> {
         };
         let mut terms = [self.weighted(a)?, self.weighted(b)?];
         terms[1].is_negated ^= op == Binary::Subtract;
-        terms.sort_by_key(|term| term.variable);
+        sort_few(&mut terms, |term| term.variable);
         let range = self.emit(Opcode::Limits, &[target]);
         Some(Sum { node, terms, range })
     }

@@ -7,6 +7,7 @@ use crate::planner::gauge::median;
 use crate::query::sample;
 use crate::shape::{Bounds, DIMS, Position, Probe};
 use crate::support::buffer::Pool;
+use crate::support::sort::sort_few;
 use crate::support::threads::Threads;
 
 /// A few elements that are found from anywhere hide what confines the rest. So the ranges are tried
@@ -71,7 +72,7 @@ impl Axes {
     }
 
     fn among(mut all: Vec<Candidate>, trial: &Trial<'_>) -> Self {
-        all.sort_by(|a, b| a.share.total_cmp(&b.share));
+        sort_few(&mut all, |it| it.share);
         // One coordinate may be read in two ways, which the macro cannot tell are the same.
         let mut candidates: Vec<Candidate> = Vec::new();
         for new in all {
@@ -86,7 +87,7 @@ impl Axes {
         let usable = candidates.partition_point(|it| it.share < WIDEST_LONE_SHARE);
         candidates.truncate(narrow.max(usable.min(1)).min(DIMS));
         // In the order that they are written in, so that loops can share an index.
-        candidates.sort_by_key(|it| it.input);
+        sort_few(&mut candidates, |it| it.input);
         let is_anchored = candidates.iter().any(|it| it.anchor.is_some())
             && (candidates.iter()).all(|it| it.anchor.is_some() || !it.sets_apart);
         Self {

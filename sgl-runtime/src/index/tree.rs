@@ -137,7 +137,8 @@ impl Tree {
     pub fn descendants<const MOST: usize>(&self, parent: usize) -> ([usize; MOST], usize) {
         let (mut nodes, mut count) = ([parent; MOST], 1);
         for _ in 0..MOST.ilog2() {
-            for at in 0..count {
+            let level = 0..count;
+            for at in level {
                 if !self.nodes[nodes[at]].is_leaf() {
                     [nodes[at], nodes[count]] = self.children(nodes[at]);
                     count += 1;

@@ -144,7 +144,7 @@ impl<'a> Flow<'a> {
         Located { at, ..condition }
     }
 
-    /// Whether what follows a `!` is surely a `bool`, and not a type of the user's.
+    /// Whether an operand is surely a `bool`, and not a type of the user's.
     pub(super) fn is_boolean(&self, located: Located<'a>) -> bool {
         match self.see(located).expr {
             Expr::Binary(binary) => binary.is_comparison() || binary.is_logical(),

@@ -65,10 +65,7 @@ impl Tree {
             }
             search.searched = square;
         }
-        for root in selection
-            .parts()
-            .filter_map(|part| self.nodes_of(part).next())
-        {
+        for root in self.roots_of(selection) {
             search.visited += 1;
             search.descend(root, origin.metric.nearest(&self.nodes()[root].bounds));
         }

@@ -127,7 +127,7 @@ fn likely_radius(
     wanted: usize,
 ) -> Option<f64> {
     let (mut bounds, mut elements) = (Bounds::EMPTY, 0);
-    for root in selection.parts().filter_map(|it| tree.nodes_of(it).next()) {
+    for root in tree.roots_of(selection) {
         bounds = bounds.union(&tree.nodes()[root].bounds);
         elements += tree.nodes()[root].places.len();
     }

@@ -2,12 +2,12 @@
 
 use std::ops::Range;
 
-use super::IndexUse;
 use super::cells::Cells;
 use super::curve::Curve;
 use super::points::Point;
 use super::split::Splitter;
 use super::{Found, Points, Resources, Run, Sorted, push_run};
+use super::{IndexUse, Selection};
 use crate::shape::{Bounds, Overlap, Reach, Region, per_axis};
 use crate::support::buffer::Buffer;
 
@@ -149,8 +149,14 @@ impl Tree {
     }
 
     #[inline(always)]
-    pub fn nodes_of(&self, part: u32) -> Range<usize> {
+    fn nodes_of(&self, part: u32) -> Range<usize> {
         self.roots[part as usize] as usize..self.roots[part as usize + 1] as usize
+    }
+
+    /// The top node of each selected part that has elements.
+    #[inline(always)]
+    pub fn roots_of(&self, selection: &Selection) -> impl Iterator<Item = usize> {
+        (selection.parts()).filter_map(|part| self.nodes_of(part).next())
     }
 
     pub(super) fn places_of(&self, part: u32) -> Run {

@@ -150,10 +150,8 @@ impl<'a> Builder<'_, 'a> {
             });
         }
         let [a, b] = [left, right].map(|expr| self.term(Located { expr, at }));
-        let are_bools = [left, right]
-            .iter()
-            .all(|expr| self.flow.is_boolean(Located { expr, at }));
-        if matches!(op, BinOp::BitAnd(_)) && are_bools {
+        let is_bool = |expr| self.flow.is_boolean(Located { expr, at });
+        if matches!(op, BinOp::BitAnd(_)) && is_bool(left) && is_bool(right) {
             // As with `&&`, one side says something even if the other is unknown.
             return Some(self.terms.and(a, b));
         }

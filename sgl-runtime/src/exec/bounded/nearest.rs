@@ -88,10 +88,8 @@ impl Executor for Search {
                         visited: 0,
                     };
                     let tree = search.tree;
-                    (selection
-                        .parts()
-                        .filter_map(|part| tree.nodes_of(part).next()))
-                    .for_each(|root| search.search(root));
+                    tree.roots_of(selection)
+                        .for_each(|root| search.search(root));
                     visited += search.visited;
                     let unindexed = index.unindexed_rows();
                     if !unindexed.is_empty() {

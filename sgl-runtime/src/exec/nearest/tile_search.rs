@@ -138,7 +138,7 @@ impl<'a> TileSearch<'a> {
     /// The first round. It may find no candidates.
     fn start(&mut self) -> Stage {
         let (tree, around) = (self.tree, self.around);
-        let mut roots = (self.selection.parts()).filter_map(|part| tree.nodes_of(part).next());
+        let mut roots = tree.roots_of(self.selection);
         let is_among_elements = roots.any(|root| tree.nodes()[root].bounds.touches(&around));
         if is_among_elements
             && let Some(cells) = self.take_cells(&around, &CellBox::EMPTY)
@@ -166,7 +166,7 @@ impl<'a> TileSearch<'a> {
         }
         self.found.runs.clear();
         self.found.pending.clear();
-        let roots = (self.selection.parts()).filter_map(|part| self.tree.nodes_of(part).next());
+        let roots = self.tree.roots_of(self.selection);
         (self.found.pending).extend(roots.map(|node| Pending { node, gap: 0.0 }));
         self.advance(thresholds, ROUND);
         Stage::Walk

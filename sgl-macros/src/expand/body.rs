@@ -55,12 +55,7 @@ pub(super) struct Lowering<'a> {
 }
 
 /// Rewrites `body`, and returns its `Outline`.
-pub(super) fn lower(
-    kind: Kind,
-    purpose: Purpose,
-    body: &mut Body,
-    runtime: &Runtime,
-) -> TokenStream {
+pub(super) fn lower(kind: Kind, purpose: Purpose, body: &mut Body, runtime: &Runtime) -> Outline {
     let is_macro =
         |stmt: &Stmt| matches!(stmt, Stmt::Item(it) if matches!(**it, syn::Item::Macro(_)));
     let mut defines_macros = body.block.stmts.iter().any(is_macro);
@@ -96,7 +91,7 @@ pub(super) fn lower(
     if let Some((_, constant)) = resolution {
         body.block.stmts.insert(0, generated(constant));
     }
-    lowering.outline.emit(runtime)
+    lowering.outline
 }
 
 fn generated(statements: TokenStream) -> Stmt {

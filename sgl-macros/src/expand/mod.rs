@@ -170,6 +170,7 @@ fn with_body(
         Purpose::Checking
     };
     let outline = body::lower(item.kind, purpose, &mut body, runtime);
+    let (searches, outline) = (outline.next_order() > 0, outline.emit(runtime));
     let (Body { block, asker, .. }, name) = (body, item.name.unraw().to_string());
     let [cx, world, draws] = [names::CX, names::WORLD, names::DRAWS].map(local);
     if let Some(behaviour) = &item.behaviour {
@@ -186,7 +187,7 @@ fn with_body(
         _ => per_entity(
             item,
             runtime,
-            |entity| quote!(#runtime::script::<#entity, _>(#outline, move |#asker, #cx, #world, #draws| #block)),
+            |entity| quote!(#runtime::script::<#entity, _, #searches>(#outline, move |#asker, #cx, #world, #draws| #block)),
         ),
     }
 }

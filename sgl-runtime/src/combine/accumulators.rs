@@ -82,7 +82,7 @@ impl<F: Fold> Accumulator<F> {
     pub fn finish(self, name: &str) -> F::Output {
         match self.fold.finish() {
             Some(output) => output,
-            None => overflow(format_args!("the accumulator `{name}`")),
+            None => accumulator_overflow(name),
         }
     }
 
@@ -104,6 +104,12 @@ impl<F: Fold> Accumulator<F> {
             room,
         }
     }
+}
+
+#[cold]
+#[track_caller]
+fn accumulator_overflow(name: &str) -> ! {
+    overflow(format_args!("the accumulator `{name}`"))
 }
 
 /// What a nearest search has found so far.

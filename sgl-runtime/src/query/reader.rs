@@ -1,5 +1,7 @@
 //! What a script reads the world through.
 
+use std::ops::Range;
+
 use crate::storage::{Lookup, NamedColumns, Ref, RowOrder, Tables, ViewTable, Viewable};
 
 /// The reading half of `world`.
@@ -52,6 +54,11 @@ impl<'w, E: Viewable> EntityRows<'w, E> {
     #[cfg_attr(not(debug_assertions), inline(always))]
     pub fn at(self, row: u32) -> Ref<'w, E> {
         self.0.at(row)
+    }
+
+    #[inline(always)]
+    pub(crate) fn for_each(self, rows: Range<usize>, visit: impl FnMut(usize, Ref<'w, E>)) {
+        self.0.for_each(rows, visit);
     }
 
     /// Which of these rows `asker` is: none that exists, if it has another type.

@@ -1,5 +1,7 @@
 //! One thread's run through a script, and where its outputs go.
 
+use std::ops::Range;
+
 use super::replay::Planning;
 use super::stack::CallStack;
 use super::survey::Survey;
@@ -20,6 +22,9 @@ pub(crate) struct ScriptEnv<'c> {
     pub forced: Option<Strategy>,
     pub threads: Threads,
 }
+
+/// Runs script code for some consecutive items.
+pub(crate) type Items<'a> = dyn Fn(Range<usize>, &mut Cx<'_>) + Sync + 'a;
 
 /// Why the script is running, which decides where its outputs go.
 #[repr(u8)]

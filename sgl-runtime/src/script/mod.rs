@@ -7,6 +7,7 @@
 mod action;
 mod context;
 mod group_send;
+mod head_start;
 mod lane_sends;
 mod loops;
 mod replay;
@@ -17,7 +18,7 @@ mod waves;
 
 pub use action::{Action, action};
 pub use context::Cx;
-pub(crate) use context::ScriptEnv;
+pub(crate) use context::{Items, ScriptEnv};
 pub use group_send::{Forwards, GroupEffect, Parcel};
 pub use lane_sends::{EachEffect, EffectOf, IsNoTotal, IsTotal};
 pub use loops::{
@@ -26,4 +27,4 @@ pub use loops::{
 };
 pub(crate) use replay::Replay;
 pub use send::{send_to, send_to_self};
-pub(crate) use waves::{Items, record, run_apart, run_in_order};
+pub(crate) use waves::{record, run_apart, run_in_order};

@@ -2,9 +2,8 @@
 
 use std::sync::{Mutex, PoisonError};
 
-use super::context::{Cx, ScriptEnv, Sink};
+use super::context::{Cx, Items, ScriptEnv, Sink};
 use super::survey::{Arrivals, Survey};
-use super::waves::Items;
 use crate::exec::Delivery;
 use crate::index::{Indexes, Resources};
 use crate::planner::{LoopPlan, Plans, Sample};

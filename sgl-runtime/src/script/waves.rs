@@ -8,16 +8,14 @@ use std::mem;
 use std::ops::Range;
 use std::sync::{Mutex, PoisonError};
 
-use super::context::{Cx, ScriptEnv, Sink};
+use super::context::{Cx, Items, ScriptEnv, Sink};
+use super::head_start;
 use crate::output::{DirectSends, Log, Outbox, Output, OwnSends, Recording, SendLog};
 
 /// Chunks are sized for logs of about this length, which stay in cache.
 const SENDS_PER_CHUNK: usize = 1 << 13;
 /// How many items run without a log after one of them has overflowed a log by itself.
 const DIRECT_ITEMS: usize = 64;
-
-/// Runs script code for some consecutive items.
-pub(crate) type Items<'a> = dyn Fn(Range<usize>, &mut Cx<'_>) + Sync + 'a;
 
 /// Has `run` cover `askers`, which are all the entities of one type and only send to themselves.
 pub(crate) fn run_apart(
@@ -70,7 +68,7 @@ pub(crate) fn run_in_order(
     }
     let mut logs = output.take_logs(threads);
 
-    let (mut done, mut chunk) = (0, first_chunk);
+    let (mut done, mut chunk) = (head_start::run(env, output, items, run), first_chunk);
     while done < items {
         let left = items - done;
         chunk = chunk.clamp(1, left.div_ceil(logs.len()));

@@ -2,6 +2,7 @@
 
 use std::any::TypeId;
 use std::mem;
+use std::ops::Range;
 use std::sync::OnceLock;
 
 use super::cache::{Cache, FieldSet, Watched};
@@ -91,6 +92,28 @@ impl<E: Entity> Table<E> {
             *self.ids.row(row as usize),
             row,
         )
+    }
+
+    #[inline(always)]
+    pub(super) fn for_each_view<'a>(
+        &'a self,
+        rows: Range<usize>,
+        visit: impl FnMut(usize, Ref<'a, E>),
+    ) {
+        /// Only of parameters does the compiler know that `visit` cannot change them. It then finds
+        /// the columns once, and not for each row.
+        #[inline(never)]
+        fn each<'a, E: Entity>(
+            storage: &'a E::Storage,
+            ids: &[Id<E>],
+            rows: Range<usize>,
+            mut visit: impl FnMut(usize, Ref<'a, E>),
+        ) {
+            for row in rows {
+                visit(row, Ref::new(E::__view(storage, row), ids[row], row as u32));
+            }
+        }
+        each(&*self.storage, self.ids(), rows, visit);
     }
 
     /// Starts to fetch the entity's state into the cache, if it exists.

@@ -1,6 +1,7 @@
 //! What entity types and groups have in common. An entity type is treated as a group of one.
 
 use std::marker::PhantomData;
+use std::ops::Range;
 
 use super::members::{Includes, Members};
 use super::strides::NamedColumns;
@@ -195,6 +196,14 @@ pub trait ViewTable<E: Viewable>: NamedColumns + Sync + 'static {
     fn first_row(&self, id: Id<E>) -> u32;
     fn at(&self, row: u32) -> Ref<'_, E>;
     fn find(&self, id: Id<E>) -> Option<Ref<'_, E>>;
+
+    /// Calls `visit` with each of `rows` and its entity.
+    #[inline(always)]
+    fn for_each<'a>(&'a self, rows: Range<usize>, mut visit: impl FnMut(usize, Ref<'a, E>)) {
+        for row in rows {
+            visit(row, self.at(row as u32));
+        }
+    }
 }
 
 impl<E: Entity> ViewTable<E> for Table<E> {
@@ -228,5 +237,10 @@ impl<E: Entity> ViewTable<E> for Table<E> {
     #[inline(always)]
     fn find(&self, id: Id<E>) -> Option<Ref<'_, E>> {
         Some(self.view(self.row_of(id)?))
+    }
+
+    #[inline(always)]
+    fn for_each<'a>(&'a self, rows: Range<usize>, visit: impl FnMut(usize, Ref<'a, E>)) {
+        self.for_each_view(rows, visit);
     }
 }

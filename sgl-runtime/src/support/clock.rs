@@ -3,7 +3,7 @@
 use std::time::{Duration, Instant};
 
 /// Without a host to ask, WebAssembly has no clock, and `Instant::now` panics.
-const HAS_CLOCK: bool = !cfg!(all(target_family = "wasm", target_os = "unknown"));
+pub const HAS_CLOCK: bool = !cfg!(all(target_family = "wasm", target_os = "unknown"));
 
 pub struct Stopwatch(Option<Instant>);
 

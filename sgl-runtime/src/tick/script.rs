@@ -146,22 +146,26 @@ impl<'w> QueryPhase<'w> {
     }
 }
 
-pub struct Script<E, F> {
+/// `SEARCHES` says whether its body has a loop over a type or a `do`, at which it may have to wait.
+pub struct Script<E, F, const SEARCHES: bool> {
     outline: Outline,
     body: F,
     entity: PhantomData<fn() -> E>,
 }
 
-impl<E, F: Copy> Clone for Script<E, F> {
+impl<E, F: Copy, const SEARCHES: bool> Clone for Script<E, F, SEARCHES> {
     fn clone(&self) -> Self {
         *self
     }
 }
 
-impl<E, F: Copy> Copy for Script<E, F> {}
+impl<E, F: Copy, const SEARCHES: bool> Copy for Script<E, F, SEARCHES> {}
 
 #[inline]
-pub fn script<E: Viewable, F>(outline: Outline, body: F) -> Script<E, F>
+pub fn script<E: Viewable, F, const SEARCHES: bool>(
+    outline: Outline,
+    body: F,
+) -> Script<E, F, SEARCHES>
 where
     F: for<'w> Fn(Ref<'w, E>, &mut Cx<'_>, Reader<'w>, Draws),
 {
@@ -172,7 +176,7 @@ where
     }
 }
 
-impl<E: Viewable, F> Stage for Script<E, F>
+impl<E: Viewable, F, const SEARCHES: bool> Stage for Script<E, F, SEARCHES>
 where
     F: for<'w> Fn(Ref<'w, E>, &mut Cx<'_>, Reader<'w>, Draws) + Send + Sync,
 {
@@ -182,18 +186,22 @@ where
         let ends: Vec<_> = rows.member_ends().collect();
         phase.name_asker = name_asker::<E>;
         phase.run(name, self.outline, &ends, &|askers, cx| {
-            // A copy, so that the part of the draws that a type shares is worked out once.
-            let draws = { draws };
-            for row in askers {
-                cx.for_asker(
-                    row,
-                    #[inline(always)]
-                    |cx| {
-                        let asker = rows.at(row as u32);
-                        (self.body)(asker, cx, world, draws.for_entity(&asker));
-                    },
-                );
-            }
+            // It takes a copy of the draws, so that the part that a type shares is worked out once.
+            rows.for_each(
+                askers,
+                #[inline(always)]
+                move |row, asker| {
+                    let run = {
+                        #[inline(always)]
+                        |cx: &mut Cx<'_>| (self.body)(asker, cx, world, draws.for_entity(&asker))
+                    };
+                    if SEARCHES {
+                        cx.for_asker(row, run);
+                    } else {
+                        run(cx);
+                    }
+                },
+            );
         });
     }
 }

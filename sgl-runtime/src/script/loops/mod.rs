@@ -144,7 +144,8 @@ impl<'a, A: Accumulators> Loop<'a, A> {
 
     #[inline(always)]
     pub fn run(&self, body: &mut impl FnMut(Rows<'_>, &mut A, &mut Cx<'_>), cx: &mut Cx<'_>) -> A {
-        self.start(&mut Body::Local(body), cx)
+        // A copy, or else the usual result, from a shortcut, would pass through memory as this does.
+        self.start(&mut Body::Local(body), cx).clone()
     }
 }
 

@@ -3,7 +3,7 @@
 use std::sync::Arc;
 
 use super::{Build, Join, Visitor};
-use crate::index::{Found, Index, IndexUse, Keys, Points, Resources, Selection};
+use crate::index::{Fit, Found, Index, IndexUse, Keys, Points, Resources, Selection};
 use crate::query::{Query, Rows, VisitOrder};
 use crate::shape::{Position, Probe};
 use crate::storage::Strides;
@@ -19,6 +19,7 @@ pub struct BuildSide {
     pub probe: Probe,
     /// The usual size of an asker's box. It is infinite on an axis that boxes do not limit.
     pub extent: Position,
+    pub fit: Fit,
 }
 
 /// A [`BuildSide`] with an index.
@@ -41,13 +42,10 @@ impl Build<'_> {
 
     /// Indexes `side`, unless an earlier loop or tick has built an index that serves.
     pub fn index(&mut self, join: &Join<'_>, side: BuildSide, usage: IndexUse) -> IndexedSide {
-        let count = (side.points.indexed + side.points.unindexed) as u64;
         let (query, resources) = (join.query, self.resources);
         let cache = query.element_columns.cache();
-        let (index, is_new) = self.indexes.over(side.points, usage, cache, resources);
-        if is_new {
-            self.indexed += count;
-        }
+        let index = (self.indexes).over(side.points, usage, side.fit, cache, resources);
+        self.used.push(Arc::clone(&index));
         IndexedSide {
             index,
             keys: side.keys,
@@ -62,11 +60,7 @@ impl IndexedSide {
     /// An index over askers, for a loop that has been turned round.
     pub fn of_askers(askers: Points, extent: Position, resources: Resources<'_>) -> Self {
         Self {
-            index: Arc::new(Index::build(
-                Arc::new(askers),
-                IndexUse::Runs(extent),
-                resources,
-            )),
+            index: Index::build(askers, IndexUse::Runs(extent), resources),
             keys: Arc::new(Keys::NONE),
             probe: Probe::NEW,
             extent,

@@ -4,6 +4,7 @@
 //! and [`Batch`], so it is compiled once rather than for each loop.
 
 use std::borrow::Cow;
+use std::sync::Arc;
 
 use super::lanes::{Batch, Work};
 use super::{BuildSide, Enclosure, Statistics, Strategy, Summaries};
@@ -149,8 +150,8 @@ pub struct Build<'a> {
     pub enclosure: Option<Enclosure>,
     pub(crate) indexes: &'a mut Indexes,
     pub resources: Resources<'a>,
-    /// How many elements were put into a new index.
-    pub indexed: u64,
+    /// The indexes that it has been given.
+    pub used: Vec<Arc<Index>>,
 }
 
 /// One asker's body and accumulators.

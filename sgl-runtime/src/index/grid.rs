@@ -7,7 +7,7 @@
 use std::ops::Range;
 
 use super::quantiser::Quantiser;
-use super::{Entry, Found, Points, Resources, Run, Sorted, push_run};
+use super::{Fit, Found, Points, Resources, Run, Sorted, push_run};
 use crate::shape::{Bounds, DIMS, Position, per_axis};
 use crate::support::buffer::Buffer;
 use crate::support::scatter::prefetch;
@@ -28,7 +28,7 @@ const WIDEST_LOOKUP: f64 = 12.0;
 /// Moves a box's faces to the next whole numbers within it. It is under a half by more than rounding.
 const LATTICE_INSET: f64 = 0.499;
 
-#[derive(Clone, Copy)]
+#[derive(Clone, Copy, PartialEq)]
 struct Axis {
     /// Which coordinate it is.
     number: usize,
@@ -44,11 +44,20 @@ impl Axis {
     }
 }
 
-/// Thinnest axis first.
-#[derive(Clone, Copy)]
-struct Layout([Axis; DIMS]);
+/// All that decides a grid, apart from its points.
+#[derive(Clone, Copy, PartialEq)]
+pub(super) struct Layout {
+    /// The thinnest first.
+    axes: [Axis; DIMS],
+    /// [`LATTICE_INSET`] on a lattice, and otherwise zero.
+    inset: f64,
+}
 
 impl Layout {
+    pub fn new(points: &Points, extent: Position, fit: Fit) -> Self {
+        Self::of_lattice(points, extent).unwrap_or_else(|| Self::coarse(points, extent, fit))
+    }
+
     /// One cell for each point, if the elements fill much of a lattice and boxes are small.
     fn of_lattice(points: &Points, extent: Position) -> Option<Self> {
         let Bounds { low, high } = points.bounds;
@@ -64,51 +73,42 @@ impl Layout {
         let fits = |axis: usize| {
             !is_cut[axis] || (extent[axis] <= WIDEST_LOOKUP && low[axis] > -1e9 && high[axis] < 1e9)
         };
-        let is_on_lattice = |entry: &Entry| {
-            let is_whole = |at: f64| f64::from(at as i32) == at;
-            !entry.is_indexable()
-                || (0..DIMS).all(|axis| !is_cut[axis] || is_whole(entry.position[axis]))
-        };
         let is_lattice = is_cut.contains(&true)
             && (1.0..=(points.indexed as f64 * SPARSEST_LATTICE).min(1e9)).contains(&cells)
             && (0..DIMS).all(fits)
-            && points.entries.iter().all(is_on_lattice);
+            && (0..DIMS).all(|axis| !is_cut[axis] || points.is_whole_along(axis));
         let mut order = [0, 1, 2];
         sort_few(&mut order, |&axis| !is_cut[axis]);
-        is_lattice.then(|| {
-            Self(order.map(|number| Axis {
+        is_lattice.then(|| Self {
+            axes: order.map(|number| Axis {
                 number,
                 quantiser: Quantiser::new(low[number] - 0.5, counts[number], counts[number] as u32),
                 cells: counts[number] as u32,
-            }))
+            }),
+            inset: LATTICE_INSET,
         })
     }
 
-    fn new(points: &Points, extent: Position) -> Self {
-        // How many askers' boxes fit across the elements.
-        let spans = std::array::from_fn::<_, DIMS, _>(|axis| {
-            let width = points.bounds.extent(axis);
-            if width > 1e-100 {
-                (width / extent[axis]).clamp(1.0, 1e6)
-            } else {
-                1.0
-            }
+    /// Its rows are never as thin as a lattice's.
+    pub fn coarse(points: &Points, extent: Position, fit: Fit) -> Self {
+        let (widths, proportions) = (
+            per_axis(|axis| points.bounds.extent(axis)),
+            fit.proportions(points, extent),
+        );
+        // The lengths that boxes cut, in units that make a box square. Its size plays no part yet,
+        // so that loops which differ only in that can share a grid.
+        let lengths = per_axis(|axis| match widths[axis] > extent[axis].max(1e-100) {
+            true => widths[axis] / proportions[axis],
+            false => 0.0,
         });
         let mut order = [0, 1, 2];
-        sort_few(&mut order, |&axis| -spans[axis]);
+        sort_few(&mut order, |&axis| -lengths[axis]);
+        let longest = lengths[order[0]].max(f64::MIN_POSITIVE);
         let squares = points.indexed as f64 / points.parts as f64 / ELEMENTS_PER_SQUARE;
-        // Squares have the proportions of the boxes. Doubling and halving find their size with
-        // arithmetic that is the same on every platform.
-        let count = |scale: f64| {
-            spans.map(|span| {
-                if span > 1.0 {
-                    (span * scale).max(1.0)
-                } else {
-                    1.0
-                }
-            })
-        };
-        let (mut low, mut high) = (1e-7_f64, 1e9_f64);
+        // How many squares fit along each axis, given those along the longest. Doubling and halving
+        // find that number with arithmetic that is the same on every platform.
+        let count = |along: f64| lengths.map(|length| (length / longest * along).max(1.0));
+        let (mut low, mut high) = (1.0_f64, 1e9_f64);
         for _ in 0..12 {
             let middle = (low * high).sqrt();
             *(if count(middle).iter().product::<f64>() > squares {
@@ -118,40 +118,39 @@ impl Layout {
             }) = middle;
         }
         // A box that reaches a little past a whole number of rows each way costs two rows more.
-        let snapped = (low * 0.5).round() * 2.0 * 0.99;
-        let mut counts = count(if low > SMALLEST_SNAPPED { snapped } else { low });
-        if spans[order[0]] > 1.0 {
+        let boxes = (widths[order[0]] / extent[order[0]]).clamp(1.0, 1e6);
+        if fit == Fit::Close && low / boxes > SMALLEST_SNAPPED {
+            low = (low / boxes * 0.5).round() * 2.0 * 0.99 * boxes;
+        }
+        let mut counts = count(low);
+        if lengths[order[0]] > 0.0 {
             let rows = counts[order[1]] * counts[order[2]];
             counts[order[0]] = (squares * CELLS_PER_SQUARE / rows).max(1.0);
         }
-        Self(order.map(|number| {
+        let axes = order.map(|number| {
             let cells = counts[number] as u32;
-            let quantiser = Quantiser::new(
-                points.bounds.low[number],
-                points.bounds.extent(number),
-                cells,
-            );
             Axis {
                 number,
-                quantiser,
+                quantiser: Quantiser::new(points.bounds.low[number], widths[number], cells),
                 cells,
             }
-        }))
+        });
+        Self { axes, inset: 0.0 }
     }
 
     fn cells(&self) -> usize {
-        self.0.iter().map(|axis| axis.cells as usize).product()
+        self.axes.iter().map(|axis| axis.cells as usize).product()
     }
 
     #[inline(always)]
     fn row_start(&self, part: u32, layer: u32, row: u32) -> u32 {
-        ((part * self.0[2].cells + layer) * self.0[1].cells + row) * self.0[0].cells
+        ((part * self.axes[2].cells + layer) * self.axes[1].cells + row) * self.axes[0].cells
     }
 
     /// Each coordinate's quantiser, and what a step along it adds to the number of a cell.
     fn strides(&self) -> [(Quantiser, u32); DIMS] {
-        let (mut strides, mut stride) = ([(self.0[0].quantiser, 0); DIMS], 1);
-        for axis in &self.0 {
+        let (mut strides, mut stride) = ([(self.axes[0].quantiser, 0); DIMS], 1);
+        for axis in &self.axes {
             strides[axis.number] = (axis.quantiser, stride);
             stride *= axis.cells;
         }
@@ -163,42 +162,12 @@ pub(super) struct Grid {
     layout: Layout,
     starts: Buffer<u32>,
     is_crowded: bool,
-    /// [`LATTICE_INSET`] on a lattice, and otherwise zero.
-    inset: f64,
     widths: Position,
 }
 
 impl Grid {
-    /// The grid and its order of rows, unless the elements are too clustered for it.
-    pub fn build(
-        points: &Points,
-        extent: Position,
-        resources: Resources<'_>,
-    ) -> Option<(Self, Buffer<u32>)> {
-        Self::with(
-            Layout::of_lattice(points, extent),
-            points,
-            extent,
-            resources,
-        )
-    }
-
-    /// Like [`Self::build`], but its rows are never as thin as a lattice's.
-    pub fn build_coarse(
-        points: &Points,
-        extent: Position,
-        resources: Resources<'_>,
-    ) -> Option<(Self, Buffer<u32>)> {
-        Self::with(None, points, extent, resources)
-    }
-
-    fn with(
-        lattice: Option<Layout>,
-        points: &Points,
-        extent: Position,
-        resources: Resources<'_>,
-    ) -> Option<(Self, Buffer<u32>)> {
-        let layout = lattice.unwrap_or_else(|| Layout::new(points, extent));
+    /// The grid and its order of rows.
+    pub fn build(points: &Points, layout: Layout, resources: Resources<'_>) -> (Self, Buffer<u32>) {
         let (per_part, strides) = (layout.cells() as u32, layout.strides());
         let cells = per_part as usize * points.parts;
         let Sorted { rows, starts } = points.sorted(cells, resources, move |entry| {
@@ -215,10 +184,9 @@ impl Grid {
             layout,
             starts,
             is_crowded,
-            inset: lattice.map_or(0.0, |_| LATTICE_INSET),
             widths: std::array::from_fn(|axis| points.bounds.extent(axis)),
         };
-        grid.suits(extent).then_some((grid, rows))
+        (grid, rows)
     }
 
     pub fn places_of(&self, part: u32) -> Run {
@@ -229,16 +197,16 @@ impl Grid {
     /// Whether boxes of this size would find few elements beyond their own.
     pub fn suits(&self, extent: Position) -> bool {
         let is_fine = |axis: &Axis| {
-            (self.inset > 0.0 && axis.cells > 1)
+            (self.layout.inset > 0.0 && axis.cells > 1)
                 || self.widths[axis.number] / f64::from(axis.cells) <= extent[axis.number] * 1.5
         };
-        !self.is_crowded || self.layout.0.iter().all(is_fine)
+        !self.is_crowded || self.layout.axes.iter().all(is_fine)
     }
 
     #[inline]
     pub fn runs_in(&self, bounds: &Bounds, part: u32, found: &mut Found) {
-        let axes = &self.layout.0;
-        let [along, rows, layers] = per_axis(|at| axes[at].cells_in(bounds, self.inset));
+        let axes = &self.layout.axes;
+        let [along, rows, layers] = per_axis(|at| axes[at].cells_in(bounds, self.layout.inset));
         for layer in layers {
             for row in rows.clone() {
                 let first = self.layout.row_start(part, layer, row);

@@ -1,18 +1,19 @@
 //! Keeps points and indexes from one tick to the next.
 //!
 //! Both functions here only remember what a pure function gave. So a world with an empty cache, such
-//! as one that was just cloned or loaded, gets exactly the same points and indexes.
+//! as one that was just cloned or loaded, gets exactly the same points and indexes. Threads that
+//! miss at the same moment each do the work, and then all take the first one's result.
 
 use std::any::TypeId;
 use std::sync::Arc;
 
-use super::{Elements, Index, IndexUse, Keys, Points, Resources};
+use super::{Blueprint, Elements, Index, Keys, Points, Resources};
 use crate::formula::{Interval, Offsets};
 use crate::shape::{DIMS, Period};
 use crate::storage::{Cache, FieldSet, NamedColumns};
 
 /// The most indexes that are kept over the same points, for boxes of different sizes.
-const MOST_VARIANTS: usize = 4;
+const MOST_VARIANTS: usize = 6;
 
 /// Where a loop's points and keys come from.
 pub struct Source<'a> {
@@ -61,7 +62,7 @@ struct KeptReading {
 }
 
 struct KeptIndex {
-    usage: IndexUse,
+    blueprint: Blueprint,
     index: Arc<Index>,
     last_used: u64,
 }
@@ -82,6 +83,65 @@ impl Kept {
             let mut points = self.readings.iter().map(|it| &it.reading.points);
             is_recent(kept.last_used) && points.any(|it| Arc::ptr_eq(it, &kept.index.source))
         });
+    }
+
+    fn points_other_than(&self, known: &[Arc<Points>]) -> Option<Arc<Points>> {
+        let mut all = self.readings.iter().map(|it| &it.reading.points);
+        (all.find(|points| !known.iter().any(|it| Arc::ptr_eq(it, points)))).cloned()
+    }
+
+    fn add_reading(
+        &mut self,
+        source: &Source<'_>,
+        reading: Reading,
+        version: Option<u64>,
+        now: u64,
+    ) {
+        self.readings.retain(|it| !source.is_named_by(it));
+        self.readings.push(KeptReading {
+            entity: source.entity,
+            name: source.name,
+            reading,
+            version,
+            last_used: now,
+        });
+        // A torus whose size changes would otherwise leave one behind in every tick.
+        let is_namesake = |it: &KeptReading| (it.entity, it.name) == (source.entity, source.name);
+        let namesakes = self.readings.iter().filter(|it| is_namesake(it));
+        let oldest = namesakes
+            .rev()
+            .nth(MOST_VARIANTS)
+            .map(|it| it.reading.points.period);
+        self.drop_readings(now, |it| {
+            is_namesake(it) && Some(it.reading.points.period) == oldest
+        });
+    }
+
+    fn use_index(
+        &mut self,
+        points: &Arc<Points>,
+        blueprint: Blueprint,
+        now: u64,
+    ) -> Option<Arc<Index>> {
+        let is_it =
+            |it: &KeptIndex| Arc::ptr_eq(&it.index.source, points) && it.blueprint == blueprint;
+        let earlier = self.indexes.remove(self.indexes.iter().position(is_it)?);
+        Some(self.add_index(earlier.index, blueprint, now))
+    }
+
+    fn add_index(&mut self, index: Arc<Index>, blueprint: Blueprint, now: u64) -> Arc<Index> {
+        // The least recently used come first.
+        let is_variant = |&at: &usize| Arc::ptr_eq(&self.indexes[at].index.source, &index.source);
+        let variants = (0..self.indexes.len()).filter(is_variant);
+        if let Some(oldest) = variants.rev().nth(MOST_VARIANTS - 1) {
+            self.indexes.remove(oldest);
+        }
+        self.indexes.push(KeptIndex {
+            blueprint,
+            index: Arc::clone(&index),
+            last_used: now,
+        });
+        index
     }
 }
 
@@ -130,81 +190,51 @@ pub(super) fn reading(
         readings.find(|it| source.is_named_by(it)).cloned()
     });
     let renewed = (earlier.as_ref()).and_then(|kept| source.renewed(kept, version, resources));
-    let reading = match renewed {
-        Some(reading) => reading,
-        None => {
-            // First, so that the new points can have the memory of the old.
-            let outdated = earlier.map(|it| Arc::as_ptr(&it.reading.points));
-            cache.with(|kept: &mut Kept, now| {
-                kept.drop_readings(now, |it| Some(Arc::as_ptr(&it.reading.points)) == outdated);
-            });
-            with_shared_points(read(), cache, resources)
-        }
-    };
-    cache.with(|kept: &mut Kept, now| {
-        kept.readings.retain(|it| !source.is_named_by(it));
-        kept.readings.push(KeptReading {
-            entity: source.entity,
-            name: source.name,
-            reading: reading.clone(),
-            version,
-            last_used: now,
+    let is_new = renewed.is_none();
+    let mut reading = renewed.unwrap_or_else(|| {
+        // First, so that the new points can have the memory of the old.
+        let outdated = earlier.map(|it| Arc::as_ptr(&it.reading.points));
+        cache.with(|kept: &mut Kept, now| {
+            kept.drop_readings(now, |it| Some(Arc::as_ptr(&it.reading.points)) == outdated);
         });
-        // A torus whose size changes would otherwise leave one behind in every tick.
-        let is_namesake = |it: &KeptReading| (it.entity, it.name) == (source.entity, source.name);
-        let namesakes = kept.readings.iter().filter(|it| is_namesake(it));
-        let oldest = namesakes
-            .rev()
-            .nth(MOST_VARIANTS)
-            .map(|it| it.reading.points.period);
-        kept.drop_readings(now, |it| {
-            is_namesake(it) && Some(it.reading.points.period) == oldest
-        });
+        read()
     });
+    // New points give way to equal ones that are kept already, so that loops share their indexes
+    // and later ticks need not compare them.
+    let mut differing = is_new.then(Vec::new);
+    while let Some(other) = cache.with(|kept: &mut Kept, now| {
+        let other = (differing.as_deref()).and_then(|known| kept.points_other_than(known));
+        if other.is_none() {
+            kept.add_reading(source, reading.clone(), version, now);
+        }
+        other
+    }) {
+        if other.is_same(&reading.points, resources.threads) {
+            (reading.points, differing) = (other, None);
+        } else {
+            differing.get_or_insert_default().push(other);
+        }
+    }
     reading
 }
 
-/// Swaps its points for equal ones that are kept already, so that later ticks need not compare them.
-fn with_shared_points(new: Reading, cache: &Cache, resources: Resources<'_>) -> Reading {
-    let others: Vec<_> = cache.with(|kept: &mut Kept, _| {
-        let readings = kept.readings.iter();
-        readings.map(|it| Arc::clone(&it.reading.points)).collect()
-    });
-    let equal = (others.into_iter()).find(|other| other.is_same(&new.points, resources.threads));
-    Reading {
-        points: equal.unwrap_or_else(|| Arc::clone(&new.points)),
-        ..new
-    }
-}
-
-/// What `build` gives, which is an index over `points` for `usage`.
+/// The index that `blueprint` makes of `points`.
 pub(super) fn index(
     cache: Option<&Cache>,
     points: &Arc<Points>,
-    usage: IndexUse,
-    build: impl FnOnce() -> Index,
+    blueprint: Blueprint,
+    resources: Resources<'_>,
 ) -> Arc<Index> {
+    let build = || Arc::new(Index::new(Arc::clone(points), blueprint, resources));
     let Some(cache) = cache else {
-        return Arc::new(build());
+        return build();
     };
-    let is_variant = |kept: &KeptIndex| Arc::ptr_eq(&kept.index.source, points);
-    let earlier = cache.with(|kept: &mut Kept, _| {
-        let at = (kept.indexes.iter()).position(|it| is_variant(it) && it.usage == usage)?;
-        Some(kept.indexes.remove(at).index)
-    });
-    let index = earlier.unwrap_or_else(|| Arc::new(build()));
-    cache.with(|kept: &mut Kept, last_used| {
-        // The least recently used come first.
-        let variants = (0..kept.indexes.len()).filter(|&at| is_variant(&kept.indexes[at]));
-        if let Some(oldest) = variants.rev().nth(MOST_VARIANTS - 1) {
-            kept.indexes.remove(oldest);
-        }
-        let index = Arc::clone(&index);
-        kept.indexes.push(KeptIndex {
-            usage,
-            index,
-            last_used,
-        });
-    });
-    index
+    let earlier = cache.with(|kept: &mut Kept, now| kept.use_index(points, blueprint, now));
+    earlier.unwrap_or_else(|| {
+        let index = build();
+        cache.with(|kept: &mut Kept, now| {
+            (kept.use_index(points, blueprint, now))
+                .unwrap_or_else(|| kept.add_index(index, blueprint, now))
+        })
+    })
 }

@@ -1,6 +1,7 @@
 //! Indexes over plain coordinates. They know nothing of entities.
 
 mod aggregate;
+mod blueprint;
 mod cells;
 mod classes;
 mod curve;
@@ -22,9 +23,11 @@ mod tree;
 
 use std::cell::RefCell;
 use std::ops::Range;
+use std::sync::atomic::{AtomicBool, Ordering};
 use std::sync::{Arc, OnceLock};
 
 pub(crate) use aggregate::Exclusions;
+pub(crate) use blueprint::{Fit, IndexUse, nearest_power_of_two};
 pub(crate) use cells::CellBox;
 pub(crate) use kept::{Reading, Source, SourceName};
 pub(crate) use keys::{Keys, Selection};
@@ -36,7 +39,8 @@ pub(crate) use sole_labels::SoleLabels;
 pub(crate) use sort::{SKIPPED, Sorted};
 pub(crate) use tree::{LEAF, Tree};
 
-use self::grid::Grid;
+use self::blueprint::TreeShape;
+use self::grid::{Grid, Layout};
 use self::sieve::Sieve;
 use crate::shape::{DIMS, Position};
 use crate::support::buffer::{Buffer, Pool};
@@ -125,64 +129,69 @@ pub struct Index {
     /// The row at each place. Unindexed elements come last.
     rows: Buffer<u32>,
     structure: Structure,
+    is_new: AtomicBool,
 }
 
-/// What an index is needed for. Each has the usual size of an asker's box.
+/// All that decides an index, apart from its points.
 #[derive(Clone, Copy, PartialEq)]
-pub enum IndexUse {
-    /// Finding the runs of places in a box.
-    Runs(Position),
-    /// That, and testing the position at each place.
-    Points(Position),
-    /// Walking its nodes, so a grid will not do.
-    Tree(Position),
-    /// The same for a nearest search, whose distance ignores the axes of infinite size.
-    Nearest(Position),
-}
-
-impl IndexUse {
-    /// Only to keep each part together.
-    pub const PARTS: Self = Self::Runs([f64::INFINITY; DIMS]);
-
-    fn extent(self) -> Position {
-        let (Self::Runs(extent)
-        | Self::Points(extent)
-        | Self::Tree(extent)
-        | Self::Nearest(extent)) = self;
-        extent
-    }
-
-    fn needs_tree(self) -> bool {
-        matches!(self, Self::Tree(_) | Self::Nearest(_))
-    }
-
-    /// The axes on which elements have to agree to be one stack.
-    fn stack_axes(self) -> [bool; DIMS] {
-        match self {
-            Self::Nearest(extent) => extent.map(f64::is_finite),
-            _ => [true; DIMS],
-        }
-    }
+enum Blueprint {
+    Grid(Layout),
+    Tree(TreeShape),
 }
 
 impl Index {
-    pub fn build(source: Arc<Points>, usage: IndexUse, resources: Resources<'_>) -> Self {
+    /// An index that no other loop shares.
+    pub fn build(source: Points, usage: IndexUse, resources: Resources<'_>) -> Arc<Self> {
+        let source = Arc::new(source);
+        Self::choose(&source, usage, Fit::Close, |blueprint| {
+            Arc::new(Self::new(Arc::clone(&source), blueprint, resources))
+        })
+    }
+
+    /// A grid, unless it will not do or the elements turn out too clustered for it.
+    fn choose(
+        points: &Points,
+        usage: IndexUse,
+        fit: Fit,
+        get: impl Fn(Blueprint) -> Arc<Self>,
+    ) -> Arc<Self> {
+        let grid = || get(Blueprint::Grid(Layout::new(points, usage.extent(), fit)));
+        ((!usage.needs_tree()).then(grid))
+            .filter(|grid| grid.suits(usage))
+            .unwrap_or_else(|| get(Blueprint::Tree(TreeShape::new(points, usage, fit))))
+    }
+
+    fn new(source: Arc<Points>, blueprint: Blueprint, resources: Resources<'_>) -> Self {
         span!("index", elements = source.indexed + source.unindexed);
-        if !usage.needs_tree()
-            && let Some((grid, rows)) = Grid::build(&source, usage.extent(), resources)
-        {
-            return Self {
-                source,
-                rows,
-                structure: Structure::Grid(grid, OnceLock::new()),
-            };
-        }
-        let (tree, rows) = Tree::build(&source, usage, resources);
+        let (structure, rows) = match blueprint {
+            Blueprint::Grid(layout) => {
+                let (grid, rows) = Grid::build(&source, layout, resources);
+                (Structure::Grid(grid, OnceLock::new()), rows)
+            }
+            Blueprint::Tree(shape) => {
+                let (tree, rows) = Tree::build(&source, shape, resources);
+                (Structure::Tree(tree), rows)
+            }
+        };
         Self {
             source,
             rows,
-            structure: Structure::Tree(tree),
+            structure,
+            is_new: AtomicBool::new(true),
         }
+    }
+
+    fn suits(&self, usage: IndexUse) -> bool {
+        match &self.structure {
+            Structure::Grid(grid, _) => !usage.needs_tree() && grid.suits(usage.extent()),
+            Structure::Tree(_) => true,
+        }
+    }
+
+    /// How many elements it has, for the first who asks, and then zero. Loops ask in the order of
+    /// the tick, so the report does not show which thread happened to build it.
+    pub fn take_credit(&self) -> u64 {
+        u64::from(self.is_new.swap(false, Ordering::Relaxed)) * self.rows.len() as u64
     }
 
     pub fn rows(&self) -> &[u32] {
@@ -238,8 +247,14 @@ pub(crate) fn in_spatial_order(
     } else {
         extent
     };
-    Grid::build_coarse(points, extent, resources).map_or_else(
-        || Tree::build(points, IndexUse::Tree(extent), resources).1,
-        |(_, rows)| rows,
-    )
+    let (grid, rows) = Grid::build(
+        points,
+        Layout::coarse(points, extent, Fit::Close),
+        resources,
+    );
+    if grid.suits(extent) {
+        return rows;
+    }
+    let shape = TreeShape::new(points, IndexUse::Tree(extent), Fit::Close);
+    Tree::build(points, shape, resources).1
 }

@@ -2,7 +2,7 @@
 
 use std::ops::Range;
 use std::sync::atomic::{AtomicBool, Ordering};
-use std::sync::{Mutex, PoisonError};
+use std::sync::{Mutex, OnceLock, PoisonError};
 
 use super::{Resources, SKIPPED, Sorted};
 use crate::formula::Interval;
@@ -81,6 +81,7 @@ pub struct Points {
     pub reach: Reach,
     pub period: Period,
     pub parts: usize,
+    is_whole: [OnceLock<bool>; DIMS],
 }
 
 /// What is known of some entries.
@@ -243,6 +244,7 @@ impl Points {
             reach,
             period,
             parts: 1,
+            is_whole: Default::default(),
         }
     }
 
@@ -261,6 +263,14 @@ impl Points {
             _ => SKIPPED,
         };
         Sorted::by(entries.len(), cells + 1, key, resources)
+    }
+
+    /// Whether all coordinates on `axis` are small whole numbers.
+    pub(super) fn is_whole_along(&self, axis: usize) -> bool {
+        *self.is_whole[axis].get_or_init(|| {
+            let placed = self.entries.iter().filter(|entry| entry.is_indexable());
+            (placed.map(|entry| entry.position[axis])).all(|at| f64::from(at as i32) == at)
+        })
     }
 
     /// Leaves out those that no index can place.

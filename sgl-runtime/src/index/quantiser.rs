@@ -5,7 +5,7 @@ use crate::shape::{greater, lesser};
 /// Adding this leaves a small number's nearest integer in the low bits.
 const ROUNDER: f64 = (1_u64 << 52) as f64;
 
-#[derive(Clone, Copy)]
+#[derive(Clone, Copy, PartialEq)]
 pub struct Quantiser {
     origin: f64,
     cells_per_unit: f64,

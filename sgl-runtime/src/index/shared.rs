@@ -1,24 +1,25 @@
-//! Shares points and indexes between the loops of one tick.
+//! Shares points and indexes between the loops of one script.
 
 use std::any::TypeId;
 use std::sync::Arc;
 
 use super::{
-    Index, IndexUse, Points, Reading, Resources, Sieve, Source, SourceName, Structure, kept,
+    Fit, Index, IndexUse, Points, Reading, Resources, Sieve, Source, SourceName, Structure, kept,
 };
 use crate::shape::Period;
 use crate::storage::{Cache, FieldSet, NamedColumns};
 
-/// What has been read and built so far in this tick.
+/// What a script has read and built so far. Scripts share only through a table's cache, so they
+/// can be planned in any order.
 pub(crate) struct Indexes {
     /// The types that this tick's updates change, with the fields that they may write.
-    writes: Vec<(TypeId, FieldSet)>,
+    writes: Arc<[(TypeId, FieldSet)]>,
     readings: Vec<((TypeId, SourceName, Period), Reading)>,
     built: Vec<Arc<Index>>,
 }
 
 impl Indexes {
-    pub fn new(writes: Vec<(TypeId, FieldSet)>) -> Self {
+    pub fn new(writes: Arc<[(TypeId, FieldSet)]>) -> Self {
         Self {
             writes,
             readings: Vec::new(),
@@ -54,29 +55,24 @@ impl Indexes {
         reading
     }
 
-    /// An index over `points`, and whether it had to be built. Loops share one when their elements
-    /// turn out equal, however they were spelt.
+    /// An index over `points`. Loops share one when their elements turn out equal, however they were
+    /// spelt.
     pub fn over(
         &mut self,
         points: Arc<Points>,
         usage: IndexUse,
+        fit: Fit,
         cache: Option<&Cache>,
         resources: Resources<'_>,
-    ) -> (Arc<Index>, bool) {
+    ) -> Arc<Index> {
         let suits = |index: &&Arc<Index>| {
-            let fits = match &index.structure {
-                Structure::Grid(grid, _) => !usage.needs_tree() && grid.suits(usage.extent()),
-                Structure::Tree(_) => true,
-            };
-            fits && (Arc::ptr_eq(&index.source, &points)
-                || index.source.is_same(&points, resources.threads))
+            index.suits(usage)
+                && (Arc::ptr_eq(&index.source, &points)
+                    || index.source.is_same(&points, resources.threads))
         };
-        let mut is_new = false;
         let index = self.built.iter().find(suits).cloned().unwrap_or_else(|| {
-            let index = kept::index(cache, &points, usage, || {
-                is_new = true;
-                Index::build(Arc::clone(&points), usage, resources)
-            });
+            let get = |blueprint| kept::index(cache, &points, blueprint, resources);
+            let index = Index::choose(&points, usage, fit, get);
             self.built.push(Arc::clone(&index));
             index
         });
@@ -88,6 +84,6 @@ impl Indexes {
             // Not `get_or_init`: while it waits for threads, this one may take up another query.
             let _ = sieve.set(Sieve::new(&index.source, &index.rows, resources));
         }
-        (index, is_new)
+        index
     }
 }

@@ -7,8 +7,8 @@ use super::curve::Curve;
 use super::points::Point;
 use super::split::Splitter;
 use super::{Found, Points, Resources, Run, Sorted, push_run};
-use super::{IndexUse, Selection};
-use crate::shape::{Bounds, Overlap, Reach, Region, per_axis};
+use super::{Selection, TreeShape};
+use crate::shape::{Bounds, Overlap, Reach, Region};
 use crate::support::buffer::Buffer;
 
 pub const LEAF: usize = 16;
@@ -41,13 +41,15 @@ pub struct Tree {
 }
 
 impl Tree {
-    /// The tree and its order of rows. Boxes are split towards the proportions of `usage`.
+    /// The tree and its order of rows.
     pub(super) fn build(
         source: &Points,
-        usage: IndexUse,
+        TreeShape {
+            per_unit,
+            stack_axes,
+        }: TreeShape,
         resources: Resources<'_>,
     ) -> (Self, Buffer<u32>) {
-        let per_unit = per_axis(|axis| 1.0 / usage.extent()[axis].max(1e-150));
         let curve = Curve::new(source, per_unit);
         let cells = source.parts * curve.cells;
         let Sorted { mut rows, starts } = source.sorted(cells, resources, |entry| {
@@ -57,7 +59,7 @@ impl Tree {
         let mut nodes = Vec::with_capacity(source.indexed / 5 + 1);
         let splitter = Splitter {
             per_unit,
-            stack_axes: usage.stack_axes(),
+            stack_axes,
             cells_per_part: curve.cells,
             threads: resources.threads,
         };

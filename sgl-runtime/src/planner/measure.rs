@@ -1,12 +1,13 @@
 //! Reads a loop's elements, and turns them into statistics.
 
-use std::f64::consts::SQRT_2;
 use std::ptr;
 use std::sync::Arc;
 
 use super::estimate::Estimate;
 use crate::exec::{BuildSide, Join, Statistics};
-use crate::index::{Indexes, Keys, Points, Reading, Resources, Source, SourceName};
+use crate::index::{
+    Fit, Indexes, Keys, Points, Reading, Resources, Source, SourceName, nearest_power_of_two,
+};
 use crate::query::Shapes;
 use crate::shape::{Probe, Shape};
 
@@ -67,6 +68,7 @@ pub fn describe(
         keys,
         probe,
         extent: estimate.extent.map(|side| steadied(side, stats)),
+        fit: fit(stats),
     }
 }
 
@@ -130,15 +132,18 @@ fn classify(
     keys
 }
 
+fn fit(stats: &Statistics) -> Fit {
+    match stats.runs * 4.0 < stats.elements {
+        true => Fit::Loose,
+        false => Fit::Close,
+    }
+}
+
 /// Rounds the size of a box, so that small changes among the askers leave an index as it was.
 fn steadied(side: f64, stats: &Statistics) -> f64 {
-    const FRACTION: u64 = (1 << 52) - 1;
-    // For few askers, a close fit matters less than keeping the index. Sizes then go to a power of
-    // two, and turn at √2 because no one picks that as a radius.
-    let (dropped, nudge) = if stats.build_share < 1.0 && stats.runs * 4.0 < stats.elements {
-        (FRACTION, FRACTION - (SQRT_2.to_bits() & FRACTION))
-    } else {
-        (FRACTION >> 7, FRACTION >> 8)
-    };
-    f64::from_bits((side.to_bits() + nudge) & !dropped)
+    if stats.build_share < 1.0 && fit(stats) == Fit::Loose {
+        return nearest_power_of_two(side);
+    }
+    const DROPPED: u64 = (1 << 45) - 1;
+    f64::from_bits((side.to_bits() + DROPPED / 2) & !DROPPED)
 }

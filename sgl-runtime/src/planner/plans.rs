@@ -1,7 +1,10 @@
 //! The plans of one script's loops, while that script runs.
 
+use std::sync::Arc;
+
 use super::reasons;
 use crate::exec::{Delivery, Executor, Mode, Recipients, ScanExecutor, Strategy};
+use crate::index::Index;
 use crate::output::LoopCounts;
 use crate::query::{KernelInputs, SiteKey};
 use crate::support::any_box::AnyBox;
@@ -14,8 +17,7 @@ pub struct LoopPlan {
     /// The estimate, in nanoseconds.
     pub(super) cost: f64,
     pub(super) description: Description,
-    /// How many elements were put into an index for it.
-    pub(super) indexed: u64,
+    pub(super) indexes: Vec<Arc<Index>>,
     /// What its batch did, if one ran.
     pub(super) batch: Option<LoopCounts>,
     /// Room for each asker's result, so that surveying a later loop does not run this one again.
@@ -43,7 +45,7 @@ impl LoopPlan {
                 reason: Some(reasons::IMPURE),
                 lanes: Err(reasons::IMPURE),
             },
-            indexed: 0,
+            indexes: Vec::new(),
             batch: None,
             memos: None,
         }
@@ -55,7 +57,7 @@ impl LoopPlan {
         if self.batch.is_some_and(|batch| batch.runs >= left) {
             rest.description = self.description;
         }
-        rest.indexed = rest.indexed.max(self.indexed);
+        rest.indexes.extend(self.indexes);
         rest.batch = self
             .batch
             .into_iter()

@@ -162,13 +162,13 @@ fn plan_for(
         enclosure,
         indexes: request.indexes,
         resources,
-        indexed: 0,
+        used: Vec::new(),
     };
     let executor = choice
         .operator
         .build(&Join { padding, ..*join }, &mut build);
     // Moving out of `build` also frees the elements, if the operator has not taken them.
-    let Build { mode, indexed, .. } = { build };
+    let Build { mode, used, .. } = { build };
 
     let batch = kernel.and_then(|kernel| {
         match (mode, choice.mode) {
@@ -208,7 +208,7 @@ fn plan_for(
             reason: choice.reason,
             lanes: batch.map(|_| choice.operator.batch_label()),
         },
-        indexed,
+        indexes: used,
         batch: batch.ok(),
         memos: None,
     };

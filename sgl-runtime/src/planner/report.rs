@@ -69,7 +69,7 @@ impl LoopReport {
                 report.strategy = plan.description.strategy;
                 report.reason = plan.description.reason;
                 report.batch_label = plan.description.lanes.ok();
-                report.indexed = plan.indexed;
+                report.indexed = plan.indexes.iter().map(|it| it.take_credit()).sum();
                 report.vectorised = plan.batch.is_some();
                 report.why_no_lanes = plan.description.lanes.err().filter(|_| !report.vectorised);
             }

@@ -15,6 +15,12 @@ pub struct Outline {
     pub sends: SendTargets,
 }
 
+impl Outline {
+    pub(crate) fn may_need_plans(self) -> bool {
+        self.calls > 0 || self.planned_loops > 0
+    }
+}
+
 /// Whether a loop over a type stands inside another loop.
 #[derive(Clone, Copy, PartialEq, Eq)]
 pub enum Nesting {

@@ -23,7 +23,7 @@ struct FreeLists {
 }
 
 /// Lends out buffers of any plain type.
-#[derive(Default)]
+#[derive(Clone, Default)]
 pub struct Pool(Arc<Mutex<FreeLists>>);
 
 impl Pool {

@@ -6,7 +6,7 @@ use std::mem;
 use std::ops::Range;
 use std::sync::{Mutex, PoisonError};
 
-use super::script::{QueryPhase, name_asker};
+use super::query_phase::{QueryPhase, name_asker};
 use super::step::{Listed, Stage};
 use crate::id::short_type_name;
 use crate::progress::Progress;
@@ -154,6 +154,10 @@ where
     D: Fn(Ref<'_, E>) -> bool + Send + Sync,
     F: for<'w> Fn(Ref<'w, E>, &mut Cx<'_>, Reader<'w>, Draws, &mut Option<P>) + Send + Sync,
 {
+    fn askers_to_plan(&self, world: Reader<'_>) -> usize {
+        usize::from(self.outline.may_need_plans()) * world.rows::<E>().count()
+    }
+
     fn script(&self, phase: &mut QueryPhase<'_>, name: &'static str, draws: Draws) {
         let world = phase.reader();
         let ends: Vec<_> = world.rows::<E>().member_ends().collect();

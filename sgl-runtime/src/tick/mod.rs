@@ -7,6 +7,8 @@ mod others;
 mod outcome;
 #[warn(missing_docs)]
 mod preview;
+mod query_phase;
+mod schedule;
 mod script;
 mod step;
 mod update;
@@ -23,13 +25,12 @@ pub use step::{Step, step};
 pub use update::{EffectsAreReadOnlyInUpdates, NoMethods, Place, update};
 
 use self::behaviour::NewProgress;
-use self::script::QueryPhase;
+use self::schedule::run_scripts;
 use self::step::Listed;
 use self::update::UpdatePhase;
 use self::workload::PARALLEL_ELEMENTS;
 use crate::exec::Strategy;
-use crate::index::Indexes;
-use crate::output::{Output, Recording};
+use crate::output::Output;
 use crate::planner::Plan;
 use crate::storage::Tables;
 use crate::support::buffer::Pool;
@@ -149,24 +150,4 @@ pub(crate) fn query(tables: &Tables, settings: Settings, steps: &dyn Step) -> Ou
         refuse(format_args!("one tried to {change}"));
     }
     Outcome::new(queues, plan, &steps)
-}
-
-fn run_scripts(
-    steps: &mut [Listed<'_>],
-    tables: &Tables,
-    settings: Settings,
-    scratch: &mut Scratch,
-    recording: Option<&mut Recording>,
-) -> Plan {
-    let mut writes = Vec::new();
-    (steps.iter()).for_each(|step| step.stage.list_writes(&mut writes));
-    let mut phase = QueryPhase::new(tables, settings, scratch, Indexes::new(writes));
-    phase.recording = recording;
-    let mut stopwatch = Stopwatch::start();
-    for step in steps.iter_mut().filter(|step| !step.stage.is_update()) {
-        span!("script", step = step.name);
-        step.stage.script(&mut phase, step.name, step.draws);
-        step.time = stopwatch.lap();
-    }
-    phase.into_plan()
 }

@@ -5,8 +5,9 @@ use std::time::Duration;
 
 use super::Settings;
 use super::behaviour::{NewProgress, ProgressField};
-use super::script::QueryPhase;
+use super::query_phase::QueryPhase;
 use super::update::UpdatePhase;
+use crate::query::Reader;
 use crate::random::Draws;
 use crate::storage::{Effects, FieldSet, Tables};
 use crate::support::hash;
@@ -35,6 +36,10 @@ pub struct Name {
 /// The part that a step plays in each phase.
 pub trait Stage: Send + Sync {
     fn script(&self, _phase: &mut QueryPhase<'_>, _name: &'static str, _draws: Draws) {}
+    /// How many entities run it, if it has loops to plan.
+    fn askers_to_plan(&self, _world: Reader<'_>) -> usize {
+        0
+    }
     fn finish_effects(&self, _tables: &Tables, _effects: &mut Effects) {}
     /// Lists the fields that it keeps its progress in.
     fn claim_fields(&self, _fields: &mut Vec<ProgressField>) {}
@@ -52,6 +57,10 @@ impl<A: Stage, B: Stage> Stage for (A, B) {
     fn script(&self, phase: &mut QueryPhase<'_>, name: &'static str, draws: Draws) {
         self.0.script(phase, name, draws);
         self.1.script(phase, name, draws);
+    }
+
+    fn askers_to_plan(&self, world: Reader<'_>) -> usize {
+        self.0.askers_to_plan(world) + self.1.askers_to_plan(world)
     }
 
     fn finish_effects(&self, tables: &Tables, effects: &mut Effects) {

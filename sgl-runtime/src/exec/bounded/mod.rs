@@ -136,6 +136,7 @@ impl Bands {
                 points,
                 keys: Arc::clone(&main.keys),
                 probe: main.probe,
+                fit: main.fit,
                 extent,
             };
             let side = build.index(join, side, usage(extent));

@@ -267,6 +267,7 @@ impl<F: SummaryFold, Rest: SummaryAccumulators> SummaryAccumulators for (Accumul
 pub trait LaneAccumulators: Accumulators {
     type Lane: Copy;
     type Sent;
+    const IS_SLOW_TO_ABSORB: bool;
 
     fn empty_lane() -> Self::Lane;
     fn nothing_sent(masks: bool) -> Self::Sent;
@@ -277,6 +278,7 @@ pub trait LaneAccumulators: Accumulators {
 impl LaneAccumulators for () {
     type Lane = ();
     type Sent = ();
+    const IS_SLOW_TO_ABSORB: bool = false;
 
     #[inline(always)]
     fn empty_lane() {}
@@ -293,6 +295,7 @@ impl LaneAccumulators for () {
 impl<F: LaneFold, Rest: LaneAccumulators> LaneAccumulators for (Accumulator<F>, Rest) {
     type Lane = (F::Lane, Rest::Lane);
     type Sent = (F::Sent, Rest::Sent);
+    const IS_SLOW_TO_ABSORB: bool = F::IS_SLOW_TO_ABSORB || Rest::IS_SLOW_TO_ABSORB;
 
     #[inline(always)]
     fn empty_lane() -> Self::Lane {

@@ -86,6 +86,9 @@ pub trait LaneFold: Fold {
     /// What one candidate sends. It is joined to the lane whether or not anything was sent, which
     /// leaves the vectoriser no conditional store.
     type Sent;
+    /// Whether each step waits long for the last, so that it takes two vectors of lanes to keep a
+    /// processor busy.
+    const IS_SLOW_TO_ABSORB: bool = false;
 
     fn empty_lane() -> Self::Lane;
     /// `masks` says whether the processor can leave some lanes out of an addition.

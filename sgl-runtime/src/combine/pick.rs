@@ -253,6 +253,7 @@ impl<P: Policy<V, NoKey, Order = O>, V, O: Key> Offer<P, V, NoKey, O> {
 impl<P: Policy<V, K>, V: Send, K: Copy + Send> LaneFold for Pick<P, V, K> {
     type Lane = Option<(P::Order, u32)>;
     type Sent = Offer<P, V, K, P::Order>;
+    const IS_SLOW_TO_ABSORB: bool = true;
 
     #[inline(always)]
     fn empty_lane() -> Self::Lane {

@@ -1,6 +1,6 @@
 //! Visits every element.
 
-use super::lanes::{Batch, Job, LANES, Work};
+use super::lanes::{Batch, Job, LANES, Round, Work};
 use super::statistics::{GATHER_ELEMENT, TILE_STEP};
 use super::{Build, Executor, Geometry, Join, Mode, Operator, Statistics, Strategy, Visitor};
 use crate::query::{Query, Rows};
@@ -76,7 +76,7 @@ impl Executor for ScanExecutor {
             batch.run(Job {
                 askers,
                 later: &[],
-                rounds: &mut Some(std::slice::from_ref(&all)),
+                rounds: &mut Some(Round::of(std::slice::from_ref(&all))),
                 summaries: None,
             })
         };

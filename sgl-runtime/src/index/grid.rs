@@ -205,24 +205,42 @@ impl Grid {
 
     #[inline]
     pub fn runs_in(&self, bounds: &Bounds, part: u32, found: &mut Found) {
-        let axes = &self.layout.axes;
-        let [along, rows, layers] = per_axis(|at| axes[at].cells_in(bounds, self.layout.inset));
+        self.for_each_row(bounds, part, |starts, along| {
+            found.visited += 1;
+            push_run(&mut found.runs, places(starts, &along));
+        });
+    }
+
+    /// The same for the box around `halves`, and for each of those along the thin axis.
+    #[inline]
+    pub fn runs_by_half(&self, whole: &Bounds, halves: &[Bounds; 2], part: u32, found: &mut Found) {
+        let cells = |half: &Bounds| self.layout.axes[0].cells_in(half, self.layout.inset);
+        let (first, second) = (cells(&halves[0]), cells(&halves[1]));
+        self.for_each_row(whole, part, |starts, along| {
+            found.visited += 1;
+            push_run(&mut found.runs, places(starts, &along));
+            push_run(&mut found.by_half[0], places(starts, &first));
+            push_run(&mut found.by_half[1], places(starts, &second));
+        });
+    }
+
+    /// Visits the rows that `bounds` touches: where their cells start, and which of them it touches.
+    #[inline(always)]
+    fn for_each_row(&self, bounds: &Bounds, part: u32, mut visit: impl FnMut(&[u32], Range<u32>)) {
+        let Layout { axes, inset } = &self.layout;
+        let [along, rows, layers] = per_axis(|at| axes[at].cells_in(bounds, *inset));
         for layer in layers {
             for row in rows.clone() {
-                let first = self.layout.row_start(part, layer, row);
-                found.visited += 1;
+                let starts = &self.starts[self.layout.row_start(part, layer, row) as usize..];
                 // For the next tiles along this row.
-                prefetch(
-                    self.starts
-                        .as_ptr()
-                        .wrapping_add((first + along.end) as usize + 32),
-                );
-                push_run(
-                    &mut found.runs,
-                    self.starts[(first + along.start) as usize]
-                        ..self.starts[(first + along.end) as usize],
-                );
+                prefetch(starts.as_ptr().wrapping_add(along.end as usize + 32));
+                visit(starts, along.clone());
             }
         }
     }
+}
+
+#[inline(always)]
+fn places(starts: &[u32], cells: &Range<u32>) -> Run {
+    starts[cells.start as usize]..starts[cells.end as usize]
 }

@@ -63,6 +63,8 @@ pub struct Found {
     /// Elements that the loop's body has to test.
     pub rows: Vec<u32>,
     pub runs: Vec<Run>,
+    /// The parts of those runs that lie in each of two boxes.
+    pub by_half: [Vec<Run>; 2],
     /// Tree nodes, and single places, whose elements surely pass.
     pub nodes: Vec<u32>,
     pub places: Vec<u32>,

@@ -34,6 +34,36 @@ impl Index {
         push_run(&mut found.runs, self.unindexed_run());
     }
 
+    /// Whether [`Self::runs_by_half`] applies.
+    #[inline]
+    pub fn can_halve_runs(&self) -> bool {
+        self.tree().is_none() && self.source.period == Period::NONE
+    }
+
+    /// [`Self::runs_in`] for the box around two others. It also sets `found.by_half`.
+    pub fn runs_by_half(
+        &self,
+        halves: &[Bounds; 2],
+        parts: impl Iterator<Item = u32>,
+        found: &mut Found,
+    ) {
+        let Structure::Grid(grid, _) = &self.structure else {
+            unreachable!("only a grid halves its runs");
+        };
+        let [first, second] = &mut found.by_half;
+        [&mut found.runs, first, second]
+            .into_iter()
+            .for_each(Vec::clear);
+        let whole = halves[0].union(&halves[1]);
+        if !whole.intersection(&self.source.bounds).is_empty() {
+            parts.for_each(|part| grid.runs_by_half(&whole, halves, part, found));
+        }
+        let [first, second] = &mut found.by_half;
+        for runs in [&mut found.runs, first, second] {
+            push_run(runs, self.unindexed_run());
+        }
+    }
+
     /// The same for the elements in any of `boxes`, of which none sticks out of a torus.
     pub fn runs_in_any(
         &self,

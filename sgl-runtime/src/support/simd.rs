@@ -29,7 +29,8 @@ fn detect() -> Level {
 }
 
 /// Never more than the processor has.
-fn level() -> Level {
+#[inline]
+pub(crate) fn level() -> Level {
     static LEVEL: OnceLock<Level> = OnceLock::new();
     *LEVEL.get_or_init(
         || match env::var_os("SGL_SIMD").filter(|cap| !cap.is_empty()) {

@@ -4,7 +4,7 @@
 use super::askers::TileInputs;
 use super::nearest::{Search, best_key};
 use super::{IndexedBand, box_in};
-use crate::exec::lanes::{LANES, Rounds, Thresholds, Tile};
+use crate::exec::lanes::{LANES, Round, Rounds, Thresholds, Tile};
 use crate::formula::Interval;
 use crate::index::{Found, Pending, Run, Selection, Tree, push_run};
 use crate::shape::{Bounds, lesser, per_axis};
@@ -193,7 +193,7 @@ impl<'a> TileSearch<'a> {
 }
 
 impl Rounds for TileSearch<'_> {
-    fn next(&mut self, thresholds: &Thresholds) -> Option<&[Run]> {
+    fn next(&mut self, thresholds: &Thresholds) -> Option<Round<'_>> {
         let all = &self.search.bands.all;
         self.found.runs.clear();
         while self.found.runs.is_empty() {
@@ -208,6 +208,6 @@ impl Rounds for TileSearch<'_> {
         }
         self.taken += self.found.candidates();
         self.found.visited += self.inputs.askers() as u64 * self.found.candidates();
-        Some(&self.found.runs)
+        Some(Round::of(&self.found.runs))
     }
 }

@@ -1,7 +1,8 @@
 //! Binds a kernel to a batch. This is generic over plain data only, so similar loops share its code.
 
-use super::batch::{Batch, BatchInput, Job, Rounds, Work};
-use super::fold::{Candidate, Folded};
+use super::batch::{Batch, BatchInput, Job, Round, Rounds, Work};
+use super::fold::{Candidate, Folding};
+use super::lane_array::{LaneArray, Room};
 use super::prefetch_queue::PrefetchQueue;
 use super::probes::{LaneProbe, ProbePart};
 use crate::combine::LaneAccumulators;
@@ -39,15 +40,8 @@ pub trait Candidates<Element, Locals>: Probes<Locals> {
 
 /// A kernel that adds up what it sends.
 pub trait Folds<A: LaneAccumulators, Element, Locals>: Candidates<Element, Locals> {
-    /// Runs the body for one tile of askers.
-    fn fold(
-        &self,
-        askers: &[u32],
-        locals: &[Locals],
-        candidates: &[Candidate<Element>],
-        rounds: &mut dyn Rounds,
-        prefetches: &PrefetchQueue,
-    ) -> Folded<A>;
+    /// Runs the body for one tile of askers, and returns how many candidates it had.
+    fn fold(&self, askers: &[u32], locals: &[Locals], folding: Folding<'_, A, Element>) -> u64;
 }
 
 /// The elements in the order of the executor's places.
@@ -123,16 +117,24 @@ pub(super) fn answer<A: LaneAccumulators, Element: Copy + Send + Sync, Locals: S
         strides
             .iter()
             .for_each(|column| prefetches.add(later, column));
-        let folded = program.fold(askers, locals, candidates, rounds, &prefetches);
-        let (most_sends, mut answered) = (u64::from(sends) * folded.candidates, 0);
+        let mut room = Room::EMPTY;
+        let totals = LaneArray::new_in(&mut room, |_| A::empty_lane());
+        let folding = Folding {
+            candidates,
+            rounds,
+            prefetches: &prefetches,
+            totals,
+        };
+        let most_sends = u64::from(sends) * program.fold(askers, locals, folding);
+        let mut answered = 0;
         for (lane, &row) in askers.iter().enumerate() {
-            answered += u64::from(store(row, sure.memo_with(folded.totals[lane], most_sends)));
+            answered += u64::from(store(row, sure.memo_with(totals.get(lane), most_sends)));
         }
         answered
     };
     let settle = |row, sure: &A, fringe: &[Run]| match fringe {
         [] => store(row, Some(sure.memo())),
-        _ => run_tile(&[row], &[], &mut Some(fringe), sure) == 1,
+        _ => run_tile(&[row], &[], &mut Some(Round::of(fringe)), sure) == 1,
     };
     with_batch(program, input, locals, |batch| {
         input.executor.run_batch(&Batch {

@@ -9,7 +9,7 @@ use crate::exec::build_side::IndexedSide;
 use crate::exec::sweep::RankSpace;
 use crate::exec::{Executor, Summaries};
 use crate::formula::InputLanes;
-use crate::index::{Found, Keys, Resources, Run, SKIPPED, Sorted};
+use crate::index::{Found, Index, Keys, Resources, Run, SKIPPED, Sorted};
 use crate::query::{Askers, VisitOrder};
 use crate::shape::Padding;
 use crate::storage::Strides;
@@ -21,9 +21,27 @@ const BLOCK: usize = 32 * LANES;
 /// In a nearest search, the key that each lane has to beat. It is infinite until the lane has one.
 pub type Thresholds = [f64; LANES];
 
-/// Hands a kernel its candidates, as places in the index. A search may take several rounds.
+/// Candidates, as places in the index.
+#[derive(Clone, Copy)]
+pub struct Round<'a> {
+    pub runs: &'a [Run],
+    /// Those of them that may pass for each half of the lanes, in the same order.
+    pub by_half: [&'a [Run]; 2],
+}
+
+impl<'a> Round<'a> {
+    #[inline(always)]
+    pub fn of(runs: &'a [Run]) -> Self {
+        Self {
+            runs,
+            by_half: [runs; 2],
+        }
+    }
+}
+
+/// Hands a kernel its candidates. A search may take several rounds.
 pub trait Rounds {
-    fn next(&mut self, thresholds: &Thresholds) -> Option<&[Run]>;
+    fn next(&mut self, thresholds: &Thresholds) -> Option<Round<'_>>;
 
     /// Whether it is known to have no candidates, so that the kernel need not start.
     fn is_empty(&self) -> bool {
@@ -32,13 +50,13 @@ pub trait Rounds {
 }
 
 /// A single round.
-impl Rounds for Option<&[Run]> {
-    fn next(&mut self, _: &Thresholds) -> Option<&[Run]> {
+impl Rounds for Option<Round<'_>> {
+    fn next(&mut self, _: &Thresholds) -> Option<Round<'_>> {
         self.take()
     }
 
     fn is_empty(&self) -> bool {
-        self.is_none_or(<[Run]>::is_empty)
+        self.is_none_or(|round| round.runs.is_empty())
     }
 }
 
@@ -110,8 +128,34 @@ impl<'a> Batch<'a> {
         self.run(Job {
             askers: tile.rows,
             later: tile.later,
-            rounds: &mut Some(&*found.runs),
+            rounds: &mut Some(Round::of(&found.runs)),
             summaries: summaries.map(|summaries| (summaries, &*found.nodes)),
+        })
+    }
+
+    /// [`Self::run`] for the elements of `parts` that lie in the tile's box.
+    #[inline]
+    pub fn run_in_box(
+        &self,
+        tile: &Tile<'_>,
+        index: &Index,
+        parts: impl Iterator<Item = u32>,
+        found: &mut Found,
+    ) -> u64 {
+        if !index.can_halve_runs() {
+            index.runs_in(&tile.bounds, parts, found);
+            return self.run_found(tile, found, None);
+        }
+        index.runs_by_half(&tile.halves, parts, found);
+        found.visited += tile.rows.len() as u64 * found.candidates();
+        self.run(Job {
+            askers: tile.rows,
+            later: tile.later,
+            rounds: &mut Some(Round {
+                runs: &found.runs,
+                by_half: [&found.by_half[0], &found.by_half[1]],
+            }),
+            summaries: None,
         })
     }
 

@@ -5,8 +5,8 @@
 use std::marker::PhantomData;
 
 use super::answer::{Candidates, Folds, Probes};
-use super::batch::{Rounds, Work};
-use super::fold::{Candidate, Folded, fold_tile};
+use super::batch::Work;
+use super::fold::{Candidate, Folding, fold_tile, row_in};
 use super::lane_array::{LaneArray, Room};
 use super::locals::{SavedLocals, by_row, save};
 use super::matches::{Hits, Tests, test_tile};
@@ -240,12 +240,6 @@ macro_rules! for_closures {
     )*};
 }
 
-/// Spare lanes repeat a real entity, so they cannot panic where it would not.
-#[inline(always)]
-fn row_in(rows: &[u32], lane: usize) -> u32 {
-    rows[lane.min(rows.len() - 1)]
-}
-
 for_closures! {
     impl Copies {
         type Asker = R::Asker;
@@ -293,22 +287,14 @@ for_closures! {
             &self,
             askers: &[u32],
             locals: &[Locals::Stored],
-            candidates: &[Candidate<R::Element>],
-            rounds: &mut dyn Rounds,
-            prefetches: &PrefetchQueue,
-        ) -> Folded<K::Lanes> {
+            folding: Folding<'_, K::Lanes, R::Element>,
+        ) -> u64 {
             let body = &self.body;
-            let mut room = Room::EMPTY;
-            let askers = LaneArray::new_in(&mut room, |lane| {
-                let row = row_in(askers, lane);
-                (self.reads.asker(row), locals[row as usize])
-            });
             fold_tile(
                 askers,
+                |row| (self.reads.asker(row), locals[row as usize]),
                 &self.constants,
-                candidates,
-                rounds,
-                prefetches,
+                folding,
                 self.searches.threshold(),
                 #[inline(always)]
                 |&(asker, locals), element, &constants, sent| {
@@ -369,18 +355,14 @@ for_closures! {
         fn fold_elements(
             &self,
             elements: &[u32],
-            askers: &[Candidate<(R::Asker, Locals::Stored)>],
-            rounds: &mut dyn Rounds,
-            prefetches: &PrefetchQueue,
-        ) -> Folded<K::Lanes> {
+            folding: Folding<'_, K::Lanes, (R::Asker, Locals::Stored)>,
+        ) -> u64 {
             let body = &self.body;
-            let mut room = Room::EMPTY;
             fold_tile(
-                LaneArray::new_in(&mut room, |lane| self.reads.element(row_in(elements, lane))),
+                elements,
+                |row| self.reads.element(row),
                 &self.constants,
-                askers,
-                rounds,
-                prefetches,
+                folding,
                 self.searches.threshold(),
                 #[inline(always)]
                 |element, &(asker, locals), &constants, sent| {

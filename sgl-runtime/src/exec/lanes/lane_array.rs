@@ -3,8 +3,9 @@
 
 use std::marker::PhantomData;
 use std::mem::MaybeUninit;
+use std::ptr;
 
-use super::LANES;
+use super::{HALF, LANES};
 
 /// A whole number of aligned words.
 #[derive(Clone, Copy)]
@@ -92,6 +93,28 @@ impl<T: Copy, Result> LaneArray<T, Result> {
         // SAFETY: there is room for `LANES` values.
         unsafe { copy::<_, Result>(from, to) };
     }
+
+    /// Exchanges the first [`HALF`] of the lanes with the rest.
+    #[inline(always)]
+    pub fn swap_halves(&mut self) {
+        let (size, start) = (word_size::<T, Result>(), self.0.as_mut_ptr().cast::<u8>());
+        for word in 0..size_of::<Padded<T>>() / size {
+            // SAFETY: there are `LANES` of each word in a row, and all words of a value move alike.
+            unsafe {
+                let first = start.add(word * LANES * size);
+                ptr::swap_nonoverlapping(first, first.add(HALF * size), HALF * size);
+            }
+        }
+    }
+}
+
+#[inline(always)]
+const fn word_size<T, Result>() -> usize {
+    if align_of::<T>() >= 8 && align_of::<Result>() >= 8 {
+        8
+    } else {
+        4
+    }
 }
 
 /// # Safety
@@ -109,7 +132,7 @@ unsafe fn copy<V, Result>(from: Spread<*const V>, to: Spread<*mut V>) {
     }
     // SAFETY: the caller's promise. A word is aligned no more strictly than `V`.
     unsafe {
-        if align_of::<V>() >= 8 && align_of::<Result>() >= 8 {
+        if word_size::<V, Result>() == 8 {
             by::<MaybeUninit<u64>, V>(from, to);
         } else {
             by::<MaybeUninit<u32>, V>(from, to);
@@ -127,6 +150,11 @@ mod tests {
         array.set(3, value(40));
         for lane in 0..LANES {
             assert_eq!(array.get(lane), value(if lane == 3 { 40 } else { lane }));
+        }
+        array.set(3, value(3));
+        array.swap_halves();
+        for lane in 0..LANES {
+            assert_eq!(array.get(lane), value((lane + HALF) % LANES));
         }
     }
 

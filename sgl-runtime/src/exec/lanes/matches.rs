@@ -218,7 +218,7 @@ fn collect(input: &BatchInput<'_>, batch: &Batch<'_>, test: &Test<'_>) -> (Match
         let mut prefetches = PrefetchQueue::new(job.askers);
         prefetches.add(job.askers, stride);
         strides.iter().for_each(|it| prefetches.add(job.later, it));
-        let runs = job.rounds.next(&[f64::INFINITY; LANES]).unwrap_or_default();
+        let runs = (job.rounds.next(&[f64::INFINITY; LANES])).map_or(&[][..], |it| it.runs);
         let (number, mut shelf) = free_shelf(&shelves);
         shelf.prepare(runs, rows);
         if !runs.is_empty() {

@@ -18,7 +18,7 @@ mod tiling;
 mod transpose;
 
 pub use batch::{Batch, BatchInput, Work};
-pub(super) use batch::{Job, Rounds, Thresholds};
+pub(super) use batch::{Job, Round, Rounds, Thresholds};
 pub use kernel::{Kernel, Lanes, threshold};
 pub use lane_array::Packed;
 pub(crate) use locals::SavedLocals;
@@ -31,5 +31,8 @@ pub use purpose::{
 pub(super) use tiling::Tile;
 pub(super) use transpose::index_askers;
 
-/// With fewer, the compiler unrolls the loop over lanes before it can vectorise it.
+/// The askers in a tile. It is the same on every processor, so that plans are.
 pub(crate) const LANES: usize = 16;
+/// With AVX2, totals are taken for this many at a time. They then fit in registers, and each half of
+/// a tile only sees the candidates near it. The others would have sent it nothing, so no bit changes.
+const HALF: usize = LANES / 2;

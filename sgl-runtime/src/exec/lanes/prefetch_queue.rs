@@ -15,6 +15,8 @@ pub struct PrefetchQueue {
 }
 
 impl PrefetchQueue {
+    pub const LENGTH: usize = MOST;
+
     /// Unused slots prefetch `filler`, which should already be in the cache.
     #[inline(always)]
     pub fn new<T>(filler: &[T]) -> Self {

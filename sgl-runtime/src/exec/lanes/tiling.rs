@@ -2,8 +2,8 @@
 
 use std::ops::Range;
 
-use super::LANES;
 use super::probes::{LaneProbe, ProbePart, Prober, WINDOW, with_probes};
+use super::{HALF, LANES};
 use crate::exec::build_side::IndexedSide;
 use crate::index::{Entry, Found, Points, Resources, in_spatial_order};
 use crate::query::sample;
@@ -23,6 +23,8 @@ pub struct Tile<'a> {
     pub class: u32,
     /// Around their boxes, or their origins.
     pub bounds: Bounds,
+    /// The same for each half of the lanes.
+    pub halves: [Bounds; 2],
 }
 
 pub(super) struct Tiler<'a> {
@@ -136,7 +138,8 @@ impl<'a> Tiler<'a> {
             let pending = &mut (first as u32..rows as u32);
             let count = (self.prober).probe(pending, ProbePart::Bounds, &mut askers, &mut probes);
             let class = probes[0].class.filter(|_| count > 0)?;
-            let (taken, bounds) = self.extend(&probes[..count]);
+            let (taken, [first, second]) = self.extend(&probes[..count]);
+            let bounds = first.union(&second);
             let candidates = |bounds: &Bounds| {
                 let (selection, found) =
                     (self.side.keys.selection_of(class), &mut Found::default());
@@ -214,7 +217,7 @@ impl<'a> Tiler<'a> {
                     continue;
                 };
                 let (rows, probes) = (&rows[next.clone()], &probes[next]);
-                let (size, bounds) = self.extend(probes);
+                let (size, halves) = self.extend(probes);
                 let later = block
                     .get(block.len() - pending.len() + asked.start..)
                     .unwrap_or_default();
@@ -223,37 +226,41 @@ impl<'a> Tiler<'a> {
                     probes: &probes[..size],
                     later: &later[..later.len().min(size)],
                     class,
-                    bounds,
+                    bounds: halves[0].union(&halves[1]),
+                    halves,
                 });
                 asked.start += size;
             }
         });
     }
 
-    /// How many of `probes` make a tile with the first, and the box around them.
-    #[inline]
-    fn extend(&self, probes: &[LaneProbe]) -> (usize, Bounds) {
-        let first = self.place(&probes[0]);
-        let same_class = || {
-            probes[1..]
-                .iter()
-                .take_while(|probe| probe.class == probes[0].class)
-                .map(|probe| self.place(probe))
+    #[inline(always)]
+    fn halves_of(&self, probes: &[LaneProbe]) -> [Bounds; 2] {
+        let (first, second) = probes.split_at(probes.len().min(HALF));
+        let around = |probes: &[LaneProbe]| {
+            (probes.iter()).fold(Bounds::EMPTY, |all, probe| all.union(&self.place(probe)))
         };
-        let (count, all) = same_class().fold((1, first), |(count, all), next| {
-            (count + 1, all.union(&next))
-        });
-        if self.cost(&all) <= self.cost(&first) * (count as f64 * 0.5).max(1.0) {
-            return (count, all);
+        [around(first), around(second)]
+    }
+
+    /// How many of `probes` make a tile with the first, and the boxes around its halves.
+    #[inline]
+    fn extend(&self, probes: &[LaneProbe]) -> (usize, [Bounds; 2]) {
+        let is_alike = |probe: &&LaneProbe| probe.class == probes[0].class;
+        let probes = &probes[..probes.iter().take_while(is_alike).count()];
+        let (first, halves) = (self.place(&probes[0]), self.halves_of(probes));
+        let all = halves[0].union(&halves[1]);
+        if self.cost(&all) <= self.cost(&first) * (probes.len() as f64 * 0.5).max(1.0) {
+            return (probes.len(), halves);
         }
         let (mut count, mut bounds) = (1, first);
-        for next in same_class() {
+        for next in probes[1..].iter().map(|probe| self.place(probe)) {
             let joined = bounds.union(&next);
             if self.cost(&joined) > (self.cost(&bounds) + self.cost(&next)) * 1.25 {
                 break;
             }
             (count, bounds) = (count + 1, joined);
         }
-        (count, bounds)
+        (count, self.halves_of(&probes[..count]))
     }
 }

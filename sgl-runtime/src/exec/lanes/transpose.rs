@@ -5,9 +5,8 @@ use std::ops::Range;
 use std::sync::{Arc, Mutex, PoisonError};
 
 use super::answer::{Candidates, Folds, Probes};
-use super::batch::{Batch, Rounds, Work};
-use super::fold::{Candidate, Folded};
-use super::prefetch_queue::PrefetchQueue;
+use super::batch::{Batch, Work};
+use super::fold::{Candidate, Folding};
 use super::probes::{LaneProbe, ProbePart};
 use crate::combine::LaneAccumulators;
 use crate::exec::build_side::IndexedSide;
@@ -32,13 +31,7 @@ pub trait Gathers<A: LaneAccumulators, Asker, Locals>: Probes<Locals> {
         askers: Filler<'_, Candidate<Asker>>,
     );
     /// Runs the body for one tile of elements.
-    fn fold_elements(
-        &self,
-        elements: &[u32],
-        askers: &[Candidate<Asker>],
-        rounds: &mut dyn Rounds,
-        prefetches: &PrefetchQueue,
-    ) -> Folded<A>;
+    fn fold_elements(&self, elements: &[u32], folding: Folding<'_, A, Asker>) -> u64;
 }
 
 /// Shows such a kernel to a batch, whose askers are then the elements.
@@ -64,15 +57,8 @@ impl<A: LaneAccumulators, Asker, Locals: Sync> Candidates<Asker, ()>
 impl<A: LaneAccumulators, Asker, Locals: Sync> Folds<A, Asker, ()>
     for Transposed<'_, A, Asker, Locals>
 {
-    fn fold(
-        &self,
-        elements: &[u32],
-        _: &[()],
-        askers: &[Candidate<Asker>],
-        rounds: &mut dyn Rounds,
-        prefetches: &PrefetchQueue,
-    ) -> Folded<A> {
-        (self.program).fold_elements(elements, askers, rounds, prefetches)
+    fn fold(&self, elements: &[u32], _: &[()], folding: Folding<'_, A, Asker>) -> u64 {
+        self.program.fold_elements(elements, folding)
     }
 }
 
@@ -179,8 +165,7 @@ impl Executor for AskerIndex {
         };
         let batch = batch.probing_by(&probe);
         batch.in_tiles(&self.askers, ProbePart::Bounds, |tile, found| {
-            self.askers.index.runs_in(&tile.bounds, 0..1, found);
-            batch.run_found(tile, found, None)
+            batch.run_in_box(tile, &self.askers.index, 0..1, found)
         })
     }
 }

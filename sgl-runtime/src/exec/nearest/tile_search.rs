@@ -6,7 +6,7 @@
 use std::mem;
 
 use crate::exec::build_side::IndexedSide;
-use crate::exec::lanes::{LANES, LaneProbe, Rounds, Thresholds, Tile};
+use crate::exec::lanes::{LANES, LaneProbe, Round, Rounds, Thresholds, Tile};
 use crate::index::{CellBox, Found, Pending, Run, Selection, SoleLabels, Tree, push_run};
 use crate::shape::{Bounds, DIMS, Origin, Position, Shape, greater, lesser, per_axis};
 use crate::support::simd;
@@ -278,7 +278,7 @@ impl<'a> TileSearch<'a> {
 }
 
 impl Rounds for TileSearch<'_> {
-    fn next(&mut self, thresholds: &Thresholds) -> Option<&[Run]> {
+    fn next(&mut self, thresholds: &Thresholds) -> Option<Round<'_>> {
         self.found.runs.clear();
         match mem::replace(&mut self.stage, Stage::Walk) {
             Stage::Start => {
@@ -299,6 +299,6 @@ impl Rounds for TileSearch<'_> {
             Stage::Done => {}
         }
         self.found.visited += self.askers.len() as u64 * self.found.candidates();
-        Some(&*self.found.runs).filter(|runs| !runs.is_empty())
+        (!self.found.runs.is_empty()).then(|| Round::of(&self.found.runs))
     }
 }

@@ -84,7 +84,7 @@ pub mod __private {
     pub use crate::query::require_lanes;
     pub use crate::query::{
         BodyKind, Capture, Collection, Conditions, KernelInputs, Nesting, Outline, Reuse,
-        SendTargets, Site, TorusScope, TypeInCapitals, VisitOrder, Witness, Witnesses,
+        SendTargets, Sequel, Site, TorusScope, TypeInCapitals, VisitOrder, Witness, Witnesses,
         never_returns, run_once, stop,
     };
     pub use crate::random::RequestDraws;

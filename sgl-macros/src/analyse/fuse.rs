@@ -7,6 +7,7 @@ use proc_macro2::Ident;
 use quote::quote;
 use syn::token;
 
+use super::sequel::may_jump;
 use super::{Fact, Facts, Flow, Role, Roles};
 use crate::combinator::Family;
 use crate::names::generated_at;
@@ -144,14 +145,10 @@ impl Fuser<'_> {
         });
         let is_in_use =
             |name: &Ident| declares(stmts, name) || facts.free.iter().any(|it| it.ident == *name);
-        let may_leave = |expr: &Expr| match expr {
-            Expr::Other(other) => matches!(other.syntax, syn::Expr::Break(_)),
-            _ => matches!(expr, Expr::Continue(_) | Expr::Verbatim(_)),
-        };
         stmts.is_empty()
             || (only_reads_parameters
                 && !facts.has_any(&TIED_TO_ITS_PLACE)
-                && !(stmts.iter().flat_map(Stmt::children)).any(|it| it.contains(may_leave))
+                && !may_jump(stmts)
                 && !later.accumulators.iter().any(|it| is_in_use(&it.name)))
     }
 }

@@ -14,6 +14,7 @@ mod inline;
 mod measure;
 mod read;
 mod screen;
+mod sequel;
 mod shapes;
 pub mod vocabulary;
 
@@ -27,6 +28,7 @@ pub use fuse::fuse_loops;
 pub use inline::{as_expression, inline_calls};
 pub use measure::{Measure, Metric, Pair, Spelling};
 pub use screen::{Check, screen};
+pub use sequel::mark_sequels;
 pub use shapes::{Limit, ReachForm, Shape};
 
 use self::flow::Output;

@@ -10,7 +10,7 @@ use super::replay::Print;
 use crate::analyse::formula::{self, Input};
 use crate::analyse::{Depends, Facts, Flow, Roles, as_expression};
 use crate::names::Runtime;
-use crate::tree::{Block, Expr, Function, Loop, Pattern, Source};
+use crate::tree::{Block, Expr, Function, Loop, Pattern, Sequel, Source};
 
 /// An expression that makes the runtime's `Method`. The first parameter of `function` is `self`,
 /// as a reference to `entity`.
@@ -69,6 +69,7 @@ pub fn method_formula(
 fn loop_over(pattern: &Pattern) -> Loop {
     Loop {
         fused_with: Vec::new(),
+        sequel: Sequel::Unknown,
         attributes: Vec::new(),
         requirements: Vec::new(),
         label: None,

@@ -24,7 +24,7 @@ use syn::ext::IdentExt;
 
 use self::body::Purpose;
 pub use self::method::method_formula;
-use crate::analyse::{field_sets, fuse_loops, inline_calls};
+use crate::analyse::{field_sets, fuse_loops, inline_calls, mark_sequels};
 use crate::names::{self, Runtime, generated_at, local};
 use crate::tokens;
 use crate::tree::{Body, Expr, Function, Item, Kind, Stmt};
@@ -165,6 +165,9 @@ fn with_body(
     }
     let purpose = if is_build && item.flaw.is_none() {
         inline_calls(&mut body.block, functions);
+        if item.kind == Kind::Script {
+            mark_sequels(&mut body.block);
+        }
         Purpose::Running
     } else {
         Purpose::Checking

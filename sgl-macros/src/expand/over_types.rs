@@ -11,7 +11,7 @@ use super::site::{Reuse, Site};
 use super::{indexed, kernel, proofs};
 use crate::analyse::{Analysis, Fact, Facts, Flow, Role};
 use crate::names::{self, local};
-use crate::tree::{Kind, Loop, Meaning, Name, VariableId};
+use crate::tree::{Kind, Loop, Meaning, Name, Sequel, VariableId};
 
 /// What is worked out from a loop before its body is lowered.
 struct Prepared {
@@ -69,9 +69,15 @@ impl Lowering<'_> {
         };
 
         let mut runs = types.iter().zip(first_order..).map(|(entity, order)| {
+            let sequel = match source.sequel {
+                Sequel::NextLoop | Sequel::End if order + 1 < first_order + count => {
+                    Sequel::NextLoop
+                }
+                sequel => sequel,
+            };
             let (leave, site) = (
                 leave_if_waiting(),
-                prepared.site.emit(source, order, self.script),
+                prepared.site.emit(source, order, sequel, self.script),
             );
             let entity = runtime.checked_by(entity, "is_entity");
             quote! {{

@@ -11,7 +11,7 @@ use super::body::Script;
 use crate::analyse::field_sets::FieldSet;
 use crate::analyse::{Analysis, Fact, Facts, Flow};
 use crate::names::Runtime;
-use crate::tree::{Expr, Loop};
+use crate::tree::{Expr, Loop, Sequel};
 
 /// What a loop's body does. A body that fits several kinds has the last of them.
 #[derive(Clone, Copy, PartialEq, Eq)]
@@ -129,7 +129,13 @@ impl Site {
             && self.body != BodyKind::Nests
     }
 
-    pub fn emit(&self, source: &Loop, order: u32, script: &Script<'_>) -> TokenStream {
+    pub fn emit(
+        &self,
+        source: &Loop,
+        order: u32,
+        sequel: Sequel,
+        script: &Script<'_>,
+    ) -> TokenStream {
         let runtime = script.runtime;
         let Self {
             visit_order,
@@ -148,6 +154,11 @@ impl Site {
         let reuse = match self.reuse {
             Reuse::None => quote!(None),
             Reuse::AcrossSurveys => quote!(AcrossSurveys),
+        };
+        let sequel = match sequel {
+            Sequel::Unknown => quote!(Unknown),
+            Sequel::NextLoop => quote!(NextLoop),
+            Sequel::End => quote!(End),
         };
         let kernel = match self.kernel {
             Err(reason) => quote!(Err(#reason)),
@@ -170,6 +181,7 @@ impl Site {
                 file: #file,
                 lines: &[#(#lines),*],
                 order: #order,
+                sequel: #runtime::Sequel::#sequel,
                 body: #runtime::BodyKind::#body,
                 visit_order: #runtime::VisitOrder::#visit_order,
                 reuse: #runtime::Reuse::#reuse,

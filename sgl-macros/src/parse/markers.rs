@@ -19,7 +19,8 @@ use super::accumulator;
 use super::build::{Builder, move_outside, outer_attributes, take};
 use crate::errors::suggestion;
 use crate::tree::{
-    Accumulator, Demand, Do, Expr, Key, Loop, Origin, Requirement, Send, ShapeKind, Source, Target,
+    Accumulator, Demand, Do, Expr, Key, Loop, Origin, Requirement, Send, Sequel, ShapeKind, Source,
+    Target,
 };
 
 pub const SEND: &str = "__sgl_send";
@@ -142,6 +143,7 @@ impl Builder<'_> {
         }
         Expr::Loop(Box::new(Loop {
             fused_with: Vec::new(),
+            sequel: Sequel::Unknown,
             attributes,
             requirements,
             label: syntax.label,

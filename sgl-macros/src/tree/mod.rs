@@ -21,6 +21,6 @@ pub use item::{Body, Function, Item, Kind, Program};
 pub use name::{Assumption, Meaning, Name, Origin, Pattern, Variable, VariableId, WorldPart};
 pub use parties::{Access, Parties, Party, Presence};
 pub use statement::{
-    Accumulator, Block, Demand, Do, Key, Let, Loop, Requirement, Send, ShapeKind, Source, Stmt,
-    Target,
+    Accumulator, Block, Demand, Do, Key, Let, Loop, Requirement, Send, Sequel, ShapeKind, Source,
+    Stmt, Target,
 };

@@ -125,6 +125,15 @@ pub struct Loop {
     pub body: Block,
     /// The block after `in`.
     pub second: Option<Block>,
+    pub sequel: Sequel,
+}
+
+/// The runtime's type of this name explains it.
+#[derive(Clone, Copy, PartialEq, Eq)]
+pub enum Sequel {
+    Unknown,
+    NextLoop,
+    End,
 }
 
 #[derive(Clone)]

@@ -26,7 +26,7 @@ pub use proofs::{
 };
 pub use reader::{EntityRows, Reader};
 pub use rows::Rows;
-pub use site::{BodyKind, Conditions, KernelInputs, Reuse, Site, TorusScope, VisitOrder};
+pub use site::{BodyKind, Conditions, KernelInputs, Reuse, Sequel, Site, TorusScope, VisitOrder};
 pub(crate) use site::{CallPath, SiteKey};
 pub use wrapped::{IsNoTorus, IsTorus};
 

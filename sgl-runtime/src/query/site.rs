@@ -12,6 +12,7 @@ pub struct Site {
     pub lines: &'static [u32],
     /// Its position among the loops and `do`s of its script or action.
     pub order: u32,
+    pub sequel: Sequel,
     pub body: BodyKind,
     pub visit_order: VisitOrder,
     pub reuse: Reuse,
@@ -21,6 +22,16 @@ pub struct Site {
     /// The fields that its body reads of the asker, and of the element. They are only prefetched.
     pub asker_reads: &'static [&'static str],
     pub element_reads: &'static [&'static str],
+}
+
+/// Where an asker goes when it has finished a loop.
+#[derive(Clone, Copy, PartialEq, Eq)]
+pub enum Sequel {
+    Unknown,
+    /// To one other loop of the script, whoever it is.
+    NextLoop,
+    /// To no other loop or `do`.
+    End,
 }
 
 /// What a loop's body does. A body that fits several kinds has the last of them.
@@ -87,6 +98,7 @@ impl Site {
     pub const fn provided(mut self, names_are_resolved: bool) -> Self {
         if !names_are_resolved {
             self.body = BodyKind::Nests;
+            self.sequel = Sequel::Unknown;
             self.visit_order = VisitOrder::ById;
             self.reuse = Reuse::None;
             self.kernel = Err(UNPROVEN);

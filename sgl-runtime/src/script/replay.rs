@@ -7,7 +7,7 @@ use super::survey::{Arrivals, Survey};
 use crate::exec::Delivery;
 use crate::index::{Indexes, Resources};
 use crate::planner::{LoopPlan, Plans, Sample};
-use crate::query::{Askers, Stop, sample};
+use crate::query::{Askers, Sequel, Stop, sample};
 use crate::support::any_box::AnyBox;
 use crate::support::buffer::Pool;
 use crate::support::sort::sort_few;
@@ -48,6 +48,26 @@ pub struct Planning<'c> {
     pub delivery: Option<Delivery>,
 }
 
+/// The askers that waited at a loop which now has a plan.
+#[derive(Clone, Copy)]
+struct Release {
+    stop: Stop,
+    sequel: Sequel,
+    first: u32,
+    runs: u64,
+}
+
+impl Release {
+    fn of(arrivals: &Arrivals) -> Self {
+        Self {
+            stop: arrivals.key.stop(),
+            sequel: arrivals.key.site.sequel,
+            first: arrivals.first,
+            runs: arrivals.runs,
+        }
+    }
+}
+
 pub struct Replay<'a> {
     pub env: ScriptEnv<'a>,
     pub askers: usize,
@@ -80,7 +100,7 @@ impl Replay<'_> {
         let stops = &mut *self.pool.tabulate(self.env.threads, rows, |_| Stop::START);
         let mut released = None;
         while loops != Some(plans.count()) {
-            self.survey(&plans, stops, released, &mut waiting);
+            self.move_on(&plans, stops, released, &mut waiting);
             // The earliest loop first: by then, everyone who will reach it has.
             let Some(here) = waiting.iter().map(|arrivals| arrivals.key.stop()).min() else {
                 break;
@@ -93,6 +113,7 @@ impl Replay<'_> {
                     (arrivals.listed.iter()).for_each(|&row| marks[row as usize] = here);
                     marks
                 });
+                released = Some(Release::of(&arrivals));
                 let stops = Some((listed.as_deref().unwrap_or(stops), here));
                 self.plan_loop(
                     is_last(&plans),
@@ -101,9 +122,69 @@ impl Replay<'_> {
                     Askers { rows, stops },
                 );
             }
-            released = Some(here);
         }
         plans
+    }
+
+    /// Takes the askers that have been released, or else all, to their next stop. It only runs them
+    /// if they may differ in that.
+    fn move_on(
+        &self,
+        plans: &Plans,
+        stops: &mut [Stop],
+        released: Option<Release>,
+        waiting: &mut Vec<Arrivals>,
+    ) {
+        let Some((from, to)) =
+            released.and_then(|it| Some((it.stop, self.next_stop(plans, it, waiting)?)))
+        else {
+            return self.survey(plans, stops, released.map(|it| it.stop), waiting);
+        };
+        (stops.iter_mut()).for_each(|stop| *stop = if *stop == from { to } else { *stop });
+    }
+
+    /// Where all the released askers go, if they go to one place and need not be asked for anything
+    /// there. They are then counted in `waiting`.
+    fn next_stop(
+        &self,
+        plans: &Plans,
+        released: Release,
+        waiting: &mut Vec<Arrivals>,
+    ) -> Option<Stop> {
+        match released.sequel {
+            Sequel::Unknown => return None,
+            Sequel::End => return Some(Stop::END),
+            Sequel::NextLoop => {}
+        }
+        let (first, mut found) = (released.first as usize, Vec::new());
+        self.run_survey(plans, first, &mut [Stop::START])
+            .merge_into(&mut found);
+        let mut next = found.pop().filter(|next| {
+            let site = next.key.site;
+            next.key.stop().0 == released.stop.0 + 1 && !site.survey_needs_closures()
+        })?;
+        let stop = next.key.stop();
+        next.runs = released.runs;
+        next.merge_into(waiting);
+        Some(stop)
+    }
+
+    fn run_survey<'s>(
+        &'s self,
+        plans: &'s Plans,
+        first_row: usize,
+        stops: &'s mut [Stop],
+    ) -> Survey<'s> {
+        let (env, rows) = (
+            ScriptEnv { plans, ..self.env },
+            first_row..first_row + stops.len(),
+        );
+        let mut cx = Cx::new(env, Sink::Surveying(Survey::new(first_row, stops)));
+        (self.body)(rows, &mut cx);
+        match cx.sink {
+            Sink::Surveying(survey) => survey,
+            _ => unreachable!("a run keeps its sink"),
+        }
     }
 
     /// Runs the askers that wait at `released`, or else all, up to their next stop.
@@ -115,8 +196,7 @@ impl Replay<'_> {
         waiting: &mut Vec<Arrivals>,
     ) {
         let threads = self.env.threads.or_for(plans.remaining_cost());
-        let (body, waiting) = (self.body, Mutex::new(waiting));
-        let env = ScriptEnv { plans, ..self.env };
+        let waiting = Mutex::new(waiting);
         let size = stops.len().div_ceil(threads.tasks());
         threads.chunks(stops, size, |first_row, stops| {
             if let Some(released) = released {
@@ -128,12 +208,8 @@ impl Replay<'_> {
                     };
                 }
             }
-            let rows = first_row..first_row + stops.len();
-            let mut cx = Cx::new(env, Sink::Surveying(Survey::new(first_row, stops)));
-            body(rows, &mut cx);
-            if let Sink::Surveying(survey) = cx.sink {
-                survey.merge_into(&mut waiting.lock().unwrap_or_else(PoisonError::into_inner));
-            }
+            let survey = self.run_survey(plans, first_row, stops);
+            survey.merge_into(&mut waiting.lock().unwrap_or_else(PoisonError::into_inner));
         });
     }
 

@@ -15,6 +15,18 @@ pub struct Arrivals {
     pub listed: Vec<u32>,
 }
 
+impl Arrivals {
+    pub(super) fn merge_into(mut self, waiting: &mut Vec<Self>) {
+        let Some(known) = waiting.iter_mut().find(|known| known.key == self.key) else {
+            return waiting.push(self);
+        };
+        known.first = known.first.min(self.first);
+        known.runs = known.runs.saturating_add(self.runs);
+        known.locals.append(&mut self.locals);
+        known.listed.append(&mut self.listed);
+    }
+}
+
 /// One task's share of a survey.
 pub struct Survey<'c> {
     first_row: usize,
@@ -80,15 +92,6 @@ impl<'c> Survey<'c> {
 
     /// Gives the same result in whatever order the tasks finish.
     pub(super) fn merge_into(self, waiting: &mut Vec<Arrivals>) {
-        for mut new in self.current.into_iter().chain(self.others) {
-            let Some(known) = waiting.iter_mut().find(|known| known.key == new.key) else {
-                waiting.push(new);
-                continue;
-            };
-            known.first = known.first.min(new.first);
-            known.runs = known.runs.saturating_add(new.runs);
-            known.locals.append(&mut new.locals);
-            known.listed.append(&mut new.listed);
-        }
+        (self.current.into_iter().chain(self.others)).for_each(|new| new.merge_into(waiting));
     }
 }

@@ -9,6 +9,7 @@ mod gather;
 mod numbers;
 mod own_sum;
 mod pick;
+mod pick_lanes;
 mod ranking;
 mod reduce;
 mod total;
@@ -21,6 +22,7 @@ use accumulators::{Progress, Tracks};
 pub(crate) use flags::{Flags, Ignored};
 pub(crate) use numbers::{Averages, Parts, Saturates, Summable};
 pub(crate) use own_sum::Adds;
+pub(crate) use pick_lanes::Best;
 pub(crate) use total::Multiplies;
 
 /// The names that generated code uses.

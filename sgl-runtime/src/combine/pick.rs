@@ -1,11 +1,9 @@
 //! The combinators that keep one value: `min`, `max`, `priority`, `first`, `argmin`, `argmax`.
 
-use std::cell::Cell;
 use std::cmp::Ordering;
-use std::hint::select_unpredictable;
 use std::marker::PhantomData;
 
-use super::{Combinator, Fold, Keeps, Key, LaneFold, NoKey, SummaryFold};
+use super::{Combinator, Fold, Keeps, Key, NoKey, SummaryFold};
 use crate::id::Id;
 
 /// A kept value, with what decides whether it stays.
@@ -18,7 +16,11 @@ pub(super) struct Entry<T, O> {
 
 /// Whether `new` displaces `held`, with the greater order winning if `greatest`.
 #[inline(always)]
-pub(super) fn beats<O: PartialOrd>(greatest: bool, new: (O, u32), held: (O, u32)) -> bool {
+pub(super) fn beats<O: PartialOrd, Rank: Ord>(
+    greatest: bool,
+    new: (O, Rank),
+    held: (O, Rank),
+) -> bool {
     let better = if greatest {
         new.0 > held.0
     } else {
@@ -124,7 +126,7 @@ impl<P: Policy<V, K>, V, K> Clone for Pick<P, V, K> {
 
 impl<P: Policy<V, K>, V, K> Pick<P, V, K> {
     #[inline(always)]
-    fn would_keep(&self, order: P::Order, rank: u32) -> bool {
+    pub(super) fn would_keep(&self, order: P::Order, rank: u32) -> bool {
         match &self.0 {
             Some(held) => {
                 beats(P::GREATEST, (order, rank), (held.order, held.rank)) && is_ordered(&order)
@@ -221,61 +223,5 @@ impl<P: Policy<V, K>, V: Send, K: Copy + Send> Keeps for Pick<P, V, K> {
     #[inline]
     fn threshold(&self) -> Option<P::Order> {
         self.0.as_ref().map(|entry| entry.order)
-    }
-}
-
-/// The best order that one candidate sends. It is covariant in the value, which it drops, so a
-/// kernel may send one that borrows from the kernel's own copies.
-pub struct Offer<P, V, K, O>(Cell<Option<O>>, PhantomData<(P, V, K)>);
-
-impl<P: Policy<V, K, Order = O>, V, K, O: Key> Offer<P, V, K, O> {
-    #[inline(always)]
-    pub fn send_by(&self, value: V, key: K) {
-        let (_, order) = P::split(value, key);
-        if is_ordered(&order)
-            && self
-                .0
-                .get()
-                .is_none_or(|held| beats(P::GREATEST, (order, 0), (held, 0)))
-        {
-            self.0.set(Some(order));
-        }
-    }
-}
-
-impl<P: Policy<V, NoKey, Order = O>, V, O: Key> Offer<P, V, NoKey, O> {
-    #[inline(always)]
-    pub fn send(&self, value: V) {
-        self.send_by(value, NoKey);
-    }
-}
-
-impl<P: Policy<V, K>, V: Send, K: Copy + Send> LaneFold for Pick<P, V, K> {
-    type Lane = Option<(P::Order, u32)>;
-    type Sent = Offer<P, V, K, P::Order>;
-    const IS_SLOW_TO_ABSORB: bool = true;
-
-    #[inline(always)]
-    fn empty_lane() -> Self::Lane {
-        None
-    }
-
-    #[inline(always)]
-    fn nothing_sent(_: bool) -> Self::Sent {
-        Offer(Cell::new(None), PhantomData)
-    }
-
-    #[inline(always)]
-    fn absorb(lane: Self::Lane, sent: Self::Sent, rank: u32) -> Self::Lane {
-        let offer = sent.0.get().map(|order| (order, rank));
-        let wins =
-            offer.is_some_and(|offer| lane.is_none_or(|held| beats(P::GREATEST, offer, held)));
-        select_unpredictable(wins, offer, lane)
-    }
-
-    #[inline]
-    fn memo_with(&self, lane: Self::Lane, _: u64) -> Option<Option<u32>> {
-        let winner = lane.filter(|&(order, rank)| self.would_keep(order, rank));
-        Some(winner.map(|(_, rank)| rank).or(self.memo()))
     }
 }

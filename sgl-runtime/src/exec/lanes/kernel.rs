@@ -14,7 +14,7 @@ use super::prefetch_queue::PrefetchQueue;
 use super::probes::{LaneProbe, ProbePart};
 use super::purpose::{KernelKind, Purpose, Task};
 use super::transpose::Gathers;
-use crate::combine::{Accumulators, LaneAccumulators};
+use crate::combine::{Accumulators, Best, LaneAccumulators};
 use crate::formula::{InputLanes, Inputs};
 use crate::index::{Keys, Run};
 use crate::query::{Captured, Rows};
@@ -84,8 +84,8 @@ impl Kernel {
 
 /// The key that the lane of a nearest search holds, as a number.
 #[inline(always)]
-pub fn threshold<K>(lane: Option<(K, u32)>, measure: impl FnOnce(&K) -> f64) -> f64 {
-    lane.map_or(f64::INFINITY, |(key, _)| measure(&key))
+pub fn threshold<K: Copy>(lane: Best<K>, measure: impl FnOnce(&K) -> f64) -> f64 {
+    lane.get().map_or(f64::INFINITY, |(key, _)| measure(&key))
 }
 
 /// A kernel with the locals of the asker that made it.

@@ -253,13 +253,15 @@ impl<'a> Tiler<'a> {
         if self.cost(&all) <= self.cost(&first) * (probes.len() as f64 * 0.5).max(1.0) {
             return (probes.len(), halves);
         }
-        let (mut count, mut bounds) = (1, first);
+        let (mut count, mut bounds, mut cost) = (1, first, self.cost(&first));
         for next in probes[1..].iter().map(|probe| self.place(probe)) {
             let joined = bounds.union(&next);
-            if self.cost(&joined) > (self.cost(&bounds) + self.cost(&next)) * 1.25 {
+            let joined_cost = self.cost(&joined);
+            // Most add so little that their own cost need not be worked out.
+            if joined_cost > cost * 1.25 && joined_cost > (cost + self.cost(&next)) * 1.25 {
                 break;
             }
-            (count, bounds) = (count + 1, joined);
+            (count, bounds, cost) = (count + 1, joined, joined_cost);
         }
         (count, self.halves_of(&probes[..count]))
     }

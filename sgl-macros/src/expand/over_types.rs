@@ -55,10 +55,12 @@ impl Lowering<'_> {
         let (runtime, closures, witnesses) =
             (self.script.runtime, prepared.closures, prepared.witnesses);
         let shortcut = prepared.shortcut;
+        // After lanes, an asker runs it on a few rows at most, and a call would cost more than they do.
+        let inline = prepared.site.kernel.is_ok().then(names::inline);
         let (define, borrow, run) = match prepared.shareability {
             Some(verdict) => (
                 quote!(let #visit = #runtime::shared_body),
-                quote!(&),
+                quote!(&mut &),
                 quote!(#runtime::RunLoop::run(#verdict, &#search, &#visit, #cx)),
             ),
             None => (
@@ -85,7 +87,7 @@ impl Lowering<'_> {
                 use #runtime::dispatch::*;
                 #witnesses
                 let #rows = || #world.rows::<#entity>();
-                #define(&#empty, |#row, #totals, #cx| { let #rows = #rows(); #each_row });
+                #define(&#empty, #inline |#row, #totals, #cx| { let #rows = #rows(); #each_row });
                 let #later = match #runtime::#shortcut(&__SGL_SITE, &#empty, #borrow #visit, #cx) {
                     ::core::option::Option::Some(#later) => #later,
                     // A copy, which leaves the original in registers.

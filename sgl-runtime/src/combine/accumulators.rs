@@ -221,8 +221,14 @@ impl<F: Fold, Rest: Accumulators> Accumulators for (Accumulator<F>, Rest) {
 
     #[inline(always)]
     fn recall(&mut self, memo: Self::Memo, rerun: &mut impl FnMut(u32) -> Self) {
-        self.0.fold.recall(memo.0, &mut |rank| rerun(rank).0.fold);
-        self.1.recall(memo.1, &mut |rank| rerun(rank).1);
+        self.0.fold.recall(memo.0, &mut {
+            #[inline(always)]
+            |rank| rerun(rank).0.fold
+        });
+        self.1.recall(memo.1, &mut {
+            #[inline(always)]
+            |rank| rerun(rank).1
+        });
     }
 }
 

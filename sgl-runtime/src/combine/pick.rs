@@ -185,7 +185,7 @@ impl<P: Policy<V, K>, V: Send, K: Copy + Send> Fold for Pick<P, V, K> {
         memo
     }
 
-    #[inline]
+    #[inline(always)]
     fn recall(&mut self, memo: Option<u32>, rerun: &mut impl FnMut(u32) -> Self) {
         if let Some(rank) = memo {
             *self = rerun(rank);

@@ -254,6 +254,7 @@ impl<'a> Tiler<'a> {
             return (probes.len(), halves);
         }
         let (mut count, mut bounds, mut cost) = (1, first, self.cost(&first));
+        let mut halves = [first, Bounds::EMPTY];
         for next in probes[1..].iter().map(|probe| self.place(probe)) {
             let joined = bounds.union(&next);
             let joined_cost = self.cost(&joined);
@@ -261,8 +262,13 @@ impl<'a> Tiler<'a> {
             if joined_cost > cost * 1.25 && joined_cost > (cost + self.cost(&next)) * 1.25 {
                 break;
             }
+            if count < HALF {
+                halves[0] = joined;
+            } else {
+                halves[1] = halves[1].union(&next);
+            }
             (count, bounds, cost) = (count + 1, joined, joined_cost);
         }
-        (count, self.halves_of(&probes[..count]))
+        (count, halves)
     }
 }

@@ -15,7 +15,7 @@ const AHEAD: usize = 12;
 pub fn shortcut<A: Accumulators>(
     site: &'static Site,
     empty: &A,
-    mut body: impl FnMut(Rows<'_>, &mut A, &mut Cx<'_>),
+    body: &mut impl FnMut(Rows<'_>, &mut A, &mut Cx<'_>),
     cx: &mut Cx<'_>,
 ) -> Option<A> {
     let Some(answered) = answered::<A>(site, cx) else {
@@ -28,7 +28,7 @@ pub fn shortcut<A: Accumulators>(
         A::each_rerun(later, &|row| answered.strides.prefetch(&[row]));
     }
     let memo = memos[cx.asker as usize]?;
-    Some(recall(empty, memo, &mut body, cx))
+    Some(recall(empty, memo, body, cx))
 }
 
 /// The same for a loop whose kernel sends to effects, or only tests its conditions.
@@ -36,7 +36,7 @@ pub fn shortcut<A: Accumulators>(
 pub fn shortcut_to_outputs<A: Accumulators>(
     site: &'static Site,
     empty: &A,
-    mut body: impl FnMut(Rows<'_>, &mut A, &mut Cx<'_>),
+    body: &mut impl FnMut(Rows<'_>, &mut A, &mut Cx<'_>),
     cx: &mut Cx<'_>,
 ) -> Option<A> {
     let Some(answered) = answered::<A>(site, cx) else {
@@ -45,9 +45,11 @@ pub fn shortcut_to_outputs<A: Accumulators>(
     let rows = rows_to_visit(answered, site, cx)?;
     let mut accumulators = empty.clone();
     if !rows.is_empty() {
-        cx.repeating(rows.len(), |cx| {
-            body(Rows::listed(rows), &mut accumulators, cx)
-        });
+        cx.repeating(
+            rows.len(),
+            #[inline(always)]
+            |cx| body(Rows::listed(rows), &mut accumulators, cx),
+        );
     }
     Some(accumulators)
 }
@@ -110,10 +112,13 @@ pub(super) fn recall<A: Accumulators>(
     cx: &mut Cx<'_>,
 ) -> A {
     let mut accumulators = empty.clone();
-    accumulators.recall(memo, &mut |row| {
-        let mut alone = empty.clone();
-        body(Rows::one(row), &mut alone, cx);
-        alone
+    accumulators.recall(memo, &mut {
+        #[inline(always)]
+        |row| {
+            let mut alone = empty.clone();
+            body(Rows::one(row), &mut alone, cx);
+            alone
+        }
     });
     accumulators
 }

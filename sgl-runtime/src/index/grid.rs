@@ -170,11 +170,16 @@ impl Grid {
     pub fn build(points: &Points, layout: Layout, resources: Resources<'_>) -> (Self, Buffer<u32>) {
         let (per_part, strides) = (layout.cells() as u32, layout.strides());
         let cells = per_part as usize * points.parts;
-        let Sorted { rows, starts } = points.sorted(cells, resources, move |entry| {
-            let [x, y, z] =
-                per_axis(|axis| strides[axis].0.cell(entry.position[axis]) * strides[axis].1);
-            entry.part * per_part + x + y + z
-        });
+        let Sorted { rows, starts } = points.sorted(
+            cells,
+            resources,
+            #[inline(always)]
+            move |entry| {
+                let [x, y, z] =
+                    per_axis(|axis| strides[axis].0.cell(entry.position[axis]) * strides[axis].1);
+                entry.part.wrapping_mul(per_part).wrapping_add(x + y + z)
+            },
+        );
         let pairs: u64 = starts[..=cells]
             .windows(2)
             .map(|cell| u64::from(cell[1] - cell[0]).pow(2))

@@ -1,5 +1,6 @@
 //! The elements that pass a loop's filters, as coordinates.
 
+use std::hint::select_unpredictable;
 use std::ops::Range;
 use std::sync::atomic::{AtomicBool, Ordering};
 use std::sync::{Mutex, OnceLock, PoisonError};
@@ -9,6 +10,7 @@ use crate::formula::Interval;
 use crate::shape::{Bounds, DIMS, Element, Period, Position, Reach};
 use crate::support::buffer::{Buffer, Filler};
 use crate::support::hint::seldom;
+use crate::support::simd;
 use crate::support::threads::Threads;
 
 /// The part of an element that no index can place, such as one with a NaN coordinate.
@@ -248,7 +250,8 @@ impl Points {
         }
     }
 
-    /// The rows by their `cell`, which is below `cells`, and then the unindexed ones.
+    /// The rows by their `cell`, which is below `cells`, and then the unindexed ones. `cell` is also
+    /// called for entries that have no place, so it must not panic for any part.
     #[inline]
     pub(super) fn sorted(
         &self,
@@ -256,13 +259,24 @@ impl Points {
         resources: Resources<'_>,
         cell: impl Fn(&Entry) -> u32 + Sync,
     ) -> Sorted {
-        let entries = &*self.entries;
-        let key = move |row: usize| match &entries[row] {
-            entry if entry.is_indexable() => cell(entry),
-            entry if entry.part == UNINDEXED => cells as u32,
-            _ => SKIPPED,
-        };
-        Sorted::by(entries.len(), cells + 1, key, resources)
+        let (rows, Resources { pool, threads }) = (self.entries.len(), resources);
+        let keys = pool.fill(threads, rows, threads.chunk_for(rows), |first, keys| {
+            simd::widest(
+                &&self.entries[first..],
+                &cell,
+                &mut keys.fill(SKIPPED),
+                #[inline(always)]
+                |entries, cell, keys, _| {
+                    for (key, entry) in keys.iter_mut().zip(*entries) {
+                        // For every entry, since a branch would keep this from being vectorised.
+                        let other =
+                            select_unpredictable(entry.part == UNINDEXED, cells as u32, SKIPPED);
+                        *key = select_unpredictable(entry.is_indexable(), cell(entry), other);
+                    }
+                },
+            );
+        });
+        Sorted::new(&keys, cells + 1, resources)
     }
 
     /// Whether all coordinates on `axis` are small whole numbers.

@@ -16,7 +16,9 @@ pub const SKIPPED: u32 = u32::MAX;
 const MOST_BINS: usize = 64;
 /// Bins are used from this many rows on several threads, and from `CACHED_ROWS` on one.
 const SHARED_ROWS: usize = split_from(1 << 13);
-const CACHED_ROWS: usize = 1 << 17;
+const CACHED_ROWS: usize = split_from(1 << 17);
+/// With more threads, reading all keys on each takes longer than dealing them.
+const MOST_SIFTING_THREADS: usize = 4;
 
 pub struct Sorted {
     pub rows: Buffer<u32>,
@@ -54,38 +56,78 @@ impl Sorted {
 
     /// The same, with the keys at hand.
     pub fn new(key_of: &[u32], keys: usize, resources: Resources<'_>) -> Self {
-        if key_of.len()
-            < if resources.threads.is_one() {
-                CACHED_ROWS
-            } else {
-                SHARED_ROWS
-            }
-        {
-            let len = key_of.iter().filter(|&&key| key != SKIPPED).count();
-            let mut sorted = Self::blank(
-                len,
-                keys,
-                Resources {
-                    threads: Threads::ONE,
-                    ..resources
-                },
-            );
-            let bin = Bin {
-                first_place: 0,
-                rows: &mut sorted.rows,
-                starts: &mut sorted.starts[..keys],
-            };
-            bin.sort(keyed(key_of, 0));
-            return sorted;
+        let (rows, threads) = (key_of.len(), resources.threads.count());
+        if rows < SHARED_ROWS || (threads == 1 && rows < CACHED_ROWS) {
+            return Self::in_one_bin(key_of, keys, resources);
         }
+        if threads <= MOST_SIFTING_THREADS && rows < CACHED_ROWS * threads && threads > 1 {
+            return Self::by_sifting(key_of, keys, resources);
+        }
+        Self::by_dealing(key_of, keys, resources)
+    }
+
+    fn in_one_bin(key_of: &[u32], keys: usize, resources: Resources<'_>) -> Self {
+        let threads = Threads::ONE;
+        let len = count_below(key_of, keys);
+        let mut sorted = Self::blank(
+            len,
+            keys,
+            Resources {
+                threads,
+                ..resources
+            },
+        );
+        let bin = Bin {
+            first_place: 0,
+            rows: &mut sorted.rows,
+            starts: &mut sorted.starts[..keys],
+        };
+        bin.sort(keyed(key_of, 0));
+        sorted
+    }
+
+    /// Each thread reads all keys, and picks out those of its own bin. Little passes between cores.
+    fn by_sifting(key_of: &[u32], keys: usize, resources: Resources<'_>) -> Self {
+        let width = keys.div_ceil(resources.threads.count());
+        let ends: Vec<_> = (1..=keys.div_ceil(width))
+            .map(|bin| count_below(key_of, keys.min(bin * width)) as u32)
+            .collect();
+        Self::in_bins(keys, width, &ends, resources, &|number, bin| {
+            let (first, len) = ((number * width) as u32, bin.rows.len());
+            let blank = Keyed { key: 0, row: 0 };
+            let mut own = resources.pool.tabulate(Threads::ONE, len + 1, |_| blank);
+            let (own, mut count) = (&mut *own, 0);
+            for (row, &key) in (0..).zip(key_of) {
+                let key = key.wrapping_sub(first);
+                own[count] = Keyed { key, row };
+                count += usize::from((key as usize) < bin.starts.len());
+            }
+            bin.sort(own[..len].iter().copied());
+        })
+    }
+
+    fn by_dealing(key_of: &[u32], keys: usize, resources: Resources<'_>) -> Self {
         let wanted_bins = (key_of.len() / 1024).clamp(1, MOST_BINS);
         let shift = keys.div_ceil(wanted_bins).next_power_of_two().ilog2();
         let (dealt, ends) = deal(key_of, shift, resources);
+        Self::in_bins(keys, 1 << shift, &ends, resources, &|_, bin| {
+            let input = &dealt[bin.first_place as usize..][..bin.rows.len()];
+            bin.sort(input.iter().copied());
+        })
+    }
 
-        let mut sorted = Self::blank(dealt.len(), keys, resources);
+    /// Has `sort` fill each bin of `width` keys, given its number and the place at which it ends.
+    fn in_bins(
+        keys: usize,
+        width: usize,
+        ends: &[u32],
+        resources: Resources<'_>,
+        sort: &(dyn Fn(usize, Bin<'_>) + Sync),
+    ) -> Self {
+        let mut sorted = Self::blank(ends.last().map_or(0, |&end| end as usize), keys, resources);
         let (mut rest, mut first_place) = (&mut *sorted.rows, 0);
-        let mut bins = Vec::with_capacity(wanted_bins);
-        for (starts, end) in sorted.starts[..keys].chunks_mut(1 << shift).zip(ends) {
+        let mut bins = Vec::with_capacity(ends.len());
+        for (starts, &end) in sorted.starts[..keys].chunks_mut(width).zip(ends) {
             let rows = take_rows(&mut rest, (end - first_place) as usize);
             bins.push(Some(Bin {
                 first_place,
@@ -94,11 +136,8 @@ impl Sorted {
             }));
             first_place = end;
         }
-        resources.threads.each(&mut bins, |_, bin| {
-            if let Some(bin) = bin.take() {
-                let input = &dealt[bin.first_place as usize..][..bin.rows.len()];
-                bin.sort(input.iter().copied());
-            }
+        (resources.threads).each(&mut bins, |number, bin| {
+            bin.take().map_or((), |bin| sort(number, bin))
         });
         sorted
     }
@@ -119,6 +158,11 @@ impl Sorted {
     pub fn among(&self, keys: Range<usize>) -> &[u32] {
         &self.rows[self.starts[keys.start] as usize..self.starts[keys.end] as usize]
     }
+}
+
+fn count_below(key_of: &[u32], end: usize) -> usize {
+    let end = end as u32;
+    key_of.iter().map(|&key| u32::from(key < end)).sum::<u32>() as usize
 }
 
 #[inline(always)]

@@ -52,9 +52,15 @@ impl Tree {
     ) -> (Self, Buffer<u32>) {
         let curve = Curve::new(source, per_unit);
         let cells = source.parts * curve.cells;
-        let Sorted { mut rows, starts } = source.sorted(cells, resources, |entry| {
-            entry.part * curve.cells as u32 + curve.cell(&entry.position)
-        });
+        let Sorted { mut rows, starts } = source.sorted(
+            cells,
+            resources,
+            #[inline(always)]
+            |entry| {
+                (entry.part.wrapping_mul(curve.cells as u32))
+                    .wrapping_add(curve.cell(&entry.position))
+            },
+        );
         let mut points = source.gather(&rows[..source.indexed], resources);
         let mut nodes = Vec::with_capacity(source.indexed / 5 + 1);
         let splitter = Splitter {

@@ -26,7 +26,7 @@ pub type Thresholds = [f64; LANES];
 pub struct Round<'a> {
     pub runs: &'a [Run],
     /// Those of them that may pass for each half of the lanes, in the same order.
-    pub by_half: [&'a [Run]; 2],
+    pub by_half: Option<[&'a [Run]; 2]>,
 }
 
 impl<'a> Round<'a> {
@@ -34,7 +34,7 @@ impl<'a> Round<'a> {
     pub fn of(runs: &'a [Run]) -> Self {
         Self {
             runs,
-            by_half: [runs; 2],
+            by_half: None,
         }
     }
 }
@@ -153,7 +153,7 @@ impl<'a> Batch<'a> {
             later: tile.later,
             rounds: &mut Some(Round {
                 runs: &found.runs,
-                by_half: [&found.by_half[0], &found.by_half[1]],
+                by_half: Some([&found.by_half[0], &found.by_half[1]]),
             }),
             summaries: None,
         })

@@ -2,7 +2,7 @@
 
 use std::hint::black_box;
 
-use super::batch::{Rounds, Thresholds};
+use super::batch::{Round, Rounds, Thresholds};
 use super::lane_array::{LaneArray, Room};
 use super::prefetch_queue::PrefetchQueue;
 use super::{HALF, LANES};
@@ -27,14 +27,17 @@ pub struct Folding<'a, A: LaneAccumulators, Element> {
     pub totals: &'a mut LaneTotals<A>,
 }
 
-/// How many lanes go through the candidates together.
+/// Which lanes go through some candidates.
+#[derive(Clone, Copy, PartialEq, Eq)]
+enum Width {
+    Whole,
+    FirstHalf,
+}
+
+/// Whether a kernel is also compiled for [`Width::FirstHalf`]. Only with AVX2 is that one vector.
 #[inline(always)]
-fn width<A: LaneAccumulators>(level: Level) -> usize {
-    if level == Level::Avx2 && !A::IS_SLOW_TO_ABSORB {
-        HALF
-    } else {
-        LANES
-    }
+fn can_halve<A: LaneAccumulators>(level: Level) -> bool {
+    level == Level::Avx2 && !A::IS_SLOW_TO_ABSORB
 }
 
 /// Folds the candidates of each round into the total of each of `rows`, and returns how many there
@@ -44,57 +47,108 @@ pub(super) fn fold_tile<A: LaneAccumulators, Asker: Copy, Element: Copy, Constan
     rows: &[u32],
     read: impl Fn(u32) -> Asker,
     constants: &Constants,
-    Folding {
+    folding: Folding<'_, A, Element>,
+    threshold: impl Fn(A::Lane) -> f64,
+    body: impl Fn(&Asker, &Element, &Constants, &A::Sent),
+) -> u64 {
+    let Folding {
         candidates,
         rounds,
         prefetches,
         totals,
-    }: Folding<'_, A, Element>,
-    threshold: impl Fn(A::Lane) -> f64,
-    body: impl Fn(&Asker, &Element, &Constants, &A::Sent),
-) -> u64 {
-    let step = {
-        #[inline(always)]
-        |total, asker: &Asker, candidate: &Candidate<Element>, constants: &Constants, level| {
-            let sent = A::nothing_sent(level == Level::Avx512);
-            body(asker, &candidate.element, constants, &sent);
-            A::absorb(total, sent, candidate.row)
+    } = folding;
+    let mut room = Room::EMPTY;
+    let askers = LaneArray::new_in(&mut room, |lane| read(row_in(rows, lane)));
+    let (mut thresholds, mut count): (Thresholds, _) = ([f64::INFINITY; LANES], 0);
+    while let Some(Round { runs, by_half }) = rounds.next(&thresholds) {
+        let (width, passes) = match (can_halve::<A>(simd::level()), by_half) {
+            (true, Some(halves)) if rows.len() > HALF => (Width::FirstHalf, halves.map(Some)),
+            (true, _) if rows.len() <= HALF => (Width::FirstHalf, [Some(runs), None]),
+            _ => (Width::Whole, [Some(runs), None]),
+        };
+        let mut first_turn = count as usize;
+        for &runs in passes.iter().flatten() {
+            let pass = Pass {
+                candidates,
+                runs,
+                width,
+                prefetches,
+                first_turn,
+            };
+            pass.fold::<A, _, _>(askers, constants, totals, &body);
+            if passes[1].is_some() {
+                // The compiler only keeps lanes in registers if it knows which they are.
+                askers.swap_halves();
+                totals.swap_halves();
+                first_turn += PrefetchQueue::LENGTH / 2;
+            }
         }
-    };
-    let fold = {
-        #[inline(always)]
-        |askers: &LaneArray<Asker, A::Lane>,
-         totals: &mut LaneTotals<A>,
-         runs: &[Run],
-         first_turn: usize| {
-            // Without optimisation, going lane by lane is quicker. The steps and their order are the same.
-            if cfg!(debug_assertions) {
-                for lane in 0..width::<A>(simd::level()) {
-                    let (asker, mut total) = (askers.get(lane), totals.get(lane));
-                    for run in runs {
-                        for candidate in &candidates[run.start as usize..run.end as usize] {
-                            total = step(total, &asker, candidate, constants, Level::Baseline);
-                        }
-                    }
-                    totals.set(lane, total);
-                }
+        count += places_in(runs);
+        for (lane, key) in thresholds.iter_mut().enumerate() {
+            *key = threshold(totals.get(lane));
+        }
+    }
+    count
+}
+
+/// One walk through some candidates.
+#[derive(Clone, Copy)]
+struct Pass<'a, Element> {
+    candidates: &'a [Candidate<Element>],
+    runs: &'a [Run],
+    width: Width,
+    prefetches: &'a PrefetchQueue,
+    first_turn: usize,
+}
+
+impl<Element: Copy> Pass<'_, Element> {
+    #[inline(always)]
+    fn fold<A: LaneAccumulators, Asker: Copy, Constants>(
+        self,
+        askers: &LaneArray<Asker, A::Lane>,
+        constants: &Constants,
+        totals: &mut LaneTotals<A>,
+        body: &impl Fn(&Asker, &Element, &Constants, &A::Sent),
+    ) {
+        let step = {
+            #[inline(always)]
+            |total, asker: &Asker, candidate: &Candidate<Element>, constants: &Constants, level| {
+                let sent = A::nothing_sent(level == Level::Avx512);
+                body(asker, &candidate.element, constants, &sent);
+                A::absorb(total, sent, candidate.row)
+            }
+        };
+        // Without optimisation, going lane by lane is quicker. The steps and their order are the same.
+        if cfg!(debug_assertions) {
+            for lane in 0..if self.width == Width::Whole {
+                LANES
             } else {
-                simd::widest(
-                    constants,
-                    askers,
-                    totals,
+                HALF
+            } {
+                let (asker, mut total) = (askers.get(lane), totals.get(lane));
+                for run in self.runs {
+                    for candidate in &self.candidates[run.start as usize..run.end as usize] {
+                        total = step(total, &asker, candidate, constants, Level::Baseline);
+                    }
+                }
+                totals.set(lane, total);
+            }
+            return;
+        }
+        simd::widest(
+            constants,
+            askers,
+            totals,
+            #[inline(always)]
+            |constants, askers, totals, level| {
+                let mut fold_lanes = {
                     #[inline(always)]
-                    |constants, askers, totals, level| {
-                        // The optimiser would unroll a loop of eight before it could vectorise it. If
-                        // it only knows that there are none or eight, it makes one vector step of them.
-                        let lanes = match width::<A>(level) {
-                            HALF => black_box(HALF) & HALF,
-                            _ => LANES,
-                        };
-                        let mut turn = first_turn;
-                        for run in runs {
-                            for &candidate in &candidates[run.start as usize..run.end as usize] {
-                                prefetches.issue(turn);
+                    |lanes: usize| {
+                        let mut turn = self.first_turn;
+                        for run in self.runs {
+                            for &candidate in &self.candidates[run.start as usize..run.end as usize]
+                            {
+                                self.prefetches.issue(turn);
                                 turn += 1;
                                 for lane in 0..lanes {
                                     let (total, asker) = (totals.get(lane), askers.get(lane));
@@ -105,42 +159,18 @@ pub(super) fn fold_tile<A: LaneAccumulators, Asker: Copy, Element: Copy, Constan
                                 }
                             }
                         }
-                    },
-                );
-            }
-        }
-    };
-    let mut room = Room::EMPTY;
-    let askers = LaneArray::new_in(&mut room, |lane| read(row_in(rows, lane)));
-    let (mut thresholds, mut count): (Thresholds, _) = ([f64::INFINITY; LANES], 0);
-    let is_halved = width::<A>(simd::level()) == HALF;
-    let passes = if is_halved {
-        rows.len().div_ceil(HALF)
-    } else {
-        1
-    };
-    while let Some(round) = rounds.next(&thresholds) {
-        let mut turn = count as usize;
-        for &half in &round.by_half[..passes] {
-            let runs = if is_halved { half } else { round.runs };
-            fold(askers, totals, runs, turn);
-            if passes > 1 {
-                // The compiler only keeps lanes in registers if it knows which they are.
-                askers.swap_halves();
-                totals.swap_halves();
-                turn += PrefetchQueue::LENGTH / 2;
-            }
-        }
-        count += places_in(round.runs);
-        for (lane, key) in thresholds.iter_mut().enumerate() {
-            *key = threshold(totals.get(if is_halved {
-                lane.min(rows.len() - 1)
-            } else {
-                lane
-            }));
-        }
+                    }
+                };
+                if can_halve::<A>(level) && self.width == Width::FirstHalf {
+                    // The optimiser would unroll a loop of eight before it could vectorise it. If
+                    // it only knows that there are none or eight, it makes one vector step of them.
+                    fold_lanes(black_box(HALF) & HALF);
+                } else {
+                    fold_lanes(LANES);
+                }
+            },
+        );
     }
-    count
 }
 
 /// Spare lanes repeat a real entity, so they cannot panic where it would not.

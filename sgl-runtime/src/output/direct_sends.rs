@@ -61,7 +61,6 @@ pub(crate) struct DirectSends<'a> {
     opened: [Opened<'a>; REMEMBERED],
     /// The same by a group's effect and a member's tag, which stands beside each.
     routed: [(Opened<'a>, u8); REMEMBERED],
-    count: u64,
 }
 
 /// The effects of one type get different slots, and those of two types usually do.
@@ -77,13 +76,7 @@ impl<'a> DirectSends<'a> {
             output,
             opened,
             routed,
-            count: 0,
         }
-    }
-
-    /// How many sends there have been.
-    pub fn count(&self) -> u64 {
-        self.count
     }
 
     #[inline(always)]
@@ -108,7 +101,6 @@ impl<'a> DirectSends<'a> {
         tables: &'a Tables,
     ) {
         let slot = const { slot_of::<M>() };
-        self.count += 1;
         if self.opened[slot].effect != TypeId::of::<M>()
             && !self.open(effect.copy(), target, tables)
         {
@@ -139,7 +131,6 @@ impl<'a> DirectSends<'a> {
         if (opened.effect, *tag) != (route.key(), route.tag()) {
             return Some((value, key));
         }
-        self.count += 1;
         // SAFETY: only a route with the same fold has this key, and `remember` took one of `F`.
         unsafe { opened.add::<F>(serial, value, key) };
         None

@@ -7,11 +7,11 @@
 mod action;
 mod context;
 mod group_send;
-mod head_start;
 mod lane_sends;
 mod loops;
 mod replay;
 mod send;
+mod solo;
 mod stack;
 mod survey;
 mod waves;
@@ -27,4 +27,4 @@ pub use loops::{
 };
 pub(crate) use replay::Replay;
 pub use send::{send_to, send_to_self};
-pub(crate) use waves::{record, run_apart, run_in_order};
+pub(crate) use waves::{Start, record, run_apart, run_in_order};

@@ -9,13 +9,22 @@ use std::ops::Range;
 use std::sync::{Mutex, PoisonError};
 
 use super::context::{Cx, Items, ScriptEnv, Sink};
-use super::head_start;
+use super::solo::Solo;
 use crate::output::{DirectSends, Log, Outbox, Output, OwnSends, Recording, SendLog};
 
 /// Chunks are sized for logs of about this length, which stay in cache.
 const SENDS_PER_CHUNK: usize = 1 << 13;
 /// How many items run without a log after one of them has overflowed a log by itself.
 const DIRECT_ITEMS: usize = 64;
+
+/// How to begin, before it is known how much the items send.
+#[derive(Clone, Copy)]
+pub(crate) enum Start {
+    /// For items that may each send to every entity.
+    WithChunksOf(usize),
+    /// For items that are likely to do little but send once.
+    Solo,
+}
 
 /// Has `run` cover `askers`, which are all the entities of one type and only send to themselves.
 pub(crate) fn run_apart(
@@ -51,12 +60,12 @@ pub(crate) fn run_apart(
 }
 
 /// Has `run` cover `0..items`. It may see an item twice, but only one run's outputs count.
-/// Chunks start at `first_chunk` items, and grow while they send little.
+/// Chunks grow while they send little.
 pub(crate) fn run_in_order(
     env: ScriptEnv<'_>,
     output: &mut Output,
     items: usize,
-    first_chunk: usize,
+    start: Start,
     run: &Items<'_>,
 ) {
     let threads = env.threads;
@@ -68,7 +77,11 @@ pub(crate) fn run_in_order(
     }
     let mut logs = output.take_logs(threads);
 
-    let (mut done, mut chunk) = (head_start::run(env, output, items, run), first_chunk);
+    let mut solo = Solo::new(items);
+    let (mut done, mut chunk) = match start {
+        Start::WithChunksOf(items) => (0, items),
+        Start::Solo => (solo.run(env, output, 0, 1.0, run), SENDS_PER_CHUNK / 2),
+    };
     while done < items {
         let left = items - done;
         chunk = chunk.clamp(1, left.div_ceil(logs.len()));
@@ -102,6 +115,7 @@ pub(crate) fn run_in_order(
             );
             done = end;
         }
+        done = solo.run(env, output, done, most_sends as f64 / chunk as f64, run);
         chunk = chunk.saturating_mul(SENDS_PER_CHUNK) / most_sends.max(SENDS_PER_CHUNK / 256);
     }
     output.spare_logs = logs;

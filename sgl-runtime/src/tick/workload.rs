@@ -2,6 +2,7 @@
 
 use crate::exec::{FEW_ASKERS, Strategy};
 use crate::query::{Nesting, Outline};
+use crate::script::Start;
 use crate::support::threads::{Threads, split_from};
 
 /// From this many askers a script uses threads.
@@ -63,8 +64,11 @@ impl Workload {
         self.askers as f64 * elements * if nests { elements } else { 1.0 }
     }
 
-    /// How many askers to start a log with. One that has loops may send to every entity.
-    pub fn first_chunk(self) -> usize {
-        if self.has_loops() { 4 } else { 4096 }
+    pub fn start(self) -> Start {
+        if self.has_loops() {
+            Start::WithChunksOf(4)
+        } else {
+            Start::Solo
+        }
     }
 }

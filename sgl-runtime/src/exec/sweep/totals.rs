@@ -206,8 +206,10 @@ pub fn sweep<A: Accumulators>(
 ) -> Work {
     let threads = space.resources.threads;
     let mut sent = vec![empty.clone(); space.elements()];
+    // In a loop of its own, where the cache misses overlap.
+    let rows = (space.resources.pool).tabulate(threads, sent.len(), |rank| space.row(rank));
     threads.each_cheap(&mut sent, |rank, sent| {
-        let row = space.row(rank);
+        let row = rows[rank];
         sent.visit(row);
         contribute(row, sent);
     });

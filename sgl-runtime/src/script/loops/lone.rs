@@ -6,7 +6,7 @@ use super::SharedBody;
 use crate::combine::Accumulators;
 use crate::query::{BodyKind, Rows, Site};
 use crate::script::context::{Cx, Sink};
-use crate::script::run_in_order;
+use crate::script::{Start, run_in_order};
 
 /// Float sums are grouped by block, so the blocks are the same on any number of threads.
 fn block_size(site: &Site) -> usize {
@@ -45,12 +45,18 @@ pub(super) fn visit<A: Accumulators>(
         return;
     };
     let parts: Vec<Mutex<Option<A>>> = (0..blocks).map(|_| Mutex::new(None)).collect();
-    run_in_order(env, sends.output(), blocks, 1, &|blocks, cx| {
-        for block in blocks {
-            let part = run_block(block, cx);
-            *parts[block].lock().unwrap_or_else(PoisonError::into_inner) = Some(part);
-        }
-    });
+    run_in_order(
+        env,
+        sends.output(),
+        blocks,
+        Start::WithChunksOf(1),
+        &|blocks, cx| {
+            for block in blocks {
+                let part = run_block(block, cx);
+                *parts[block].lock().unwrap_or_else(PoisonError::into_inner) = Some(part);
+            }
+        },
+    );
     for part in parts
         .into_iter()
         .filter_map(|part| part.into_inner().unwrap_or_else(PoisonError::into_inner))

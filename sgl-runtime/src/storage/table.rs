@@ -109,8 +109,8 @@ impl<E: Entity> Table<E> {
             rows: Range<usize>,
             mut visit: impl FnMut(usize, Ref<'a, E>),
         ) {
-            for row in rows {
-                visit(row, Ref::new(E::__view(storage, row), ids[row], row as u32));
+            for (row, &id) in (rows.start..).zip(&ids[rows]) {
+                visit(row, Ref::new(E::__view(storage, row), id, row as u32));
             }
         }
         each(&*self.storage, self.ids(), rows, visit);

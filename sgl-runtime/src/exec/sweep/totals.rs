@@ -17,7 +17,7 @@ const AHEAD: usize = 3;
 /// whether the asker got an answer.
 pub type Settle<'a, A> = dyn Fn(u32, &A, &[Run]) -> bool + Sync + 'a;
 
-/// Totals over ranges of leaves, which are added one at a time. Node 0 stays empty.
+/// Totals over ranges of leaves, which are added one at a time.
 struct Totals<A> {
     nodes: Vec<A>,
     /// How many levels are kept up: no range reads a node above them.
@@ -48,18 +48,23 @@ impl<A: Accumulators> Totals<A> {
     #[inline(always)]
     fn read(&mut self, start: u32, end: u32, total: &mut A) {
         let first_leaf = self.nodes.len() / 2;
-        let (mut left, mut right) = (first_leaf + start as usize, first_leaf + end as usize);
-        let (nodes, mut steps) = (&*self.nodes, 0);
-        let (mut lefts, mut rights) = (nodes[0].clone(), nodes[0].clone());
-        while left < right {
-            // The empty node in place of a branch, which could not be predicted.
-            lefts.merge(&nodes[select_unpredictable(left % 2 == 1, left, 0)]);
-            rights.merge(&nodes[select_unpredictable(right % 2 == 1, right - 1, 0)]);
-            (left, right, steps) = ((left + 1) >> 1, right >> 1, steps + 1);
+        // The leaves just outside the range. It is covered by the inner siblings of their ancestors,
+        // up to the level at which those are neighbours.
+        let edges = [first_leaf + start as usize - 1, first_leaf + end as usize];
+        let level = (edges[1] - edges[0]).ilog2();
+        let levels = level + u32::from((edges[1] >> level) - (edges[0] >> level) > 1);
+        let mask = (1 << levels) - 1;
+        // A bit for each such sibling, so that one loop takes both sides with no branch in it.
+        let mut siblings = (!edges[0] as u64 & mask) | (edges[1] as u64 & mask) << 32;
+        let (nodes, mut sum, mut steps) = (&*self.nodes, total.clone(), 0);
+        while siblings != 0 {
+            let bit = siblings.trailing_zeros();
+            let edge = select_unpredictable(bit < 32, edges[0], edges[1]);
+            sum.merge(&nodes[edge >> (bit % 32) ^ 1]);
+            (siblings, steps) = (siblings & (siblings - 1), steps + 1);
         }
-        self.visited += 2 * steps;
-        lefts.merge(&rights);
-        total.merge(&lefts);
+        self.visited += steps;
+        *total = sum;
     }
 }
 

@@ -209,6 +209,27 @@ fn every_strategy_runs_in_lanes() {
     });
 }
 
+/// With AVX2 this exchanges the halves of a tile's lanes.
+#[test]
+fn lanes_take_totals_from_a_grid() {
+    sgl! {
+        script count() for Ant {
+            accum near: u32 with sum over a in Ant {
+                if (a.x - self.x).abs() < 1.5 {
+                    near <- 1;
+                }
+            }
+            world.emit(near);
+        }
+    }
+    let ants = 64 * SCALE;
+    let mut world = colony(ants);
+    world.force_strategy(Some(Strategy::Prune));
+    let outcome = world.tick(count());
+    assert!(outcome.plan().loops()[0].vectorised);
+    assert_eq!(outcome.events::<u32>().iter().sum::<u32>(), 3 * ants - 2);
+}
+
 #[test]
 fn no_asker_sees_a_borrow_of_another() {
     sgl! {

@@ -75,4 +75,17 @@ fn each_step_and_index_build_has_a_span_inside_its_tick() {
             r#"query/script step="bleat""#,
         ]
     );
+
+    SPANS.lock().unwrap().clear();
+    let pool = rayon::ThreadPoolBuilder::new().num_threads(2).build();
+    (pool.unwrap()).install(|| world.tick((jostle(), jostle(), amble())));
+    let spans = SPANS.lock().unwrap();
+    let plans = spans
+        .iter()
+        .filter(|it| *it == r#"tick/plan step="jostle""#);
+    assert_eq!(
+        plans.count(),
+        if cfg!(feature = "parallel") { 2 } else { 0 },
+        "{spans:#?}"
+    );
 }

@@ -243,3 +243,40 @@ impl Bin<'_> {
         });
     }
 }
+
+#[cfg(all(test, feature = "parallel"))]
+mod tests {
+    use super::*;
+    use crate::support::buffer::Pool;
+    use crate::support::hash;
+
+    #[test]
+    fn every_method_gives_what_a_stable_sort_does() {
+        for (rows, keys, threads) in [
+            (0, 1, 2),
+            (50, 1, 3),
+            (5000, 2, 4),
+            (5000, 7, 3),
+            (9000, 4001, 2),
+        ] {
+            let key = |row| match hash::mix(1, row) {
+                draw if draw % 9 == 0 => SKIPPED,
+                draw => ((draw >> 8) % keys as u64) as u32,
+            };
+            let key_of = Vec::from_iter((0..rows).map(key));
+            let mut expected =
+                Vec::from_iter((0..rows as u32).filter(|&row| key(row.into()) != SKIPPED));
+            expected.sort_by_key(|&row| key_of[row as usize]);
+            let start = |key| expected.partition_point(|&row| key_of[row as usize] < key) as u32;
+            let starts = Vec::from_iter((0..=keys as u32).map(start));
+            let workers = rayon::ThreadPoolBuilder::new().num_threads(threads).build();
+            workers.unwrap().install(|| {
+                let (pool, threads) = (&Pool::default(), Threads::when(true));
+                for method in [Sorted::in_one_bin, Sorted::by_sifting, Sorted::by_dealing] {
+                    let sorted = method(&key_of, keys, Resources { pool, threads });
+                    assert_eq!((&*sorted.rows, &*sorted.starts), (&*expected, &*starts));
+                }
+            });
+        }
+    }
+}

@@ -23,8 +23,9 @@ pub struct Outcome {
 pub struct Timing {
     /// The step's name.
     pub name: &'static str,
-    /// The time that passed, with that for planning its loops and building their indexes. It is zero
-    /// on a platform without a clock.
+    /// The time that passed, with that for planning its loops and building their indexes. Scripts
+    /// that were planned side by side overlap, so their times may add up to more than the tick took.
+    /// It is zero on a platform without a clock.
     pub time: Duration,
 }
 

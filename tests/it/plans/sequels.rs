@@ -107,12 +107,12 @@ fn starts(
 ) -> f64 {
     let rng = &mut Rng::new(3);
     let mut world: World = world_of((0..UNITS).map(|number| Unit {
-        x: rng.int(0, 300),
+        x: rng.int(0, 40),
         // The first asker goes all the way, and so is no guide to the others.
         kind: if number == 0 { 3 } else { rng.int(0, 3) },
     }));
     for _ in 0..UNITS {
-        world.spawn(Rock { x: rng.int(0, 300) });
+        world.spawn(Rock { x: rng.int(0, 40) });
     }
     let (units, rocks) = (world.columns::<Unit>().x, world.columns::<Rock>().x);
     let expected = Vec::from_iter(by_id::<Unit>(&world).into_iter().flat_map(|unit| {

@@ -123,7 +123,7 @@ impl Executor for AggregateExecutor {
                     found.rows.extend_from_slice(index.unindexed_rows());
                     found.visited += index.unindexed_rows().len() as u64;
                 } else {
-                    index.prune(probe.region(), selection, found);
+                    self.side.prune(probe.region(), selection, found);
                 }
                 self.side.visit_rows(query, &mut found.rows, visitor);
             })

@@ -3,9 +3,9 @@
 use std::sync::Arc;
 
 use super::{Build, Join, Visitor};
-use crate::index::{Fit, Found, Index, IndexUse, Keys, Points, Resources, Selection};
+use crate::index::{Fit, Found, Index, IndexUse, Keys, Points, Resources, Selection, Sieve};
 use crate::query::{Query, Rows, VisitOrder};
-use crate::shape::{Position, Probe};
+use crate::shape::{Position, Probe, Region};
 use crate::storage::Strides;
 
 /// More would push each other out of the cache.
@@ -25,6 +25,7 @@ pub struct BuildSide {
 /// A [`BuildSide`] with an index.
 pub struct IndexedSide {
     pub index: Arc<Index>,
+    pub sieve: Option<Arc<Sieve>>,
     pub keys: Arc<Keys>,
     pub probe: Probe,
     pub extent: Position,
@@ -47,6 +48,7 @@ impl Build<'_> {
         let index = (self.indexes).over(side.points, usage, side.fit, cache, resources);
         self.used.push(Arc::clone(&index));
         IndexedSide {
+            sieve: index.sieve(usage, resources),
             index,
             keys: side.keys,
             probe: side.probe,
@@ -61,6 +63,7 @@ impl IndexedSide {
     pub fn of_askers(askers: Points, extent: Position, resources: Resources<'_>) -> Self {
         Self {
             index: Index::build(askers, IndexUse::Runs(extent), resources),
+            sieve: None,
             keys: Arc::new(Keys::NONE),
             probe: Probe::NEW,
             extent,
@@ -88,6 +91,12 @@ impl IndexedSide {
         )
     }
 
+    /// Sets `found.rows` to the selected elements that may be in `region`.
+    #[inline]
+    pub fn prune(&self, region: &Region, selection: &Selection, found: &mut Found) {
+        (self.index).prune(region, selection, self.sieve.as_deref(), found);
+    }
+
     /// Visits every selected element that may lie in the probe's region.
     #[inline]
     pub fn visit_region(
@@ -98,7 +107,7 @@ impl IndexedSide {
         visitor: &mut dyn Visitor,
     ) -> u64 {
         Found::with_spare(|found| {
-            self.index.prune(probe.region(), selection, found);
+            self.prune(probe.region(), selection, found);
             self.visit_rows(query, &mut found.rows, visitor);
         })
     }

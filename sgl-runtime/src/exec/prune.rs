@@ -103,12 +103,12 @@ impl Executor for PruneExecutor {
         batch.padded(self.padding, |batch| {
             batch.in_tiles(side, part, |tile, found| {
                 let selection = side.keys.selection_of(tile.class);
-                let Some(metric) = &self.sifted_ball else {
+                let (Some(metric), Some(sieve)) = (&self.sifted_ball, &side.sieve) else {
                     return batch.run_in_box(tile, &side.index, selection.parts(), found);
                 };
                 side.index.runs_in(&tile.bounds, selection.parts(), found);
                 let regions = tile.probes.iter().map(|probe| &probe.sure);
-                (side.index).sift_runs(&RoundedBox::shared(tile.bounds, regions, metric), found);
+                sieve.sift_runs(&RoundedBox::shared(tile.bounds, regions, metric), found);
                 batch.run_found(tile, found, None)
             })
         })

@@ -12,8 +12,10 @@ use crate::formula::{Interval, Offsets};
 use crate::shape::{DIMS, Period};
 use crate::storage::{Cache, FieldSet, NamedColumns};
 
-/// The most indexes that are kept over the same points, for boxes of different sizes.
-const MOST_VARIANTS: usize = 6;
+/// How many indexes are kept over the same points, for boxes of different sizes. Up to the second
+/// number stay if the last tick or this one has used them.
+const MOST_VARIANTS: usize = 4;
+const MOST_BUSY_VARIANTS: usize = 32;
 
 /// Where a loop's points and keys come from.
 pub struct Source<'a> {
@@ -55,6 +57,8 @@ struct KeptReading {
     /// A table's cache also serves the groups that it is in.
     entity: TypeId,
     name: SourceName,
+    /// Which use of its script it is for, if the script's arguments may have a say in it.
+    repeat: usize,
     reading: Reading,
     /// That of the source's fields, if they are known.
     version: Option<u64>,
@@ -90,23 +94,13 @@ impl Kept {
         (all.find(|points| !known.iter().any(|it| Arc::ptr_eq(it, points)))).cloned()
     }
 
-    fn add_reading(
-        &mut self,
-        source: &Source<'_>,
-        reading: Reading,
-        version: Option<u64>,
-        now: u64,
-    ) {
-        self.readings.retain(|it| !source.is_named_by(it));
-        self.readings.push(KeptReading {
-            entity: source.entity,
-            name: source.name,
-            reading,
-            version,
-            last_used: now,
-        });
+    fn add_reading(&mut self, new: KeptReading) {
+        let (name, now) = ((new.entity, new.name, new.repeat), new.last_used);
+        let is_namesake = |it: &KeptReading| (it.entity, it.name, it.repeat) == name;
+        let period = new.reading.points.period;
+        (self.readings).retain(|it| !is_namesake(it) || it.reading.points.period != period);
+        self.readings.push(new);
         // A torus whose size changes would otherwise leave one behind in every tick.
-        let is_namesake = |it: &KeptReading| (it.entity, it.name) == (source.entity, source.name);
         let namesakes = self.readings.iter().filter(|it| is_namesake(it));
         let oldest = namesakes
             .rev()
@@ -131,11 +125,19 @@ impl Kept {
 
     fn add_index(&mut self, index: Arc<Index>, blueprint: Blueprint, now: u64) -> Arc<Index> {
         // The least recently used come first.
-        let is_variant = |&at: &usize| Arc::ptr_eq(&self.indexes[at].index.source, &index.source);
-        let variants = (0..self.indexes.len()).filter(is_variant);
-        if let Some(oldest) = variants.rev().nth(MOST_VARIANTS - 1) {
-            self.indexes.remove(oldest);
-        }
+        let is_variant = |it: &KeptIndex| Arc::ptr_eq(&it.index.source, &index.source);
+        let mut count = self.indexes.iter().filter(|it| is_variant(it)).count();
+        self.indexes.retain(|it| {
+            let is_busy = now - it.last_used <= 1;
+            let room = if is_busy {
+                MOST_BUSY_VARIANTS
+            } else {
+                MOST_VARIANTS
+            };
+            let is_dropped = is_variant(it) && count >= room;
+            count -= usize::from(is_dropped);
+            !is_dropped
+        });
         self.indexes.push(KeptIndex {
             blueprint,
             index: Arc::clone(&index),
@@ -146,8 +148,8 @@ impl Kept {
 }
 
 impl Source<'_> {
-    fn is_named_by(&self, kept: &KeptReading) -> bool {
-        (kept.entity, kept.name) == (self.entity, self.name)
+    fn is_named_by(&self, kept: &KeptReading, repeat: usize) -> bool {
+        (kept.entity, kept.name, kept.repeat) == (self.entity, self.name, repeat)
             && kept.reading.points.period == self.period
     }
 
@@ -172,31 +174,36 @@ impl Source<'_> {
     }
 }
 
-/// What `read` gives.
+/// What `read` gives. `repeat` tells apart the steps of a tick that are the same script.
 pub(super) fn reading(
     source: &Source<'_>,
+    repeat: usize,
     resources: Resources<'_>,
     read: impl FnOnce() -> Reading,
 ) -> Reading {
     let Some(cache) = source.columns.cache() else {
         return read();
     };
-    let version = match source.fields {
-        FieldSet::Only(fields) => Some(source.columns.version(fields)),
-        FieldSet::Unknown => None,
+    let (version, repeat) = match source.fields {
+        FieldSet::Only(fields) => (Some(source.columns.version(fields)), 0),
+        FieldSet::Unknown => (None, repeat),
     };
     let earlier = cache.with(|kept: &mut Kept, _| {
         let mut readings = kept.readings.iter();
-        readings.find(|it| source.is_named_by(it)).cloned()
+        readings.find(|it| source.is_named_by(it, repeat)).cloned()
     });
     let renewed = (earlier.as_ref()).and_then(|kept| source.renewed(kept, version, resources));
     let is_new = renewed.is_none();
     let mut reading = renewed.unwrap_or_else(|| {
-        // First, so that the new points can have the memory of the old.
-        let outdated = earlier.map(|it| Arc::as_ptr(&it.reading.points));
-        cache.with(|kept: &mut Kept, now| {
-            kept.drop_readings(now, |it| Some(Arc::as_ptr(&it.reading.points)) == outdated);
-        });
+        // First, so that the new points can have the memory of the old. Those that another loop has
+        // just read may well be read again.
+        if let Some(outdated) = earlier.map(|it| it.reading.points) {
+            cache.with(|kept: &mut Kept, now| {
+                kept.drop_readings(now, |it| {
+                    it.last_used < now && Arc::ptr_eq(&it.reading.points, &outdated)
+                });
+            });
+        }
         read()
     });
     // New points give way to equal ones that are kept already, so that loops share their indexes
@@ -205,7 +212,14 @@ pub(super) fn reading(
     while let Some(other) = cache.with(|kept: &mut Kept, now| {
         let other = (differing.as_deref()).and_then(|known| kept.points_other_than(known));
         if other.is_none() {
-            kept.add_reading(source, reading.clone(), version, now);
+            kept.add_reading(KeptReading {
+                entity: source.entity,
+                name: source.name,
+                repeat,
+                reading: reading.clone(),
+                version,
+                last_used: now,
+            });
         }
         other
     }) {

@@ -35,13 +35,13 @@ pub(crate) use points::{Comparison, Elements, Entry, Points, Summary};
 pub(crate) use quantiser::Quantiser;
 pub(crate) use ranks::Ranks;
 pub(crate) use shared::Indexes;
+pub(crate) use sieve::Sieve;
 pub(crate) use sole_labels::SoleLabels;
 pub(crate) use sort::{SKIPPED, Sorted};
 pub(crate) use tree::{LEAF, Tree};
 
 use self::blueprint::TreeShape;
 use self::grid::{Grid, Layout};
-use self::sieve::Sieve;
 use crate::shape::{DIMS, Position};
 use crate::support::buffer::{Buffer, Pool};
 use crate::support::threads::Threads;
@@ -121,7 +121,7 @@ pub(crate) fn push_run(runs: &mut Vec<Run>, run: Run) {
 #[allow(clippy::large_enum_variant, reason = "an index has only one")]
 enum Structure {
     /// The first loop that needs the sieve makes it.
-    Grid(Grid, OnceLock<Sieve>),
+    Grid(Grid, OnceLock<Arc<Sieve>>),
     Tree(Tree),
 }
 
@@ -190,8 +190,21 @@ impl Index {
         }
     }
 
+    /// A grid's sieve, if `usage` asks for one. No other loop may use it, or what its askers see
+    /// would depend on which loops had run before.
+    pub fn sieve(&self, usage: IndexUse, resources: Resources<'_>) -> Option<Arc<Sieve>> {
+        let (Structure::Grid(_, sieve), IndexUse::Points(_)) = (&self.structure, usage) else {
+            return None;
+        };
+        if sieve.get().is_none() && self.source.has_extent() {
+            // Not `get_or_init`: while it waits for threads, this one may take up another script.
+            let _ = sieve.set(Arc::new(Sieve::new(&self.source, &self.rows, resources)));
+        }
+        sieve.get().cloned()
+    }
+
     /// How many elements it has, for the first who asks, and then zero. Loops ask in the order of
-    /// the tick, so the report does not show which thread happened to build it.
+    /// the tick, so the credit goes to the first that uses it, whichever thread built it.
     pub fn take_credit(&self) -> u64 {
         u64::from(self.is_new.swap(false, Ordering::Relaxed)) * self.rows.len() as u64
     }

@@ -1,7 +1,7 @@
 //! Finds the elements that an index cannot rule out.
 
 use super::points::Point;
-use super::{Found, Index, Run, Selection, Structure, Tree, push_run};
+use super::{Found, Index, Run, Selection, Sieve, Structure, Tree, push_run};
 use crate::shape::{Bounds, DIMS, Period, Region, RoundedBox};
 use crate::support::scatter::prefetch;
 
@@ -121,24 +121,17 @@ impl Index {
         }
     }
 
-    /// Leaves out of `found.runs` what a grid's sieve shows to lie outside `shape`.
-    pub fn sift_runs(&self, shape: &RoundedBox, found: &mut Found) {
-        if let Structure::Grid(_, sieve) = &self.structure
-            && let Some(sieve) = sieve.get()
-        {
-            sieve.sift(shape, &found.runs, &mut found.places);
-            found.runs.clear();
-            // Runs of one length keep the kernel's branches predictable.
-            (found.runs).extend(found.places.iter().map(|&place| place..place + 1));
-        }
-    }
-
     /// Sets `found.rows` to the selected elements that may be in `region`.
-    pub fn prune(&self, region: &Region, selection: &Selection, found: &mut Found) {
-        let sieve = match &self.structure {
-            Structure::Grid(_, sieve) => sieve.get(),
-            Structure::Tree(tree) => return self.prune_tree(tree, region, selection, found),
-        };
+    pub fn prune(
+        &self,
+        region: &Region,
+        selection: &Selection,
+        sieve: Option<&Sieve>,
+        found: &mut Found,
+    ) {
+        if let Some(tree) = self.tree() {
+            return self.prune_tree(tree, region, selection, found);
+        }
         self.runs_in(&region.bounds(), selection.parts(), found);
         let candidates = found.candidates();
         found.visited += candidates;

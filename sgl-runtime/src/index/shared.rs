@@ -3,9 +3,7 @@
 use std::any::TypeId;
 use std::sync::Arc;
 
-use super::{
-    Fit, Index, IndexUse, Points, Reading, Resources, Sieve, Source, SourceName, Structure, kept,
-};
+use super::{Fit, Index, IndexUse, Points, Reading, Resources, Source, SourceName, kept};
 use crate::shape::Period;
 use crate::storage::{Cache, FieldSet, NamedColumns};
 
@@ -14,14 +12,17 @@ use crate::storage::{Cache, FieldSet, NamedColumns};
 pub(crate) struct Indexes {
     /// The types that this tick's updates change, with the fields that they may write.
     writes: Arc<[(TypeId, FieldSet)]>,
+    /// How many earlier steps of the tick are the same script, perhaps with other arguments.
+    repeat: usize,
     readings: Vec<((TypeId, SourceName, Period), Reading)>,
     built: Vec<Arc<Index>>,
 }
 
 impl Indexes {
-    pub fn new(writes: Arc<[(TypeId, FieldSet)]>) -> Self {
+    pub fn new(writes: Arc<[(TypeId, FieldSet)]>, repeat: usize) -> Self {
         Self {
             writes,
+            repeat,
             readings: Vec::new(),
             built: Vec::new(),
         }
@@ -48,7 +49,7 @@ impl Indexes {
         if let Some((_, known)) = self.readings.iter().find(|(other, _)| *other == key) {
             return known.clone();
         }
-        let reading = kept::reading(source, resources, read);
+        let reading = kept::reading(source, self.repeat, resources, read);
         if let FieldSet::Only(_) = source.fields {
             self.readings.push((key, reading.clone()));
         }
@@ -70,20 +71,11 @@ impl Indexes {
                 && (Arc::ptr_eq(&index.source, &points)
                     || index.source.is_same(&points, resources.threads))
         };
-        let index = self.built.iter().find(suits).cloned().unwrap_or_else(|| {
+        self.built.iter().find(suits).cloned().unwrap_or_else(|| {
             let get = |blueprint| kept::index(cache, &points, blueprint, resources);
             let index = Index::choose(&points, usage, fit, get);
             self.built.push(Arc::clone(&index));
             index
-        });
-        if let Structure::Grid(_, sieve) = &index.structure
-            && matches!(usage, IndexUse::Points(_))
-            && sieve.get().is_none()
-            && index.source.has_extent()
-        {
-            // Not `get_or_init`: while it waits for threads, this one may take up another query.
-            let _ = sieve.set(Sieve::new(&index.source, &index.rows, resources));
-        }
-        index
+        })
     }
 }

@@ -1,6 +1,6 @@
 //! Tests a grid's candidates 16 at a time, so that few of those that fail reach the loop's body.
 
-use super::{Points, Resources, Run, places_in};
+use super::{Found, Points, Resources, Run, places_in};
 use crate::shape::{DIMS, Position, RoundedBox, greater, lesser, per_axis};
 use crate::support::buffer::Buffer;
 use crate::support::simd;
@@ -13,7 +13,7 @@ const MARGIN: f64 = 1.0 / (1 << 19) as f64;
 const STRICT: f64 = 1e18;
 
 /// The coordinates at each place, scaled to lie between 0 and 1 so that `f32` can hold them.
-pub(super) struct Sieve {
+pub struct Sieve {
     /// Padded, so that any place can start a vector. Unindexed elements are NaN, and always pass.
     axes: Vec<Buffer<f32>>,
     origin: Position,
@@ -132,6 +132,14 @@ impl Sieve {
                 places.truncate(kept);
             },
         );
+    }
+
+    /// Leaves out of `found.runs` what lies outside `shape`.
+    pub fn sift_runs(&self, shape: &RoundedBox, found: &mut Found) {
+        self.sift(shape, &found.runs, &mut found.places);
+        found.runs.clear();
+        // Runs of one length keep the kernel's branches predictable.
+        (found.runs).extend(found.places.iter().map(|&place| place..place + 1));
     }
 
     #[inline(always)]

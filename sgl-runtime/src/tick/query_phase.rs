@@ -5,6 +5,7 @@ use std::collections::VecDeque;
 use std::sync::Arc;
 
 use super::behaviour::NewProgress;
+use super::step::Listed;
 use super::workload::Workload;
 use super::{Scratch, Settings};
 use crate::exec::Recipients;
@@ -47,6 +48,8 @@ pub struct QueryPhase<'w> {
     scratch: &'w mut Scratch,
     /// What was planned ahead for the step at hand, for each of its entity types.
     pub(super) planned: VecDeque<Plans>,
+    /// How many earlier steps have the name of the one at hand.
+    repeat: usize,
     plan: Plan,
     /// If an entity is being explained.
     pub(super) recording: Option<&'w mut Recording>,
@@ -75,10 +78,16 @@ impl<'w> QueryPhase<'w> {
             pass,
             scratch,
             planned: VecDeque::new(),
+            repeat: 0,
             plan: Plan::default(),
             recording: None,
             name_asker: |_, _| None,
         }
+    }
+
+    pub(super) fn take_on(&mut self, step: &Listed<'_>) {
+        self.repeat = step.repeat;
+        step.stage.script(self, step.name, step.draws);
     }
 
     pub(super) fn into_plan(self) -> Plan {
@@ -130,7 +139,7 @@ impl<'w> QueryPhase<'w> {
                     askers,
                     body,
                     pool,
-                    indexes: &mut Indexes::new(Arc::clone(&self.scene.writes)),
+                    indexes: &mut Indexes::new(Arc::clone(&self.scene.writes), self.repeat),
                 };
                 replay.plan(outline.certain_loops as usize, workload.planned_loops())
             };

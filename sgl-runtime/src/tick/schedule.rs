@@ -50,7 +50,7 @@ pub(super) fn run_scripts(
             phase.planned = planned.next().unwrap_or_default();
             if !step.stage.is_update() {
                 span!("script", step = step.name);
-                step.stage.script(&mut phase, step.name, step.draws);
+                phase.take_on(step);
                 step.time += stopwatch.lap();
             }
         }
@@ -99,7 +99,7 @@ fn plan(step: &mut Listed<'_>, scene: &Scene<'_>, pool: &Pool) -> VecDeque<Plans
         ..Scratch::default()
     };
     let mut phase = QueryPhase::new(scene, Pass::PlanAhead, &mut scratch);
-    step.stage.script(&mut phase, step.name, step.draws);
+    phase.take_on(step);
     step.time = stopwatch.lap();
     phase.planned
 }

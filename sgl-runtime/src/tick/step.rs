@@ -187,6 +187,8 @@ pub(super) struct Listed<'s> {
     pub name: &'static str,
     pub stage: &'s dyn Stage,
     pub draws: Draws,
+    /// How many earlier steps have its name.
+    pub repeat: usize,
     /// Zero until it has run.
     pub time: Duration,
     name_hash: u64,
@@ -204,6 +206,7 @@ pub(super) fn list(steps: &dyn Step, settings: Settings) -> Vec<Listed<'_>> {
             name: name.text,
             stage,
             draws,
+            repeat: namesakes,
             time: Duration::ZERO,
             name_hash: name.hash,
         });

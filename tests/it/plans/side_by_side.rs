@@ -3,7 +3,7 @@
 use std::sync::atomic::{AtomicBool, Ordering};
 
 use sgl::glam::Vec2;
-use sgl::{Outcome, Step, World, sgl};
+use sgl::{Outcome, Step, Strategy, World, sgl};
 
 use crate::support::{Rng, assert_panics, assert_same, by_id, on_threads, world_of};
 
@@ -55,6 +55,41 @@ sgl! {
     script bark(range: f32) for Dog {
         for c in Cow {
             if self.pos.distance(c.pos) < range { c.pull <- 0.1; }
+        }
+    }
+
+    script pick(least: f32) for Cow {
+        accum near: u32 with sum over c in Cow {
+            if c.pos.x > least && c.herd == self.herd && self.pos.distance(c.pos) < 2.0 { near <- 1; }
+        }
+        world.emit(near);
+    }
+
+    script fence(half: Vec2) for Cow {
+        accum near: f32 with sum over c in Cow {
+            let way = (c.pos - self.pos).abs();
+            if way.x < half.x && way.y < half.y { near <- c.pos.x * self.pos.x; }
+        }
+        world.emit(near);
+    }
+
+    // Its askers have too many matches for lanes to list, and so search the grid one at a time.
+    script stare() for Dog {
+        for c in Cow {
+            if c.felt * self.pos.x < 1.0 {
+                accum dogs: u32 with sum over d in Dog {
+                    if d.pos.distance(c.pos) < 0.5 { dogs <- 1; }
+                }
+                if self.pos.distance(c.pos) < 15.0 { world.emit(dogs); }
+            }
+        }
+    }
+
+    script glance() for Dog {
+        for _ in 0..1 {
+            for c in Cow {
+                if self.pos.distance(c.pos) < 15.0 && c.felt > self.pos.x { world.emit(0_u8); }
+            }
         }
     }
 
@@ -148,11 +183,48 @@ fn any_number_of_threads_gives_the_same_bits_and_plans() {
     }
 }
 
+fn indexed(outcome: &Outcome) -> Vec<u64> {
+    Vec::from_iter(outcome.plan().loops().iter().map(|it| it.indexed))
+}
+
+#[test]
+fn each_use_of_a_script_has_its_own_elements_and_equal_ones_share() {
+    let mut world = pasture();
+    let counts = [10.0, 30.0].map(|least| {
+        let all = world.iter::<Cow>();
+        all.filter(|cow| cow.pos.x > least).count() as u64
+    });
+    for threads in [1, 2, 4] {
+        let outcome = tick_on(threads, &mut world, [pick(10.0), pick(30.0), pick(10.0)]);
+        assert_eq!(indexed(&outcome), [counts[0], counts[1], 0]);
+    }
+}
+
+#[test]
+fn many_grids_over_still_elements_are_all_kept() {
+    let mut world = pasture();
+    let steps = [0.2, 0.4, 0.7, 1.0, 1.5, 2.5, 4.0].map(|width| fence(Vec2::new(width, 1.0)));
+    assert_eq!(indexed(&tick_on(2, &mut world, &steps)), [2100; 7]);
+    assert_eq!(indexed(&tick_on(2, &mut world, &steps)), [0; 7]);
+}
+
+#[test]
+fn what_another_script_adds_to_a_shared_grid_changes_no_plan() {
+    let mut warm = pasture();
+    warm.force_strategy(Some(Strategy::Prune));
+    let mut cold = warm.clone();
+    warm.tick(glance());
+    let [warm, cold] = [warm.tick(stare()), cold.tick(stare())];
+    assert_eq!(indexed(&warm)[0], 0, "the grid is shared:\n{}", warm.plan());
+    let work =
+        |it: &Outcome| Vec::from_iter(it.plan().loops().iter().map(|it| (it.runs, it.visited)));
+    assert_eq!(work(&warm), work(&cold));
+}
+
 #[test]
 fn scripts_with_few_askers_share_an_index_whatever_their_ranges() {
     let outcome = pasture().tick((bark(1.0), bark(2.5), bark(7.0), amble()));
-    let indexed = Vec::from_iter(outcome.plan().loops().iter().map(|it| it.indexed));
-    assert_eq!(indexed, [2100, 0, 0]);
+    assert_eq!(indexed(&outcome), [2100, 0, 0]);
 }
 
 #[test]

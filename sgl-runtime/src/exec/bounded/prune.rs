@@ -203,7 +203,7 @@ impl Executor for BoundedExecutor {
                             outer,
                             ..Region::UNSURE
                         };
-                        index.prune(&region, selection, found);
+                        band.side.prune(&region, selection, found);
                     }
                 }
             };

@@ -1,6 +1,6 @@
 //! The accumulators of one loop, as a list of nested pairs that ends in `()`.
 
-use super::{Combinator, Fold, Keeps, LaneFold, NoKey, SummaryFold, overflow};
+use super::{Combinator, Fold, Keeps, LaneFold, NoKey, SummaryFold, WideWords, overflow};
 
 /// What an accumulator's name stands for in the loop's first block.
 #[derive(Clone)]
@@ -274,6 +274,7 @@ pub trait LaneAccumulators: Accumulators {
     type Lane: Copy;
     type Sent;
     const IS_SLOW_TO_ABSORB: bool;
+    const WIDE_WORDS: WideWords;
 
     fn empty_lane() -> Self::Lane;
     fn nothing_sent(masks: bool) -> Self::Sent;
@@ -285,6 +286,7 @@ impl LaneAccumulators for () {
     type Lane = ();
     type Sent = ();
     const IS_SLOW_TO_ABSORB: bool = false;
+    const WIDE_WORDS: WideWords = WideWords::NONE;
 
     #[inline(always)]
     fn empty_lane() {}
@@ -302,6 +304,8 @@ impl<F: LaneFold, Rest: LaneAccumulators> LaneAccumulators for (Accumulator<F>, 
     type Lane = (F::Lane, Rest::Lane);
     type Sent = (F::Sent, Rest::Sent);
     const IS_SLOW_TO_ABSORB: bool = F::IS_SLOW_TO_ABSORB || Rest::IS_SLOW_TO_ABSORB;
+    const WIDE_WORDS: WideWords =
+        WideWords::of_pair::<F::Lane, Rest::Lane>(F::WIDE_WORDS, Rest::WIDE_WORDS);
 
     #[inline(always)]
     fn empty_lane() -> Self::Lane {

@@ -13,6 +13,7 @@ mod pick_lanes;
 mod ranking;
 mod reduce;
 mod total;
+mod wide_words;
 mod words;
 
 pub use accumulators::{
@@ -24,6 +25,7 @@ pub(crate) use numbers::{Averages, Parts, Saturates, Summable};
 pub(crate) use own_sum::Adds;
 pub(crate) use pick_lanes::Best;
 pub(crate) use total::Multiplies;
+pub(crate) use wide_words::WideWords;
 
 /// The names that generated code uses.
 pub mod combinators {
@@ -91,6 +93,7 @@ pub trait LaneFold: Fold {
     /// Whether each step waits long for the last, so that it takes two vectors of lanes to keep a
     /// processor busy.
     const IS_SLOW_TO_ABSORB: bool = false;
+    const WIDE_WORDS: WideWords = WideWords::by_alignment::<Self::Lane>();
 
     fn empty_lane() -> Self::Lane;
     /// `masks` says whether the processor can leave some lanes out of an addition.

@@ -1,5 +1,6 @@
 //! The arithmetic of sums: exact for integers, and narrow in lanes.
 
+use super::WideWords;
 use super::words::{WordSum, Words};
 use crate::support::hint::seldom;
 
@@ -9,6 +10,7 @@ pub trait Monoid: Copy + Send + Sync + 'static {
     /// Joining this changes no bit of any value, so the compiler may leave the join out. For floats
     /// it is `-0.0`. Totals start at `+0.0` and so are never `-0.0`: to them the two are the same.
     const IDENTITY: Self = Self::NEUTRAL;
+    const WIDE_WORDS: WideWords = WideWords::by_alignment::<Self>();
     fn join(self, other: Self) -> Self;
 }
 
@@ -60,6 +62,7 @@ pub struct Bits(pub u32);
 impl<A: Monoid, B: Monoid> Monoid for (A, B) {
     const NEUTRAL: Self = (A::NEUTRAL, B::NEUTRAL);
     const IDENTITY: Self = (A::IDENTITY, B::IDENTITY);
+    const WIDE_WORDS: WideWords = WideWords::of_pair::<A, B>(A::WIDE_WORDS, B::WIDE_WORDS);
     #[inline(always)]
     fn join(self, other: Self) -> Self {
         (self.0.join(other.0), self.1.join(other.1))

@@ -4,7 +4,7 @@ use std::cell::Cell;
 
 use super::numbers::{Averages, Bits, Factor, Monoid, Saturates, Summable};
 use super::own_sum::{Adds, Subtotal};
-use super::{Combinator, Fold, LaneFold, NoKey, Regroups, SummaryFold};
+use super::{Combinator, Fold, LaneFold, NoKey, Regroups, SummaryFold, WideWords};
 
 /// How a combinator totals values of type `V`.
 pub trait Arithmetic<V> {
@@ -205,6 +205,7 @@ impl<C: Arithmetic<V>, V> Addend<C, V> {
 impl<C: Arithmetic<V>, V: Send> LaneFold for Total<C, V> {
     type Lane = C::Lane;
     type Sent = Addend<C, V>;
+    const WIDE_WORDS: WideWords = C::Lane::WIDE_WORDS;
 
     #[inline(always)]
     fn empty_lane() -> C::Lane {

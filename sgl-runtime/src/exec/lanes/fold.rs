@@ -3,7 +3,7 @@
 use std::hint::black_box;
 
 use super::batch::{Round, Rounds, Thresholds};
-use super::lane_array::{LaneArray, Room};
+use super::lane_array::{Inputs, LaneArray, Room, Totals};
 use super::prefetch_queue::PrefetchQueue;
 use super::{HALF, LANES};
 use crate::combine::LaneAccumulators;
@@ -17,7 +17,7 @@ pub struct Candidate<Element> {
 }
 
 /// Each lane's running total.
-pub type LaneTotals<A> = LaneArray<<A as LaneAccumulators>::Lane>;
+pub type LaneTotals<A> = LaneArray<<A as LaneAccumulators>::Lane, Totals<A>>;
 
 /// What a tile looks at, and where its totals go.
 pub struct Folding<'a, A: LaneAccumulators, Element> {
@@ -34,10 +34,11 @@ enum Width {
     FirstHalf,
 }
 
-/// Whether a kernel is also compiled for [`Width::FirstHalf`]. Only with AVX2 is that one vector.
+/// Whether a kernel is also compiled for [`Width::FirstHalf`]. Only with AVX2 and totals of 32-bit words
+/// is that one vector.
 #[inline(always)]
 fn can_halve<A: LaneAccumulators>(level: Level) -> bool {
-    level == Level::Avx2 && !A::IS_SLOW_TO_ABSORB
+    level == Level::Avx2 && !A::IS_SLOW_TO_ABSORB && align_of::<A::Lane>() < 8
 }
 
 /// Folds the candidates of each round into the total of each of `rows`, and returns how many there
@@ -105,7 +106,7 @@ impl<Element: Copy> Pass<'_, Element> {
     #[inline(always)]
     fn fold<A: LaneAccumulators, Asker: Copy, Constants>(
         self,
-        askers: &LaneArray<Asker, A::Lane>,
+        askers: &LaneArray<Asker, Inputs<Asker, A::Lane>>,
         constants: &Constants,
         totals: &mut LaneTotals<A>,
         body: &impl Fn(&Asker, &Element, &Constants, &A::Sent),

@@ -204,8 +204,8 @@ fn each_use_of_a_script_has_its_own_elements_and_equal_ones_share() {
 fn many_grids_over_still_elements_are_all_kept() {
     let mut world = pasture();
     let steps = [0.2, 0.4, 0.7, 1.0, 1.5, 2.5, 4.0].map(|width| fence(Vec2::new(width, 1.0)));
-    assert_eq!(indexed(&tick_on(2, &mut world, &steps)), [2100; 7]);
-    assert_eq!(indexed(&tick_on(2, &mut world, &steps)), [0; 7]);
+    assert_eq!(indexed(&tick_on(2, &mut world, steps)), [2100; 7]);
+    assert_eq!(indexed(&tick_on(2, &mut world, steps)), [0; 7]);
 }
 
 #[test]

@@ -13,11 +13,11 @@ const LEAST_ITEMS: usize = split_from(4096);
 /// The clock is read at least this often, in case later items cost more.
 const LONGEST_STRETCH: usize = 1 << 15;
 /// Nanoseconds for writing a send to a log, and reading it on another core.
-const LOGGED_SEND: f64 = 6.0;
+const LOGGED_SEND: f64 = 8.0;
 /// Nanoseconds that it may lose before it gives up: about what waking the threads would cost, and a
 /// little for each item, since the first sends find the cache cold.
 const PATIENCE: f64 = 10_000.0;
-const PATIENCE_PER_ITEM: f64 = 0.25;
+const PATIENCE_PER_ITEM: f64 = 0.5;
 
 /// The items of one script that have run without a log, and how long they took.
 pub(super) struct Solo {

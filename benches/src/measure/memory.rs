@@ -17,7 +17,7 @@ pub fn run(options: &Options) -> Result {
     let mut table = Table::of_targets();
     flock(options.size.unwrap_or(1_000_000), &mut table);
     all_pairs(options.size.unwrap_or(20_000).min(20_000), &mut table);
-    long_churn(options.size.unwrap_or(20_000), &mut table);
+    long_churn(options.size.unwrap_or(20_000).min(20_000), &mut table);
     table.print();
     Ok(())
 }

@@ -85,8 +85,8 @@ mod tests {
             };
             solo.is_worthwhile(sends_each, pool.install(|| Threads::when(true)))
         };
-        assert!(goes_on(2, 2.0, 1.0));
-        assert!(!goes_on(8, 2.0, 1.0));
+        assert!(goes_on(2, 4.0, 1.0));
+        assert!(!goes_on(8, 4.0, 1.0));
         assert!(!goes_on(2, 20.0, 1.0));
         assert!(goes_on(2, 20.0, 8.0));
     }

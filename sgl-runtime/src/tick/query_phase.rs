@@ -18,7 +18,6 @@ use crate::script::{Items, Replay, ScriptEnv, record, run_apart, run_in_order};
 use crate::storage::{Entity, FieldSet, Members, Tables, Viewable, WithMember};
 
 /// What all scripts of a tick are run on.
-#[derive(Clone)]
 pub(super) struct Scene<'w> {
     pub tables: &'w Tables,
     pub settings: Settings,

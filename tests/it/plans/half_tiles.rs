@@ -27,7 +27,10 @@ fn tally(_: Vec2, _: Vec2) -> bool {
 sgl! {
     script weigh() for Fish {
         accum count: u32 with sum, weight: i64 with sum over f in Fish {
-            if tally(self.pos, f.pos) && f.school != self.school && self.pos.distance(f.pos) < self.sight {
+            if tally(self.pos, f.pos)
+                && f.school != self.school
+                && self.pos.distance(f.pos) < self.sight
+            {
                 count <- 1;
                 weight <- f.weight;
             }

@@ -35,14 +35,20 @@ sgl! {
             return;
         }
         accum a: i32 with sum over u in Unit {
-            if (u.x - self.x).abs() < 3 { a <- 1; }
+            if (u.x - self.x).abs() < 3 {
+                a <- 1;
+            }
         }
         // Some askers pass this one by, and are at the next before the others.
         accum b: i32 with sum over u in Unit {
-            if self.kind == 1 && (u.x - self.x).abs() < 4 { b <- 10; }
+            if self.kind == 1 && (u.x - self.x).abs() < 4 {
+                b <- 10;
+            }
         }
         accum c: i32 with sum over u in (Unit, Rock) {
-            if (u.x - self.x).abs() < 5 { c <- 100; }
+            if (u.x - self.x).abs() < 5 {
+                c <- 100;
+            }
         }
         world.emit(a + b + c);
     }
@@ -52,20 +58,26 @@ sgl! {
         match self.kind {
             0 => {
                 accum a: i32 with sum over u in Unit {
-                    if (u.x - self.x).abs() < 3 { a <- 1; }
+                    if (u.x - self.x).abs() < 3 {
+                        a <- 1;
+                    }
                 } in {
                     world.emit(a);
                 }
             }
             1 => {
                 accum a: i32 with sum over u in Unit {
-                    if (u.x - self.x).abs() < 4 { a <- 1; }
+                    if (u.x - self.x).abs() < 4 {
+                        a <- 1;
+                    }
                 }
                 world.emit(a);
             }
             _ => {
                 accum a: i32 with sum over u in Unit {
-                    if (u.x - self.x).abs() < 5 { a <- 1; }
+                    if (u.x - self.x).abs() < 5 {
+                        a <- 1;
+                    }
                 }
                 world.emit(a);
             }
@@ -76,7 +88,9 @@ sgl! {
     script with_exits() for Unit {
         'search: {
             accum a: i32 with sum over u in Unit {
-                if (u.x - self.x).abs() < 3 { a <- 1; }
+                if (u.x - self.x).abs() < 3 {
+                    a <- 1;
+                }
             } in {
                 world.emit(a);
                 if self.kind == 1 {
@@ -84,14 +98,18 @@ sgl! {
                 }
             }
             accum b: i32 with sum over u in Unit {
-                if (u.x - self.x).abs() < 4 { b <- 6 / (self.kind - 1); }
+                if (u.x - self.x).abs() < 4 {
+                    b <- 6 / (self.kind - 1);
+                }
             }
             world.emit(b);
             if self.kind == 2 {
                 break 'search;
             }
             accum c: i32 with sum over u in Unit {
-                if (u.x - self.x).abs() < 5 { c <- 6 / (self.kind - 2); }
+                if (u.x - self.x).abs() < 5 {
+                    c <- 6 / (self.kind - 2);
+                }
             }
             world.emit(c);
         }

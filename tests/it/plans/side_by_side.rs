@@ -26,7 +26,9 @@ static HAS_STARTED: AtomicBool = AtomicBool::new(false);
 sgl! {
     script count(range: f32) for Cow {
         accum near: u32 with sum over c in Cow {
-            if c.herd == self.herd && self.pos.distance(c.pos) < range { near <- 1; }
+            if c.herd == self.herd && self.pos.distance(c.pos) < range {
+                near <- 1;
+            }
         }
         world.emit(near);
     }
@@ -34,33 +36,43 @@ sgl! {
     // The bits of a float sum show the order of the index, and that of the scripts.
     script graze(range: f32) for Cow {
         accum pull: f32 with sum over c in Cow {
-            if c.herd != self.herd && self.pos.distance(c.pos) < range { pull <- c.pos.x; }
+            if c.herd != self.herd && self.pos.distance(c.pos) < range {
+                pull <- c.pos.x;
+            }
         }
         self.pull <- pull;
     }
 
     script nudge() for Cow {
         for c in Cow {
-            if self.pos.distance(c.pos) < 1.0 { c.pull <- self.pos.y; }
+            if self.pos.distance(c.pos) < 1.0 {
+                c.pull <- self.pos.y;
+            }
         }
     }
 
     script watch(range: f32) for (Dog, Cow) {
         accum near: u32 with sum over c in Cow {
-            if self.pos.x < 9.0 && self.pos.distance(c.pos) < range { near <- 1; }
+            if self.pos.x < 9.0 && self.pos.distance(c.pos) < range {
+                near <- 1;
+            }
         }
         world.emit(u64::from(near));
     }
 
     script bark(range: f32) for Dog {
         for c in Cow {
-            if self.pos.distance(c.pos) < range { c.pull <- 0.1; }
+            if self.pos.distance(c.pos) < range {
+                c.pull <- 0.1;
+            }
         }
     }
 
     script pick(least: f32) for Cow {
         accum near: u32 with sum over c in Cow {
-            if c.pos.x > least && c.herd == self.herd && self.pos.distance(c.pos) < 2.0 { near <- 1; }
+            if c.pos.x > least && c.herd == self.herd && self.pos.distance(c.pos) < 2.0 {
+                near <- 1;
+            }
         }
         world.emit(near);
     }
@@ -68,7 +80,9 @@ sgl! {
     script fence(half: Vec2) for Cow {
         accum near: f32 with sum over c in Cow {
             let way = (c.pos - self.pos).abs();
-            if way.x < half.x && way.y < half.y { near <- c.pos.x * self.pos.x; }
+            if way.x < half.x && way.y < half.y {
+                near <- c.pos.x * self.pos.x;
+            }
         }
         world.emit(near);
     }
@@ -78,9 +92,13 @@ sgl! {
         for c in Cow {
             if c.felt * self.pos.x < 1.0 {
                 accum dogs: u32 with sum over d in Dog {
-                    if d.pos.distance(c.pos) < 0.5 { dogs <- 1; }
+                    if d.pos.distance(c.pos) < 0.5 {
+                        dogs <- 1;
+                    }
                 }
-                if self.pos.distance(c.pos) < 15.0 { world.emit(dogs); }
+                if self.pos.distance(c.pos) < 15.0 {
+                    world.emit(dogs);
+                }
             }
         }
     }
@@ -88,14 +106,18 @@ sgl! {
     script glance() for Dog {
         for _ in 0..1 {
             for c in Cow {
-                if self.pos.distance(c.pos) < 15.0 && c.felt > self.pos.x { world.emit(0_u8); }
+                if self.pos.distance(c.pos) < 15.0 && c.felt > self.pos.x {
+                    world.emit(0_u8);
+                }
             }
         }
     }
 
     script earlier() for Cow {
         accum near: u32 with sum over c in Cow {
-            if self.pos.distance(c.pos) < 1.0 { near <- 1; }
+            if self.pos.distance(c.pos) < 1.0 {
+                near <- 1;
+            }
         }
         world.emit(near > 0 && HAS_STARTED.load(Ordering::Relaxed));
     }
@@ -103,13 +125,17 @@ sgl! {
     script later() for Cow {
         HAS_STARTED.store(true, Ordering::Relaxed);
         for c in Cow {
-            if self.pos.distance(c.pos) < 0.1 { c.pull <- 1.0; }
+            if self.pos.distance(c.pos) < 0.1 {
+                c.pull <- 1.0;
+            }
         }
     }
 
     script stumble() for Cow {
         accum near: u32 with sum over c in Cow {
-            if self.pos.distance(c.pos) < 1.0 { near <- 1 / u32::from(c.herd); }
+            if self.pos.distance(c.pos) < 1.0 {
+                near <- 1 / u32::from(c.herd);
+            }
         }
         world.emit(near);
     }

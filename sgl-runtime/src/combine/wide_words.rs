@@ -45,6 +45,6 @@ impl WideWords {
     /// Whether all of a `T` is wide.
     #[inline(always)]
     pub const fn covers<T>(self) -> bool {
-        self.0 == u64::MAX || self.at::<T>(0) == Self::ALL.at::<T>(0)
+        self.at::<T>(0) == Self::ALL.at::<T>(0)
     }
 }

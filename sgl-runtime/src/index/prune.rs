@@ -34,34 +34,33 @@ impl Index {
         push_run(&mut found.runs, self.unindexed_run());
     }
 
-    /// Whether [`Self::runs_by_half`] applies.
-    #[inline]
-    pub fn can_halve_runs(&self) -> bool {
-        self.tree().is_none() && self.source.period == Period::NONE
-    }
-
-    /// [`Self::runs_in`] for the box around two others. It also sets `found.by_half`.
+    /// [`Self::runs_in`] for `whole`, which is the box around `halves`. Returns whether it has also
+    /// set `found.by_half`, which only a grid off a torus does.
     pub fn runs_by_half(
         &self,
+        whole: &Bounds,
         halves: &[Bounds; 2],
         parts: impl Iterator<Item = u32>,
         found: &mut Found,
-    ) {
-        let Structure::Grid(grid, _) = &self.structure else {
-            unreachable!("only a grid halves its runs");
+    ) -> bool {
+        let (Structure::Grid(grid, _), true) =
+            (&self.structure, self.source.period == Period::NONE)
+        else {
+            self.runs_in(whole, parts, found);
+            return false;
         };
         let [first, second] = &mut found.by_half;
         [&mut found.runs, first, second]
             .into_iter()
             .for_each(Vec::clear);
-        let whole = halves[0].union(&halves[1]);
         if !whole.intersection(&self.source.bounds).is_empty() {
-            parts.for_each(|part| grid.runs_by_half(&whole, halves, part, found));
+            parts.for_each(|part| grid.runs_by_half(whole, halves, part, found));
         }
         let [first, second] = &mut found.by_half;
         for runs in [&mut found.runs, first, second] {
             push_run(runs, self.unindexed_run());
         }
+        true
     }
 
     /// The same for the elements in any of `boxes`, of which none sticks out of a torus.

@@ -60,7 +60,7 @@ impl Sorted {
         if rows < SHARED_ROWS || (threads == 1 && rows < CACHED_ROWS) {
             return Self::in_one_bin(key_of, keys, resources);
         }
-        if threads <= MOST_SIFTING_THREADS && rows < CACHED_ROWS * threads && threads > 1 {
+        if threads <= MOST_SIFTING_THREADS && rows < CACHED_ROWS * threads {
             return Self::by_sifting(key_of, keys, resources);
         }
         Self::by_dealing(key_of, keys, resources)

@@ -142,18 +142,14 @@ impl<'a> Batch<'a> {
         parts: impl Iterator<Item = u32>,
         found: &mut Found,
     ) -> u64 {
-        if !index.can_halve_runs() {
-            index.runs_in(&tile.bounds, parts, found);
-            return self.run_found(tile, found, None);
-        }
-        index.runs_by_half(&tile.halves, parts, found);
+        let is_halved = index.runs_by_half(&tile.bounds, &tile.halves, parts, found);
         found.visited += tile.rows.len() as u64 * found.candidates();
         self.run(Job {
             askers: tile.rows,
             later: tile.later,
             rounds: &mut Some(Round {
                 runs: &found.runs,
-                by_half: Some([&found.by_half[0], &found.by_half[1]]),
+                by_half: is_halved.then_some([&found.by_half[0], &found.by_half[1]]),
             }),
             summaries: None,
         })

@@ -121,11 +121,11 @@ impl<Element: Copy> Pass<'_, Element> {
         };
         // Without optimisation, going lane by lane is quicker. The steps and their order are the same.
         if cfg!(debug_assertions) {
-            for lane in 0..if self.width == Width::Whole {
-                LANES
-            } else {
-                HALF
-            } {
+            let lanes = match self.width {
+                Width::Whole => LANES,
+                Width::FirstHalf => HALF,
+            };
+            for lane in 0..lanes {
                 let (asker, mut total) = (askers.get(lane), totals.get(lane));
                 for run in self.runs {
                     for candidate in &self.candidates[run.start as usize..run.end as usize] {

@@ -5,6 +5,7 @@ use crate::combine::{Fold, Unkeyed};
 use crate::id::Id;
 use crate::output::Source;
 use crate::storage::{Entity, Includes, IsEffect, Ref, Sent, Viewable};
+use crate::support::hint::seldom;
 use crate::vetting::{Judge, Keyed};
 
 /// Which entity a send is for.
@@ -170,7 +171,11 @@ impl<M: IsEffect> Sendable for M {
                 sends.add(self, row, value, key, tables)
             }
             (Sink::Direct(sends), _) => sends.add(self, id, value, key, tables),
-            (Sink::Logged(log), _) => log.sends.push(self, id, value, key),
+            (Sink::Logged(log), _) => {
+                // A log takes long anyway, and this keeps the quick cases free of jumps.
+                seldom();
+                log.sends.push(self, id, value, key);
+            }
             (sink, _) => set_aside::<M>(sink, id, Sent { value, key }, source),
         }
     }

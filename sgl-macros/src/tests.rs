@@ -281,3 +281,29 @@ fn loops_are_fused_only_if_they_total_the_same_pairs_and_need_nothing_from_each_
         assert_eq!(sites(apart.clone()), 2, "{apart}");
     }
 }
+
+#[test]
+fn a_kernel_takes_no_root_that_it_only_compares_with_a_fixed_limit() {
+    let rootless = |test: TokenStream| {
+        let body = quote!(accum n: u32 with sum over b in Bird { #test { n <- 1; } });
+        let code = expand_sgl(quote!(script look(sight: f32) for Bird { #body }));
+        code.to_string().contains("RootTest")
+    };
+    for test in [
+        quote!(if b.pos.distance(self.pos) < sight),
+        quote!(if SIGHT * 0.5 >= (b.pos - self.pos).length()),
+        quote!(let way = b.pos - self.pos; let far = way.length(); if far > 2.0),
+        quote!(let x = b.x - self.x; if (x * x + b.height).sqrt() <= sight),
+    ] {
+        assert!(rootless(test.clone()), "{test}");
+    }
+    for test in [
+        quote!(if b.pos.distance(self.pos) < self.sight),
+        quote!(if b.pos.distance(self.pos) < sight + b.size),
+        quote!(if b.pos.distance(self.pos) < sight.into()),
+        quote!(let mut way = b.pos - self.pos; way.y = 0.0; if way.length() < sight),
+        quote!(if (beak(b.pos) - self.pos).length() < sight),
+    ] {
+        assert!(!rootless(test.clone()), "{test}");
+    }
+}

@@ -69,7 +69,9 @@ pub mod __private {
     pub use crate::combine::combinators::*;
     pub use crate::combine::{Accumulators, Combinator, Fold, accumulator};
     pub use crate::entity_checks::*;
-    pub use crate::exec::{Accumulating, Kernel, OnlyTests, Outputting, Packed, threshold};
+    pub use crate::exec::{
+        Accumulating, HasKeys, Kernel, OnlyTests, Outputting, Packed, threshold,
+    };
     pub use crate::formula::{
         BestKey, Field, Formula, Guarded, HasMethods, Inputs, Leaf, Method, Numeric, Operator,
         Parameter, Safety, Term,
@@ -81,12 +83,12 @@ pub mod __private {
         is_participant, is_request_value, transact,
     };
     pub use crate::progress::{Lap, Progress, first_lap, holds_progress, is_kept, next_lap};
-    pub use crate::query::require_lanes;
     pub use crate::query::{
         BodyKind, Capture, Collection, Conditions, KernelInputs, Nesting, Outline, Reuse,
         SendTargets, Sequel, Site, TorusScope, TypeInCapitals, VisitOrder, Witness, Witnesses,
         never_returns, run_once, stop,
     };
+    pub use crate::query::{DistanceOf, LengthOf, RootTest, SqrtOf, require_lanes};
     pub use crate::random::RequestDraws;
     #[cfg(feature = "serde")]
     pub use crate::save::inspect;
@@ -126,8 +128,8 @@ pub mod __private {
         };
         pub use crate::query::{
             Agree as _, AnyCollection as _, CaptureCopy as _, CaptureNoCopy as _,
-            CaptureNoPlain as _, CapturePlain as _, Differ as _, IsNoTorus as _, IsNotSync as _,
-            IsSync as _, IsTorus as _, KnownCollection as _,
+            CaptureNoPlain as _, CapturePlain as _, Differ as _, IsNoRoot as _, IsNoTorus as _,
+            IsNotSync as _, IsRoot as _, IsSync as _, IsTorus as _, KnownCollection as _,
         };
         pub use crate::script::{IsNoTotal as _, IsTotal as _, NoContributions as _};
         pub use crate::shape::{

@@ -315,6 +315,17 @@ impl<'a> Flow<'a> {
         }
     }
 
+    /// What an immutable `let` of the body gave `name`, wherever that is.
+    pub fn value_of(&self, name: &Name) -> Option<&'a Expr> {
+        let variable = name.variable().filter(|_| !name.follows_macro)?;
+        self.steps.iter().find_map(|step| match step.kind {
+            StepKind::Let { pattern, value } if pattern.declares(name) => {
+                part_for(variable, &pattern.syntax, value)
+            }
+            _ => None,
+        })
+    }
+
     fn definition(&self, name: &Name, at: Position) -> Option<Located<'a>> {
         let step = &self.steps[self.binder(name, at)?];
         let StepKind::Let { pattern, value } = step.kind else {

@@ -147,7 +147,7 @@ impl<'a> Analysis<'a> {
     }
 
     /// The shape that the condition at `step` is, on whichever path.
-    fn shape_of(&self, step: usize) -> Option<&Shape<'a>> {
+    pub fn shape_of(&self, step: usize) -> Option<&Shape<'a>> {
         let fingerprint = |step: usize| self.flow.steps[step].fingerprint;
         let at = self
             .shape_steps

@@ -273,9 +273,9 @@ impl<F: SummaryFold, Rest: SummaryAccumulators> SummaryAccumulators for (Accumul
 pub trait LaneAccumulators: Accumulators {
     type Lane: Copy;
     type Sent;
-    const IS_SLOW_TO_ABSORB: bool;
     const WIDE_WORDS: WideWords;
 
+    fn is_slow_to_absorb() -> bool;
     fn empty_lane() -> Self::Lane;
     fn nothing_sent(masks: bool) -> Self::Sent;
     fn absorb(lane: Self::Lane, sent: Self::Sent, rank: u32) -> Self::Lane;
@@ -285,9 +285,12 @@ pub trait LaneAccumulators: Accumulators {
 impl LaneAccumulators for () {
     type Lane = ();
     type Sent = ();
-    const IS_SLOW_TO_ABSORB: bool = false;
     const WIDE_WORDS: WideWords = WideWords::NONE;
 
+    #[inline(always)]
+    fn is_slow_to_absorb() -> bool {
+        false
+    }
     #[inline(always)]
     fn empty_lane() {}
     #[inline(always)]
@@ -303,9 +306,13 @@ impl LaneAccumulators for () {
 impl<F: LaneFold, Rest: LaneAccumulators> LaneAccumulators for (Accumulator<F>, Rest) {
     type Lane = (F::Lane, Rest::Lane);
     type Sent = (F::Sent, Rest::Sent);
-    const IS_SLOW_TO_ABSORB: bool = F::IS_SLOW_TO_ABSORB || Rest::IS_SLOW_TO_ABSORB;
     const WIDE_WORDS: WideWords =
         WideWords::of_pair::<F::Lane, Rest::Lane>(F::WIDE_WORDS, Rest::WIDE_WORDS);
+
+    #[inline(always)]
+    fn is_slow_to_absorb() -> bool {
+        F::is_slow_to_absorb() || Rest::is_slow_to_absorb()
+    }
 
     #[inline(always)]
     fn empty_lane() -> Self::Lane {

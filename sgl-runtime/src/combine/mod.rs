@@ -6,6 +6,7 @@
 mod accumulators;
 mod flags;
 mod gather;
+mod narrow_order;
 mod numbers;
 mod own_sum;
 mod pick;
@@ -90,11 +91,14 @@ pub trait LaneFold: Fold {
     /// What one candidate sends. It is joined to the lane whether or not anything was sent, which
     /// leaves the vectoriser no conditional store.
     type Sent;
-    /// Whether each step waits long for the last, so that it takes two vectors of lanes to keep a
-    /// processor busy.
-    const IS_SLOW_TO_ABSORB: bool = false;
     const WIDE_WORDS: WideWords = WideWords::by_alignment::<Self::Lane>();
 
+    /// Whether each step waits long for the last, so that it takes two vectors of lanes to keep a
+    /// processor busy.
+    #[inline(always)]
+    fn is_slow_to_absorb() -> bool {
+        false
+    }
     fn empty_lane() -> Self::Lane;
     /// `masks` says whether the processor can leave some lanes out of an addition.
     fn nothing_sent(masks: bool) -> Self::Sent;

@@ -7,7 +7,7 @@ use super::statistics::{PRUNED_PAIR, SORTED_ASKER, TILE_STEP, TREE_ELEMENT, root
 use super::{Build, Executor, Join, Mode, Operator, Statistics, Strategy, Summaries, Visitor};
 use crate::index::{Exclusions, Found, IndexUse};
 use crate::query::Query;
-use crate::shape::{Region, Shape};
+use crate::shape::{Probe, Region, Shape};
 
 /// The mean number of elements in a leaf.
 const LEAF_ELEMENTS: f64 = 11.0;
@@ -132,6 +132,10 @@ impl Executor for AggregateExecutor {
 
     fn rows(&self) -> Option<&[u32]> {
         Some(self.side.index.rows())
+    }
+
+    fn settles_keys(&self, probe: &Probe) -> bool {
+        self.side.settles_keys(probe)
     }
 
     fn run_batch(&self, batch: &Batch<'_>) -> Work {

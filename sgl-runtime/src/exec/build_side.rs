@@ -91,6 +91,11 @@ impl IndexedSide {
         )
     }
 
+    /// Whether the parts that an asker selects, and the unindexed elements, all pass its keys.
+    pub fn settles_keys(&self, probe: &Probe) -> bool {
+        self.keys.are_exact_for(probe) && self.index.unindexed_run().is_empty()
+    }
+
     /// Sets `found.rows` to the selected elements that may be in `region`.
     #[inline]
     pub fn prune(&self, region: &Region, selection: &Selection, found: &mut Found) {

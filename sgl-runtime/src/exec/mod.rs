@@ -17,11 +17,11 @@ mod sweep;
 pub(crate) use bounded::{Anchors, Band, Enclosure, Pieces, box_in};
 pub(crate) use build_side::BuildSide;
 pub use lanes::{
-    Accumulating, EffectList, Kernel, Lanes, OnlyTests, Outputting, Packed, threshold,
+    Accumulating, EffectList, HasKeys, Kernel, Lanes, OnlyTests, Outputting, Packed, threshold,
 };
 pub(crate) use lanes::{
-    Answers, BatchInput, Delivery, KernelKind, LANES, MOST_MATCHES, Recipients, SavedLocals, Task,
-    WasSent, Work,
+    Answers, BatchInput, Delivery, KernelKind, KeyTests, LANES, MOST_MATCHES, Recipients,
+    SavedLocals, Task, WasSent, Work,
 };
 pub(crate) use operator::{Build, Executor, Geometry, Join, Mode, Operator, Visitor};
 pub(crate) use scan::ScanExecutor;

@@ -60,6 +60,12 @@ pub trait Executor: Send + Sync {
     /// The element's row at each place that a batch refers to. `None` if places are rows.
     fn rows(&self) -> Option<&[u32]>;
 
+    /// Whether a batch's candidates all have the key, and lack the label, of their tile's askers.
+    /// `probe` is any asker's.
+    fn settles_keys(&self, _probe: &Probe) -> bool {
+        false
+    }
+
     /// Runs the loop for all askers at once. It must put each asker into at most one job.
     fn run_batch(&self, batch: &Batch<'_>) -> Work;
 

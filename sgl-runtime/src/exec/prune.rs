@@ -6,7 +6,7 @@ use super::statistics::{PRUNE_ASKER, PRUNED_PAIR, TILE_STEP, root};
 use super::{Build, Executor, Join, Mode, Operator, Statistics, Strategy, Visitor};
 use crate::index::IndexUse;
 use crate::query::Query;
-use crate::shape::{Metric, Padding, RoundedBox, Shape};
+use crate::shape::{Metric, Padding, Probe, RoundedBox, Shape};
 
 /// Putting one element into a grid.
 const GRID_ELEMENT: f64 = 12.0;
@@ -95,6 +95,10 @@ impl Executor for PruneExecutor {
 
     fn rows(&self) -> Option<&[u32]> {
         Some(self.side.index.rows())
+    }
+
+    fn settles_keys(&self, probe: &Probe) -> bool {
+        self.side.settles_keys(probe)
     }
 
     fn run_batch(&self, batch: &Batch<'_>) -> Work {

@@ -7,7 +7,7 @@
 use std::any::TypeId;
 use std::sync::Arc;
 
-use super::{Blueprint, Elements, Index, Keys, Points, Resources};
+use super::{Blueprint, Elements, Index, Keys, LabelParts, Points, Resources};
 use crate::formula::{Interval, Offsets};
 use crate::shape::{DIMS, Period};
 use crate::storage::{Cache, FieldSet, NamedColumns};
@@ -22,6 +22,7 @@ pub struct Source<'a> {
     pub entity: TypeId,
     pub name: SourceName,
     pub period: Period,
+    pub label_parts: LabelParts,
     /// If these are known, nothing else decides the points and keys.
     pub fields: FieldSet,
     pub rows: usize,
@@ -57,6 +58,7 @@ struct KeptReading {
     /// A table's cache also serves the groups that it is in.
     entity: TypeId,
     name: SourceName,
+    label_parts: LabelParts,
     /// Which use of its script it is for, if the script's arguments may have a say in it.
     repeat: usize,
     reading: Reading,
@@ -95,8 +97,9 @@ impl Kept {
     }
 
     fn add_reading(&mut self, new: KeptReading) {
-        let (name, now) = ((new.entity, new.name, new.repeat), new.last_used);
-        let is_namesake = |it: &KeptReading| (it.entity, it.name, it.repeat) == name;
+        let name_of = |it: &KeptReading| (it.entity, it.name, it.label_parts, it.repeat);
+        let (name, now) = (name_of(&new), new.last_used);
+        let is_namesake = |it: &KeptReading| name_of(it) == name;
         let period = new.reading.points.period;
         (self.readings).retain(|it| !is_namesake(it) || it.reading.points.period != period);
         self.readings.push(new);
@@ -150,7 +153,7 @@ impl Kept {
 impl Source<'_> {
     fn is_named_by(&self, kept: &KeptReading, repeat: usize) -> bool {
         (kept.entity, kept.name, kept.repeat) == (self.entity, self.name, repeat)
-            && kept.reading.points.period == self.period
+            && (kept.reading.points.period, kept.label_parts) == (self.period, self.label_parts)
     }
 
     /// Columns that may have been written are compared, which is much quicker than indexing them.
@@ -215,6 +218,7 @@ pub(super) fn reading(
             kept.add_reading(KeptReading {
                 entity: source.entity,
                 name: source.name,
+                label_parts: source.label_parts,
                 repeat,
                 reading: reading.clone(),
                 version,

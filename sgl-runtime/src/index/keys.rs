@@ -2,16 +2,29 @@
 //!
 //! Equal *keys* (`==`) make a group. Each group is split again by *label* (`!=`), so that an asker
 //! can pass over its own label whole. The commonest labels get a bucket each, and the rest share one.
+//! Many labels that are mixed in space may all share one.
 
 use std::hint::select_unpredictable;
 use std::ops::Range;
 
 use super::classes::{Class, Classes};
 use super::points::Comparison;
-use super::{Elements, Points, Resources};
+use super::{Elements, Points, Resources, territories};
 use crate::shape::{KeyMatch, Probe, Shape};
 
 const MOST_BUCKETS: usize = 16;
+
+/// So few labels are always kept apart, as a third of any neighbours are then alike.
+const FEW_LABELS: usize = 3;
+
+/// When labels get parts of their own.
+#[derive(Clone, Copy, PartialEq, Eq)]
+pub enum LabelParts {
+    /// If that makes a search quicker.
+    WhereUseful,
+    /// Precombining needs them.
+    Always,
+}
 
 pub struct Keys {
     groups: Option<Classes>,
@@ -23,6 +36,8 @@ pub struct Keys {
     own_buckets: Vec<Class>,
     /// Whether an element's position is the number of its label, so that a tree keeps all labels apart.
     is_lined_up: bool,
+    /// Whether labels share one bucket although they could have had their own.
+    pub is_mixed: bool,
 }
 
 /// The parts that one asker looks in.
@@ -49,11 +64,13 @@ impl Keys {
         buckets: 1,
         own_buckets: Vec::new(),
         is_lined_up: false,
+        is_mixed: false,
     };
 
     pub fn classify(
         points: &Points,
         probe: &Probe,
+        label_parts: LabelParts,
         elements: &dyn Elements,
         compare: &(dyn Fn(u32, u32) -> KeyMatch + Sync),
         resources: Resources<'_>,
@@ -80,12 +97,23 @@ impl Keys {
             ..Self::NONE
         };
         keys.make_buckets(points.indexed);
+        if label_parts == LabelParts::WhereUseful && probe.is_spatial() {
+            keys.mix_scattered_labels(points);
+        }
         keys
     }
 
     /// Whether the loop compares nothing with `==` or `!=`.
     pub fn is_none(&self) -> bool {
         self.groups.is_none() && self.labels.is_none()
+    }
+
+    /// Whether a class selects just the elements that pass the comparisons which `probe` is from.
+    pub fn are_exact_for(&self, probe: &Probe) -> bool {
+        !probe.has(Shape::Unconfirmed)
+            && probe.has(Shape::Key) == self.groups.is_some()
+            && probe.has(Shape::Label) == self.labels.is_some()
+            && self.stray_labels().is_none()
     }
 
     /// About what share of the elements has an asker's key. The askers are sampled, since the
@@ -112,7 +140,7 @@ impl Keys {
         let by_key = (self.key_share(samples)).max(coincidence(samples, |probe| probe.key));
         let by_label = (1.0 - self.label_share(samples))
             .max(coincidence(samples, |probe| probe.label))
-            .max(1.0 / MOST_BUCKETS as f64);
+            .max(1.0 / f64::from(self.choices()));
         by_key * by_label
     }
 
@@ -156,6 +184,18 @@ impl Keys {
                 .take(buckets)
                 .filter(|&&label| !self.is_shared(label as u32));
             self.own_buckets = own.map(|&label| labels.all()[label]).collect();
+        }
+    }
+
+    fn mix_scattered_labels(&mut self, points: &Points) {
+        let Some(labels) = (self.labels.as_ref()).filter(|it| it.all().len() > FEW_LABELS) else {
+            return;
+        };
+        let own_label = |row| labels.at(row).filter(|&label| !self.is_shared(label));
+        if self.buckets > 1 && !territories::are_held(points, own_label) {
+            self.bucket_of.fill(0);
+            self.own_buckets.clear();
+            (self.buckets, self.is_mixed) = (1, true);
         }
     }
 
@@ -265,11 +305,14 @@ impl Keys {
             let bucket = buckets.fold(none, |found, (at, label)| {
                 select_unpredictable(label.hash == probe.label, at, found)
             });
-            let is_own = self
-                .own_buckets
-                .get(bucket)
-                .is_some_and(|label| compare(label.example).label);
-            class += if is_own { bucket } else { none } as u32;
+            let is_own = |label: &Class| label.hash == probe.label && compare(label.example).label;
+            class += match self.own_buckets.get(bucket) {
+                // Two labels may have one hash.
+                Some(label) if !is_own(label) => {
+                    self.own_buckets.iter().position(is_own).unwrap_or(none)
+                }
+                _ => bucket,
+            } as u32;
         }
         Some(class)
     }

@@ -19,6 +19,7 @@ mod sole_labels;
 mod sort;
 mod split;
 mod surroundings;
+mod territories;
 mod tree;
 
 use std::cell::RefCell;
@@ -30,7 +31,7 @@ pub(crate) use aggregate::Exclusions;
 pub(crate) use blueprint::{Fit, IndexUse, nearest_power_of_two};
 pub(crate) use cells::CellBox;
 pub(crate) use kept::{Reading, Source, SourceName};
-pub(crate) use keys::{Keys, Selection};
+pub(crate) use keys::{Keys, LabelParts, Selection};
 pub(crate) use points::{Comparison, Elements, Entry, Points, Summary};
 pub(crate) use quantiser::Quantiser;
 pub(crate) use ranks::Ranks;

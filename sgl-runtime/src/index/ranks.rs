@@ -9,19 +9,22 @@ use crate::support::scatter::prefetch;
 
 /// Few cells hold more than this many, and counting in them needs no branch.
 const SMALL_CELL: usize = 4;
-
-#[derive(Clone, Copy)]
-struct Ranked {
-    coordinate: f64,
-    member: u32,
-}
+/// A larger cell is not sorted by insertion.
+const LARGE_CELL: u32 = 16;
 
 pub struct Ranks {
     quantiser: Quantiser,
     starts: Buffer<u32>,
-    /// By rank.
-    pub coordinates: Buffer<f64>,
+    /// By rank. Both ends are padded with NaN: one before, and a small cell after.
+    padded: Buffer<f64>,
     pub members: Buffer<u32>,
+}
+
+/// The elements of some consecutive cells.
+struct Share<'a> {
+    starts: &'a [u32],
+    coordinates: &'a mut [f64],
+    members: &'a mut [u32],
 }
 
 impl Ranks {
@@ -32,89 +35,99 @@ impl Ranks {
         axis: usize,
         resources: Resources<'_>,
     ) -> Self {
-        let (members, coordinate) = (coordinates.len(), |member: usize| coordinates[member]);
-        let quantiser = Quantiser::new(bounds.low[axis], bounds.extent(axis), members as u32);
-        let Sorted { mut rows, starts } = Sorted::by(
-            members,
-            members,
-            |member| quantiser.cell(coordinate(member)),
-            resources,
-        );
-        let mut sorted = resources
-            .pool
-            .tabulate(resources.threads, members, |rank| Ranked {
-                coordinate: coordinate(rows[rank] as usize),
-                member: rows[rank],
-            });
-        let (size, mut rest) = (resources.threads.chunk_for(members), &mut *sorted);
-        let mut shares: Vec<_> = (0..members)
-            .step_by(size)
-            .map(|first| {
-                let starts = &starts[first..=members.min(first + size)];
-                (
-                    starts,
-                    take_rows(&mut rest, (starts[starts.len() - 1] - starts[0]) as usize),
-                )
-            })
-            .collect();
-        resources
-            .threads
-            .each(&mut shares, |_, (starts, share)| sort_cells(starts, share));
-        resources
-            .threads
-            .each_cheap(&mut rows, |rank, member| *member = sorted[rank].member);
-        let coordinates = resources
-            .pool
-            .tabulate(resources.threads, members, |rank| sorted[rank].coordinate);
+        let (count, Resources { pool, threads }) = (coordinates.len(), resources);
+        let quantiser = Quantiser::new(bounds.low[axis], bounds.extent(axis), count as u32);
+        let cell = move |member: usize| quantiser.cell(coordinates[member]);
+        let Sorted { mut rows, starts } = Sorted::by(count, count, cell, resources);
+        let members = &*rows;
+        let mut padded = pool.tabulate(threads, 1 + count + SMALL_CELL, move |at| {
+            (members.get(at.wrapping_sub(1))).map_or(f64::NAN, |&it| coordinates[it as usize])
+        });
+        let (size, mut sorted, mut members) =
+            (threads.chunk_for(count), &mut padded[1..], &mut *rows);
+        let share = |first: usize| {
+            let starts = &starts[first..=count.min(first + size)];
+            let len = (starts[starts.len() - 1] - starts[0]) as usize;
+            Share {
+                starts,
+                coordinates: take_rows(&mut sorted, len),
+                members: take_rows(&mut members, len),
+            }
+        };
+        let mut shares = Vec::from_iter((0..count).step_by(size).map(share));
+        threads.each(&mut shares, |_, share| share.sort_cells());
         Self {
             quantiser,
             starts,
-            coordinates,
+            padded,
             members: rows,
         }
     }
 
-    /// Starts to fetch what [`Self::count`] will read.
-    #[inline(always)]
-    pub fn prefetch(&self, face: f64) {
-        let start = self.starts[self.quantiser.cell(face) as usize] as usize;
-        prefetch(
-            self.coordinates
-                .as_ptr()
-                .wrapping_add(start)
-                .cast::<[f64; SMALL_CELL]>(),
-        );
+    /// By rank.
+    pub fn coordinates(&self) -> &[f64] {
+        &self.padded[1..=self.members.len()]
     }
 
-    /// How many coordinates are `is_before`, which holds below `face` and not above it.
+    /// The coordinates of the rank before this one and of itself. Either is NaN if there is none.
     #[inline(always)]
-    pub fn count(&self, face: f64, is_before: impl Fn(f64) -> bool) -> u32 {
-        let cell = self.quantiser.cell(face) as usize;
-        let (start, end) = (self.starts[cell], self.starts[cell + 1]);
-        let (later, in_cell) = (&self.coordinates[start as usize..], (end - start) as usize);
+    pub fn around(&self, rank: u32) -> [f64; 2] {
+        let pair = &self.padded[rank as usize..][..2];
+        [pair[0], pair[1]]
+    }
+
+    /// Where [`Self::count`] has to start. It also starts to fetch what that will read.
+    #[inline(always)]
+    pub fn locate(&self, face: f64) -> u32 {
+        let start = self.starts[self.quantiser.cell(face) as usize];
+        let first = self.padded.as_ptr().wrapping_add(start as usize + 1);
+        prefetch(first.cast::<[f64; SMALL_CELL]>());
         start
-            + match later.first_chunk::<SMALL_CELL>() {
-                Some(few) if in_cell <= SMALL_CELL => {
-                    few.iter().map(|&at| u32::from(is_before(at))).sum()
-                }
-                _ => later[..in_cell].partition_point(|&at| is_before(at)) as u32,
-            }
+    }
+
+    /// How many coordinates are `is_before`, which holds below some face and not above it. `start`
+    /// is what [`Self::locate`] gave for that face.
+    #[inline(always)]
+    pub fn count(&self, start: u32, is_before: impl Fn(f64) -> bool) -> u32 {
+        let few = &self.padded[start as usize + 1..][..SMALL_CELL];
+        let count: u32 = few.iter().map(|&at| u32::from(is_before(at))).sum();
+        if count < SMALL_CELL as u32 {
+            return start + count;
+        }
+        start + gallop(&self.coordinates()[start as usize..], is_before) as u32
     }
 }
 
-/// Sorts within each of the cells that `starts` marks out. Equal coordinates keep their order.
-fn sort_cells(starts: &[u32], all: &mut [Ranked]) {
-    for cell in starts.windows(2).filter(|cell| cell[1] - cell[0] > 16) {
-        all[(cell[0] - starts[0]) as usize..(cell[1] - starts[0]) as usize]
-            .sort_by(|a, b| a.coordinate.total_cmp(&b.coordinate));
+/// `partition_point`, in steps that grow from the front.
+#[cold]
+fn gallop(sorted: &[f64], is_before: impl Fn(f64) -> bool) -> usize {
+    let mut end = SMALL_CELL;
+    while sorted.get(end).is_some_and(|&at| is_before(at)) {
+        end *= 4;
     }
-    // The small cells all at once: nothing moves out of its own.
-    for end in 1..all.len() {
-        let (new, mut at) = (all[end], end);
-        while at > 0 && all[at - 1].coordinate > new.coordinate {
-            all[at] = all[at - 1];
-            at -= 1;
+    sorted[..end.min(sorted.len())].partition_point(|&at| is_before(at))
+}
+
+impl Share<'_> {
+    /// Sorts within each cell. Equal coordinates keep their order.
+    fn sort_cells(&mut self) {
+        let (starts, coordinates, members) =
+            (self.starts, &mut *self.coordinates, &mut *self.members);
+        for cell in starts.windows(2).filter(|it| it[1] - it[0] > LARGE_CELL) {
+            let cell = (cell[0] - starts[0]) as usize..(cell[1] - starts[0]) as usize;
+            let mut pairs = Vec::from_iter(cell.clone().map(|at| (coordinates[at], members[at])));
+            pairs.sort_by(|a, b| a.0.total_cmp(&b.0));
+            (cell.zip(pairs)).for_each(|(at, pair)| (coordinates[at], members[at]) = pair);
         }
-        all[at] = new;
+        // The small cells all at once: nothing moves out of its own.
+        let members = &mut members[..coordinates.len()];
+        for end in 1..coordinates.len() {
+            let (new, mut at) = ((coordinates[end], members[end]), end);
+            while at > 0 && coordinates[at - 1] > new.0 {
+                (coordinates[at], members[at]) = (coordinates[at - 1], members[at - 1]);
+                at -= 1;
+            }
+            (coordinates[at], members[at]) = new;
+        }
     }
 }

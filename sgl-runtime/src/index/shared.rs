@@ -3,7 +3,9 @@
 use std::any::TypeId;
 use std::sync::Arc;
 
-use super::{Fit, Index, IndexUse, Points, Reading, Resources, Source, SourceName, kept};
+use super::{
+    Fit, Index, IndexUse, LabelParts, Points, Reading, Resources, Source, SourceName, kept,
+};
 use crate::shape::Period;
 use crate::storage::{Cache, FieldSet, NamedColumns};
 
@@ -14,7 +16,7 @@ pub(crate) struct Indexes {
     writes: Arc<[(TypeId, FieldSet)]>,
     /// How many earlier steps of the tick are the same script, perhaps with other arguments.
     repeat: usize,
-    readings: Vec<((TypeId, SourceName, Period), Reading)>,
+    readings: Vec<((TypeId, SourceName, Period, LabelParts), Reading)>,
     built: Vec<Arc<Index>>,
 }
 
@@ -45,7 +47,12 @@ impl Indexes {
         resources: Resources<'_>,
         read: impl FnOnce() -> Reading,
     ) -> Reading {
-        let key = (source.entity, source.name, source.period);
+        let key = (
+            source.entity,
+            source.name,
+            source.period,
+            source.label_parts,
+        );
         if let Some((_, known)) = self.readings.iter().find(|(other, _)| *other == key) {
             return known.clone();
         }

@@ -42,6 +42,8 @@ pub trait Format:
     fn to_wide(self) -> f64;
     fn magnitude(self) -> Self;
     fn root(self) -> Self;
+    /// The numbers before and after a positive one, and itself between them. Past an end is NaN.
+    fn with_neighbours(self) -> [Self; 3];
     fn has_minus_sign(self) -> bool;
     /// Negates it if `sign` has a minus sign.
     fn times_sign_of(self, sign: Self) -> Self;
@@ -80,6 +82,12 @@ macro_rules! layout {
         #[inline(always)]
         fn root(self) -> Self {
             self.sqrt()
+        }
+
+        #[inline(always)]
+        fn with_neighbours(self) -> [Self; 3] {
+            let step = |by| Self::from_bits(self.to_bits().wrapping_add_signed(by));
+            [step(-1), self, step(1)]
         }
 
         #[inline(always)]

@@ -13,7 +13,7 @@ mod exponential;
 mod format;
 mod trigonometry;
 
-use self::format::Format;
+pub(crate) use self::format::Format;
 
 /// `f32` or `f64`. The trait is sealed.
 #[diagnostic::on_unimplemented(

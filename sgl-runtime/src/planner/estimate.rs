@@ -3,8 +3,8 @@
 use super::gauge::median;
 use crate::exec::LANES;
 use crate::index::Points;
-use crate::query::sample;
 use crate::shape::{Bounds, DIMS, Position, Probe, Shape, per_axis};
+use crate::support::sample::sample;
 
 const SAMPLED_ELEMENTS: usize = 64;
 
@@ -58,20 +58,9 @@ impl Estimate {
                 .get(extents.len() / 2)
                 .map_or(widths[axis], |&extent| extent)
         });
-        let even_share = |bounds: &Bounds| {
-            let overlap = bounds.intersection(&points.bounds);
-            let on = |axis: usize| {
-                if widths[axis] > 0.0 {
-                    overlap.extent(axis) / widths[axis]
-                } else {
-                    1.0
-                }
-            };
-            if overlap.is_empty() {
-                0.0
-            } else {
-                on(0) * on(1) * on(2)
-            }
+        let even_share = |bounds: &Bounds| match bounds.intersection(&points.bounds).is_empty() {
+            true => 0.0,
+            false => bounds.share_of(&points.bounds),
         };
         let hits = |bounds: &Bounds| {
             elements

@@ -6,7 +6,8 @@ use std::sync::Arc;
 use super::estimate::Estimate;
 use crate::exec::{BuildSide, Join, Statistics};
 use crate::index::{
-    Fit, Indexes, Keys, Points, Reading, Resources, Source, SourceName, nearest_power_of_two,
+    Fit, Indexes, Keys, LabelParts, Points, Reading, Resources, Source, SourceName,
+    nearest_power_of_two,
 };
 use crate::query::Shapes;
 use crate::shape::{Probe, Shape};
@@ -16,11 +17,12 @@ use crate::shape::{Probe, Shape};
 pub fn measure(
     join: &Join<'_>,
     samples: &[Probe],
+    label_parts: LabelParts,
     indexes: &mut Indexes,
     resources: Resources<'_>,
     stats: &mut Statistics,
 ) -> Option<BuildSide> {
-    let Reading { points, keys, .. } = reading(join, indexes, resources)?;
+    let Reading { points, keys, .. } = reading(join, label_parts, indexes, resources)?;
     Some(describe(
         points,
         keys,
@@ -33,10 +35,15 @@ pub fn measure(
 /// The elements as the loop's shapes see them. `None` if it has no probe.
 pub fn reading(
     join: &Join<'_>,
+    label_parts: LabelParts,
     indexes: &mut Indexes,
     resources: Resources<'_>,
 ) -> Option<Reading> {
-    let (probe, shapes, source) = (join.probe?, join.query.shapes?, source_of(join)?);
+    let (probe, shapes) = (join.probe?, join.query.shapes?);
+    let source = Source {
+        label_parts,
+        ..source_of(join)?
+    };
     let read = || read(&source, shapes, &probe, resources);
     Some(indexes.reading(&source, resources, read))
 }
@@ -73,7 +80,7 @@ pub fn describe(
 }
 
 /// Where the loop's points and keys come from. `None` if it has no probe.
-pub fn source_of<'a>(join: &Join<'a>) -> Option<Source<'a>> {
+fn source_of<'a>(join: &Join<'a>) -> Option<Source<'a>> {
     let (query, conditions) = (join.query, &join.query.site.conditions);
     let site = SourceName::Site(ptr::from_ref(query.site).addr());
     let probe = join.probe.as_ref()?;
@@ -86,6 +93,7 @@ pub fn source_of<'a>(join: &Join<'a>) -> Option<Source<'a>> {
             is_spatial: probe.is_spatial(),
         }),
         period: probe.period,
+        label_parts: LabelParts::WhereUseful,
         fields: conditions.inputs,
         rows: query.elements,
         elements: query.shapes?.elements,
@@ -100,7 +108,7 @@ pub fn read(
     resources: Resources<'_>,
 ) -> Reading {
     let mut points = Points::of_elements(source.elements, source.rows, source.period, resources);
-    let keys = classify(&mut points, shapes, probe, resources);
+    let keys = classify(&mut points, shapes, probe, source.label_parts, resources);
     Reading {
         points: Arc::new(points),
         keys: Arc::new(keys),
@@ -113,6 +121,7 @@ fn classify(
     points: &mut Points,
     shapes: Shapes<'_>,
     probe: &Probe,
+    label_parts: LabelParts,
     resources: Resources<'_>,
 ) -> Keys {
     let mut keys = match shapes
@@ -122,6 +131,7 @@ fn classify(
         Some(keys) => Keys::classify(
             points,
             probe,
+            label_parts,
             shapes.elements,
             keys.between_elements,
             resources,

@@ -4,9 +4,9 @@
 use super::gauge::{EVEN_VOLUME, Gauge, median};
 use super::measure::reading;
 use crate::exec::Join;
-use crate::index::{Indexes, Resources};
-use crate::query::sample;
+use crate::index::{Indexes, LabelParts, Resources};
 use crate::shape::{Padding, Probe, Shape};
+use crate::support::sample::sample;
 
 const SAMPLED_ELEMENTS: usize = 32;
 
@@ -18,7 +18,8 @@ pub fn choose_padding(
     resources: Resources<'_>,
 ) -> Option<Padding> {
     let probe = (join.probe).filter(|it| it.has(Shape::Reach) && it.origin.is_none())?;
-    let (metric, points) = (probe.metric()?, reading(join, indexes, resources)?.points);
+    let metric = probe.metric()?;
+    let points = reading(join, LabelParts::WhereUseful, indexes, resources)?.points;
     let reach = |row: usize| {
         let entry = &points.entries[row];
         entry.is_indexable().then_some(entry.reach.into())

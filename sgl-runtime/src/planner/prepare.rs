@@ -7,10 +7,10 @@ use super::padding::choose_padding;
 use super::plans::Description;
 use super::{LoopPlan, Sample, no_lanes};
 use crate::exec::{
-    BatchInput, Build, BuildSide, Enclosure, Geometry, Join, KernelKind, Mode, Statistics,
-    Strategy, Work,
+    BatchInput, Build, BuildSide, Enclosure, Geometry, Join, KernelKind, KeyTests, Mode,
+    Statistics, Strategy, Work,
 };
-use crate::index::{Indexes, Resources};
+use crate::index::{Indexes, LabelParts, Resources};
 use crate::output::{Effort, LoopCounts};
 use crate::query::{Askers, SiteKey, Stop};
 use crate::shape::Padding;
@@ -119,8 +119,8 @@ fn decide(
     let join = &Join { padding, ..*join };
     if join.geometry == Geometry::Shapes {
         let options = Options::new(join, kernel, audience, forced);
-        let side = measure(join, &sample.probes, request.indexes, resources, &mut stats);
-        return Some(decision(options, choose(options, &stats), side, None));
+        let (choice, side) = choose_by_shapes(options, sample, request.indexes, resources, stats);
+        return Some(decision(options, choice, side, None));
     }
     let Some(enclosed) = enclose(join, sample, forced, request.indexes, resources, &mut stats)
     else {
@@ -134,6 +134,43 @@ fn decide(
     let options = Options::new(&join, kernel, audience, forced);
     let (side, enclosure) = (Some(enclosed.side), Some(enclosed.enclosure));
     Some(decision(options, choose(options, &stats), side, enclosure))
+}
+
+/// Reads the elements, and chooses. If that leaves labels mixed where precombining might pay, it
+/// also tries them apart.
+fn choose_by_shapes(
+    options: Options<'_>,
+    sample: &Sample,
+    indexes: &mut Indexes,
+    resources: Resources<'_>,
+    mut stats: Statistics,
+) -> (Choice, Option<BuildSide>) {
+    let mut read = |label_parts, stats: &mut Statistics| {
+        let side = measure(
+            options.join,
+            &sample.probes,
+            label_parts,
+            indexes,
+            resources,
+            stats,
+        );
+        (choose(options, stats), side)
+    };
+    let first = read(LabelParts::WhereUseful, &mut stats);
+    let at_best = Statistics {
+        stray_share: 0.0,
+        ..stats
+    };
+    let is_mixed = first.1.as_ref().is_some_and(|side| side.keys.is_mixed);
+    if !is_mixed || choose(options, &at_best).operator.strategy() != Strategy::Aggregate {
+        return first;
+    }
+    let second = read(LabelParts::Always, &mut stats);
+    if second.0.cost < first.0.cost {
+        second
+    } else {
+        first
+    }
 }
 
 /// Also returns whether the chosen operator is partial.
@@ -187,6 +224,10 @@ fn plan_for(
                 }),
             element_strides: query.element_columns.strides(query.site.element_reads),
             visit_order: query.visit_order,
+            keys: match join.probe.is_some_and(|it| executor.settles_keys(&it)) {
+                true => KeyTests::Passed,
+                false => KeyTests::Needed,
+            },
             resources,
         });
         if work.answered == 0 && kind == Some(KernelKind::SendsToElement) {

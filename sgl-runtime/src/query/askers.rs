@@ -2,7 +2,6 @@
 
 use crate::index::Resources;
 use crate::support::buffer::Buffer;
-use crate::support::hash;
 
 /// Where an asker waits: the place of a loop in its script, or one of the two ends.
 #[derive(Clone, Copy, PartialEq, Eq, PartialOrd, Ord)]
@@ -58,19 +57,4 @@ impl Askers<'_> {
     pub fn has(self, row: usize) -> bool {
         self.stops.is_none_or(|(stops, here)| stops[row] == here)
     }
-}
-
-/// An item that `get` gives in each of up to `most` equal stretches of `0..len`. Each is searched
-/// from another place, since entities are often spawned in a repeating pattern.
-pub fn sample<T>(
-    len: usize,
-    most: usize,
-    get: impl Fn(usize) -> Option<T>,
-) -> impl Iterator<Item = T> {
-    let stretch = len.div_ceil(most).max(1);
-    (0..len).step_by(stretch).filter_map(move |first| {
-        let end = len.min(first + stretch);
-        let start = first + (hash::mix(0, first as u64) % (end - first) as u64) as usize;
-        (start..end).chain(first..start).find_map(&get)
-    })
 }

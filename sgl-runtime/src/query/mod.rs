@@ -6,13 +6,14 @@ mod collection;
 mod outline;
 mod proofs;
 mod reader;
+mod roots;
 mod rows;
 mod site;
 mod wrapped;
 
 use std::any::TypeId;
 
-pub(crate) use askers::{Askers, Stop, sample};
+pub(crate) use askers::{Askers, Stop};
 pub(crate) use capture::Captured;
 pub use capture::{
     Capture, CaptureCopy, CaptureNoCopy, CaptureNoPlain, CapturePlain, require_lanes,
@@ -25,6 +26,7 @@ pub use proofs::{
     run_once, stop,
 };
 pub use reader::{EntityRows, Reader};
+pub use roots::{DistanceOf, IsNoRoot, IsRoot, LengthOf, RootTest, SqrtOf};
 pub use rows::Rows;
 pub use site::{BodyKind, Conditions, KernelInputs, Reuse, Sequel, Site, TorusScope, VisitOrder};
 pub(crate) use site::{CallPath, SiteKey};

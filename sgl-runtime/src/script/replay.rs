@@ -7,9 +7,10 @@ use super::survey::{Arrivals, Survey};
 use crate::exec::Delivery;
 use crate::index::{Indexes, Resources};
 use crate::planner::{LoopPlan, Plans, Sample};
-use crate::query::{Askers, Sequel, Stop, sample};
+use crate::query::{Askers, Sequel, Stop};
 use crate::support::any_box::AnyBox;
 use crate::support::buffer::Pool;
+use crate::support::sample::sample;
 use crate::support::sort::sort_few;
 
 /// How many askers to sample. It grows with their number, so that it notices the few that look much

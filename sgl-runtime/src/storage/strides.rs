@@ -29,6 +29,11 @@ impl Stride {
         self.address.wrapping_add(row as usize * self.step)
     }
 
+    #[inline(always)]
+    pub fn prefetch(self, row: u32) {
+        prefetch(ptr::without_provenance::<u8>(self.address_of(row)));
+    }
+
     /// For the items' last bytes, which may be in the next cache line.
     pub fn ends(self) -> Self {
         Self {
@@ -61,9 +66,7 @@ impl Strides {
     #[inline(always)]
     pub(crate) fn prefetch(&self, rows: &[u32]) {
         for column in self.iter() {
-            for &row in rows {
-                prefetch(ptr::without_provenance::<u8>(column.address_of(row)));
-            }
+            rows.iter().for_each(|&row| column.prefetch(row));
         }
     }
 }

@@ -3,8 +3,8 @@
 use std::marker::PhantomData;
 use std::mem::{self, MaybeUninit};
 use std::ops::{Deref, DerefMut};
-use std::slice;
 use std::sync::{Arc, Mutex, MutexGuard, PoisonError, Weak};
+use std::{ptr, slice};
 
 use super::threads::Threads;
 
@@ -22,7 +22,7 @@ struct FreeLists {
     ticks: u8,
 }
 
-/// Lends out buffers of any plain type.
+/// Lends out buffers of any type.
 #[derive(Clone, Default)]
 pub struct Pool(Arc<Mutex<FreeLists>>);
 
@@ -57,7 +57,7 @@ impl Pool {
             .unwrap_or_else(|| Vec::with_capacity(lines + lines / 32 + 8))
     }
 
-    pub fn uninit<T: Copy>(&self, len: usize) -> Buffer<MaybeUninit<T>> {
+    pub fn uninit<T>(&self, len: usize) -> Buffer<MaybeUninit<T>> {
         let slack = align_of::<T>().saturating_sub(align_of::<Line>());
         let bytes = len
             .checked_mul(size_of::<T>())
@@ -75,7 +75,7 @@ impl Pool {
     }
 
     /// A buffer of `item(0)`, `item(1)` and so on.
-    pub fn tabulate<T: Copy + Send>(
+    pub fn tabulate<T: Send>(
         &self,
         threads: Threads,
         len: usize,
@@ -89,7 +89,7 @@ impl Pool {
     }
 
     /// A buffer that `fill` writes in chunks of `size`. It is given the position of each.
-    pub fn fill<T: Copy + Send>(
+    pub fn fill<T: Send>(
         &self,
         threads: Threads,
         len: usize,
@@ -111,7 +111,7 @@ pub struct Filler<'a, T> {
     is_full: &'a mut bool,
 }
 
-impl<'a, T: Copy> Filler<'a, T> {
+impl<'a, T> Filler<'a, T> {
     #[inline(always)]
     pub fn room(&self) -> usize {
         self.places.len()
@@ -141,7 +141,10 @@ impl<'a, T: Copy> Filler<'a, T> {
     }
 
     /// Writes `item` to all the places that are left, and lends them.
-    pub fn fill(mut self, item: T) -> &'a mut [T] {
+    pub fn fill(mut self, item: T) -> &'a mut [T]
+    where
+        T: Copy,
+    {
         let places = mem::take(&mut self.places);
         places.fill(MaybeUninit::new(item));
         // SAFETY: each was just written.
@@ -157,7 +160,7 @@ impl<T> Drop for Filler<'_, T> {
 }
 
 /// A slice of fixed length that goes back to its [`Pool`] when dropped.
-pub struct Buffer<T: Copy> {
+pub struct Buffer<T> {
     block: Block,
     /// Bytes to skip so that the items are aligned.
     offset: usize,
@@ -167,7 +170,7 @@ pub struct Buffer<T: Copy> {
     items: PhantomData<T>,
 }
 
-impl<T: Copy> Buffer<MaybeUninit<T>> {
+impl<T> Buffer<MaybeUninit<T>> {
     /// # Safety
     /// Every item must have been written.
     pub unsafe fn assume_init(mut self) -> Buffer<T> {
@@ -182,7 +185,7 @@ impl<T: Copy> Buffer<MaybeUninit<T>> {
     }
 }
 
-impl<T: Copy> Deref for Buffer<T> {
+impl<T> Deref for Buffer<T> {
     type Target = [T];
 
     #[inline]
@@ -193,7 +196,7 @@ impl<T: Copy> Deref for Buffer<T> {
     }
 }
 
-impl<T: Copy> DerefMut for Buffer<T> {
+impl<T> DerefMut for Buffer<T> {
     #[inline]
     fn deref_mut(&mut self) -> &mut [T] {
         // SAFETY: as in `deref`.
@@ -206,12 +209,30 @@ impl<T: Copy> DerefMut for Buffer<T> {
     }
 }
 
-impl<T: Copy> Drop for Buffer<T> {
+impl<T> Drop for Buffer<T> {
     fn drop(&mut self) {
+        if mem::needs_drop::<T>() {
+            // SAFETY: such items only come from `assume_init`, and nothing reads them after this.
+            unsafe { ptr::drop_in_place::<[T]>(&mut **self) };
+        }
         if self.block.capacity() > 0
             && let Some(pool) = self.pool.upgrade()
         {
             Pool(pool).lists().used.push(mem::take(&mut self.block));
         }
+    }
+}
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+
+    #[test]
+    fn a_buffer_drops_each_item_once() {
+        let (pool, shared) = (Pool::default(), Arc::new(()));
+        let buffer = pool.tabulate(Threads::ONE, 100, |_| Arc::clone(&shared));
+        assert_eq!(Arc::strong_count(&shared), 101);
+        drop(buffer);
+        assert_eq!(Arc::strong_count(&shared), 1);
     }
 }

@@ -6,6 +6,7 @@ pub mod clock;
 pub mod hash;
 pub mod hint;
 pub mod lender;
+pub mod sample;
 pub mod scatter;
 pub mod simd;
 pub mod sort;

@@ -5,6 +5,7 @@ mod conditions;
 mod fused_loops;
 mod half_tiles;
 mod kept_indexes;
+mod labels;
 mod large_torus;
 mod lattices_and_solids;
 mod nested_and_dependent_loops;

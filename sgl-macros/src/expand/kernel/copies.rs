@@ -6,6 +6,7 @@ use syn::ext::IdentExt;
 use syn::spanned::Spanned;
 use syn::{BinOp, Index, Member};
 
+use super::roots::{self, RootTest};
 use crate::analyse::{Analysis, Role};
 use crate::expand::body::Script;
 use crate::expand::loops::Locals;
@@ -280,6 +281,25 @@ impl<'a> Copier<'a> {
         Some(quote!((#left #op #right)))
     }
 
+    /// Compares squares in place of a root, where the types allow that.
+    fn without_root(&mut self, comparison: &Binary) -> Option<TokenStream> {
+        let RootTest {
+            root,
+            operands,
+            side,
+            limit,
+        } = roots::recognise(&self.analysis.flow, comparison)
+            .filter(|_| self.fields == Fields::Copied)?;
+        let operands: Vec<_> = operands.iter().map(|it| self.print(it)).collect();
+        let [left, right, limit] =
+            [&comparison.left, &comparison.right, limit].map(|it| self.print(it));
+        let (runtime, op) = (self.script.runtime, comparison.op);
+        Some(quote! {
+            (&&#runtime::RootTest(#runtime::#root(#(&(#operands)),*), &(#limit)))
+                .__sgl_holds(#runtime::Side::#side, #left #op #right)
+        })
+    }
+
     /// For `map.distance(self.pos, u.pos)` and its like, wraps the points as they are copied.
     fn torus_measure(&mut self, call: &MethodCall) -> Option<TokenStream> {
         let MethodCall {
@@ -395,7 +415,7 @@ impl<'a> Copier<'a> {
                     quote_spanned!(names::generated_at(skip.continue_token.span)=> return),
                 );
             }
-            Expr::Binary(comparison) => return self.identity(comparison),
+            Expr::Binary(it) => return self.identity(it).or_else(|| self.without_root(it)),
             Expr::MethodCall(call) => (expr.owner_of_id(), call.method.span()),
             Expr::Field(field) => (Some(&field.base), field.member.span()),
             Expr::Name(name) => (None, name.ident.span()),

@@ -2,7 +2,9 @@
 //! in lanes.
 
 mod copies;
+mod keys;
 mod purpose;
+mod roots;
 
 use proc_macro2::TokenStream;
 use quote::quote;
@@ -65,12 +67,24 @@ fn emit_for<'a>(
         _ => &[],
     };
     let (mut copier, mut witnessed) = (Copier::new(analysis, script, effects), Vec::new());
+    let skippable = indexing
+        .filter(|_| {
+            matches!(
+                purpose,
+                Purpose::Accumulate | Purpose::Send(Receiver::Asker, _)
+            )
+        })
+        .and_then(|it| keys::skippable(&source.body, &it.key_tests()));
+    let (has_keys, statements) = (
+        skippable.is_some(),
+        skippable.as_ref().unwrap_or(&source.body),
+    );
     let body = copier.closure_body(Fields::Copied, |copier| match purpose {
         Purpose::Accumulate => {
-            let (names, body) = (accumulator_names(source), copier.statements(&source.body));
+            let (names, body) = (accumulator_names(source), copier.statements(statements));
             quote!(let #names = #totals; #body)
         }
-        Purpose::Send(..) => copier.statements(&source.body),
+        Purpose::Send(..) => copier.statements(statements),
         Purpose::Test(checks) => {
             let checks = checks.iter().map(|check| {
                 let replay = Replay::new(&analysis.flow, runtime).testing(&check.conditions);
@@ -85,6 +99,7 @@ fn emit_for<'a>(
 
     let [askers, kernel, world, inputs] =
         ["__sgl_askers", "__sgl_kernel", names::WORLD, names::INPUTS].map(local);
+    let key_tests = local(keys::PARAMETER);
     let [of_asker, of_element, of_locals, of_constants] = Source::ALL.map(|it| copies.of(it));
     let (asker, has_self) = (&script.asker, script.kind == Kind::Script);
     let kernel_inputs = match of_locals.len() {
@@ -143,8 +158,9 @@ fn emit_for<'a>(
             ),
             #captures,
             #sends,
+            #runtime::HasKeys::<#has_keys>,
             #inline
-            #capture_mode |#(#sources,)* #totals| { #body },
+            #capture_mode |#(#sources,)* #key_tests, #totals| { #body },
             (
                 #inline
                 move |#row, #own, #shared| { #enter #probe },

@@ -5,6 +5,8 @@ mod closures;
 mod conditions;
 mod operands;
 
+use std::ptr;
+
 use proc_macro2::{Ident, Span, TokenStream};
 
 use super::body::Script;
@@ -12,9 +14,9 @@ use super::formula::Inputs;
 use super::indexed::Evidence;
 use super::loops::Locals;
 use super::replay::Replay;
-use crate::analyse::{Analysis, Facts, Limit, Metric, Pair, Shape, Ties};
+use crate::analyse::{Analysis, Facts, Limit, Metric, Pair, Shape, StepKind, Ties};
 use crate::names::{Runtime, list_item};
-use crate::tree::Name;
+use crate::tree::{Expr, Name};
 
 /// An expression that is read through a runtime `Operand`.
 #[derive(Clone)]
@@ -39,6 +41,12 @@ struct KeyPair<'a> {
     asker: Ident,
     /// `key` or `label`.
     field: Ident,
+}
+
+/// A comparison that an index answers by a key or a label, and the value that it needs.
+pub(super) struct KeyTest<'a> {
+    pub comparison: &'a Expr,
+    pub holds: bool,
 }
 
 struct NearestKey {
@@ -119,5 +127,23 @@ impl<'a> Indexing<'a> {
         });
         shapes.into_iter().for_each(|shape| this.shape(shape));
         this
+    }
+
+    pub fn key_tests(&self) -> Vec<KeyTest<'a>> {
+        let is_indexed = |step: usize| match self.analysis.shape_of(step) {
+            Some(Shape::Key(pair) | Shape::Label(pair)) => {
+                (self.keys.iter()).any(|it| ptr::eq(it.pair.element.expr, pair.element.expr))
+            }
+            _ => false,
+        };
+        let flow = &self.analysis.flow;
+        let test = |at: usize| match flow.steps[at].kind {
+            StepKind::Test { condition, holds } if is_indexed(at) => Some(KeyTest {
+                comparison: flow.see(condition).expr,
+                holds,
+            }),
+            _ => None,
+        };
+        (0..flow.steps.len()).filter_map(test).collect()
     }
 }

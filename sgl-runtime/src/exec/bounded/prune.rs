@@ -10,7 +10,7 @@ use crate::exec::{Build, Executor, Geometry, Join, Mode, Operator, Statistics, S
 use crate::formula::{Goal, Interval};
 use crate::index::{Found, IndexUse, push_run};
 use crate::query::Query;
-use crate::shape::{Bounds, Position, Region, per_axis};
+use crate::shape::{Bounds, Position, Probe, Region, per_axis};
 
 /// Askers' own boxes, taken together, are about this many times one of the usual size around them.
 const SLACK: f64 = 1.25;
@@ -222,6 +222,10 @@ impl Executor for BoundedExecutor {
 
     fn rows(&self) -> Option<&[u32]> {
         Some(self.0.rows())
+    }
+
+    fn settles_keys(&self, probe: &Probe) -> bool {
+        self.0.all.iter().all(|band| band.side.settles_keys(probe))
     }
 
     fn run_batch(&self, batch: &Batch<'_>) -> Work {

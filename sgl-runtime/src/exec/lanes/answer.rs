@@ -7,6 +7,7 @@ use super::prefetch_queue::PrefetchQueue;
 use super::probes::{LaneProbe, ProbePart};
 use crate::combine::LaneAccumulators;
 use crate::exec::Contributions;
+use crate::exec::sweep::Settle;
 use crate::formula::InputLanes;
 use crate::index::{Keys, Resources, Run};
 use crate::query::Rows;
@@ -123,6 +124,7 @@ pub(super) fn answer<A: LaneAccumulators, Element: Copy + Send + Sync, Locals: S
             candidates,
             rounds,
             prefetches: &prefetches,
+            keys: input.keys,
             totals,
         };
         let most_sends = u64::from(sends) * program.fold(askers, locals, folding);
@@ -132,9 +134,13 @@ pub(super) fn answer<A: LaneAccumulators, Element: Copy + Send + Sync, Locals: S
         }
         answered
     };
-    let settle = |row, sure: &A, fringe: &[Run]| match fringe {
+    let store_sure = |row, sure: &A, fringe: &[Run]| match fringe {
         [] => store(row, Some(sure.memo())),
         _ => run_tile(&[row], &[], &mut Some(Round::of(fringe)), sure) == 1,
+    };
+    let settle = Settle {
+        store: &store_sure,
+        answers: stride,
     };
     with_batch(program, input, locals, |batch| {
         input.executor.run_batch(&Batch {

@@ -2,9 +2,10 @@
 
 use std::sync::atomic::{AtomicU64, Ordering};
 
-use super::LANES;
+use super::fold::KeyTests;
 use super::probes::{LaneProbe, ProbeFn, ProbePart, Prober};
 use super::tiling::{Tile, Tiler};
+use super::{LANES, runs_halves};
 use crate::exec::build_side::IndexedSide;
 use crate::exec::sweep::RankSpace;
 use crate::exec::{Executor, Summaries};
@@ -14,6 +15,7 @@ use crate::query::{Askers, VisitOrder};
 use crate::shape::Padding;
 use crate::storage::Strides;
 use crate::support::buffer::Buffer;
+use crate::support::simd;
 
 /// The most askers in one task. A tile never spans two blocks.
 const BLOCK: usize = 32 * LANES;
@@ -70,6 +72,22 @@ pub struct Job<'a> {
     pub summaries: Option<(&'a Summaries, &'a [u32])>,
 }
 
+impl Tile<'_> {
+    #[inline]
+    pub fn job<'a>(
+        &'a self,
+        rounds: &'a mut dyn Rounds,
+        summaries: Option<(&'a Summaries, &'a [u32])>,
+    ) -> Job<'a> {
+        Job {
+            askers: self.rows,
+            later: self.later,
+            rounds,
+            summaries,
+        }
+    }
+}
+
 /// What a batch did.
 #[derive(Clone, Copy, Default)]
 pub struct Work {
@@ -94,6 +112,7 @@ pub struct BatchInput<'a> {
     pub strides: Strides,
     pub element_strides: Strides,
     pub visit_order: VisitOrder,
+    pub keys: KeyTests,
     pub resources: Resources<'a>,
 }
 
@@ -125,12 +144,8 @@ impl<'a> Batch<'a> {
         summaries: Option<&Summaries>,
     ) -> u64 {
         found.visited += tile.rows.len() as u64 * found.candidates();
-        self.run(Job {
-            askers: tile.rows,
-            later: tile.later,
-            rounds: &mut Some(Round::of(&found.runs)),
-            summaries: summaries.map(|summaries| (summaries, &*found.nodes)),
-        })
+        let summaries = summaries.map(|summaries| (summaries, &*found.nodes));
+        self.run(tile.job(&mut Some(Round::of(&found.runs)), summaries))
     }
 
     /// [`Self::run`] for the elements of `parts` that lie in the tile's box.
@@ -142,17 +157,18 @@ impl<'a> Batch<'a> {
         parts: impl Iterator<Item = u32>,
         found: &mut Found,
     ) -> u64 {
-        let is_halved = index.runs_by_half(&tile.bounds, &tile.halves, parts, found);
+        let is_halved = if runs_halves(simd::level()) {
+            index.runs_by_half(&tile.bounds, &tile.halves, parts, found)
+        } else {
+            index.runs_in(&tile.bounds, parts, found);
+            false
+        };
         found.visited += tile.rows.len() as u64 * found.candidates();
-        self.run(Job {
-            askers: tile.rows,
-            later: tile.later,
-            rounds: &mut Some(Round {
-                runs: &found.runs,
-                by_half: is_halved.then_some([&found.by_half[0], &found.by_half[1]]),
-            }),
-            summaries: None,
-        })
+        let round = Round {
+            runs: &found.runs,
+            by_half: is_halved.then_some([&found.by_half[0], &found.by_half[1]]),
+        };
+        self.run(tile.job(&mut Some(round), None))
     }
 
     /// Sweeps over `space` with the loop's own accumulators.

@@ -1,11 +1,10 @@
 //! The loop over candidates and lanes.
 
-use std::hint::black_box;
-
 use super::batch::{Round, Rounds, Thresholds};
 use super::lane_array::{Inputs, LaneArray, Room, Totals};
+use super::lane_loop::{Form, LaneLoop};
 use super::prefetch_queue::PrefetchQueue;
-use super::{HALF, LANES};
+use super::{HALF, LANES, runs_halves};
 use crate::combine::LaneAccumulators;
 use crate::index::{Run, places_in};
 use crate::support::simd::{self, Level};
@@ -24,7 +23,23 @@ pub struct Folding<'a, A: LaneAccumulators, Element> {
     pub candidates: &'a [Candidate<Element>],
     pub rounds: &'a mut dyn Rounds,
     pub prefetches: &'a PrefetchQueue,
+    pub keys: KeyTests,
     pub totals: &'a mut LaneTotals<A>,
+}
+
+/// Whether a body has to compare keys and labels.
+#[derive(Clone, Copy, PartialEq, Eq)]
+pub enum KeyTests {
+    Needed,
+    /// The index has chosen only candidates that pass them.
+    Passed,
+}
+
+impl KeyTests {
+    #[inline(always)]
+    pub fn are_passed(self) -> bool {
+        matches!(self, Self::Passed)
+    }
 }
 
 /// Which lanes go through some candidates.
@@ -34,28 +49,47 @@ enum Width {
     FirstHalf,
 }
 
-/// Whether a kernel is also compiled for [`Width::FirstHalf`]. Only with AVX2 and totals of 32-bit words
-/// is that one vector.
+/// Whether totals are 32-bit words, each of which takes a step or two.
+#[inline(always)]
+fn is_light<A: LaneAccumulators>() -> bool {
+    align_of::<A::Lane>() < 8 && !A::is_slow_to_absorb()
+}
+
+/// Whether a kernel is also compiled for [`Width::FirstHalf`]. Only with AVX2 is that one vector.
 #[inline(always)]
 fn can_halve<A: LaneAccumulators>(level: Level) -> bool {
-    level == Level::Avx2 && !A::IS_SLOW_TO_ABSORB && align_of::<A::Lane>() < 8
+    runs_halves(level) && is_light::<A>()
+}
+
+/// Whether a kernel that compares keys is also compiled without those tests. With AVX2, comparing
+/// bytes among floats can take as many instructions as the rest of a body.
+#[inline(always)]
+fn can_skip_keys(level: Level) -> bool {
+    level == Level::Avx2
 }
 
 /// Folds the candidates of each round into the total of each of `rows`, and returns how many there
-/// were.
+/// were. `HAS_KEYS` says whether `body` heeds its [`KeyTests`].
 #[inline(always)]
-pub(super) fn fold_tile<A: LaneAccumulators, Asker: Copy, Element: Copy, Constants>(
+pub(super) fn fold_tile<
+    A: LaneAccumulators,
+    Asker: Copy,
+    Element: Copy,
+    Constants,
+    const HAS_KEYS: bool,
+>(
     rows: &[u32],
     read: impl Fn(u32) -> Asker,
     constants: &Constants,
     folding: Folding<'_, A, Element>,
     threshold: impl Fn(A::Lane) -> f64,
-    body: impl Fn(&Asker, &Element, &Constants, &A::Sent),
+    body: impl Fn(&Asker, &Element, &Constants, KeyTests, &A::Sent),
 ) -> u64 {
     let Folding {
         candidates,
         rounds,
         prefetches,
+        keys,
         totals,
     } = folding;
     let mut room = Room::EMPTY;
@@ -63,8 +97,8 @@ pub(super) fn fold_tile<A: LaneAccumulators, Asker: Copy, Element: Copy, Constan
     let (mut thresholds, mut count): (Thresholds, _) = ([f64::INFINITY; LANES], 0);
     while let Some(Round { runs, by_half }) = rounds.next(&thresholds) {
         let (width, passes) = match (can_halve::<A>(simd::level()), by_half) {
-            (true, Some(halves)) if rows.len() > HALF => (Width::FirstHalf, halves.map(Some)),
             (true, _) if rows.len() <= HALF => (Width::FirstHalf, [Some(runs), None]),
+            (true, Some(halves)) => (Width::FirstHalf, halves.map(Some)),
             _ => (Width::Whole, [Some(runs), None]),
         };
         let mut first_turn = count as usize;
@@ -73,10 +107,11 @@ pub(super) fn fold_tile<A: LaneAccumulators, Asker: Copy, Element: Copy, Constan
                 candidates,
                 runs,
                 width,
+                keys,
                 prefetches,
                 first_turn,
             };
-            pass.fold::<A, _, _>(askers, constants, totals, &body);
+            pass.fold::<A, _, _, HAS_KEYS>(askers, constants, totals, &body);
             if passes[1].is_some() {
                 // The compiler only keeps lanes in registers if it knows which they are.
                 askers.swap_halves();
@@ -88,6 +123,11 @@ pub(super) fn fold_tile<A: LaneAccumulators, Asker: Copy, Element: Copy, Constan
         for (lane, key) in thresholds.iter_mut().enumerate() {
             *key = threshold(totals.get(lane));
         }
+        if rows.len() <= HALF {
+            // The second half only repeats the last asker, and may not have run.
+            let last = thresholds[HALF - 1];
+            thresholds[HALF..].fill(last);
+        }
     }
     count
 }
@@ -98,24 +138,25 @@ struct Pass<'a, Element> {
     candidates: &'a [Candidate<Element>],
     runs: &'a [Run],
     width: Width,
+    keys: KeyTests,
     prefetches: &'a PrefetchQueue,
     first_turn: usize,
 }
 
 impl<Element: Copy> Pass<'_, Element> {
     #[inline(always)]
-    fn fold<A: LaneAccumulators, Asker: Copy, Constants>(
+    fn fold<A: LaneAccumulators, Asker: Copy, Constants, const HAS_KEYS: bool>(
         self,
         askers: &LaneArray<Asker, Inputs<Asker, A::Lane>>,
         constants: &Constants,
         totals: &mut LaneTotals<A>,
-        body: &impl Fn(&Asker, &Element, &Constants, &A::Sent),
+        body: &impl Fn(&Asker, &Element, &Constants, KeyTests, &A::Sent),
     ) {
         let step = {
             #[inline(always)]
-            |total, asker: &Asker, candidate: &Candidate<Element>, constants: &Constants, level| {
+            |total, asker: &_, candidate: &Candidate<_>, constants: &_, level, keys| {
                 let sent = A::nothing_sent(level == Level::Avx512);
-                body(asker, &candidate.element, constants, &sent);
+                body(asker, &candidate.element, constants, keys, &sent);
                 A::absorb(total, sent, candidate.row)
             }
         };
@@ -128,8 +169,8 @@ impl<Element: Copy> Pass<'_, Element> {
             for lane in 0..lanes {
                 let (asker, mut total) = (askers.get(lane), totals.get(lane));
                 for run in self.runs {
-                    for candidate in &self.candidates[run.start as usize..run.end as usize] {
-                        total = step(total, &asker, candidate, constants, Level::Baseline);
+                    for it in &self.candidates[run.start as usize..run.end as usize] {
+                        total = step(total, &asker, it, constants, Level::Baseline, self.keys);
                     }
                 }
                 totals.set(lane, total);
@@ -144,33 +185,59 @@ impl<Element: Copy> Pass<'_, Element> {
             |constants, askers, totals, level| {
                 let mut fold_lanes = {
                     #[inline(always)]
-                    |lanes: usize| {
-                        let mut turn = self.first_turn;
-                        for run in self.runs {
-                            for &candidate in &self.candidates[run.start as usize..run.end as usize]
-                            {
-                                self.prefetches.issue(turn);
-                                turn += 1;
-                                for lane in 0..lanes {
-                                    let (total, asker) = (totals.get(lane), askers.get(lane));
-                                    totals.set(
-                                        lane,
-                                        step(total, &asker, &candidate, constants, level),
-                                    );
-                                }
-                            }
-                        }
+                    |width: Width, keys: KeyTests| {
+                        let lanes = LaneLoop::new(form::<A>(width, level));
+                        self.each_candidate(
+                            #[inline(always)]
+                            |it| {
+                                lanes.each(
+                                    askers,
+                                    #[inline(always)]
+                                    |lane, asker| {
+                                        let total = totals.get(lane);
+                                        totals.set(
+                                            lane,
+                                            step(total, asker, it, constants, level, keys),
+                                        );
+                                    },
+                                );
+                            },
+                        );
                     }
                 };
-                if can_halve::<A>(level) && self.width == Width::FirstHalf {
-                    // The optimiser would unroll a loop of eight before it could vectorise it. If
-                    // it only knows that there are none or eight, it makes one vector step of them.
-                    fold_lanes(black_box(HALF) & HALF);
-                } else {
-                    fold_lanes(LANES);
+                // Each arm that its level can reach is a copy of the body.
+                let is_half = can_halve::<A>(level) && self.width == Width::FirstHalf;
+                let skips_keys = HAS_KEYS && can_skip_keys(level) && self.keys.are_passed();
+                match (is_half, skips_keys) {
+                    (true, true) => fold_lanes(Width::FirstHalf, KeyTests::Passed),
+                    (true, false) => fold_lanes(Width::FirstHalf, KeyTests::Needed),
+                    (false, true) => fold_lanes(Width::Whole, KeyTests::Passed),
+                    (false, false) => fold_lanes(Width::Whole, KeyTests::Needed),
                 }
             },
         );
+    }
+
+    #[inline(always)]
+    fn each_candidate(self, mut visit: impl FnMut(&Candidate<Element>)) {
+        let mut turn = self.first_turn;
+        for run in self.runs {
+            for &candidate in &self.candidates[run.start as usize..run.end as usize] {
+                self.prefetches.issue(turn);
+                turn += 1;
+                visit(&candidate);
+            }
+        }
+    }
+}
+
+#[inline(always)]
+fn form<A: LaneAccumulators>(width: Width, level: Level) -> Form {
+    match (width, level, is_light::<A>()) {
+        (Width::FirstHalf, ..) => Form::FirstHalf,
+        _ if A::is_slow_to_absorb() => Form::Unrolled,
+        (_, Level::Avx2, true) | (_, Level::Avx512, false) => Form::Paired,
+        _ => Form::Whole,
     }
 }
 

@@ -6,7 +6,7 @@ use std::marker::PhantomData;
 
 use super::answer::{Candidates, Folds, Probes};
 use super::batch::Work;
-use super::fold::{Candidate, Folding, fold_tile, row_in};
+use super::fold::{Candidate, Folding, KeyTests, fold_tile, row_in};
 use super::lane_array::{LaneArray, Room};
 use super::locals::{SavedLocals, by_row, save};
 use super::matches::{Hits, Tests, test_tile};
@@ -40,6 +40,7 @@ impl Kernel {
     /// - `reads` copy the fields that the body reads of an asker, and of an element.
     /// - `captures` are the asker's locals, and the values that all askers share.
     /// - `sends` is the most values that one element sends to one accumulator.
+    /// - `body` may leave out its comparisons of keys if they are passed, and `keys` says whether it has any.
     /// - `searches` give an asker's probe, compare its keys with an element's, put its inputs of
     ///   the formula, and give a lane's [`threshold`].
     #[inline(always)]
@@ -47,12 +48,13 @@ impl Kernel {
         clippy::new_ret_no_self,
         reason = "the kernel's own type cannot be named"
     )]
-    pub fn new<K, Asker, Element, Locals, Constants>(
+    pub fn new<K, Asker, Element, Locals, Constants, const HAS_KEYS: bool>(
         purpose: K,
         reads: (impl Fn(u32) -> Asker + Sync, impl Fn(u32) -> Element + Sync),
         captures: (Locals, Constants),
         sends: u32,
-        body: impl Fn(&Asker, &Element, &Locals::Value, &Constants::Value, &Sent<K>) + Sync,
+        keys: HasKeys<HAS_KEYS>,
+        body: impl Fn(&Asker, &Element, &Locals::Value, &Constants::Value, KeyTests, &Sent<K>) + Sync,
         searches: (
             impl Fn(u32, &Locals::Value, &Constants::Value) -> Option<Probe> + Sync,
             impl Fn(u32, &Locals::Value, &Constants::Value, u32) -> KeyMatch + Sync,
@@ -74,6 +76,7 @@ impl Kernel {
             program: Closures {
                 reads,
                 body,
+                _keys: keys,
                 searches,
                 constants: captures.1.store(),
                 types: PhantomData::<fn() -> (K, Locals, Constants)>,
@@ -81,6 +84,9 @@ impl Kernel {
         }
     }
 }
+
+/// Whether a kernel's body compares keys or labels.
+pub struct HasKeys<const HAS_KEYS: bool>;
 
 /// The key that the lane of a nearest search holds, as a number.
 #[inline(always)]
@@ -211,9 +217,10 @@ where
 }
 
 /// The part of a kernel that threads share.
-struct Closures<K, R, Body, S, Locals, Constants: Captured> {
+struct Closures<K, R, Body, S, Locals, Constants: Captured, const HAS_KEYS: bool> {
     reads: R,
     body: Body,
+    _keys: HasKeys<HAS_KEYS>,
     searches: S,
     constants: Constants::Stored,
     types: Marker<(K, Locals, Constants)>,
@@ -226,11 +233,13 @@ type Marker<T> = PhantomData<fn() -> T>;
 /// compiles those that its purpose calls.
 macro_rules! for_closures {
     ($(impl $trait:path { $($items:tt)* })*) => {$(
-        impl<K, R, Body, S, Locals, Constants> $trait for Closures<K, R, Body, S, Locals, Constants>
+        impl<K, R, Body, S, Locals, Constants, const HAS_KEYS: bool> $trait
+            for Closures<K, R, Body, S, Locals, Constants, HAS_KEYS>
         where
             K: Purpose,
             R: Reads,
-            Body: Fn(&R::Asker, &R::Element, &Locals::Value, &Constants::Value, &Sent<K>) + Sync,
+            Body: Fn(&R::Asker, &R::Element, &Locals::Value, &Constants::Value, KeyTests, &Sent<K>)
+                + Sync,
             S: Searches<Locals::Value, Constants::Value, Lane<K>>,
             Locals: Captured,
             Constants: Captured,
@@ -290,16 +299,16 @@ for_closures! {
             folding: Folding<'_, K::Lanes, R::Element>,
         ) -> u64 {
             let body = &self.body;
-            fold_tile(
+            fold_tile::<_, _, _, _, HAS_KEYS>(
                 askers,
                 |row| (self.reads.asker(row), locals[row as usize]),
                 &self.constants,
                 folding,
                 self.searches.threshold(),
                 #[inline(always)]
-                |&(asker, locals), element, &constants, sent| {
+                |&(asker, locals), element, &constants, keys, sent| {
                     let (locals, constants) = (Locals::load(locals), Constants::load(constants));
-                    body(&asker, element, &locals, &constants, sent);
+                    body(&asker, element, &locals, &constants, keys, sent);
                 },
             )
         }
@@ -332,7 +341,7 @@ for_closures! {
                 |&(asker, locals), element, &constants| {
                     let (locals, constants) = (Locals::load(locals), Constants::load(constants));
                     let sent = K::Lanes::nothing_sent(false);
-                    body(&asker, element, &locals, &constants, &sent);
+                    body(&asker, element, &locals, &constants, KeyTests::Needed, &sent);
                     K::has_sent(K::Lanes::absorb(K::Lanes::empty_lane(), sent, 0))
                 },
             );
@@ -358,16 +367,17 @@ for_closures! {
             folding: Folding<'_, K::Lanes, (R::Asker, Locals::Stored)>,
         ) -> u64 {
             let body = &self.body;
-            fold_tile(
+            // An index of askers ignores keys.
+            fold_tile::<_, _, _, _, false>(
                 elements,
                 |row| self.reads.element(row),
                 &self.constants,
                 folding,
                 self.searches.threshold(),
                 #[inline(always)]
-                |element, &(asker, locals), &constants, sent| {
+                |element, &(asker, locals), &constants, keys, sent| {
                     let (locals, constants) = (Locals::load(locals), Constants::load(constants));
-                    body(&asker, element, &locals, &constants, sent);
+                    body(&asker, element, &locals, &constants, keys, sent);
                 },
             )
         }

@@ -9,13 +9,14 @@ use super::answer::{Candidates, gather, with_batch};
 use super::batch::{Batch, BatchInput, Job, Work};
 use super::fold::Candidate;
 use super::lane_array::LaneArray;
+use super::lane_loop::{Form, LaneLoop};
 use super::prefetch_queue::PrefetchQueue;
 use crate::index::{Resources, Run};
 use crate::query::VisitOrder;
 use crate::storage::Stride;
 use crate::support::buffer::Buffer;
 use crate::support::scatter::Scatter;
-use crate::support::simd;
+use crate::support::simd::{self, Level};
 
 /// An asker with more matches goes without a list, which bounds the memory.
 pub const MOST_MATCHES: usize = 512;
@@ -67,16 +68,25 @@ pub(super) fn test_tile<Asker: Copy, Element: Copy, Constants>(
             askers,
             &mut hits,
             #[inline(always)]
-            |constants, askers, hits, _| {
+            |constants, askers, hits, level| {
+                let lanes = LaneLoop::new(match level {
+                    _ if align_of::<Asker>() >= 8 => Form::Unrolled,
+                    Level::Avx2 => Form::Paired,
+                    _ => Form::Whole,
+                });
                 let (mut word, mut turn) = ([0; LANES], 0);
                 for run in runs {
                     for &candidate in &candidates[run.start as usize..run.end as usize] {
                         prefetches.issue(turn);
                         let bit = 1 << (turn % BITS);
-                        for (lane, word) in word.iter_mut().enumerate() {
-                            let passes = passes(&askers.get(lane), &candidate.element, constants);
-                            *word |= if passes { bit } else { 0 };
-                        }
+                        lanes.each(
+                            askers,
+                            #[inline(always)]
+                            |lane, asker| {
+                                let passes = passes(asker, &candidate.element, constants);
+                                word[lane] |= if passes { bit } else { 0 };
+                            },
+                        );
                         turn += 1;
                         if turn % BITS == 0 {
                             hits[turn / BITS - 1] = std::mem::take(&mut word);

@@ -9,6 +9,7 @@ mod batch;
 mod fold;
 mod kernel;
 mod lane_array;
+mod lane_loop;
 mod locals;
 mod matches;
 mod prefetch_queue;
@@ -19,11 +20,12 @@ mod transpose;
 
 pub use batch::{Batch, BatchInput, Work};
 pub(super) use batch::{Job, Round, Rounds, Thresholds};
-pub use kernel::{Kernel, Lanes, threshold};
+pub use fold::KeyTests;
+pub use kernel::{HasKeys, Kernel, Lanes, threshold};
 pub use lane_array::Packed;
 pub(crate) use locals::SavedLocals;
 pub(crate) use matches::MOST_MATCHES;
-pub(super) use probes::{LaneProbe, ProbePart, Prober};
+pub(super) use probes::{LaneProbe, ProbePart, Prober, WINDOW};
 pub use purpose::{
     Accumulating, Answers, Delivery, EffectList, KernelKind, OnlyTests, Outputting, Recipients,
     Task, WasSent,
@@ -31,8 +33,15 @@ pub use purpose::{
 pub(super) use tiling::Tile;
 pub(super) use transpose::index_askers;
 
+use crate::support::simd::Level;
+
 /// The askers in a tile. It is the same on every processor, so that plans are.
 pub(crate) const LANES: usize = 16;
 /// With AVX2, totals are taken for this many at a time. They then fit in registers, and each half of
 /// a tile only sees the candidates near it. The others would have sent it nothing, so no bit changes.
 const HALF: usize = LANES / 2;
+
+#[inline(always)]
+fn runs_halves(level: Level) -> bool {
+    level == Level::Avx2
+}

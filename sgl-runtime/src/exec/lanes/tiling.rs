@@ -6,9 +6,9 @@ use super::probes::{LaneProbe, ProbePart, Prober, WINDOW, with_probes};
 use super::{HALF, LANES};
 use crate::exec::build_side::IndexedSide;
 use crate::index::{Entry, Found, Points, Resources, in_spatial_order};
-use crate::query::sample;
 use crate::shape::{Bounds, DIMS, Position, per_axis};
 use crate::support::buffer::Buffer;
+use crate::support::sample::sample;
 
 /// About as many candidates cost a tile as much as sorting its askers would.
 const SPARE_CANDIDATES: u64 = 100;

@@ -4,12 +4,12 @@ mod tile_search;
 
 use self::tile_search::TileSearch;
 use super::build_side::IndexedSide;
-use super::lanes::{Batch, Job, LANES, ProbePart, Work};
+use super::lanes::{Batch, LANES, ProbePart, Work};
 use super::statistics::{PRUNE_ASKER, PRUNED_PAIR, SORTED_ASKER, TILE_STEP, TREE_ELEMENT};
 use super::{Build, Executor, Join, Mode, Operator, Statistics, Strategy, Visitor};
 use crate::index::{IndexUse, SoleLabels};
 use crate::query::{Query, Rows};
-use crate::shape::Shape;
+use crate::shape::{Probe, Shape};
 
 const NEAREST_ASKER: f64 = 600.0;
 const NEAREST_TILE: f64 = 2000.0;
@@ -101,21 +101,16 @@ impl Executor for NearestExecutor {
         Some(self.side.index.rows())
     }
 
+    fn settles_keys(&self, probe: &Probe) -> bool {
+        self.side.settles_keys(probe)
+    }
+
     fn run_batch(&self, batch: &Batch<'_>) -> Work {
         let side = &self.side;
         batch.in_tiles(side, ProbePart::Origin, |tile, found| {
             let selection = side.keys.selection_of(tile.class);
-            TileSearch::new(side, &self.sole_labels, &selection, tile, found).map_or(
-                0,
-                |mut rounds| {
-                    batch.run(Job {
-                        askers: tile.rows,
-                        later: tile.later,
-                        rounds: &mut rounds,
-                        summaries: None,
-                    })
-                },
-            )
+            let search = TileSearch::new(side, &self.sole_labels, &selection, tile, found);
+            search.map_or(0, |mut rounds| batch.run(tile.job(&mut rounds, None)))
         })
     }
 }

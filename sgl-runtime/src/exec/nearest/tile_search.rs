@@ -153,7 +153,10 @@ impl<'a> TileSearch<'a> {
     /// Takes all else that may win, if that lies in a few cells. Otherwise starts a walk.
     #[inline(always)]
     fn look_around(&mut self, known: &CellBox, thresholds: &Thresholds) -> Stage {
-        let reaches = thresholds.map(|key| self.origin.reach(key));
+        let mut reaches = *thresholds;
+        for key in &mut reaches {
+            *key = self.origin.reach(*key);
+        }
         let mut wanted = self.around;
         for (axis, origins) in self.origins.iter().enumerate() {
             for (origin, reach) in origins.iter().zip(reaches) {

@@ -4,6 +4,7 @@
 //! elements are added to a tree of totals over the second axis, and each half is read off when the
 //! sweep has reached its far side. Nothing is ever subtracted from a total.
 
+mod range_tree;
 mod rank_space;
 mod totals;
 

@@ -1,13 +1,13 @@
 //! One class of askers and the elements that it selects, with ranks in place of coordinates.
 
 use super::SweepExecutor;
-use crate::exec::lanes::{LaneProbe, ProbePart, Prober};
+use crate::exec::lanes::{LaneProbe, ProbePart, Prober, WINDOW};
 use crate::index::{Index, Ranks, Resources, Run, SKIPPED, Sorted, places_in, push_run};
 use crate::shape::DIMS;
 use crate::support::buffer::Buffer;
 use crate::support::threads::Threads;
 
-/// How many gaps the seams leave. A box that is narrower than one may get no answer.
+/// The most gaps that the seams leave. A box that is narrower than one may get no answer.
 const GAPS: u32 = 256;
 const SEAMS: usize = GAPS as usize + 1;
 /// A box with more elements within rounding of one of its sides gets no answer.
@@ -23,24 +23,30 @@ pub(super) struct Span {
 }
 
 impl Span {
+    /// Where the searches for the two faces of a probe start.
     #[inline(always)]
-    fn new(ranks: &Ranks, probe: &LaneProbe, axis: usize) -> Option<Self> {
-        let (inner, outer, sorted) = (&probe.sure.inner, &probe.bounds, &*ranks.coordinates);
+    fn locate(ranks: &Ranks, probe: &LaneProbe, axis: usize) -> [u32; 2] {
+        let inner = &probe.sure.inner;
+        [
+            ranks.locate(inner.low[axis]),
+            ranks.locate(inner.high[axis]),
+        ]
+    }
+
+    #[inline(always)]
+    fn new(ranks: &Ranks, probe: &LaneProbe, axis: usize, located: [u32; 2]) -> Option<Self> {
+        let (inner, outer) = (&probe.sure.inner, &probe.bounds);
         let (low, high) = (inner.low[axis], inner.high[axis]);
-        let (start, end) = (
-            ranks.count(low, |at| at < low),
-            ranks.count(high, |at| at <= high),
-        );
-        let (before, after) = (&sorted[..start as usize], &sorted[end as usize..]);
-        let (is_low, is_high) = (
-            |&at: &f64| at >= outer.low[axis],
-            |&at: &f64| at <= outer.high[axis],
-        );
+        let start = ranks.count(located[0], move |at| at < low);
+        let end = ranks.count(located[1], move |at| at <= high);
+        let is_low = |&at: &f64| at >= outer.low[axis];
+        let is_high = |&at: &f64| at <= outer.high[axis];
         let mut fringes = [0, 0];
-        if before.last().is_some_and(is_low) | after.first().is_some_and(is_high) {
+        if is_low(&ranks.around(start)[0]) | is_high(&ranks.around(end)[1]) {
+            let sorted = ranks.coordinates();
             fringes = [
-                fringe(before.iter().rev().map(is_low))?,
-                fringe(after.iter().map(is_high))?,
+                fringe(sorted[..start as usize].iter().rev().map(is_low))?,
+                fringe(sorted[end as usize..].iter().map(is_high))?,
             ];
         }
         (start <= end).then_some(Self {
@@ -131,7 +137,7 @@ impl<'a> RankSpace<'a> {
         let along_of = inverse(count, |rank| across_of[rank], resources);
 
         let (gap, third) = (gap(count), DIMS - axes[0] - axes[1]);
-        let query = |row: u32, probe: &LaneProbe| {
+        let query = |row: u32, probe: &LaneProbe, located: [[u32; 2]; 2]| {
             let inner = &probe.sure.inner;
             if inner.is_empty()
                 || inner.low[third] > bounds.low[third]
@@ -140,8 +146,8 @@ impl<'a> RankSpace<'a> {
                 return None;
             }
             let (along, across) = (
-                Span::new(along, probe, axes[0])?,
-                Span::new(across, probe, axes[1])?,
+                Span::new(along, probe, axes[0], located[0])?,
+                Span::new(across, probe, axes[1], located[1])?,
             );
             let own = sweep
                 .exclusions
@@ -167,13 +173,16 @@ impl<'a> RankSpace<'a> {
             |first, mut queries| {
                 let rows = askers[first..][..queries.room()].iter().copied();
                 prober.in_windows(rows, ProbePart::SureRegion, |rows, probes| {
-                    for inner in probes.iter().map(|probe| &probe.sure.inner) {
-                        across.prefetch(inner.low[axes[1]]);
-                        across.prefetch(inner.high[axes[1]]);
+                    // In a loop of its own, where the cache misses overlap.
+                    let mut located = [[[0; 2]; 2]; WINDOW];
+                    for (located, probe) in located.iter_mut().zip(probes) {
+                        *located = [
+                            Span::locate(along, probe, axes[0]),
+                            Span::locate(across, probe, axes[1]),
+                        ];
                     }
-                    for (&row, probe) in rows.iter().zip(probes) {
-                        queries.push(query(row, probe).unwrap_or(RankBox {
-                            row,
+                    for ((&row, probe), &located) in rows.iter().zip(probes).zip(&located) {
+                        queries.push(query(row, probe, located).unwrap_or(RankBox {
                             seam: SKIPPED,
                             ..RankBox::default()
                         }));
@@ -215,15 +224,12 @@ impl<'a> RankSpace<'a> {
     }
 
     /// The first rank after a seam, and the boxes that are cut there.
-    pub(super) fn at_seam(&self, seam: usize) -> (u32, impl ExactSizeIterator<Item = RankBox>) {
+    pub(super) fn at_seam(&self, seam: usize) -> (u32, Buffer<RankBox>) {
+        let (chosen, all) = (self.by_seam.of(seam), &*self.queries);
+        let query = |at: usize| all[chosen[at] as usize];
+        let queries = (self.resources.pool).tabulate(Threads::ONE, chosen.len(), query);
         let rank = (seam as u32 * gap(self.elements())).min(self.elements() as u32);
-        (
-            rank,
-            self.by_seam
-                .of(seam)
-                .iter()
-                .map(|&at| self.queries[at as usize]),
-        )
+        (rank, queries)
     }
 
     /// Sets `runs` to the places that only the loop's body can decide on.

@@ -1,71 +1,28 @@
-//! Sweeps away from each seam, and reads the boxes' totals off a segment tree.
+//! Sweeps away from each seam, and reads the boxes' totals off a [`RangeTree`].
 
-use std::hint::select_unpredictable;
 use std::sync::{Mutex, PoisonError};
 
-use super::rank_space::{RankBox, RankSpace, Span};
+use super::range_tree::RangeTree;
+use super::rank_space::{RankBox, RankSpace};
 use crate::combine::Accumulators;
 use crate::exec::Work;
 use crate::index::{Resources, Run, Sorted, places_in};
+use crate::storage::Stride;
+use crate::support::buffer::Buffer;
 use crate::support::scatter::prefetch;
 use crate::support::threads::Threads;
 
-/// How many steps ahead nodes are fetched.
-const AHEAD: usize = 3;
+/// How far ahead nodes are fetched, and the places for answers.
+const STEPS_AHEAD: usize = 3;
+const ANSWERS_AHEAD: usize = 12;
 
-/// Takes an asker's total of what surely passes, and the places that are still in doubt. Returns
-/// whether the asker got an answer.
-pub type Settle<'a, A> = dyn Fn(u32, &A, &[Run]) -> bool + Sync + 'a;
-
-/// Totals over ranges of leaves, which are added one at a time.
-struct Totals<A> {
-    nodes: Vec<A>,
-    /// How many levels are kept up: no range reads a node above them.
-    levels: u32,
-    visited: u64,
-}
-
-impl<A: Accumulators> Totals<A> {
-    /// Starts to fetch the lowest nodes above `leaf`. The rest stay in the cache.
-    #[inline(always)]
-    fn prefetch(&self, leaf: u32) {
-        let node = self.nodes.len() / 2 + leaf as usize;
-        for level in 0..4 {
-            prefetch(self.nodes.as_ptr().wrapping_add(node >> level).cast::<u8>());
-        }
-    }
-
-    #[inline(always)]
-    fn add(&mut self, leaf: u32, sent: &A) {
-        let (mut node, sent) = (self.nodes.len() / 2 + leaf as usize, sent.clone());
-        let nodes = &mut *self.nodes;
-        for _ in 0..self.levels.min(node.ilog2() + 1) {
-            nodes[node].merge(&sent);
-            node /= 2;
-        }
-    }
-
-    #[inline(always)]
-    fn read(&mut self, start: u32, end: u32, total: &mut A) {
-        let first_leaf = self.nodes.len() / 2;
-        // The leaves just outside the range. It is covered by the inner siblings of their ancestors,
-        // up to the level at which those are neighbours.
-        let edges = [first_leaf + start as usize - 1, first_leaf + end as usize];
-        let level = (edges[1] - edges[0]).ilog2();
-        let levels = level + u32::from((edges[1] >> level) - (edges[0] >> level) > 1);
-        let mask = (1 << levels) - 1;
-        // A bit for each such sibling, so that one loop takes both sides with no branch in it.
-        let mut siblings = (!edges[0] as u64 & mask) | (edges[1] as u64 & mask) << 32;
-        let (nodes, mut sum, mut steps) = (&*self.nodes, total.clone(), 0);
-        while siblings != 0 {
-            let bit = siblings.trailing_zeros();
-            let edge = select_unpredictable(bit < 32, edges[0], edges[1]);
-            sum.merge(&nodes[edge >> (bit % 32) ^ 1]);
-            (siblings, steps) = (siblings & (siblings - 1), steps + 1);
-        }
-        self.visited += steps;
-        *total = sum;
-    }
+/// Where the askers' totals go.
+pub struct Settle<'a, A> {
+    /// Takes an asker's total of what surely passes, and the places that are still in doubt. Returns
+    /// whether the asker got an answer.
+    pub(crate) store: &'a (dyn Fn(u32, &A, &[Run]) -> bool + Sync),
+    /// What that writes to, by row.
+    pub(crate) answers: Stride,
 }
 
 #[derive(Clone, Copy, PartialEq, Eq)]
@@ -80,8 +37,10 @@ struct Half {
     query: u32,
     /// How many elements the sweep passes before its far side.
     depth: u32,
-    /// Two ranges, with the asker itself between them if it is left out.
-    leaves: [u32; 4],
+    /// Its leaves, and one among them that is left out if it is the asker's own.
+    start: u32,
+    end: u32,
+    own: Option<u32>,
 }
 
 /// The boxes that are cut at one seam.
@@ -90,115 +49,116 @@ struct Seam<'a, A> {
     /// What each element sends, by its rank along the sweep.
     sent: &'a [A],
     empty: &'a A,
+    /// The first after the seam.
     rank: u32,
     queries: &'a [RankBox],
 }
 
 impl<A: Accumulators> Seam<'_, A> {
-    /// Adds to each box's result its half on one side.
-    fn sweep(&self, direction: Direction, totals: &mut Totals<A>, results: &mut [A]) {
-        let Self {
-            space,
-            queries,
-            rank,
-            ..
-        } = *self;
+    #[inline(always)]
+    fn depth(&self, query: &RankBox, direction: Direction) -> u32 {
+        match direction {
+            Direction::Up => query.along.end - self.rank,
+            Direction::Down => self.rank - query.along.start,
+        }
+    }
+
+    /// For each rank across, and one more, how many elements before it the sweep gets to. Only those
+    /// have a leaf, which keeps the tree in the cache.
+    fn number_leaves(&self, direction: Direction, deepest: u32) -> Buffer<u32> {
+        let along_of = &*self.space.along_of;
+        let first = match direction {
+            Direction::Up => self.rank,
+            Direction::Down => self.rank - deepest,
+        };
+        let pool = self.space.resources.pool;
+        pool.fill(Threads::ONE, along_of.len() + 1, usize::MAX, |_, leaves| {
+            let (leaves, mut leaf) = (leaves.fill(deepest), 0);
+            for (place, &along) in leaves.iter_mut().zip(along_of) {
+                *place = leaf;
+                leaf += u32::from(along.wrapping_sub(first) < deepest);
+            }
+        })
+    }
+
+    /// The halves on one side, by depth.
+    fn halves(&self, direction: Direction, deepest: u32, leaf_of: &[u32]) -> Buffer<Half> {
         let resources = Resources {
             threads: Threads::ONE,
-            ..space.resources
+            ..self.space.resources
         };
-        let depth = |query: &RankBox| {
-            if direction == Direction::Up {
-                query.along.end - rank
-            } else {
-                rank - query.along.start
-            }
-        };
-        let deepest = queries.iter().map(depth).max().unwrap_or(0);
-        let first = if direction == Direction::Up {
-            rank
-        } else {
-            rank - deepest
-        };
-        if deepest == 0 {
-            return;
-        }
-        // Only the elements that the sweep gets to have a leaf, which keeps the tree in the cache.
-        let leaf_of = resources.pool.fill(
-            Threads::ONE,
-            space.elements() + 1,
-            usize::MAX,
-            |_, mut leaves| {
-                let mut leaf = 0;
-                for &along in &*space.along_of {
-                    leaves.push(leaf);
-                    leaf += u32::from(along.wrapping_sub(first) < deepest);
-                }
-                leaves.push(leaf);
-            },
-        );
-        let (leaf_of, across_of) = (&*leaf_of, &*space.across_of);
-        // These lookups come first, in tight loops where their cache misses overlap.
-        let element = |step: usize| {
-            if direction == Direction::Up {
-                rank as usize + step
-            } else {
-                rank as usize - 1 - step
-            }
-        };
-        let leaves = resources
-            .pool
-            .tabulate(Threads::ONE, deepest as usize, |step| {
-                leaf_of[across_of[element(step)] as usize]
-            });
-        let order = Sorted::by(
-            queries.len(),
-            deepest as usize + 1,
-            |at| depth(&queries[at]),
-            resources,
-        )
-        .rows;
-        let halves = resources.pool.tabulate(Threads::ONE, order.len(), |at| {
+        let (queries, leaf) = (self.queries, |rank: u32| leaf_of[rank as usize]);
+        let depth = |at: usize| self.depth(&queries[at], direction);
+        let order = &*Sorted::by(queries.len(), deepest as usize + 1, depth, resources).rows;
+        resources.pool.tabulate(Threads::ONE, order.len(), |at| {
             let query = &queries[order[at] as usize];
-            let Span { start, end, .. } = query.across;
-            let own = query.own().map_or([end, end], |own| [own, own + 1]);
             Half {
                 query: order[at],
-                depth: depth(query),
-                leaves: [start, own[0], own[1], end].map(|rank| leaf_of[rank as usize]),
+                depth: self.depth(query, direction),
+                start: leaf(query.across.start),
+                end: leaf(query.across.end),
+                own: (query.own().filter(|&own| leaf(own + 1) > leaf(own))).map(leaf),
             }
-        });
-        let (leaves, halves) = (&*leaves, &*halves);
+        })
+    }
 
-        totals.nodes.clear();
-        totals
-            .nodes
-            .resize(deepest as usize * 2, self.empty.clone());
-        totals.levels = halves
+    /// Adds to each box's result its half on one side, and returns how many nodes that visited.
+    fn sweep(&self, direction: Direction, results: &mut [A]) -> u64 {
+        let depths = self
+            .queries
             .iter()
-            .map(|half| half.leaves[3] - half.leaves[0])
-            .fold(1, u32::max)
-            .ilog2()
-            + 1;
-        totals.visited += u64::from(deepest) * u64::from(totals.levels);
+            .map(|query| self.depth(query, direction));
+        let Some(deepest) = depths.max().filter(|&depth| depth > 0) else {
+            return 0;
+        };
+        let element = |step: usize| match direction {
+            Direction::Up => self.rank as usize + step,
+            Direction::Down => self.rank as usize - 1 - step,
+        };
+        // These lookups come first, in tight loops where their cache misses overlap.
+        let leaf_of = &*self.number_leaves(direction, deepest);
+        let (across_of, pool) = (&*self.space.across_of, self.space.resources.pool);
+        let leaves = &*pool.tabulate(Threads::ONE, deepest as usize, |step| {
+            leaf_of[across_of[element(step)] as usize]
+        });
+        let halves = &*self.halves(direction, deepest, leaf_of);
+        let longest = halves.iter().map(|half| half.end - half.start).max();
+        let mut tree = RangeTree::new(leaves.len(), longest.unwrap_or(0), self.empty, pool);
+
         let mut step = 0;
         for (at, half) in halves.iter().enumerate() {
-            if let Some(later) = halves.get(at + AHEAD) {
-                totals.prefetch(later.leaves[0]);
-                totals.prefetch(later.leaves[3]);
+            if let Some(later) = halves.get(at + STEPS_AHEAD) {
+                tree.prefetch(later.start);
+                tree.prefetch(later.end);
+                prefetch(results.as_ptr().wrapping_add(later.query as usize));
             }
             while step < half.depth as usize {
-                totals.prefetch(leaves.get(step + AHEAD).copied().unwrap_or(0));
-                totals.add(leaves[step], &self.sent[element(step)]);
+                tree.prefetch(leaves.get(step + STEPS_AHEAD).copied().unwrap_or(0));
+                tree.add(leaves[step], &self.sent[element(step)]);
                 step += 1;
             }
-            let ([start, gap_start, gap_end, end], result) =
-                (half.leaves, &mut results[half.query as usize]);
-            totals.read(start, gap_start, result);
-            if gap_end < end {
-                totals.read(gap_end, end, result);
+            let result = &mut results[half.query as usize];
+            tree.read(half.start, half.own.unwrap_or(half.end), result);
+            if let Some(own) = half.own {
+                tree.read(own + 1, half.end, result);
             }
         }
+        tree.visited
+    }
+
+    fn answer(&self, settle: &Settle<'_, A>) -> Work {
+        let pool = self.space.resources.pool;
+        let results = &mut *pool.tabulate(Threads::ONE, self.queries.len(), |_| self.empty.clone());
+        let mut visited = self.sweep(Direction::Down, results) + self.sweep(Direction::Up, results);
+        let (mut answered, mut fringe) = (0, Vec::new());
+        let mut later = self.queries.iter().skip(ANSWERS_AHEAD);
+        for (query, result) in self.queries.iter().zip(&*results) {
+            (later.next()).inspect(|later| settle.answers.prefetch(later.row));
+            self.space.fringe(query, &mut fringe);
+            visited += places_in(&fringe);
+            answered += u64::from((settle.store)(query.row, result, &fringe));
+        }
+        Work { answered, visited }
     }
 }
 
@@ -209,47 +169,25 @@ pub fn sweep<A: Accumulators>(
     contribute: &(dyn Fn(u32, &mut A) + Sync),
     settle: &Settle<'_, A>,
 ) -> Work {
-    let threads = space.resources.threads;
-    let mut sent = vec![empty.clone(); space.elements()];
+    let Resources { pool, threads } = space.resources;
     // In a loop of its own, where the cache misses overlap.
-    let rows = (space.resources.pool).tabulate(threads, sent.len(), |rank| space.row(rank));
+    let rows = &*pool.tabulate(threads, space.elements(), |rank| space.row(rank));
+    let mut sent = pool.tabulate(threads, rows.len(), |_| empty.clone());
     threads.each_cheap(&mut sent, |rank, sent| {
-        let row = rows[rank];
-        sent.visit(row);
-        contribute(row, sent);
+        sent.visit(rows[rank]);
+        contribute(rows[rank], sent);
     });
     let all = Mutex::new(Work::default());
-    threads.each(&mut space.seams().collect::<Vec<_>>(), |_, &mut seam| {
+    threads.each(&mut Vec::from_iter(space.seams()), |_, &mut seam| {
         let (rank, queries) = space.at_seam(seam);
-        let queries = &queries.collect::<Vec<_>>();
         let seam = Seam {
             space,
             sent: &sent,
             empty,
             rank,
-            queries,
+            queries: &queries,
         };
-        let mut results = vec![empty.clone(); queries.len()];
-        let mut totals = Totals {
-            nodes: Vec::new(),
-            levels: 0,
-            visited: 0,
-        };
-        for direction in [Direction::Down, Direction::Up] {
-            seam.sweep(direction, &mut totals, &mut results);
-        }
-        let (mut work, mut fringe) = (
-            Work {
-                answered: 0,
-                visited: totals.visited,
-            },
-            Vec::new(),
-        );
-        for (query, result) in queries.iter().zip(&results) {
-            space.fringe(query, &mut fringe);
-            work.visited += places_in(&fringe);
-            work.answered += u64::from(settle(query.row, result, &fringe));
-        }
+        let work = seam.answer(settle);
         all.lock().unwrap_or_else(PoisonError::into_inner).add(work);
     });
     all.into_inner().unwrap_or_else(PoisonError::into_inner)

@@ -4,9 +4,9 @@ use super::Trial;
 use crate::exec::{Anchors, Join};
 use crate::formula::{Arithmetic, Goal, Interval};
 use crate::planner::gauge::median;
-use crate::query::sample;
 use crate::shape::{Bounds, DIMS, Position, Probe};
 use crate::support::buffer::Pool;
+use crate::support::sample::sample;
 use crate::support::sort::sort_few;
 use crate::support::threads::Threads;
 

@@ -7,7 +7,8 @@ use super::Trial;
 use crate::exec::{Join, LANES};
 use crate::formula::{InputLanes, Interval, Party};
 use crate::index::{
-    Comparison, Elements, Entry, Indexes, Reading, Resources, Source, SourceName, Summary,
+    Comparison, Elements, Entry, Indexes, LabelParts, Reading, Resources, Source, SourceName,
+    Summary,
 };
 use crate::planner::measure;
 use crate::shape::{DIMS, Period, Probe, Shape, per_axis};
@@ -51,6 +52,7 @@ pub(super) fn read(
             trial.graph.offsets,
         ),
         period: Period::NONE,
+        label_parts: LabelParts::WhereUseful,
         fields: query.formula?.terms.element_fields,
         rows: query.elements,
         elements: &placed,

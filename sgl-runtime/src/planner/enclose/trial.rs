@@ -6,8 +6,9 @@ use super::axes::Axes;
 use super::bands::Banded;
 use crate::exec::{LANES, Pieces, box_in};
 use crate::formula::{Goal, Graph, Inputs, Interval, Machine, Party, Program};
-use crate::query::{FormulaInputs, sample};
+use crate::query::FormulaInputs;
 use crate::shape::Bounds;
+use crate::support::sample::sample;
 
 const SAMPLED_ELEMENTS: usize = 64;
 /// A program with at most this many steps is not worth shortening.

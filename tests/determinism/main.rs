@@ -3,6 +3,11 @@
 //! This binary compares thread counts and prints a digest, which `.ci/determinism` compares across
 //! builds and SIMD levels.
 
+mod kernels;
+#[allow(dead_code, reason = "the other tests use more of it")]
+#[path = "../it/support/rng.rs"]
+mod rng;
+
 use std::hash::{DefaultHasher, Hash, Hasher};
 use std::ops::Add;
 

@@ -307,3 +307,44 @@ fn a_kernel_takes_no_root_that_it_only_compares_with_a_fixed_limit() {
         assert!(!rootless(test.clone()), "{test}");
     }
 }
+
+#[test]
+fn a_kernel_picks_an_arm_by_bits_if_it_matches_fields_and_binds_nothing() {
+    let is_by_bits = |value: TokenStream| {
+        let code = expand_sgl(quote! {
+            fn worth(kind: Kind) -> u32 { match kind { Kind::Owl => 1, Kind::Wren => 2 } }
+            script look() for Bird { accum n: u32 with sum over b in Bird { n <- #value; } }
+        });
+        code.to_string().contains("match () {")
+    };
+    for value in [
+        quote!(match b.body.kind {
+            Kind::Owl => 1,
+            Wren if b.age > 2 => 2,
+            _ => 3,
+        }),
+        quote!(match (self.kind, b.nest) {
+            (Kind::Owl, None) | (_, Some(_)) => 1,
+            _ => 3,
+        }),
+        quote!(worth(b.kind)),
+    ] {
+        assert!(is_by_bits(value.clone()), "{value}");
+    }
+    for value in [
+        quote!(match b.nest {
+            Some(eggs) => eggs,
+            None => 0,
+        }),
+        quote!(match b.age {
+            0 => 1,
+            Age => Age,
+        }),
+        quote!(match b.kind() {
+            Kind::Owl => 1,
+            _ => 3,
+        }),
+    ] {
+        assert!(!is_by_bits(value.clone()), "{value}");
+    }
+}

@@ -16,7 +16,15 @@ struct Post {
     deep: DVec3,
     mile: Mile,
     team: u8,
+    rank: Rank,
     score: u32,
+}
+
+#[derive(Clone, Copy)]
+enum Rank {
+    Scout,
+    Guard,
+    Captain,
 }
 
 /// It has glam's method, with another meaning.
@@ -40,6 +48,7 @@ fn posts() -> World {
             deep: pos.as_dvec2().extend(rng.pick(&[0.0, 0.0, 4e-8, 3.0])),
             mile: Mile(x),
             team: rng.pick(&[0, 1, 255]),
+            rank: rng.pick(&[Rank::Scout, Rank::Guard, Rank::Captain]),
             score: rng.pick(&[0, 1, 0x7fff_ffff, 0x8000_0000, 0x8000_7fff, u32::MAX]),
         });
     }
@@ -187,4 +196,78 @@ fn narrow_keys_pick_as_a_plain_loop_does() {
         |score| score as i8;
         |score| score > 1;
     }
+}
+
+#[test]
+fn a_match_on_fields_takes_the_arm_that_it_would_in_a_plain_loop() {
+    macro_rules! by_arms {
+        ($me:ident, $post:ident: $($value:expr;)*) => {$({
+            sgl! {
+                script weigh() for Post {
+                    accum total: u32 with sum over $post in Post {
+                        if $me.pos.distance_squared($post.pos) < 9.0 {
+                            total <- $value;
+                        }
+                    }
+                    world.emit(total);
+                }
+            }
+            trait Model: Sized {
+                fn weigh(self, all: &[Self]) -> u32;
+            }
+            impl Model for Ref<'_, Post> {
+                fn weigh($me, all: &[Self]) -> u32 {
+                    let mut total = 0;
+                    for &$post in all.iter().filter(|it| $me.pos.distance_squared(it.pos) < 9.0) {
+                        total += $value;
+                    }
+                    total
+                }
+            }
+            check(weigh, |own, all| own.weigh(all));
+        })*};
+    }
+    use Rank::{Captain, Scout};
+    by_arms! { self, p:
+        match p.rank { Rank::Scout => 1, Rank::Guard => 20, Rank::Captain => 300 };
+        match self.rank { Scout | Captain => u32::from(p.team), Rank::Guard => 7 };
+        match p.score { 0 => 5, 1..=0x8000_0000 if p.pos.x > self.pos.x => 60, 1 | 2 => 9, _ => 700 };
+        match (self.rank, p.rank, p.team) {
+            (Scout, Scout, _) | (Captain, _, 255) => 1,
+            (_, Captain, 0) if p != self => 40,
+            (Rank::Guard, _, _) => match p.team { 1 => continue, _ => 500 },
+            _ => 6000,
+        };
+        match (p.team, self.team) { (0, ..) => 1, (team, 1) => u32::from(team), _ => 3 };
+        { const ODD: u8 = 1; match p.team { ODD => 1, _ => 30 } };
+    }
+}
+
+#[test]
+fn so_does_one_in_a_function_of_the_block() {
+    sgl! {
+        fn worth(rank: Rank, team: u8) -> u32 {
+            let bonus = if team > 0 { 2 } else { 0 };
+            match rank {
+                Rank::Scout => 1 + bonus,
+                Rank::Guard => 20,
+                Rank::Captain => 300,
+            }
+        }
+
+        script weigh() for Post {
+            accum total: u32 with sum over p in Post {
+                if self.pos.distance_squared(p.pos) < 9.0 {
+                    total <- worth(p.rank, self.team);
+                }
+            }
+            world.emit(total);
+        }
+    }
+    check(weigh, |own, all| {
+        let near = all
+            .iter()
+            .filter(|it| own.pos.distance_squared(it.pos) < 9.0);
+        near.map(|it| worth(it.rank, own.team)).sum::<u32>()
+    });
 }

@@ -6,6 +6,7 @@ use syn::ext::IdentExt;
 use syn::spanned::Spanned;
 use syn::{BinOp, Index, Member};
 
+use super::arms::{self, Arms};
 use super::roots::{self, RootTest};
 use crate::analyse::{Analysis, Role};
 use crate::expand::body::Script;
@@ -13,7 +14,9 @@ use crate::expand::loops::Locals;
 use crate::expand::replay::{AsWritten, Print};
 use crate::expand::sends;
 use crate::names::{self, list_item, local};
-use crate::tree::{Binary, Block, Expr, Meaning, MethodCall, Name, Send, Target, VariableId};
+use crate::tree::{
+    Binary, Block, Expr, Match, Meaning, MethodCall, Name, Send, Target, VariableId,
+};
 
 /// Where a name from outside the body gets its value.
 #[derive(Clone, Copy, PartialEq, Eq)]
@@ -300,6 +303,28 @@ impl<'a> Copier<'a> {
         })
     }
 
+    /// Picks an arm by bits that are copied in place of the fields that are matched.
+    fn by_bits(&mut self, choice: &Match) -> Option<TokenStream> {
+        let arms =
+            Arms::of(choice).filter(|_| !arms::has_items(&self.analysis.flow.source.body))?;
+        let owners = arms.subjects.iter().map(|it| self.view_of_path(it));
+        let owners = owners.collect::<Option<Vec<_>>>()?.into_iter().enumerate();
+        let bits: Vec<_> = owners
+            .map(|(at, (source, name))| {
+                self.copy(source, name, arms.bits_of(at), name.ident.span())
+            })
+            .collect();
+        let masks = arms.masks.iter().map(Some).chain([None]);
+        let cases = choice.arms.iter().zip(masks).map(|(arm, mask)| {
+            let test = mask.map(|mask| quote!(if #(#bits &)* #mask != 0));
+            let guard = (arm.guard.iter()).map(|(_, guard)| self.print(guard));
+            let (test, attributes) = (quote!(#test #(&& { #guard })*), &arm.attributes);
+            let body = self.print(&arm.body);
+            quote!(#(#attributes)* _ #test => #body,)
+        });
+        Some(quote!(match () { #(#cases)* }))
+    }
+
     /// For `map.distance(self.pos, u.pos)` and its like, wraps the points as they are copied.
     fn torus_measure(&mut self, call: &MethodCall) -> Option<TokenStream> {
         let MethodCall {
@@ -341,6 +366,14 @@ impl<'a> Copier<'a> {
             Expr::Field(field) => self.view(&field.base),
             _ => None,
         }
+    }
+
+    /// The same for a field of a field, at any depth.
+    fn view_of_path<'e>(&mut self, expr: &'e Expr) -> Option<(Source, &'e Name)> {
+        let Expr::Field(field) = expr.peel() else {
+            return None;
+        };
+        (self.view(&field.base)).or_else(|| self.view_of_path(&field.base))
     }
 
     fn send(&mut self, send: &mut Send) -> TokenStream {
@@ -393,6 +426,14 @@ impl<'a> Copier<'a> {
         {
             return Some(self.print(body));
         }
+        // Only in place of its call can a function's `match` on fields be picked by bits.
+        if let Expr::Call(call) = expr
+            && let Some(body) = &call.inlined
+            && body.contains(|it| matches!(it, Expr::Match(_)))
+            && call.args.iter().all(|it| self.view_of_path(it).is_some())
+        {
+            return Some(self.print(body));
+        }
         if let Expr::Field(_) = expr
             && expr.contains(|it| matches!(it, Expr::Coerced(..)))
             && let Some(root) = expr.root()
@@ -416,6 +457,7 @@ impl<'a> Copier<'a> {
                 );
             }
             Expr::Binary(it) => return self.identity(it).or_else(|| self.without_root(it)),
+            Expr::Match(choice) => return self.by_bits(choice),
             Expr::MethodCall(call) => (expr.owner_of_id(), call.method.span()),
             Expr::Field(field) => (Some(&field.base), field.member.span()),
             Expr::Name(name) => (None, name.ident.span()),

@@ -1,6 +1,7 @@
 //! Emits a second copy of a loop's body, or of its conditions, that reads only copies and so can run
 //! in lanes.
 
+mod arms;
 mod copies;
 mod keys;
 mod purpose;

@@ -1,6 +1,7 @@
 //! The same flock, as other designers might write it.
 
 mod entities;
+mod kinds;
 mod scripts;
 
 use super::{fly, observe, world};
@@ -22,7 +23,7 @@ pub const ORIGINAL: Spelling = Spelling {
     start: super::start,
 };
 
-pub const INDEXABLE: [Spelling; 7] = [
+pub const INDEXABLE: [Spelling; 8] = [
     Spelling {
         name: "distance",
         start: |size| respelt(size, by_distance),
@@ -50,6 +51,10 @@ pub const INDEXABLE: [Spelling; 7] = [
     Spelling {
         name: "30 more fields",
         start: laden,
+    },
+    Spelling {
+        name: "a match, and != on a family",
+        start: kinds::of_kinds,
     },
 ];
 

@@ -302,6 +302,8 @@ fn a_kernel_takes_no_root_that_it_only_compares_with_a_fixed_limit() {
         quote!(if b.pos.distance(self.pos) < sight + b.size),
         quote!(if b.pos.distance(self.pos) < sight.into()),
         quote!(let mut way = b.pos - self.pos; way.y = 0.0; if way.length() < sight),
+        quote!(if b.hex.distance(self.hex) < 3_000_000_000),
+        quote!(if b.packed.x.sqrt() < sight),
         quote!(if (beak(b.pos) - self.pos).length() < sight),
     ] {
         assert!(!rootless(test.clone()), "{test}");
@@ -312,13 +314,12 @@ fn a_kernel_takes_no_root_that_it_only_compares_with_a_fixed_limit() {
 fn a_kernel_picks_an_arm_by_bits_if_it_matches_fields_and_binds_nothing() {
     let is_by_bits = |value: TokenStream| {
         let code = expand_sgl(quote! {
-            fn worth(kind: Kind) -> u32 { match kind { Kind::Owl => 1, Kind::Wren => 2 } }
             script look() for Bird { accum n: u32 with sum over b in Bird { n <- #value; } }
         });
         code.to_string().contains("match () {")
     };
     for value in [
-        quote!(match b.body.kind {
+        quote!(match b.kind {
             Kind::Owl => 1,
             Wren if b.age > 2 => 2,
             _ => 3,
@@ -327,11 +328,23 @@ fn a_kernel_picks_an_arm_by_bits_if_it_matches_fields_and_binds_nothing() {
             (Kind::Owl, None) | (_, Some(_)) => 1,
             _ => 3,
         }),
-        quote!(worth(b.kind)),
     ] {
         assert!(is_by_bits(value.clone()), "{value}");
     }
     for value in [
+        quote!(match b.handle.kind {
+            Kind::Owl => 1,
+            _ => 3,
+        }),
+        quote!(match b.kind {
+            Kind::Owl if let Some(n) = self.nest => n,
+            _ => 3,
+        }),
+        quote!(match b.kind {
+            #[allow(deprecated)]
+            Kind::Dodo => 1,
+            _ => 3,
+        }),
         quote!(match b.nest {
             Some(eggs) => eggs,
             None => 0,

@@ -244,30 +244,21 @@ fn a_match_on_fields_takes_the_arm_that_it_would_in_a_plain_loop() {
 }
 
 #[test]
-fn so_does_one_in_a_function_of_the_block() {
+fn a_label_that_the_index_leaves_out_is_still_compared() {
     sgl! {
-        fn worth(rank: Rank, team: u8) -> u32 {
-            let bonus = if team > 0 { 2 } else { 0 };
-            match rank {
-                Rank::Scout => 1 + bonus,
-                Rank::Guard => 20,
-                Rank::Captain => 300,
-            }
-        }
-
-        script weigh() for Post {
-            accum total: u32 with sum over p in Post {
-                if self.pos.distance_squared(p.pos) < 9.0 {
-                    total <- worth(p.rank, self.team);
+        script count() for Post {
+            accum count: u32 with sum over p in Post {
+                let (own, other) = (self.team, p.team);
+                if other != own && other != self.score as u8 && self.pos.distance(p.pos) < RANGE {
+                    count <- 1;
                 }
             }
-            world.emit(total);
+            world.emit(count);
         }
     }
-    check(weigh, |own, all| {
-        let near = all
-            .iter()
-            .filter(|it| own.pos.distance_squared(it.pos) < 9.0);
-        near.map(|it| worth(it.rank, own.team)).sum::<u32>()
+    check(count, |own, all| {
+        let near = all.iter().filter(|it| own.pos.distance(it.pos) < RANGE);
+        let strangers = near.filter(|it| it.team != own.team && it.team != own.score as u8);
+        strangers.count() as u32
     });
 }

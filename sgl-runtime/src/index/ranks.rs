@@ -109,7 +109,7 @@ fn gallop(sorted: &[f64], is_before: impl Fn(f64) -> bool) -> usize {
 }
 
 impl Share<'_> {
-    /// Sorts within each cell. Equal coordinates keep their order.
+    /// Sorts within each cell. The order of equal coordinates depends on the data alone.
     fn sort_cells(&mut self) {
         let (starts, coordinates, members) =
             (self.starts, &mut *self.coordinates, &mut *self.members);

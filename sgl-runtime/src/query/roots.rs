@@ -3,7 +3,7 @@
 //! A rounded root never falls as its square grows, so the squares that pass are those up to some
 //! number, and comparing with that gives the same answer for every input. The macro sees
 //! `a.distance(b) < limit` but no types. It calls a method on `&&RootTest(..)`, and the compiler
-//! takes the first trait here for floats and glam's vectors, and the second for anything else.
+//! takes the first trait here for floats and their vectors of two or three, and the second for anything else.
 
 use std::hint::select_unpredictable;
 use std::ops::Sub;

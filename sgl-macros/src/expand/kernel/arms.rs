@@ -23,7 +23,7 @@ pub(super) struct Arms<'a> {
 impl<'a> Arms<'a> {
     pub fn of(choice: &'a Match) -> Option<Self> {
         let (last, others) = choice.arms.split_last()?;
-        if last.guard.is_some() || others.is_empty() || choice.arms.iter().any(may_bind) {
+        if last.guard.is_some() || others.is_empty() || !choice.arms.iter().all(is_plain) {
             return None;
         }
         let is_tuple = matches!(choice.value, Expr::Tuple(..));
@@ -68,16 +68,16 @@ impl<'a> Arms<'a> {
     }
 }
 
-/// A capitalised name is nearly always a variant, but only an arm that does not use it can be sure.
-fn may_bind(arm: &Arm) -> bool {
-    let (pattern, guard, body) = (&arm.pattern, arm.guard.iter().map(|it| &it.1), &arm.body);
-    let is_used = || {
-        let words = words_in(quote!(#(#guard)* #body));
-        pattern.doubtful.iter().any(|name| words.contains(name))
-    };
-    !pattern.variables.is_empty()
-        || pattern.has_macros()
-        || (!pattern.doubtful.is_empty() && is_used())
+/// Whether the arm binds nothing, and its pattern means the same outside it.
+fn is_plain(arm: &Arm) -> bool {
+    let (pattern, guard, body) = (&arm.pattern, arm.guard.as_ref().map(|it| &it.1), &arm.body);
+    // A capitalised name is nearly always a variant, but that is only sure if nothing uses it.
+    let is_used = |name| words_in(quote!(#guard #body)).contains(name);
+    arm.attributes.is_empty()
+        && pattern.variables.is_empty()
+        && !pattern.has_macros()
+        && !pattern.doubtful.iter().any(is_used)
+        && !guard.is_some_and(|it| it.contains(|it| matches!(it, Expr::Test(_))))
 }
 
 /// Whether a pattern in `body` may name something that is not in scope outside it.

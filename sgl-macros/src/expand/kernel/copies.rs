@@ -307,7 +307,7 @@ impl<'a> Copier<'a> {
     fn by_bits(&mut self, choice: &Match) -> Option<TokenStream> {
         let arms =
             Arms::of(choice).filter(|_| !arms::has_items(&self.analysis.flow.source.body))?;
-        let owners = arms.subjects.iter().map(|it| self.view_of_path(it));
+        let owners = arms.subjects.iter().map(|it| self.view_of_field(it));
         let owners = owners.collect::<Option<Vec<_>>>()?.into_iter().enumerate();
         let bits: Vec<_> = owners
             .map(|(at, (source, name))| {
@@ -318,9 +318,9 @@ impl<'a> Copier<'a> {
         let cases = choice.arms.iter().zip(masks).map(|(arm, mask)| {
             let test = mask.map(|mask| quote!(if #(#bits &)* #mask != 0));
             let guard = (arm.guard.iter()).map(|(_, guard)| self.print(guard));
-            let (test, attributes) = (quote!(#test #(&& { #guard })*), &arm.attributes);
+            let test = quote!(#test #(&& { #guard })*);
             let body = self.print(&arm.body);
-            quote!(#(#attributes)* _ #test => #body,)
+            quote!(_ #test => #body,)
         });
         Some(quote!(match () { #(#cases)* }))
     }
@@ -366,14 +366,6 @@ impl<'a> Copier<'a> {
             Expr::Field(field) => self.view(&field.base),
             _ => None,
         }
-    }
-
-    /// The same for a field of a field, at any depth.
-    fn view_of_path<'e>(&mut self, expr: &'e Expr) -> Option<(Source, &'e Name)> {
-        let Expr::Field(field) = expr.peel() else {
-            return None;
-        };
-        (self.view(&field.base)).or_else(|| self.view_of_path(&field.base))
     }
 
     fn send(&mut self, send: &mut Send) -> TokenStream {
@@ -423,14 +415,6 @@ impl<'a> Copier<'a> {
         if let Expr::Call(call) = expr
             && call.args.iter().any(is_view)
             && let Some(body) = &call.inlined
-        {
-            return Some(self.print(body));
-        }
-        // Only in place of its call can a function's `match` on fields be picked by bits.
-        if let Expr::Call(call) = expr
-            && let Some(body) = &call.inlined
-            && body.contains(|it| matches!(it, Expr::Match(_)))
-            && call.args.iter().all(|it| self.view_of_path(it).is_some())
         {
             return Some(self.print(body));
         }

@@ -2,7 +2,7 @@
 
 use proc_macro2::TokenStream;
 use quote::quote;
-use syn::BinOp;
+use syn::{BinOp, Lit};
 
 use crate::analyse::{Depends, Flow};
 use crate::tree::{Binary, Expr, Meaning, Name};
@@ -51,13 +51,20 @@ fn test<'a>(
         _ => return None,
     };
     let operands = [&call.receiver].into_iter().chain(&call.args);
-    let operands: Option<_> = operands.map(|it| spelt_out(flow, it, MOST_LETS)).collect();
+    let operands: Option<_> = operands
+        .map(|it| spelt_out(flow, it, MOST_LETS).filter(can_be_borrowed))
+        .collect();
     is_fixed(flow, limit).then_some(RootTest {
         root,
         operands: operands?,
         side,
         limit,
     })
+}
+
+/// A field of a field may lie in a packed struct.
+fn can_be_borrowed(operand: &Expr) -> bool {
+    !matches!(operand.peel(), Expr::Field(it) if it.base.as_name().is_none())
 }
 
 fn is_arithmetic(binary: &Binary) -> bool {
@@ -95,7 +102,8 @@ fn spelt_out(flow: &Flow<'_>, expr: &Expr, lets: usize) -> Option<Expr> {
 /// take the squaring of an asker's own limit out of the loop, and that costs more than the root.
 fn is_fixed(flow: &Flow<'_>, limit: &Expr) -> bool {
     match limit.peel() {
-        Expr::Literal(_) => true,
+        // A copy of an integer would have a type of its own.
+        Expr::Literal(literal) => matches!(literal, Lit::Float(_)),
         Expr::Binary(it) => {
             is_arithmetic(it) && is_fixed(flow, &it.left) && is_fixed(flow, &it.right)
         }

@@ -44,7 +44,7 @@ impl<'a> Indexing<'a> {
         self.probe_calls.extend(quote!(#probe.#call;));
     }
 
-    pub(super) fn shape(&mut self, shape: &Shape<'a>) {
+    pub(super) fn shape(&mut self, shape: &'a Shape<'a>) {
         let (runtime, slots) = (self.runtime, local("__sgl_slots"));
         let side_of = |side| {
             let side = Ident::new(&format!("{side:?}"), Span::call_site());
@@ -145,12 +145,12 @@ impl<'a> Indexing<'a> {
         sum
     }
 
-    fn key(&mut self, pair: &Pair<'a>, field: &str) -> Option<Vec<Ident>> {
+    fn key(&mut self, pair: &'a Pair<'a>, field: &str) -> Option<Vec<Ident>> {
         let operands: Vec<Located<'a>> = self
             .keys
             .iter()
             .map(|key| key.pair)
-            .chain([*pair])
+            .chain([pair])
             .flat_map(|pair| [pair.element, pair.asker])
             .collect();
         // Comparing replays two sides one inside the other.
@@ -192,7 +192,7 @@ impl<'a> Indexing<'a> {
         self.confirmations
             .extend(quote!(#element.confirm(#status); #asker.confirm(#status);));
         self.keys.push(KeyPair {
-            pair: *pair,
+            pair,
             element: element.clone(),
             asker,
             field,

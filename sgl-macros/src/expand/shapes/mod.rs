@@ -36,7 +36,8 @@ struct Slot {
 }
 
 struct KeyPair<'a> {
-    pair: Pair<'a>,
+    /// The very one in its shape.
+    pair: &'a Pair<'a>,
     element: Ident,
     asker: Ident,
     /// `key` or `label`.
@@ -132,7 +133,7 @@ impl<'a> Indexing<'a> {
     pub fn key_tests(&self) -> Vec<KeyTest<'a>> {
         let is_indexed = |step: usize| match self.analysis.shape_of(step) {
             Some(Shape::Key(pair) | Shape::Label(pair)) => {
-                (self.keys.iter()).any(|it| ptr::eq(it.pair.element.expr, pair.element.expr))
+                (self.keys.iter()).any(|it| ptr::eq(it.pair, pair))
             }
             _ => false,
         };

@@ -40,7 +40,7 @@ impl Kernel {
     /// - `reads` copy the fields that the body reads of an asker, and of an element.
     /// - `captures` are the asker's locals, and the values that all askers share.
     /// - `sends` is the most values that one element sends to one accumulator.
-    /// - `body` may leave out its comparisons of keys if they are passed, and `keys` says whether it has any.
+    /// - `body` may leave out its comparisons of keys if they are passed. [`HasKeys`] says whether it has any.
     /// - `searches` give an asker's probe, compare its keys with an element's, put its inputs of
     ///   the formula, and give a lane's [`threshold`].
     #[inline(always)]
@@ -53,7 +53,7 @@ impl Kernel {
         reads: (impl Fn(u32) -> Asker + Sync, impl Fn(u32) -> Element + Sync),
         captures: (Locals, Constants),
         sends: u32,
-        keys: HasKeys<HAS_KEYS>,
+        _: HasKeys<HAS_KEYS>,
         body: impl Fn(&Asker, &Element, &Locals::Value, &Constants::Value, KeyTests, &Sent<K>) + Sync,
         searches: (
             impl Fn(u32, &Locals::Value, &Constants::Value) -> Option<Probe> + Sync,
@@ -73,10 +73,9 @@ impl Kernel {
             purpose,
             locals: captures.0.store(),
             sends,
-            program: Closures {
+            program: Closures::<_, _, _, _, _, _, HAS_KEYS> {
                 reads,
                 body,
-                _keys: keys,
                 searches,
                 constants: captures.1.store(),
                 types: PhantomData::<fn() -> (K, Locals, Constants)>,
@@ -220,7 +219,6 @@ where
 struct Closures<K, R, Body, S, Locals, Constants: Captured, const HAS_KEYS: bool> {
     reads: R,
     body: Body,
-    _keys: HasKeys<HAS_KEYS>,
     searches: S,
     constants: Constants::Stored,
     types: Marker<(K, Locals, Constants)>,

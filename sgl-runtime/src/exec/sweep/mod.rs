@@ -22,8 +22,8 @@ use crate::query::Query;
 use crate::shape::{DIMS, Probe};
 use crate::support::sort::sort_few;
 
-const SWEPT_ELEMENT: f64 = 190.0;
-const SWEPT_ASKER: f64 = 300.0;
+const SWEPT_ELEMENT: f64 = 100.0;
+const SWEPT_ASKER: f64 = 210.0;
 /// Running the kernel for one asker alone, which is needed if some elements are unindexed.
 const LONE_LANE: f64 = 60.0;
 

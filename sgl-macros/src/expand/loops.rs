@@ -118,6 +118,7 @@ impl Lowering<'_> {
             quote!(EachAsker)
         };
         self.expr(count);
+        let count = count.as_tail();
         quote!({ #count }, #runtime::#scope)
     }
 

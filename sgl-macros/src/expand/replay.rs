@@ -70,10 +70,11 @@ impl<'a> Replay<'a> {
             if let StepKind::Test { condition, holds } = step.kind {
                 // Spelt so that a type error in it is the body's own, and is printed once.
                 let skip = (!holds).then(|| quote!({} else));
-                self.around(
-                    condition,
-                    move |expr, rest| quote!(if { #expr } #skip { #rest }),
-                );
+                let needs_brackets = condition.expr.is_split_as_tail();
+                self.around(condition, move |expr, rest| match needs_brackets {
+                    true => quote!(if { (#expr) } #skip { #rest }),
+                    false => quote!(if { #expr } #skip { #rest }),
+                });
             } else {
                 self.take(at);
             }

@@ -30,7 +30,7 @@ pub(super) fn emit(send: &Send, runtime: &Runtime) -> TokenStream {
 
 /// In a kernel: adds the value to effect `number` of those that it totals, and notes that it has.
 pub(super) fn to_lane(send: &Send, number: usize) -> TokenStream {
-    let (totals, flag, value) = (Locals::new().totals, 1_u32 << number, &send.value);
+    let (totals, flag, value) = (Locals::new().totals, 1_u32 << number, send.value.as_tail());
     let (method, effect) = (method(send), list_item(number + 1, Span::mixed_site()));
     quote!({ #totals.0.send(#flag); #totals #effect.#method({ #value }); })
 }
@@ -66,7 +66,7 @@ fn operands(send: &Send, runtime: &Runtime) -> TokenStream {
         .and_then(|it| it.combinator.vetting(it.ty.as_ref()));
     let vetted = |operand: &Expr| {
         let Some(vetting) = vetting else {
-            return operand.to_token_stream();
+            return operand.as_tail();
         };
         let span = generated_at(operand.span());
         let (method, runtime) = (Ident::new(vetting, span), runtime.at(span));
@@ -75,7 +75,7 @@ fn operands(send: &Send, runtime: &Runtime) -> TokenStream {
     // In a block, a wrong type is reported as in a `let`, with no word of the method it goes to.
     match &send.key {
         Some(key) => {
-            let (value, key) = (&send.value, vetted(&key.expr));
+            let (value, key) = (send.value.as_tail(), vetted(&key.expr));
             quote!({ #value }, { #key })
         }
         None => {

@@ -1,6 +1,6 @@
 //! Turns the tree back into tokens.
 
-use proc_macro2::{Delimiter, TokenStream};
+use proc_macro2::{Delimiter, TokenStream, TokenTree};
 use quote::{ToTokens, quote, quote_spanned};
 use syn::visit_mut::{self, VisitMut};
 
@@ -135,6 +135,32 @@ impl VisitMut for Refill<'_> {
     fn visit_attribute_mut(&mut self, _: &mut syn::Attribute) {}
     fn visit_path_mut(&mut self, _: &mut syn::Path) {}
     fn visit_type_mut(&mut self, _: &mut syn::Type) {}
+}
+
+impl Expr {
+    /// Whether its start, such as a `match`, would be read as a statement at the end of a block.
+    pub fn is_split_as_tail(&self) -> bool {
+        matches!(self, Self::Binary(_) | Self::Cast(_) | Self::Other(_))
+            && starts_with_block(self.to_token_stream())
+    }
+
+    /// Its tokens, for the end of a block.
+    pub fn as_tail(&self) -> TokenStream {
+        match self.is_split_as_tail() {
+            true => quote!((#self)),
+            false => quote!(#self),
+        }
+    }
+}
+
+fn starts_with_block(tokens: TokenStream) -> bool {
+    match tokens.into_iter().next() {
+        Some(TokenTree::Ident(word)) => ["match", "if", "unsafe", "const"]
+            .iter()
+            .any(|it| word == it),
+        Some(TokenTree::Group(group)) => group.delimiter() == Delimiter::Brace,
+        _ => false,
+    }
 }
 
 impl ToTokens for Expr {

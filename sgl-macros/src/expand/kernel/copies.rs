@@ -4,7 +4,7 @@ use proc_macro2::{Ident, Span, TokenStream};
 use quote::{ToTokens, quote, quote_spanned};
 use syn::ext::IdentExt;
 use syn::spanned::Spanned;
-use syn::{BinOp, Index, Member};
+use syn::{BinOp, Index, Member, Pat};
 
 use super::arms::{self, Arms};
 use super::roots::{self, RootTest};
@@ -314,15 +314,20 @@ impl<'a> Copier<'a> {
                 self.copy(source, name, arms.bits_of(at), name.ident.span())
             })
             .collect();
-        let masks = arms.masks.iter().map(Some).chain([None]);
-        let cases = choice.arms.iter().zip(masks).map(|(arm, mask)| {
-            let test = mask.map(|mask| quote!(if #(#bits &)* #mask != 0));
-            let guard = (arm.guard.iter()).map(|(_, guard)| self.print(guard));
-            let test = quote!(#test #(&& { #guard })*);
-            let body = self.print(&arm.body);
-            quote!(_ #test => #body,)
-        });
-        Some(quote!(match () { #(#cases)* }))
+        // With the user's own `match` and braces, an error in an arm is the body's, and is printed once.
+        let mut copy = choice.clone();
+        copy.value = Expr::Verbatim(quote!(()));
+        for (at, arm) in copy.arms.iter_mut().enumerate() {
+            let guard = arm.guard.take().map(|(_, guard)| self.print(&guard));
+            let guard = guard.iter();
+            arm.guard = arms.masks.get(at).map(|mask| {
+                let test = quote!(#(#bits &)* #mask != 0 #(&& (#guard))*);
+                (Default::default(), Expr::Verbatim(test))
+            });
+            arm.pattern.syntax = Pat::Verbatim(quote!(_));
+            self.rewrite(&mut arm.body);
+        }
+        Some(Expr::Match(Box::new(copy)).into_token_stream())
     }
 
     /// For `map.distance(self.pos, u.pos)` and its like, wraps the points as they are copied.

@@ -60,6 +60,7 @@ bounded! { single, |self, u|
     minimum_image { let raw = u.flat - self.flat; let d = raw - (raw / 120.0).round() * 120.0; } => d.length() < self.r;
     hex_of_floats { let d = u.flat - self.flat; } => (-d.x - d.y).abs() + d.x.abs() + d.y.abs() < self.r + u.reach;
     by_arm => match u.team { 0 => (u.x - self.x).abs() < 2.0, 1 | 2 if u.health > 50 => u.flat.distance(self.flat) < self.r, _ => false };
+    after_a_match => match u.team { 0 => 1.0, _ => 2.0 } * self.r > u.flat.distance(self.flat);
     by_payload => u.health.checked_sub(30).is_some_and(|spare| self.flat.distance(u.flat) < spare as f32 * 0.2);
     clamped_falloff => (1.0 - self.flat.distance(u.flat) / 4.0).clamp(0.0, 1.0) > 0.0;
     turned_box => Vec2::new(0.6, 0.8).rotate(u.flat - self.flat).abs().max_element() < self.r;

@@ -28,6 +28,12 @@ pub(crate) struct Column<F: Fold> {
 struct ColumnOf<M: IsEffect>(Column<M::Fold>);
 
 impl<F: Fold<Output: Send>> Column<F> {
+    /// Whether results take the place of their states, as those of a sum of floats can. Collecting a
+    /// `Vec` into one of the same layout keeps its buffer, which halves the memory that a tick goes through.
+    const IS_FINISHED_IN_PLACE: bool = size_of::<F>() == size_of::<F::Output>()
+        && align_of::<F>() == align_of::<F::Output>()
+        && !mem::needs_drop::<F::Output>();
+
     fn new(name: EffectName, empty: F) -> Self {
         Self {
             name,
@@ -63,6 +69,10 @@ impl<F: Fold<Output: Send>> Column<F> {
         self.is_pending = false;
         let (name, empty) = (self.name, &self.empty);
         let finish = |fold: F| fold.finish().unwrap_or_else(|| name.overflow());
+        if Self::IS_FINISHED_IN_PLACE {
+            self.results = mem::take(&mut self.folds).into_iter().map(finish).collect();
+            return;
+        }
         self.results.resize_with(rows, || finish(empty.clone()));
         let threads = Threads::when(rows >= PARALLEL_ROWS);
         threads.zip(&mut self.folds, &mut self.results, |folds, results| {
@@ -70,6 +80,17 @@ impl<F: Fold<Output: Send>> Column<F> {
                 *result = finish(mem::replace(fold, empty.clone()));
             }
         });
+    }
+
+    fn end_tick(&mut self) {
+        if mem::take(&mut self.finished) && Self::IS_FINISHED_IN_PLACE {
+            let results = mem::take(&mut self.results).into_iter();
+            self.folds = results.map(|_| self.empty.clone()).collect();
+        }
+        // Other plain results stay, to be overwritten.
+        if mem::needs_drop::<F::Output>() {
+            self.results.clear();
+        }
     }
 }
 
@@ -106,11 +127,7 @@ impl<M: IsEffect> AnyColumn for ColumnOf<M> {
     }
 
     fn end_tick(&mut self) {
-        self.0.finished = false;
-        // Plain results stay, to be overwritten in place.
-        if mem::needs_drop::<OutputOf<M>>() {
-            self.0.results.clear();
-        }
+        self.0.end_tick();
     }
 }
 

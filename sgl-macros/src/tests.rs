@@ -292,6 +292,7 @@ fn a_kernel_takes_no_root_that_it_only_compares_with_a_fixed_limit() {
     for test in [
         quote!(if b.pos.distance(self.pos) < sight),
         quote!(if SIGHT * 0.5 >= (b.pos - self.pos).length()),
+        quote!(if b.pos.distance(self.pos) < 5f32),
         quote!(let way = b.pos - self.pos; let far = way.length(); if far > 2.0),
         quote!(let x = b.x - self.x; if (x * x + b.height).sqrt() <= sight),
     ] {
@@ -304,6 +305,7 @@ fn a_kernel_takes_no_root_that_it_only_compares_with_a_fixed_limit() {
         quote!(let mut way = b.pos - self.pos; way.y = 0.0; if way.length() < sight),
         quote!(if b.hex.distance(self.hex) < 3_000_000_000),
         quote!(if b.packed.x.sqrt() < sight),
+        quote!(if b.pos.distance(self.pos) < PACKED.sight),
         quote!(if (beak(b.pos) - self.pos).length() < sight),
     ] {
         assert!(!rootless(test.clone()), "{test}");
@@ -344,6 +346,14 @@ fn a_kernel_picks_an_arm_by_bits_if_it_matches_fields_and_binds_nothing() {
             #[allow(deprecated)]
             Kind::Dodo => 1,
             _ => 3,
+        }),
+        quote!({
+            #[allow(deprecated)]
+            let value = match b.kind {
+                Kind::Dodo => 1,
+                _ => 3,
+            };
+            value
         }),
         quote!(match b.nest {
             Some(eggs) => eggs,

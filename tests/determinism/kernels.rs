@@ -240,6 +240,7 @@ fn a_match_on_fields_takes_the_arm_that_it_would_in_a_plain_loop() {
         };
         match (p.team, self.team) { (0, ..) => 1, (team, 1) => u32::from(team), _ => 3 };
         match p.rank { Scout => 1, _ => 2 } * u32::from(p.team);
+        std::cfg! { test } as u32 + u32::from(p.team);
         match p.rank { Scout if if p == self { 1 } else { 2 } > p.team => 1, _ => 20 };
         { const ODD: u8 = 1; match p.team { ODD => 1, _ => 30 } };
     }

@@ -5,7 +5,7 @@ use quote::{ToTokens, quote, quote_spanned};
 use syn::visit_mut::{self, VisitMut};
 
 use super::{Arm, Block, Expr, Let, Loop, Matches, Other, Pattern, Source, Stmt, Target};
-use crate::tokens::group;
+use crate::tokens::{group, is_group, is_punct, is_word};
 
 fn pair<A: ToTokens, B: ToTokens>(pair: &Option<(A, B)>) -> Option<TokenStream> {
     pair.as_ref().map(|(first, second)| quote!(#first #second))
@@ -154,13 +154,22 @@ impl Expr {
 }
 
 fn starts_with_block(tokens: TokenStream) -> bool {
-    match tokens.into_iter().next() {
-        Some(TokenTree::Ident(word)) => ["match", "if", "unsafe", "const"]
+    let tokens = Vec::from_iter(tokens);
+    let is_path = |it: &TokenTree| matches!(it, TokenTree::Ident(_)) || is_punct(Some(it), ':');
+    let (first, path) = (
+        tokens.first(),
+        tokens.iter().take_while(|it| is_path(it)).count(),
+    );
+    let is_braced_macro = path > 0
+        && is_punct(tokens.get(path), '!')
+        && is_group(tokens.get(path + 1), Delimiter::Brace);
+    let has_label = is_punct(first, '\'');
+    is_braced_macro
+        || has_label
+        || is_group(first, Delimiter::Brace)
+        || ["match", "if", "unsafe", "const"]
             .iter()
-            .any(|it| word == it),
-        Some(TokenTree::Group(group)) => group.delimiter() == Delimiter::Brace,
-        _ => false,
-    }
+            .any(|it| is_word(first, it))
 }
 
 impl ToTokens for Expr {

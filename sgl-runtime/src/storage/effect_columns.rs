@@ -9,7 +9,7 @@ use crate::id::short_type_name;
 use crate::support::threads::Threads;
 use crate::support::type_map::TypeMap;
 
-/// From this many entities, turning states into results is shared between threads.
+/// From this many entities, turning states into results in a second buffer is shared between threads.
 const PARALLEL_ROWS: usize = 1 << 16;
 
 /// Generic over the fold alone, which many effects have in common.
@@ -29,7 +29,8 @@ struct ColumnOf<M: IsEffect>(Column<M::Fold>);
 
 impl<F: Fold<Output: Send>> Column<F> {
     /// Whether results take the place of their states, as those of a sum of floats can. Collecting a
-    /// `Vec` into one of the same layout keeps its buffer, which halves the memory that a tick goes through.
+    /// `Vec` into one of the same layout keeps its buffer in practice, which halves the memory that a
+    /// tick goes through. It is done on one thread.
     const IS_FINISHED_IN_PLACE: bool = size_of::<F>() == size_of::<F::Output>()
         && align_of::<F>() == align_of::<F::Output>()
         && !mem::needs_drop::<F::Output>();

@@ -291,3 +291,37 @@ fn sends_cross_types_and_events_come_back_as_parameters() {
     world.tick((rock(last.events()), settle()));
     assert_eq!(world.columns::<Crate>().weight, [100, 76]);
 }
+
+#[test]
+fn a_sent_value_can_start_with_a_block() {
+    #[sgl::entity]
+    struct Lamp {
+        level: u32,
+        #[effect(sum)]
+        light: u32,
+    }
+    macro_rules! two {
+        () => {
+            2
+        };
+    }
+    sgl! {
+        script shine() for Lamp {
+            self.light <- 'dim: {
+                if self.level > 1 {
+                    break 'dim 100;
+                }
+                10
+            } * self.level;
+            self.light <- two! {} + self.level;
+        }
+
+        update report() for Lamp {
+            world.emit(self.light);
+        }
+    }
+    let mut world = World::new();
+    world.spawn(Lamp { level: 1 });
+    world.spawn(Lamp { level: 3 });
+    assert_eq!(world.tick((shine(), report())).events::<u32>(), [13, 305]);
+}

@@ -3,11 +3,11 @@
 //! The compiler makes a jump or a table of a `match`, and vectorises neither. So each entity works out
 //! which patterns it fits when it is copied, and the kernel only looks at the result.
 
-use proc_macro2::TokenStream;
-use quote::quote;
+use proc_macro2::{TokenStream, TokenTree};
+use quote::{ToTokens, quote};
 use syn::Pat;
 
-use crate::tokens::words_in;
+use crate::tokens::{is_punct, words_in};
 use crate::tree::{Arm, Block, Expr, Match, Stmt};
 
 /// A `match` whose patterns bind nothing. Each alternative of an arm has a bit.
@@ -73,15 +73,25 @@ fn is_plain(arm: &Arm) -> bool {
     let (pattern, guard, body) = (&arm.pattern, arm.guard.as_ref().map(|it| &it.1), &arm.body);
     // A capitalised name is nearly always a variant, but that is only sure if nothing uses it.
     let is_used = |name| words_in(quote!(#guard #body)).contains(name);
-    arm.attributes.is_empty()
-        && pattern.variables.is_empty()
+    pattern.variables.is_empty()
         && !pattern.has_macros()
         && !pattern.doubtful.iter().any(is_used)
         && !guard.is_some_and(|it| it.contains(|it| matches!(it, Expr::Test(_))))
 }
 
-/// Whether a pattern in `body` may name something that is not in scope outside it.
-pub(super) fn has_items(body: &Block) -> bool {
+/// Whether a pattern can leave `body`. It may name an item in there, or be under a `cfg` or an `allow`.
+pub(super) fn can_leave(body: &Block) -> bool {
+    !has_items(body) && !has_attributes(body.to_token_stream())
+}
+
+fn has_attributes(tokens: TokenStream) -> bool {
+    tokens.into_iter().any(|token| match token {
+        TokenTree::Group(group) => has_attributes(group.stream()),
+        other => is_punct(Some(&other), '#'),
+    })
+}
+
+fn has_items(body: &Block) -> bool {
     let declares = |block: &Block| block.stmts.iter().any(|it| matches!(it, Stmt::Item(_)));
     let has_one = |expr: &Expr| expr.contains(|it| it.blocks().into_iter().any(declares));
     declares(body) || body.children().into_iter().any(has_one)

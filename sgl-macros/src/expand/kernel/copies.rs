@@ -305,8 +305,7 @@ impl<'a> Copier<'a> {
 
     /// Picks an arm by bits that are copied in place of the fields that are matched.
     fn by_bits(&mut self, choice: &Match) -> Option<TokenStream> {
-        let arms =
-            Arms::of(choice).filter(|_| !arms::has_items(&self.analysis.flow.source.body))?;
+        let arms = Arms::of(choice).filter(|_| arms::can_leave(&self.analysis.flow.source.body))?;
         let owners = arms.subjects.iter().map(|it| self.view_of_field(it));
         let owners = owners.collect::<Option<Vec<_>>>()?.into_iter().enumerate();
         let bits: Vec<_> = owners
@@ -314,7 +313,7 @@ impl<'a> Copier<'a> {
                 self.copy(source, name, arms.bits_of(at), name.ident.span())
             })
             .collect();
-        // With the user's own `match` and braces, an error in an arm is the body's, and is printed once.
+        // The user's own `match` and braces keep their spans, so the compiler prints an arm's error once.
         let mut copy = choice.clone();
         copy.value = Expr::Verbatim(quote!(()));
         for (at, arm) in copy.arms.iter_mut().enumerate() {

@@ -54,7 +54,7 @@ fn test<'a>(
     let operands: Option<_> = operands
         .map(|it| spelt_out(flow, it, MOST_LETS).filter(can_be_borrowed))
         .collect();
-    is_fixed(flow, limit).then_some(RootTest {
+    (is_fixed(flow, limit) && can_be_borrowed(limit)).then_some(RootTest {
         root,
         operands: operands?,
         side,
@@ -62,9 +62,11 @@ fn test<'a>(
     })
 }
 
-/// A field of a field may lie in a packed struct.
+/// A field may lie in a packed struct. Only that of a variable or of `self` is sure to be copied first.
 fn can_be_borrowed(operand: &Expr) -> bool {
-    !matches!(operand.peel(), Expr::Field(it) if it.base.as_name().is_none())
+    let is_copied =
+        |name: &Name| name.variable().is_some() || matches!(name.meaning, Meaning::Asker);
+    !matches!(operand.peel(), Expr::Field(it) if !it.base.as_name().is_some_and(is_copied))
 }
 
 fn is_arithmetic(binary: &Binary) -> bool {
@@ -102,7 +104,8 @@ fn spelt_out(flow: &Flow<'_>, expr: &Expr, lets: usize) -> Option<Expr> {
 /// take the squaring of an asker's own limit out of the loop, and that costs more than the root.
 fn is_fixed(flow: &Flow<'_>, limit: &Expr) -> bool {
     match limit.peel() {
-        // A copy of an integer would have a type of its own.
+        // Written a second time, an integer would default to `i32` and might not fit. `5f32` is a float.
+        Expr::Literal(Lit::Int(literal)) => literal.suffix().starts_with('f'),
         Expr::Literal(literal) => matches!(literal, Lit::Float(_)),
         Expr::Binary(it) => {
             is_arithmetic(it) && is_fixed(flow, &it.left) && is_fixed(flow, &it.right)

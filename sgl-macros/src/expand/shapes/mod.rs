@@ -36,7 +36,7 @@ struct Slot {
 }
 
 struct KeyPair<'a> {
-    /// The very one in its shape.
+    /// Borrowed from its shape, since `key_tests` compares it by address.
     pair: &'a Pair<'a>,
     element: Ident,
     asker: Ident,

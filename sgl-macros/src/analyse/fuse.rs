@@ -84,7 +84,7 @@ impl Fuser<'_> {
         // Its results stay in scope to the end of the block, where they must not hide other names.
         let ends_with_block = later.second.is_none() || at + 1 == stmts.len();
         if !ends_with_block
-            || has_items(stmts)
+            || stmts.iter().any(Stmt::is_item)
             || !self.can_join(first, later)
             || !self.can_move_before(later, &stmts[..at])
         {
@@ -153,10 +153,6 @@ impl Fuser<'_> {
     }
 }
 
-fn has_items(stmts: &[Stmt]) -> bool {
-    stmts.iter().any(|stmt| matches!(stmt, Stmt::Item(_)))
-}
-
 fn declares(stmts: &[Stmt], name: &Ident) -> bool {
     (stmts.iter()).any(|it| matches!(it, Stmt::Let(it) if it.pattern.idents().any(|it| it == name)))
 }
@@ -167,7 +163,7 @@ fn only_totals(source: &Loop) -> bool {
     let is_known = |meaning: &Meaning| !matches!(meaning, Meaning::Unknown);
     (source.attributes.is_empty() && source.requirements.is_empty() && source.label.is_none())
         && source.depth == 0
-        && !has_items(&source.body.stmts)
+        && !source.body.stmts.iter().any(Stmt::is_item)
         && !source.accumulators.is_empty()
         && (source.accumulators.iter()).all(|it| it.combinator.family == Family::Total)
         && !facts.has_any(&TIED_TO_ITS_PLACE)

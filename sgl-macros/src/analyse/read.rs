@@ -184,7 +184,7 @@ impl<'a> Flow<'a> {
     }
 
     pub(super) fn block(&mut self, block: &'a Block, mut at: Position) {
-        if block.stmts.iter().any(|stmt| matches!(stmt, Stmt::Item(_))) {
+        if block.stmts.iter().any(Stmt::is_item) {
             at = self.push(at, StepKind::Items(block), Depends::Nothing);
         }
         for stmt in &block.stmts {

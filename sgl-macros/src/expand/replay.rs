@@ -9,7 +9,7 @@ use super::loops::Locals;
 use super::proofs::show_witness;
 use crate::analyse::{Flow, Located, Position, StepKind};
 use crate::names::Runtime;
-use crate::tree::{Expr, Name, Pattern, Stmt, Variable};
+use crate::tree::{Expr, Name, Pattern, Variable};
 
 /// Turns the user's expressions into tokens. A kernel's makes them read its copies.
 pub trait Print {
@@ -166,7 +166,7 @@ impl<'a> Replay<'a> {
         match step.kind {
             // A constant may be read anywhere, also as part of a type.
             StepKind::Items(block) => {
-                let items = block.stmts.iter().filter(|it| matches!(it, Stmt::Item(_)));
+                let items = block.stmts.iter().filter(|it| it.is_item());
                 quote!({ #(#[allow(dead_code)] #items)* #rest })
             }
             _ if !self.needed.contains(&at) => rest,

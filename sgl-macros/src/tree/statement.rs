@@ -21,6 +21,12 @@ pub enum Stmt {
     Expr(Expr, Option<Token![;]>),
 }
 
+impl Stmt {
+    pub fn is_item(&self) -> bool {
+        matches!(self, Self::Item(_))
+    }
+}
+
 #[derive(Clone)]
 pub struct Let {
     pub attributes: Vec<Attribute>,

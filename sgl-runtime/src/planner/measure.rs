@@ -40,10 +40,7 @@ pub fn reading(
     resources: Resources<'_>,
 ) -> Option<Reading> {
     let (probe, shapes) = (join.probe?, join.query.shapes?);
-    let source = Source {
-        label_parts,
-        ..source_of(join)?
-    };
+    let source = source_of(join, label_parts)?;
     let read = || read(&source, shapes, &probe, resources);
     Some(indexes.reading(&source, resources, read))
 }
@@ -80,7 +77,7 @@ pub fn describe(
 }
 
 /// Where the loop's points and keys come from. `None` if it has no probe.
-fn source_of<'a>(join: &Join<'a>) -> Option<Source<'a>> {
+fn source_of<'a>(join: &Join<'a>, label_parts: LabelParts) -> Option<Source<'a>> {
     let (query, conditions) = (join.query, &join.query.site.conditions);
     let site = SourceName::Site(ptr::from_ref(query.site).addr());
     let probe = join.probe.as_ref()?;
@@ -93,7 +90,7 @@ fn source_of<'a>(join: &Join<'a>) -> Option<Source<'a>> {
             is_spatial: probe.is_spatial(),
         }),
         period: probe.period,
-        label_parts: LabelParts::WhereUseful,
+        label_parts,
         fields: conditions.inputs,
         rows: query.elements,
         elements: query.shapes?.elements,

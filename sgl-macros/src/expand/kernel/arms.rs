@@ -92,7 +92,7 @@ fn has_attributes(tokens: TokenStream) -> bool {
 }
 
 fn has_items(body: &Block) -> bool {
-    let declares = |block: &Block| block.stmts.iter().any(|it| matches!(it, Stmt::Item(_)));
+    let declares = |block: &Block| block.stmts.iter().any(Stmt::is_item);
     let has_one = |expr: &Expr| expr.contains(|it| it.blocks().into_iter().any(declares));
     declares(body) || body.children().into_iter().any(has_one)
 }

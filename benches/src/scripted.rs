@@ -1,5 +1,5 @@
 use harness::sim::{Observation, Sim};
-use sgl::{Outcome, Strategy, World};
+use sgl::{Entity, Outcome, Step, Strategy, World};
 
 /// A simulation written in sgl.
 pub struct Scripted {
@@ -40,4 +40,17 @@ impl Sim for Scripted {
     fn observe(&self) -> Vec<Observation> {
         (self.observe)(&self.world)
     }
+}
+
+/// A tick for entities that stand still. sgl would keep their index, while the peers build theirs in
+/// every step. Borrowing the columns, as a host does to move them, makes sgl build its own too.
+pub fn tick_as_if_moved<E: Entity>(world: &mut World, steps: impl Step) -> Outcome {
+    world.columns_mut::<E>();
+    let outcome = world.tick(steps);
+    let mut loops = outcome.plan().loops().iter();
+    assert!(
+        loops.all(|it| it.strategy == Strategy::Scan || it.indexed > 0),
+        "sgl has kept an index that the peers have to build"
+    );
+    outcome
 }

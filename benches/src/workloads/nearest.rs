@@ -1,4 +1,4 @@
-use crate::scripted::Scripted;
+use crate::scripted::{Scripted, tick_as_if_moved};
 use crate::workload::{Goal, Rivals, Workload};
 use harness::agreement::Tolerance;
 use peers::armies::{self, Soldier};
@@ -76,7 +76,7 @@ fn start(soldiers: Vec<Soldier>) -> Scripted {
     }
     Scripted::new(
         world,
-        |world| world.tick((hunt(), aim())),
+        |world| tick_as_if_moved::<Unit>(world, (hunt(), aim())),
         |world| {
             let pos = |id: Id<Unit>| world.get(id).map(|unit| unit.pos);
             world

@@ -1,4 +1,4 @@
-use crate::scripted::Scripted;
+use crate::scripted::{Scripted, tick_as_if_moved};
 use crate::workload::{Goal, Rivals, Workload};
 use harness::agreement::Tolerance;
 use peers::armies::{self, Soldier};
@@ -59,7 +59,7 @@ fn start(size: usize) -> Scripted {
     }
     Scripted::new(
         world,
-        |world| world.tick((scout(), remember())),
+        |world| tick_as_if_moved::<Unit>(world, (scout(), remember())),
         |world| {
             world
                 .columns::<Unit>()

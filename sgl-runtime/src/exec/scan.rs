@@ -75,7 +75,6 @@ impl Executor for ScanExecutor {
         let run_tile = |askers| {
             batch.run(Job {
                 askers,
-                later: &[],
                 rounds: &mut Some(Round::of(std::slice::from_ref(&all))),
                 summaries: None,
             })

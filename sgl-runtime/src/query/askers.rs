@@ -25,6 +25,16 @@ impl Askers<'_> {
         Self { rows, stops: None }
     }
 
+    /// Those whose stop is `here`.
+    pub fn at(stops: &[Stop], here: Stop) -> Askers<'_> {
+        // Without an early exit, so that it is vectorised.
+        let are_all = stops.iter().fold(true, |all, &stop| all & (stop == here));
+        Askers {
+            rows: stops.len(),
+            stops: (!are_all).then_some((stops, here)),
+        }
+    }
+
     /// The rows of the script's type, whether they wait here or not.
     pub fn rows(self) -> usize {
         self.rows
@@ -51,6 +61,22 @@ impl Askers<'_> {
             rows: marks.len(),
             stops: Some((marks, Stop::START)),
         }
+    }
+
+    /// Those of `rows` that wait here. They are written to `room`, which has a place for each row.
+    #[inline(always)]
+    pub fn among(self, rows: impl Iterator<Item = u32>, room: &mut [u32]) -> &[u32] {
+        let Some((stops, here)) = self.stops else {
+            let count = room.iter_mut().zip(rows).map(|(to, row)| *to = row).count();
+            return &room[..count];
+        };
+        let mut count = 0;
+        // Without a branch, which would often be mispredicted.
+        for row in rows {
+            room[count] = row;
+            count += usize::from(stops[row as usize] == here);
+        }
+        &room[..count]
     }
 
     #[inline(always)]

@@ -115,13 +115,8 @@ impl Replay<'_> {
                     marks
                 });
                 released = Some(Release::of(&arrivals));
-                let stops = Some((listed.as_deref().unwrap_or(stops), here));
-                self.plan_loop(
-                    is_last(&plans),
-                    &mut plans,
-                    arrivals,
-                    Askers { rows, stops },
-                );
+                let askers = Askers::at(listed.as_deref().unwrap_or(stops), here);
+                self.plan_loop(is_last(&plans), &mut plans, arrivals, askers);
             }
         }
         plans

@@ -8,7 +8,7 @@ use crate::support::scatter::prefetch;
 
 const MOST_COLUMNS: usize = 6;
 /// Fewer rows stay in the cache by themselves.
-const LEAST_ROWS: usize = 1 << 14;
+const LEAST_ROWS: usize = 1 << 15;
 
 #[derive(Clone, Copy, Default)]
 pub(crate) struct Stride {
@@ -25,13 +25,9 @@ impl Stride {
     }
 
     #[inline(always)]
-    pub fn address_of(self, row: u32) -> usize {
-        self.address.wrapping_add(row as usize * self.step)
-    }
-
-    #[inline(always)]
     pub fn prefetch(self, row: u32) {
-        prefetch(ptr::without_provenance::<u8>(self.address_of(row)));
+        let address = self.address.wrapping_add(row as usize * self.step);
+        prefetch(ptr::without_provenance::<u8>(address));
     }
 
     /// For the items' last bytes, which may be in the next cache line.
@@ -51,6 +47,16 @@ pub struct Strides {
 }
 
 impl Strides {
+    /// For both ends of each item.
+    pub(crate) fn of<T>(items: &[T]) -> Self {
+        let mut strides = Self::default();
+        strides.add(items);
+        if strides.len == 1 && size_of::<T>() > align_of::<T>() {
+            (strides.columns[1], strides.len) = (strides.columns[0].ends(), 2);
+        }
+        strides
+    }
+
     pub fn add<T>(&mut self, column: &[T]) {
         if size_of::<T>() > 0 && column.len() >= LEAST_ROWS && self.len < MOST_COLUMNS {
             self.columns[self.len] = Stride::of(column);
@@ -59,13 +65,8 @@ impl Strides {
     }
 
     #[inline(always)]
-    pub(crate) fn iter(&self) -> impl Iterator<Item = Stride> {
-        self.columns.iter().copied().take(self.len)
-    }
-
-    #[inline(always)]
     pub(crate) fn prefetch(&self, rows: &[u32]) {
-        for column in self.iter() {
+        for column in self.columns.iter().take(self.len) {
             rows.iter().for_each(|&row| column.prefetch(row));
         }
     }

@@ -116,7 +116,6 @@ impl Executor for Search {
                 let selection = &main.keys.selection_of(tile.class);
                 batch.run(Job {
                     askers: tile.rows,
-                    later: tile.later,
                     rounds: &mut TileSearch::new(self, inputs, selection, tile, found),
                     summaries: None,
                 })

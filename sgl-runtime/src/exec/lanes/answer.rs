@@ -3,7 +3,6 @@
 use super::batch::{Batch, BatchInput, Job, Round, Rounds, Work};
 use super::fold::{Candidate, Folding};
 use super::lane_array::{LaneArray, Room};
-use super::prefetch_queue::PrefetchQueue;
 use super::probes::{LaneProbe, ProbePart};
 use crate::combine::LaneAccumulators;
 use crate::exec::Contributions;
@@ -11,7 +10,7 @@ use crate::exec::sweep::Settle;
 use crate::formula::InputLanes;
 use crate::index::{Keys, Resources, Run};
 use crate::query::Rows;
-use crate::storage::Stride;
+use crate::storage::Strides;
 use crate::support::buffer::{Buffer, Filler};
 use crate::support::scatter::Scatter;
 
@@ -102,8 +101,8 @@ pub(super) fn answer<A: LaneAccumulators, Element: Copy + Send + Sync, Locals: S
     contributions: &Contributions<'_, A>,
     answers: &mut [Option<A::Memo>],
 ) -> Work {
-    let (candidates, strides) = (&*gather(program, input), &input.strides);
-    let (stride, places) = (Stride::of(answers), Scatter::new(answers));
+    let candidates = &*gather(program, input);
+    let (strides, places) = (Strides::of(answers), Scatter::new(answers));
     let store = |row: u32, memo: Option<A::Memo>| {
         // SAFETY: an executor puts each asker into at most one job: tiles, blocks and seams are
         // all cut from one sorted list of distinct rows.
@@ -111,19 +110,13 @@ pub(super) fn answer<A: LaneAccumulators, Element: Copy + Send + Sync, Locals: S
         memo.is_some()
     };
     // `sure` is the total of the elements that pass without a test.
-    let run_tile = |askers: &[u32], later: &[u32], rounds: &mut dyn Rounds, sure: &A| {
-        let mut prefetches = PrefetchQueue::new(askers);
-        prefetches.add(askers, stride);
-        prefetches.add(askers, stride.ends());
-        strides
-            .iter()
-            .for_each(|column| prefetches.add(later, column));
+    let run_tile = |askers: &[u32], rounds: &mut dyn Rounds, sure: &A| {
+        strides.prefetch(askers);
         let mut room = Room::EMPTY;
         let totals = LaneArray::new_in(&mut room, |_| A::empty_lane());
         let folding = Folding {
             candidates,
             rounds,
-            prefetches: &prefetches,
             keys: input.keys,
             totals,
         };
@@ -136,11 +129,11 @@ pub(super) fn answer<A: LaneAccumulators, Element: Copy + Send + Sync, Locals: S
     };
     let store_sure = |row, sure: &A, fringe: &[Run]| match fringe {
         [] => store(row, Some(sure.memo())),
-        _ => run_tile(&[row], &[], &mut Some(Round::of(fringe)), sure) == 1,
+        _ => run_tile(&[row], &mut Some(Round::of(fringe)), sure) == 1,
     };
     let settle = Settle {
         store: &store_sure,
-        answers: stride,
+        answers: strides,
     };
     with_batch(program, input, locals, |batch| {
         input.executor.run_batch(&Batch {
@@ -151,7 +144,7 @@ pub(super) fn answer<A: LaneAccumulators, Element: Copy + Send + Sync, Locals: S
                     job.askers.iter().for_each(|&row| _ = store(row, memo));
                     return job.askers.len() as u64;
                 }
-                run_tile(job.askers, job.later, job.rounds, &sure)
+                run_tile(job.askers, job.rounds, &sure)
             },
             sweep: &|space| contributions.sweep(space, &settle),
             ..batch

@@ -65,8 +65,6 @@ impl Rounds for Option<Round<'_>> {
 /// Up to [`LANES`] askers, and what they have to look at.
 pub struct Job<'a> {
     pub askers: &'a [u32],
-    /// Askers to prefetch meanwhile.
-    pub later: &'a [u32],
     pub rounds: &'a mut dyn Rounds,
     /// The tree nodes whose elements pass for all of them, and the summaries of that tree.
     pub summaries: Option<(&'a Summaries, &'a [u32])>,
@@ -81,7 +79,6 @@ impl Tile<'_> {
     ) -> Job<'a> {
         Job {
             askers: self.rows,
-            later: self.later,
             rounds,
             summaries,
         }
@@ -273,7 +270,15 @@ impl<'a> Batch<'a> {
                 tiler.order(self.resources)
             }
         });
-        self.in_blocks(order.as_deref().unwrap_or(side.index.rows()), |block| {
+        let askers = order.as_deref().unwrap_or(side.index.rows());
+        self.in_blocks(askers, |block| {
+            let mut room;
+            let block = if order.is_none() && self.askers.stops.is_some() {
+                room = [0; BLOCK];
+                self.askers.among(block.iter().copied(), &mut room)
+            } else {
+                block
+            };
             let (mut answered, scratch) = (0, &mut start());
             let visited = Found::with_spare(|found| {
                 tiler.for_each_tile(block, |tile| answered += run(&tile, scratch, found));

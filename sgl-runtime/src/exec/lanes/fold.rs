@@ -3,7 +3,6 @@
 use super::batch::{Round, Rounds, Thresholds};
 use super::lane_array::{Inputs, LaneArray, Room, Totals};
 use super::lane_loop::{Form, LaneLoop};
-use super::prefetch_queue::PrefetchQueue;
 use super::{HALF, LANES, runs_halves};
 use crate::combine::LaneAccumulators;
 use crate::index::{Run, places_in};
@@ -22,7 +21,6 @@ pub type LaneTotals<A> = LaneArray<<A as LaneAccumulators>::Lane, Totals<A>>;
 pub struct Folding<'a, A: LaneAccumulators, Element> {
     pub candidates: &'a [Candidate<Element>],
     pub rounds: &'a mut dyn Rounds,
-    pub prefetches: &'a PrefetchQueue,
     pub keys: KeyTests,
     pub totals: &'a mut LaneTotals<A>,
 }
@@ -88,7 +86,6 @@ pub(super) fn fold_tile<
     let Folding {
         candidates,
         rounds,
-        prefetches,
         keys,
         totals,
     } = folding;
@@ -101,22 +98,18 @@ pub(super) fn fold_tile<
             (true, Some(halves)) => (Width::FirstHalf, halves.map(Some)),
             _ => (Width::Whole, [Some(runs), None]),
         };
-        let mut first_turn = count as usize;
         for &runs in passes.iter().flatten() {
             let pass = Pass {
                 candidates,
                 runs,
                 width,
                 keys,
-                prefetches,
-                first_turn,
             };
             pass.fold::<A, _, _, HAS_KEYS>(askers, constants, totals, &body);
             if passes[1].is_some() {
                 // The compiler only keeps lanes in registers if it knows which they are.
                 askers.swap_halves();
                 totals.swap_halves();
-                first_turn += PrefetchQueue::LENGTH / 2;
             }
         }
         count += places_in(runs);
@@ -139,8 +132,6 @@ struct Pass<'a, Element> {
     runs: &'a [Run],
     width: Width,
     keys: KeyTests,
-    prefetches: &'a PrefetchQueue,
-    first_turn: usize,
 }
 
 impl<Element: Copy> Pass<'_, Element> {
@@ -220,11 +211,8 @@ impl<Element: Copy> Pass<'_, Element> {
 
     #[inline(always)]
     fn each_candidate(self, mut visit: impl FnMut(&Candidate<Element>)) {
-        let mut turn = self.first_turn;
         for run in self.runs {
             for &candidate in &self.candidates[run.start as usize..run.end as usize] {
-                self.prefetches.issue(turn);
-                turn += 1;
                 visit(&candidate);
             }
         }

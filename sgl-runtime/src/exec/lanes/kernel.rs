@@ -10,7 +10,6 @@ use super::fold::{Candidate, Folding, KeyTests, fold_tile, row_in};
 use super::lane_array::{LaneArray, Room};
 use super::locals::{SavedLocals, by_row, save};
 use super::matches::{Hits, Tests, test_tile};
-use super::prefetch_queue::PrefetchQueue;
 use super::probes::{LaneProbe, ProbePart};
 use super::purpose::{KernelKind, Purpose, Task};
 use super::transpose::Gathers;
@@ -319,7 +318,6 @@ for_closures! {
             locals: &[Locals::Stored],
             candidates: &[Candidate<R::Element>],
             runs: &[Run],
-            prefetches: &PrefetchQueue,
             hits: &mut [Hits],
         ) {
             let body = &self.body;
@@ -333,7 +331,6 @@ for_closures! {
                 &self.constants,
                 candidates,
                 runs,
-                prefetches,
                 hits,
                 #[inline(always)]
                 |&(asker, locals), element, &constants| {

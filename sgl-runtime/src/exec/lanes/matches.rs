@@ -10,10 +10,9 @@ use super::batch::{Batch, BatchInput, Job, Work};
 use super::fold::Candidate;
 use super::lane_array::LaneArray;
 use super::lane_loop::{Form, LaneLoop};
-use super::prefetch_queue::PrefetchQueue;
 use crate::index::{Resources, Run};
 use crate::query::VisitOrder;
-use crate::storage::Stride;
+use crate::storage::Strides;
 use crate::support::buffer::Buffer;
 use crate::support::scatter::Scatter;
 use crate::support::simd::{self, Level};
@@ -34,7 +33,6 @@ pub trait Tests<Element, Locals>: Candidates<Element, Locals> {
         locals: &[Locals],
         candidates: &[Candidate<Element>],
         runs: &[Run],
-        prefetches: &PrefetchQueue,
         hits: &mut [Hits],
     );
 }
@@ -45,7 +43,6 @@ pub(super) fn test_tile<Asker: Copy, Element: Copy, Constants>(
     constants: &Constants,
     candidates: &[Candidate<Element>],
     runs: &[Run],
-    prefetches: &PrefetchQueue,
     mut hits: &mut [Hits],
     passes: impl Fn(&Asker, &Element, &Constants) -> bool,
 ) {
@@ -77,7 +74,6 @@ pub(super) fn test_tile<Asker: Copy, Element: Copy, Constants>(
                 let (mut word, mut turn) = ([0; LANES], 0);
                 for run in runs {
                     for &candidate in &candidates[run.start as usize..run.end as usize] {
-                        prefetches.issue(turn);
                         let bit = 1 << (turn % BITS);
                         lanes.each(
                             askers,
@@ -115,6 +111,10 @@ impl List {
         len: 0,
         shelf: u16::MAX,
     };
+    const EMPTY: Self = Self {
+        shelf: 0,
+        ..Self::NONE
+    };
 }
 
 /// What one thread at a time works in.
@@ -140,6 +140,9 @@ impl Matches {
     #[inline]
     pub fn of(&self, asker: usize) -> Option<&[u32]> {
         let List { start, len, shelf } = *self.lists.get(asker)?;
+        if len == 0 {
+            return (shelf != List::NONE.shelf).then_some(&[]);
+        }
         let rows = self.shelves.get(usize::from(shelf))?;
         Some(&rows[start as usize..][..usize::from(len)])
     }
@@ -210,37 +213,42 @@ pub(super) fn find<Element: Copy + Send + Sync, Locals: Sync>(
 ) -> (Matches, Work) {
     let candidates = &*gather(program, input);
     with_batch(program, input, locals, |batch| {
-        collect(input, &batch, &|askers, runs, prefetches, hits| {
-            program.test(askers, locals, candidates, runs, prefetches, hits);
+        collect(input, &batch, &|askers, runs, hits| {
+            program.test(askers, locals, candidates, runs, hits);
         })
     })
 }
 
-type Test<'a> = dyn Fn(&[u32], &[Run], &PrefetchQueue, &mut [Hits]) + Sync + 'a;
+type Test<'a> = dyn Fn(&[u32], &[Run], &mut [Hits]) + Sync + 'a;
 
 fn collect(input: &BatchInput<'_>, batch: &Batch<'_>, test: &Test<'_>) -> (Matches, Work) {
     let Resources { pool, threads } = input.resources;
     let mut lists = pool.tabulate(threads, input.askers.rows(), |_| List::NONE);
     let shelves: Vec<Mutex<Shelf>> = (0..threads.count()).map(|_| Mutex::default()).collect();
-    let (stride, places) = (Stride::of(&lists), Scatter::new(&mut lists));
-    let (rows, strides, order) = (input.executor.rows(), &input.strides, input.visit_order);
+    let (strides, places) = (Strides::of(&lists), Scatter::new(&mut lists));
+    let (rows, order) = (input.executor.rows(), input.visit_order);
     let run = |job: Job<'_>| {
-        let mut prefetches = PrefetchQueue::new(job.askers);
-        prefetches.add(job.askers, stride);
-        strides.iter().for_each(|it| prefetches.add(job.later, it));
+        strides.prefetch(job.askers);
         let runs = (job.rounds.next(&[f64::INFINITY; LANES])).map_or(&[][..], |it| it.runs);
         let (number, mut shelf) = free_shelf(&shelves);
         shelf.prepare(runs, rows);
         if !runs.is_empty() {
-            test(job.askers, runs, &prefetches, &mut shelf.hits);
+            test(job.askers, runs, &mut shelf.hits);
+        }
+        let store = |row: u32, list: List| {
+            // SAFETY: an executor puts each asker into at most one job: tiles and blocks are all
+            // cut from one sorted list of distinct rows.
+            unsafe { places.change(row as usize, |place| *place = list) };
+        };
+        if shelf.hits.as_flattened().iter().fold(0, |any, word| any | word) == 0 {
+            job.askers.iter().for_each(|&row| store(row, List::EMPTY));
+            return job.askers.len() as u64;
         }
         let mut answered = 0;
         for (lane, &row) in job.askers.iter().enumerate() {
             let list = shelf.list(lane, order, number);
             answered += u64::from(list.shelf != List::NONE.shelf);
-            // SAFETY: an executor puts each asker into at most one job: tiles and blocks are all
-            // cut from one sorted list of distinct rows.
-            unsafe { places.change(row as usize, |place| *place = list) };
+            store(row, list);
         }
         answered
     };

@@ -12,7 +12,6 @@ mod lane_array;
 mod lane_loop;
 mod locals;
 mod matches;
-mod prefetch_queue;
 mod probes;
 mod purpose;
 mod tiling;

@@ -98,27 +98,13 @@ pub struct Prober<'a> {
 }
 
 impl Prober<'_> {
-    /// Takes askers from `pending` until `rows` is full, and probes them. Returns how many there were.
+    /// All of `askers` must wait at the loop.
     #[inline]
-    pub fn probe(
-        &self,
-        pending: &mut impl Iterator<Item = u32>,
-        wanted: ProbePart,
-        rows: &mut [u32],
-        probes: &mut [LaneProbe],
-    ) -> usize {
-        let mut count = 0;
-        while count < rows.len()
-            && let Some(row) = pending.next()
-        {
-            rows[count] = row;
-            count += usize::from(self.askers.has(row as usize));
-        }
-        self.strides.prefetch(&rows[..count]);
-        (self.probe)(&rows[..count], self.keys, wanted, probes);
-        count
+    pub fn probe(&self, askers: &[u32], wanted: ProbePart, probes: &mut [LaneProbe]) {
+        (self.probe)(askers, self.keys, wanted, probes);
     }
 
+    /// Probes the askers among `rows`.
     #[inline]
     pub fn for_each(
         &self,
@@ -126,30 +112,30 @@ impl Prober<'_> {
         wanted: ProbePart,
         mut visit: impl FnMut(usize, &LaneProbe),
     ) {
-        self.in_windows(
-            rows.start as u32..rows.end as u32,
-            wanted,
-            |rows, probes| {
-                rows.iter()
-                    .zip(probes)
-                    .for_each(|(&row, probe)| visit(row as usize, probe));
-            },
-        );
+        with_probes(|probes| {
+            let mut room = [0; WINDOW];
+            for first in rows.clone().step_by(WINDOW) {
+                let window = first as u32..rows.end.min(first + WINDOW) as u32;
+                let askers = self.askers.among(window, &mut room);
+                self.probe(askers, wanted, probes);
+                (askers.iter().zip(&*probes)).for_each(|(&row, probe)| visit(row as usize, probe));
+            }
+        });
     }
 
-    /// Probes the askers among `pending`, a window at a time.
+    /// Probes `askers`, a window at a time.
     #[inline]
     pub fn in_windows(
         &self,
-        mut pending: impl ExactSizeIterator<Item = u32>,
+        askers: &[u32],
         wanted: ProbePart,
         mut visit: impl FnMut(&[u32], &[LaneProbe]),
     ) {
         with_probes(|probes| {
-            let mut rows = [0; WINDOW];
-            while pending.len() > 0 {
-                let count = self.probe(&mut pending, wanted, &mut rows, probes);
-                visit(&rows[..count], &probes[..count]);
+            for window in askers.chunks(WINDOW) {
+                self.strides.prefetch(window);
+                self.probe(window, wanted, probes);
+                visit(window, &probes[..window.len()]);
             }
         });
     }

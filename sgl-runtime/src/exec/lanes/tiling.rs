@@ -18,8 +18,6 @@ pub struct Tile<'a> {
     pub rows: &'a [u32],
     /// Empty in a part of a tile.
     pub probes: &'a [LaneProbe],
-    /// As many rows of the next window, to be fetched meanwhile.
-    pub later: &'a [u32],
     pub class: u32,
     /// Around their boxes, or their origins.
     pub bounds: Bounds,
@@ -106,13 +104,11 @@ impl<'a> Tiler<'a> {
     pub fn can_follow_index(&self) -> bool {
         let (index, rows) = (&self.side.index, self.prober.askers.rows());
         let is_centred_on_itself = |row: usize| {
+            if !self.prober.askers.has(row) {
+                return None;
+            }
             let (entry, mut probes) = (&index.points().entries[row], [LaneProbe::NOTHING]);
-            self.prober.probe(
-                &mut std::iter::once(row as u32),
-                self.wanted,
-                &mut [0],
-                &mut probes,
-            );
+            self.prober.probe(&[row as u32], self.wanted, &mut probes);
             let (class, bounds) = (probes[0].class?, self.place(&probes[0]));
             let is_centred = |axis: usize| {
                 (self.middle(&bounds)[axis] - entry.position[axis]).abs()
@@ -135,8 +131,9 @@ impl<'a> Tiler<'a> {
         let (rows, index) = (self.prober.askers.rows(), &self.side.index);
         let makes_a_tile = |first: usize| {
             let (mut askers, mut probes) = ([0; LANES], [LaneProbe::NOTHING; LANES]);
-            let pending = &mut (first as u32..rows as u32);
-            let count = (self.prober).probe(pending, ProbePart::Bounds, &mut askers, &mut probes);
+            let pending = (first..rows).filter(|&row| self.prober.askers.has(row));
+            let count = (askers.iter_mut().zip(pending).map(|(asker, row)| *asker = row as u32)).count();
+            (self.prober).probe(&askers[..count], ProbePart::Bounds, &mut probes);
             let class = probes[0].class.filter(|_| count > 0)?;
             let (taken, [first, second]) = self.extend(&probes[..count]);
             let bounds = first.union(&second);
@@ -197,39 +194,40 @@ impl<'a> Tiler<'a> {
             * (overlap.extent(2) + self.least[2])
     }
 
-    pub fn for_each_tile(&self, block: &[u32], mut visit: impl FnMut(Tile<'_>)) {
+    /// All of `askers` must wait at the loop.
+    pub fn for_each_tile(&self, askers: &[u32], mut visit: impl FnMut(Tile<'_>)) {
+        let fetch = |from: usize, count: usize| {
+            let later = askers.get(from..).unwrap_or_default();
+            self.prober.strides.prefetch(&later[..later.len().min(count)]);
+        };
+        fetch(0, WINDOW);
         with_probes(|probes| {
-            let (mut pending, mut rows, mut asked) = (block.iter().copied(), [0; WINDOW], 0..0);
-            loop {
-                if asked.len() < LANES && pending.len() > 0 {
-                    let left = asked.len();
-                    rows.copy_within(asked.clone(), 0);
-                    probes.copy_within(asked, 0);
-                    let (rows, probes) = (&mut rows[left..], &mut probes[left..]);
-                    asked = 0..left + self.prober.probe(&mut pending, self.wanted, rows, probes);
+            // The probes are those of the askers in `window`, and `next` is the first without a tile.
+            let (mut window, mut next) = (0..0, 0);
+            while next < askers.len() {
+                let end = askers.len().min(next + LANES);
+                if end > window.end {
+                    probes.copy_within(next - window.start..window.len(), 0);
+                    let new = &askers[window.end..askers.len().min(next + WINDOW)];
+                    (self.prober).probe(new, self.wanted, &mut probes[window.end - next..]);
+                    window = next..window.end + new.len();
                 }
-                if asked.is_empty() {
-                    return;
-                }
-                let next = asked.start..asked.end.min(asked.start + LANES);
-                let Some(class) = probes[next.start].class else {
-                    asked.start += 1;
+                let probes = &probes[next - window.start..end - window.start];
+                let Some(class) = probes[0].class else {
+                    next += 1;
                     continue;
                 };
-                let (rows, probes) = (&rows[next.clone()], &probes[next]);
                 let (size, halves) = self.extend(probes);
-                let later = block
-                    .get(block.len() - pending.len() + asked.start..)
-                    .unwrap_or_default();
+                // They arrive while this tile's kernel runs.
+                fetch(next + WINDOW, size);
                 visit(Tile {
-                    rows: &rows[..size],
+                    rows: &askers[next..next + size],
                     probes: &probes[..size],
-                    later: &later[..later.len().min(size)],
                     class,
                     bounds: halves[0].union(&halves[1]),
                     halves,
                 });
-                asked.start += size;
+                next += size;
             }
         });
     }

@@ -171,7 +171,7 @@ impl<'a> RankSpace<'a> {
             askers.len(),
             threads.chunk_for(askers.len()),
             |first, mut queries| {
-                let rows = askers[first..][..queries.room()].iter().copied();
+                let rows = &askers[first..][..queries.room()];
                 prober.in_windows(rows, ProbePart::SureRegion, |rows, probes| {
                     // In a loop of its own, where the cache misses overlap.
                     let mut located = [[[0; 2]; 2]; WINDOW];

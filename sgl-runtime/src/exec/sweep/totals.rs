@@ -7,7 +7,7 @@ use super::rank_space::{RankBox, RankSpace};
 use crate::combine::Accumulators;
 use crate::exec::Work;
 use crate::index::{Resources, Run, Sorted, places_in};
-use crate::storage::Stride;
+use crate::storage::Strides;
 use crate::support::buffer::Buffer;
 use crate::support::scatter::prefetch;
 use crate::support::threads::Threads;
@@ -22,7 +22,7 @@ pub struct Settle<'a, A> {
     /// whether the asker got an answer.
     pub(crate) store: &'a (dyn Fn(u32, &A, &[Run]) -> bool + Sync),
     /// What that writes to, by row.
-    pub(crate) answers: Stride,
+    pub(crate) answers: Strides,
 }
 
 #[derive(Clone, Copy, PartialEq, Eq)]
@@ -153,7 +153,7 @@ impl<A: Accumulators> Seam<'_, A> {
         let (mut answered, mut fringe) = (0, Vec::new());
         let mut later = self.queries.iter().skip(ANSWERS_AHEAD);
         for (query, result) in self.queries.iter().zip(&*results) {
-            (later.next()).inspect(|later| settle.answers.prefetch(later.row));
+            (later.next()).inspect(|later| settle.answers.prefetch(&[later.row]));
             self.space.fringe(query, &mut fringe);
             visited += places_in(&fringe);
             answered += u64::from((settle.store)(query.row, result, &fringe));

@@ -2,7 +2,6 @@
 
 use std::any::Any;
 use std::panic::Location;
-use std::ptr;
 use std::sync::{Mutex, PoisonError};
 
 use super::call::Transaction;
@@ -11,7 +10,6 @@ use super::order::{self, RequestKey, Sorter};
 use crate::output::Queues;
 use crate::random::RequestDraws;
 use crate::storage::{EntityKey, Stride, Tables};
-use crate::support::scatter::prefetch;
 use crate::support::type_map::TypeMap;
 
 /// Requests run in batches of this many.
@@ -214,7 +212,7 @@ impl Requests {
             for &Place { list, slot } in batch(number + 2 * LEAD) {
                 let stride = strides[list as usize];
                 for end in [stride, stride.ends()] {
-                    prefetch(ptr::without_provenance::<u8>(end.address_of(slot)));
+                    end.prefetch(slot);
                 }
             }
             for run in runs(number + LEAD) {

@@ -88,7 +88,7 @@ pub mod __private {
         SendTargets, Sequel, Site, TorusScope, TypeInCapitals, VisitOrder, Witness, Witnesses,
         never_returns, run_once, stop,
     };
-    pub use crate::query::{DistanceOf, LengthOf, RootTest, SqrtOf, require_lanes};
+    pub use crate::query::{DistanceOf, LengthOf, Reader, RootTest, SqrtOf, require_lanes, stored};
     pub use crate::random::RequestDraws;
     #[cfg(feature = "serde")]
     pub use crate::save::inspect;

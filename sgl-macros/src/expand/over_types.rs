@@ -9,7 +9,7 @@ use super::loops::{Locals, accumulator_names};
 use super::shapes::Indexing;
 use super::site::{Reuse, Site};
 use super::{indexed, kernel, proofs};
-use crate::analyse::{Analysis, Fact, Facts, Flow, Role};
+use crate::analyse::{Analysis, Fact, Facts, Flow, Role, may_lend_asker};
 use crate::names::{self, local};
 use crate::tree::{Kind, Loop, Meaning, Name, Sequel, VariableId};
 
@@ -20,6 +20,9 @@ struct Prepared {
     closures: TokenStream,
     /// The runtime's function that takes a result which lanes have worked out.
     shortcut: TokenStream,
+    saved_locals: Option<TokenStream>,
+    /// Whether the body is given a `self` of its own, in place of capturing the script's.
+    is_given_asker: bool,
     /// Declares the witnesses of `witnessed`.
     witnesses: TokenStream,
     witnessed: Vec<VariableId>,
@@ -50,23 +53,34 @@ impl Lowering<'_> {
             search,
             ..
         } = Locals::new();
-        let [cx, world, visit, later] =
-            [names::CX, names::WORLD, "__sgl_body", "__sgl_later"].map(local);
+        let [cx, world, draws, visit, later] = [
+            names::CX,
+            names::WORLD,
+            names::DRAWS,
+            "__sgl_body",
+            "__sgl_later",
+        ]
+        .map(local);
         let (runtime, closures, witnesses) =
             (self.script.runtime, prepared.closures, prepared.witnesses);
         let shortcut = prepared.shortcut;
+        let asker = Vec::from_iter(prepared.is_given_asker.then_some(&self.script.asker));
+        let given = quote!((#world, #draws, #(#asker)*));
+        let saved_locals = prepared
+            .saved_locals
+            .map(|it| quote!(let #rows = #rows(#world); #it));
         // After lanes, an asker runs it on a few rows at most, and a call would cost more than they do.
         let inline = prepared.site.kernel.is_ok().then(names::inline);
         let (define, borrow, run) = match prepared.shareability {
             Some(verdict) => (
                 quote!(let #visit = #runtime::shared_body),
                 quote!(&mut &),
-                quote!(#runtime::RunLoop::run(#verdict, &#search, &#visit, #cx)),
+                quote!(#runtime::RunLoop::run(#verdict, &#search, #given, &#visit, #cx)),
             ),
             None => (
                 quote!(let mut #visit = #runtime::body),
                 quote!(&mut),
-                quote!(#search.run(&mut { #visit }, #cx)),
+                quote!(#search.run(#given, &mut { #visit }, #cx)),
             ),
         };
 
@@ -86,13 +100,14 @@ impl Lowering<'_> {
                 static __SGL_SITE: #runtime::Site = #site;
                 use #runtime::dispatch::*;
                 #witnesses
-                let #rows = || #world.rows::<#entity>();
-                #define(&#empty, #inline |#row, #totals, #cx| { let #rows = #rows(); #each_row });
-                let #later = match #runtime::#shortcut(&__SGL_SITE, &#empty, #borrow #visit, #cx) {
+                let #rows = #runtime::Reader::rows::<#entity>;
+                #define(&#empty, #given, #inline |#given, #row, #totals, #cx| { let #rows = #rows(#world); #each_row });
+                let #later = match #runtime::#shortcut(&__SGL_SITE, &#empty, #given, #borrow #visit, || { #saved_locals }, #cx) {
                     ::core::option::Option::Some(#later) => #later,
-                    // A copy, which leaves the original in registers.
+                    // Copies, which leave the originals in registers.
                     ::core::option::Option::None => {
-                        let (#rows, #empty) = (#rows(), ::core::clone::Clone::clone(&#empty));
+                        let #given = (#world, #draws, #(#world.view_again(#asker))*);
+                        let (#rows, #empty) = (#rows(#world), ::core::clone::Clone::clone(&#empty));
                         let mut #search = #runtime::Loop::new(&__SGL_SITE, #rows, &#empty);
                         #closures
                         #run
@@ -136,6 +151,8 @@ fn prepare(script: &Script<'_>, source: &Loop) -> Prepared {
         site: Site::new(&facts, &analysis),
         closures: TokenStream::new(),
         shortcut: quote!(shortcut),
+        saved_locals: None,
+        is_given_asker: false,
         witnesses: TokenStream::new(),
         witnessed: Vec::new(),
         shareability: shareability(script, source, &facts),
@@ -150,6 +167,8 @@ fn prepare(script: &Script<'_>, source: &Loop) -> Prepared {
     if script.purpose == Purpose::Checking {
         return prepared;
     }
+    prepared.is_given_asker =
+        script.kind == Kind::Script && !may_lend_asker(&analysis.flow, &facts);
     prepared.site.note_reads(&analysis.flow, &facts);
     let indexing = analysis
         .obstacle()
@@ -179,7 +198,7 @@ fn prepare(script: &Script<'_>, source: &Loop) -> Prepared {
     prepared.site.kernel = kernel.map(|kernel| {
         witnessed.extend(kernel.witnessed);
         prepared.closures.extend(kernel.code);
-        prepared.shortcut = kernel.shortcut;
+        (prepared.shortcut, prepared.saved_locals) = (kernel.shortcut, kernel.saved_locals);
         kernel.inputs
     });
     prepared.closures.extend(requirements);

@@ -1,9 +1,12 @@
 //! Groups elements by equality of values that cannot be stored, as they may borrow.
 
-use super::Resources;
+use super::elements::{BLOCK, Pair};
+use super::{CompareElements, Comparison, Elements, Resources};
+use crate::storage::take_rows;
 use crate::support::buffer::Buffer;
 
 const VACANT: u32 = u32::MAX;
+const FIRST_BLOCK: usize = 32;
 
 #[derive(Clone, Copy)]
 pub(super) struct Class {
@@ -38,13 +41,16 @@ struct Share<'a> {
 }
 
 impl Classes {
-    /// Sorts the rows that have a hash into classes. Rows with equal hashes are compared with `equals`.
+    /// Sorts the rows that have a hash into classes. Rows with equal hashes are compared.
     pub fn of(
         rows: usize,
-        hash_of: impl Fn(u32) -> Option<u64> + Sync,
-        equals: impl Fn(u32, u32) -> bool + Sync,
+        elements: &dyn Elements,
+        compare: &dyn CompareElements,
+        of: Comparison,
         resources: Resources<'_>,
     ) -> Self {
+        let are_equal = |pairs: &[Pair]| compare.are_equal(pairs, of);
+        let equals = |first, second| are_equal(&[Pair(first, second)]);
         let threads = resources.threads;
         let mut of_row = resources.pool.tabulate(threads, rows, |_| VACANT);
         // Few shares, since one thread has to merge their classes.
@@ -58,17 +64,22 @@ impl Classes {
             })
             .collect();
         threads.each(&mut shares, |_, share| {
-            for (example, class) in (share.first..).zip(&mut *share.of_row) {
-                if let Some(hash) = hash_of(example) {
-                    *class = share.table.add(
-                        Class {
-                            hash,
-                            example,
-                            size: 1,
-                        },
-                        &equals,
-                    );
+            let (mut hashes, mut pairs) = ([None; BLOCK], [Pair::default(); BLOCK]);
+            let mut first = share.first;
+            let mut rest = &mut *share.of_row;
+            // A short block comes first, which often meets every class.
+            while let len @ 1.. = rest.len().min(if first == share.first {
+                FIRST_BLOCK
+            } else {
+                BLOCK
+            }) {
+                let (block, hashes) = (take_rows(&mut rest, len), &mut hashes[..len]);
+                elements.hash(first, of, hashes);
+                match share.table.guess(first, hashes, block, &mut pairs) {
+                    Some(assumed) if are_equal(assumed) => share.table.count(block),
+                    _ => share.table.add_rows(first, hashes, block, equals),
                 }
+                first += len as u32;
             }
         });
         let mut table = if shares.is_empty() {
@@ -78,7 +89,7 @@ impl Classes {
         };
         for share in &mut shares {
             let classes = share.table.classes.iter();
-            share.renumbered = classes.map(|&class| table.add(class, &equals)).collect();
+            share.renumbered = classes.map(|&class| table.add(class, equals)).collect();
         }
         threads.each(&mut shares, |_, share| {
             for class in &mut *share.of_row {
@@ -141,6 +152,52 @@ impl Table {
                 }
                 Some(_) => slot += 1,
             }
+        }
+    }
+
+    /// Sets the `classes` of the rows from `first` on by their `hashes` alone, and returns the pairs
+    /// that have to be equal for that to be right. `None` if a hash is new.
+    fn guess<'p>(
+        &self,
+        first: u32,
+        hashes: &[Option<u64>],
+        classes: &mut [u32],
+        pairs: &'p mut [Pair; BLOCK],
+    ) -> Option<&'p [Pair]> {
+        let mut count = 0;
+        for (at, (&hash, class)) in hashes.iter().zip(classes).enumerate() {
+            let Some(hash) = hash else { continue };
+            *class = self.search(hash, |_| true).ok()?;
+            pairs[count] = Pair(first + at as u32, self.classes[*class as usize].example);
+            count += 1;
+        }
+        Some(&pairs[..count])
+    }
+
+    /// Adds a member to each of `classes`.
+    fn count(&mut self, classes: &[u32]) {
+        for &class in classes {
+            if let Some(class) = self.classes.get_mut(class as usize) {
+                class.size += 1;
+            }
+        }
+    }
+
+    /// Adds the rows from `first` on one by one, and sets their `classes`.
+    fn add_rows(
+        &mut self,
+        first: u32,
+        hashes: &[Option<u64>],
+        classes: &mut [u32],
+        equals: impl Fn(u32, u32) -> bool,
+    ) {
+        for ((example, &hash), class) in (first..).zip(hashes).zip(classes) {
+            let new = |hash| Class {
+                hash,
+                example,
+                size: 1,
+            };
+            *class = hash.map_or(VACANT, |hash| self.add(new(hash), &equals));
         }
     }
 

@@ -8,8 +8,7 @@ use std::hint::select_unpredictable;
 use std::ops::Range;
 
 use super::classes::{Class, Classes};
-use super::points::Comparison;
-use super::{Elements, Points, Resources, territories};
+use super::{CompareElements, Comparison, Elements, Points, Resources, territories};
 use crate::shape::{KeyMatch, Probe, Shape};
 
 const MOST_BUCKETS: usize = 16;
@@ -72,25 +71,10 @@ impl Keys {
         probe: &Probe,
         label_parts: LabelParts,
         elements: &dyn Elements,
-        compare: &(dyn Fn(u32, u32) -> KeyMatch + Sync),
+        compare: &dyn CompareElements,
         resources: Resources<'_>,
     ) -> Self {
-        let classes = |of: Comparison| {
-            let equals = |a, b| {
-                let same = compare(a, b);
-                if of == Comparison::Key {
-                    same.key
-                } else {
-                    same.label
-                }
-            };
-            Classes::of(
-                points.entries.len(),
-                |row| elements.hash(row, of),
-                equals,
-                resources,
-            )
-        };
+        let classes = |of| Classes::of(points.entries.len(), elements, compare, of, resources);
         let mut keys = Self {
             groups: probe.has(Shape::Key).then(|| classes(Comparison::Key)),
             labels: probe.has(Shape::Label).then(|| classes(Comparison::Label)),
@@ -210,22 +194,26 @@ impl Keys {
             return;
         }
         let size = resources.threads.chunk_for(points.entries.len());
-        resources
-            .threads
-            .chunks(&mut points.entries, size, |first, entries| {
-                for (row, entry) in (first..)
-                    .zip(entries)
-                    .filter(|(_, entry)| entry.is_indexable())
-                {
-                    let group = self.groups.as_ref().and_then(|groups| groups.at(row));
-                    let label = self.labels.as_ref().and_then(|labels| labels.at(row));
-                    let bucket = label.map_or(0, |label| self.bucket_of[label as usize]);
-                    entry.part = group.unwrap_or(0) * self.buckets + u32::from(bucket);
-                    if self.is_lined_up {
-                        entry.position[0] = label.map_or(0.0, f64::from);
+        (resources.threads).chunks(&mut points.entries, size, |first, entries| {
+            let rows = first..first + entries.len();
+            if let Some(groups) = &self.groups {
+                let (last, buckets) = (self.groups() as u32 - 1, self.buckets);
+                for (entry, &group) in entries.iter_mut().zip(&groups.of_row[rows.clone()]) {
+                    let part = group.min(last) * buckets;
+                    entry.part = select_unpredictable(entry.is_indexable(), part, entry.part);
+                }
+            }
+            if let Some(labels) = &self.labels {
+                let (bucket_of, is_lined_up) = (&*self.bucket_of, self.is_lined_up);
+                let labelled = entries.iter_mut().zip(&labels.of_row[rows]);
+                for (entry, &label) in labelled.filter(|(entry, _)| entry.is_indexable()) {
+                    entry.part += bucket_of.get(label as usize).map_or(0, |&it| it.into());
+                    if is_lined_up {
+                        entry.position[0] = label.into();
                     }
                 }
-            });
+            }
+        });
     }
 
     fn is_shared(&self, label: u32) -> bool {
@@ -298,21 +286,15 @@ impl Keys {
         {
             class = groups.find(probe.key, |row| compare(row).key)? * self.choices();
         }
-        if probe.has(Shape::Label) {
-            // Without a branch on the label, which would often be mispredicted.
-            let none = self.own_buckets.len();
-            let buckets = self.own_buckets.iter().enumerate();
-            let bucket = buckets.fold(none, |found, (at, label)| {
-                select_unpredictable(label.hash == probe.label, at, found)
-            });
-            let is_own = |label: &Class| label.hash == probe.label && compare(label.example).label;
-            class += match self.own_buckets.get(bucket) {
-                // Two labels may have one hash.
-                Some(label) if !is_own(label) => {
-                    self.own_buckets.iter().position(is_own).unwrap_or(none)
-                }
-                _ => bucket,
-            } as u32;
+        if probe.has(Shape::Label)
+            && let Some(labels) = &self.labels
+            && !self.own_buckets.is_empty()
+        {
+            // A bucket that labels share comes after those of their own, and stands for none.
+            class += match labels.find(probe.label, |row| compare(row).label) {
+                Some(label) => self.bucket_of[label as usize].into(),
+                None => self.own_buckets.len() as u32,
+            };
         }
         Some(class)
     }

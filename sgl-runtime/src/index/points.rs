@@ -2,14 +2,12 @@
 
 use std::hint::select_unpredictable;
 use std::ops::Range;
-use std::sync::atomic::{AtomicBool, Ordering};
 use std::sync::{Mutex, OnceLock, PoisonError};
 
-use super::{Resources, SKIPPED, Sorted};
-use crate::formula::Interval;
-use crate::shape::{Bounds, DIMS, Element, Period, Position, Reach};
+use super::elements::BLOCK;
+use super::{Elements, Resources, SKIPPED, Sorted, Summary};
+use crate::shape::{Bounds, DIMS, Period, Position, Reach};
 use crate::support::buffer::{Buffer, Filler};
-use crate::support::hint::seldom;
 use crate::support::simd;
 use crate::support::threads::Threads;
 
@@ -86,103 +84,6 @@ pub struct Points {
     is_whole: [OnceLock<bool>; DIMS],
 }
 
-/// What is known of some entries.
-pub struct Summary {
-    indexed: usize,
-    unindexed: usize,
-    bounds: Bounds,
-    reach: Reach,
-}
-
-impl Summary {
-    pub const EMPTY: Self = Self {
-        indexed: 0,
-        unindexed: 0,
-        bounds: Bounds::EMPTY,
-        reach: Reach::NONE,
-    };
-
-    pub fn of(entries: &[Entry]) -> Self {
-        let mut summary = Self::EMPTY;
-        entries.iter().for_each(|entry| summary.note(entry));
-        summary
-    }
-
-    #[inline(always)]
-    pub fn note(&mut self, entry: &Entry) {
-        self.unindexed += usize::from(entry.part == UNINDEXED);
-        if entry.is_indexable() {
-            self.indexed += 1;
-            // Rarely taken branches avoid a dependency on the previous entry.
-            if !(self.reach.least..=self.reach.greatest).contains(&entry.reach) {
-                seldom();
-                self.reach = self.reach.union(Reach::of(entry.reach));
-            }
-            if !self.bounds.contains(&Bounds::at(entry.position)) {
-                seldom();
-                self.bounds = self.bounds.union(&Bounds::at(entry.position));
-            }
-        }
-    }
-
-    #[inline(always)]
-    fn add(&mut self, other: &Self) {
-        self.indexed += other.indexed;
-        self.unindexed += other.unindexed;
-        self.bounds = self.bounds.union(&other.bounds);
-        self.reach = self.reach.union(other.reach);
-    }
-}
-
-/// What a loop compares with `==`, and with `!=`.
-#[derive(Clone, Copy, PartialEq, Eq)]
-pub enum Comparison {
-    Key,
-    Label,
-}
-
-/// The element's side of a loop's conditions, by row. It is `None` if the element fails a filter.
-pub trait Elements: Sync {
-    /// `None` also if no index can place it.
-    fn hash(&self, row: u32, of: Comparison) -> Option<u64>;
-    /// Fills `entries` with the rows from `first` on.
-    fn describe(&self, first: usize, entries: Filler<'_, Entry>) -> Summary;
-    /// The ranges of what else a formula reads, among the elements described so far.
-    fn ranges(&self) -> Vec<Interval> {
-        Vec::new()
-    }
-}
-
-impl<F: Fn(u32) -> Option<Element> + Sync> Elements for F {
-    fn hash(&self, row: u32, of: Comparison) -> Option<u64> {
-        let element = self(row)?;
-        element.is_indexable.then_some(match of {
-            Comparison::Key => element.key,
-            Comparison::Label => element.label,
-        })
-    }
-
-    fn describe(&self, first: usize, mut entries: Filler<'_, Entry>) -> Summary {
-        let mut summary = Summary::EMPTY;
-        for row in first..first + entries.room() {
-            let entry = match self(row as u32) {
-                None => Entry::SKIPPED,
-                Some(element) if !element.is_indexable => Entry::UNINDEXED,
-                Some(Element {
-                    position, reach, ..
-                }) => Entry {
-                    position,
-                    reach,
-                    part: 0,
-                },
-            };
-            summary.note(&entry);
-            entries.push(entry);
-        }
-        summary
-    }
-}
-
 impl Points {
     pub fn of_elements(
         elements: &dyn Elements,
@@ -191,7 +92,7 @@ impl Points {
         resources: Resources<'_>,
     ) -> Self {
         Self::new(rows, period, resources, &|first, entries| {
-            elements.describe(first, entries)
+            elements.describe(first as u32, entries)
         })
     }
 
@@ -202,8 +103,7 @@ impl Points {
         place: impl Fn(Range<usize>, &mut [Entry]) + Sync,
         resources: Resources<'_>,
     ) -> Self {
-        let fill = |first, entries: Filler<'_, Entry>| {
-            let entries = entries.fill(Entry::SKIPPED);
+        let fill = |first, entries: &mut [Entry]| {
             place(first..first + entries.len(), entries);
             Summary::of(entries)
         };
@@ -213,25 +113,27 @@ impl Points {
         }
     }
 
+    /// `fill` is given a row, and skipped entries for that and some more.
     fn new(
         rows: usize,
         period: Period,
         resources: Resources<'_>,
-        fill: &(dyn Fn(usize, Filler<'_, Entry>) -> Summary + Sync),
+        fill: &(dyn Fn(usize, &mut [Entry]) -> Summary + Sync),
     ) -> Self {
         let total = Mutex::new(Summary::EMPTY);
         let size = resources.threads.chunk_for(rows);
-        let lock = || total.lock().unwrap_or_else(PoisonError::into_inner);
-        let note = |summary: Summary| lock().add(&summary);
-        let read = |first, entries: Filler<'_, Entry>| note(fill(first, entries));
-        let mut entries = resources.pool.fill(resources.threads, rows, size, read);
-        if !period.holds(&lock().bounds) {
-            *lock() = Summary::EMPTY;
-            resources.threads.chunks(&mut entries, size, |_, entries| {
-                wrap(entries, period);
-                note(Summary::of(entries));
-            });
-        }
+        let read = |first, mut entries: Filler<'_, Entry>| {
+            let mut summary = Summary::EMPTY;
+            for first in (first..first + entries.room()).step_by(BLOCK) {
+                entries.next(entries.room().min(BLOCK), |block| {
+                    let block = block.fill(Entry::SKIPPED);
+                    let unwrapped = fill(first, block);
+                    summary.add(&wrap(block, unwrapped, period));
+                });
+            }
+            (total.lock().unwrap_or_else(PoisonError::into_inner)).add(&summary);
+        };
+        let entries = resources.pool.fill(resources.threads, rows, size, read);
         let Summary {
             indexed,
             unindexed,
@@ -302,24 +204,15 @@ impl Points {
     /// Whether reading `elements` now would give these points, which have one part. It stops early
     /// if not, and takes no memory to speak of.
     pub(super) fn still_describe(&self, elements: &dyn Elements, resources: Resources<'_>) -> bool {
-        const BLOCK: usize = 512;
-        let is_same = |first: usize, old: &[Entry]| {
-            let is_wrapped = AtomicBool::new(false);
-            let read = |_, new: Filler<'_, Entry>| {
-                let bounds = elements.describe(first, new).bounds;
-                is_wrapped.store(self.period.holds(&bounds), Ordering::Relaxed);
-            };
-            let mut new = resources.pool.fill(Threads::ONE, old.len(), BLOCK, read);
-            if !is_wrapped.into_inner() {
-                wrap(&mut new, self.period);
-            }
-            *new == *old
-        };
         resources.threads.all(self.entries.len(), |rows| {
+            let mut room = [Entry::SKIPPED; BLOCK];
             let blocks = self.entries[rows.clone()].chunks(BLOCK);
-            rows.step_by(BLOCK)
-                .zip(blocks)
-                .all(|(first, old)| is_same(first, old))
+            rows.step_by(BLOCK).zip(blocks).all(|(first, old)| {
+                let new = &mut room[..old.len()];
+                let unwrapped = elements.describe(first as u32, new);
+                wrap(new, unwrapped, self.period);
+                new == old
+            })
         })
     }
 
@@ -348,8 +241,13 @@ impl Points {
     }
 }
 
-fn wrap(entries: &mut [Entry], period: Period) {
-    for entry in entries {
+/// Moves `entries` into the torus, and returns their summary then.
+fn wrap(entries: &mut [Entry], summary: Summary, period: Period) -> Summary {
+    if period.holds(&summary.bounds) {
+        return summary;
+    }
+    for entry in &mut *entries {
         entry.position = period.wrap(entry.position);
     }
+    Summary::of(entries)
 }

@@ -102,6 +102,11 @@ impl<A: Captured, B: Captured> Captured for (A, B) {
     }
 }
 
+#[inline(always)]
+pub fn stored<Captures: Captured>(captures: Captures) -> Captures::Stored {
+    captures.store()
+}
+
 #[diagnostic::on_unimplemented(
     message = "this loop is marked `#[indexed(lanes)]`, but it reads a variable that lanes cannot hold",
     label = "a variable from outside this loop has such a type",

@@ -16,7 +16,7 @@ use std::any::TypeId;
 pub(crate) use askers::{Askers, Stop};
 pub(crate) use capture::Captured;
 pub use capture::{
-    Capture, CaptureCopy, CaptureNoCopy, CaptureNoPlain, CapturePlain, require_lanes,
+    Capture, CaptureCopy, CaptureNoCopy, CaptureNoPlain, CapturePlain, require_lanes, stored,
 };
 pub use collection::{AnyCollection, Collection, KnownCollection, TypeInCapitals};
 pub use outline::{Nesting, Outline, SendTargets};
@@ -33,7 +33,7 @@ pub(crate) use site::{CallPath, SiteKey};
 pub use wrapped::{IsNoTorus, IsTorus};
 
 use crate::formula::{Formula, Inputs};
-use crate::index::Elements;
+use crate::index::{CompareElements, Elements};
 use crate::shape::{KeyMatch, Probe};
 use crate::storage::NamedColumns;
 
@@ -78,7 +78,7 @@ pub(crate) struct FormulaInputs<'a> {
 /// Compare keys and labels by row, since the values may borrow and so cannot be stored.
 #[derive(Clone, Copy)]
 pub(crate) struct KeyComparisons<'a> {
-    pub between_elements: &'a (dyn Fn(u32, u32) -> KeyMatch + Sync),
+    pub between_elements: &'a dyn CompareElements,
     pub with_asker: &'a dyn Fn(u32) -> KeyMatch,
 }
 

@@ -37,6 +37,13 @@ impl<'w> Reader<'w> {
     pub fn rows_like<E: Viewable>(self, _: &Ref<'_, E>) -> EntityRows<'w, E> {
         self.rows()
     }
+
+    /// Another view of `asker`. A copy would keep the script from dropping the fields that it does not use.
+    #[inline(always)]
+    pub fn view_again<E: Viewable>(self, asker: Ref<'w, E>) -> Ref<'w, E> {
+        let rows = self.rows::<E>();
+        rows.at(rows.row_of(&asker))
+    }
 }
 
 /// The entities of one type or group, by ascending id.

@@ -115,9 +115,9 @@ impl Site {
             || matches!(self.reuse, Reuse::AcrossSurveys)
     }
 
-    /// Whether a survey needs the loop's closures, to test its gates or to save locals.
+    /// Whether a survey has to run each asker up to it, to test its gates or to save locals.
     #[inline(always)]
-    pub(crate) fn survey_needs_closures(&self) -> bool {
+    pub(crate) fn needs_each_asker(&self) -> bool {
         self.conditions.gates > 0
             || matches!(
                 self.kernel,
@@ -128,25 +128,34 @@ impl Site {
 
 /// The `do`s that led to a loop. Each way to reach an action's loop is planned by itself.
 #[derive(Clone, Copy, Default, PartialEq, Eq)]
-pub(crate) struct CallPath {
-    /// The orders of the outermost `do`s. A recursive action shares plans below them.
-    calls: [u16; 3],
-    depth: u16,
-}
+pub(crate) struct CallPath(
+    /// For each of the outermost `do`s, 16 bits with its order plus one. The first is the lowest. A
+    /// recursive action shares plans below them.
+    u64,
+);
 
 impl CallPath {
+    const DEEPEST: u32 = 3;
+
+    #[inline]
+    fn depth(self) -> u32 {
+        (u64::BITS - self.0.leading_zeros()).div_ceil(u16::BITS)
+    }
+
     /// Whether no deeper `do` shares it.
+    #[inline]
     pub fn is_whole(self) -> bool {
-        usize::from(self.depth) < self.calls.len()
+        self.depth() < Self::DEEPEST
     }
 
     #[inline]
-    pub fn enter(mut self, order: u32) -> Self {
-        if let Some(call) = self.calls.get_mut(usize::from(self.depth)) {
-            *call = order as u16;
-            self.depth += 1;
+    pub fn enter(self, order: u32) -> Self {
+        match self.is_whole() {
+            true => Self(
+                self.0 | u64::from((order as u16).saturating_add(1)) << (self.depth() * u16::BITS),
+            ),
+            false => self,
         }
-        self
     }
 }
 
@@ -160,11 +169,8 @@ impl SiteKey {
     /// Its place in the script: its own, or that of the `do` that leads to it.
     #[inline]
     pub fn stop(&self) -> Stop {
-        Stop(if self.path.depth == 0 {
-            self.site.order as u16
-        } else {
-            self.path.calls[0]
-        })
+        let outermost = (self.path.0 as u16).checked_sub(1);
+        Stop(outermost.unwrap_or(self.site.order as u16))
     }
 }
 

@@ -157,7 +157,7 @@ impl Replay<'_> {
             .merge_into(&mut found);
         let mut next = found.pop().filter(|next| {
             let site = next.key.site;
-            next.key.stop().0 == released.stop.0 + 1 && !site.survey_needs_closures()
+            next.key.stop().0 == released.stop.0 + 1 && !site.needs_each_asker()
         })?;
         let stop = next.key.stop();
         next.runs = released.runs;

@@ -52,32 +52,36 @@ impl<'c> Survey<'c> {
         self.stops[row - self.first_row] == Stop::START
     }
 
-    /// Stops `asker` at this loop if the one before it stopped there, which shows that it has no plan.
+    /// Stops `asker` at this loop if an earlier one has stopped there, which shows that it has no plan.
     #[inline(always)]
-    pub fn follow(&mut self, key: SiteKey, asker: u32) -> bool {
-        let follows = self.current.as_ref().is_some_and(|last| last.key == key);
-        if follows {
-            self.stops[asker as usize - self.first_row] = key.stop();
+    pub fn follow(&mut self, key: SiteKey, asker: u32) -> Option<&mut Arrivals> {
+        if self.current.as_ref()?.key != key && !self.return_to(key) {
+            return None;
         }
-        follows
+        self.stops[asker as usize - self.first_row] = key.stop();
+        self.current.as_mut()
+    }
+
+    /// Makes this loop the current one, if it is among the others.
+    #[inline(never)]
+    fn return_to(&mut self, key: SiteKey) -> bool {
+        let known = self.others.iter_mut().find(|other| other.key == key);
+        (known.zip(self.current.as_mut()))
+            .map(|(known, last)| std::mem::swap(known, last))
+            .is_some()
     }
 
     #[inline]
     pub fn arrive(&mut self, key: SiteKey, asker: u32) -> &mut Arrivals {
-        self.stops[asker as usize - self.first_row] = key.stop();
-        if let Some(last) = &mut self.current
-            && last.key != key
-        {
-            match self.others.iter_mut().find(|other| other.key == key) {
-                Some(known) => std::mem::swap(known, last),
-                None => self.others.extend(self.current.take()),
-            }
+        if self.follow(key, asker).is_none() {
+            self.stops[asker as usize - self.first_row] = key.stop();
+            self.others.extend(self.current.take());
         }
         self.current.get_or_insert_with(|| Arrivals {
             key,
             first: asker,
             runs: 0,
-            locals: Vec::new(),
+            locals: SavedLocals::default(),
             listed: Vec::new(),
         })
     }

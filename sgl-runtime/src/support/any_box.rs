@@ -21,4 +21,11 @@ impl AnyBox {
         // SAFETY: `new` stored the id of the value's type, and it is `T`'s.
         (self.type_id == TypeId::of::<T>()).then(|| unsafe { &*value.cast::<T>() })
     }
+
+    #[inline]
+    pub fn get_mut<T: Any>(&mut self) -> Option<&mut T> {
+        let value: *mut dyn Any = &mut *self.value;
+        // SAFETY: as in `get`.
+        (self.type_id == TypeId::of::<T>()).then(|| unsafe { &mut *value.cast::<T>() })
+    }
 }

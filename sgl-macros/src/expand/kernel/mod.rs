@@ -27,6 +27,8 @@ pub(super) struct Kernel<'a> {
     pub inputs: KernelInputs,
     /// An expression for the variables that it reads from outside the loop.
     pub captures: TokenStream,
+    /// An expression for the asker's locals as a survey saves them, if it has to.
+    pub saved_locals: Option<TokenStream>,
     /// The runtime's function that takes what it has worked out.
     pub shortcut: TokenStream,
     /// The variables whose types it has to be told.
@@ -147,6 +149,8 @@ fn emit_for<'a>(
         describe(purpose, script),
         analysis.flow.source.body.sends() as u32,
     );
+    let saved_locals = (kernel_inputs == KernelInputs::FieldsAndLocals)
+        .then(|| quote!(#(#preludes)* #runtime::stored(#of_locals)));
     let code = quote! {
         #find_askers
         #(#preludes)*
@@ -181,6 +185,7 @@ fn emit_for<'a>(
         code,
         inputs: kernel_inputs,
         captures,
+        saved_locals,
         shortcut: match purpose {
             Purpose::Accumulate => quote!(shortcut),
             Purpose::Send(..) | Purpose::Test(_) => quote!(shortcut_to_outputs),

@@ -8,7 +8,7 @@ use super::answer::{Candidates, Folds, Probes};
 use super::batch::Work;
 use super::fold::{Candidate, Folding, KeyTests, fold_tile, row_in};
 use super::lane_array::{LaneArray, Room};
-use super::locals::{SavedLocals, by_row, save};
+use super::locals::{SavedLocals, by_row};
 use super::matches::{Hits, Tests, test_tile};
 use super::probes::{LaneProbe, ProbePart};
 use super::purpose::{KernelKind, Purpose, Task};
@@ -116,7 +116,7 @@ where
     #[inline]
     fn save_locals(&self, asker: u32, saved: &mut SavedLocals) {
         if size_of::<Locals>() > 0 && P::CAPTURES_FIT {
-            save(saved, asker, self.locals);
+            saved.save(asker, self.locals);
         }
     }
 

@@ -1,27 +1,34 @@
 //! Keeps the askers' locals from the survey until their tiles run.
 
-use std::any::Any;
-
 use super::batch::BatchInput;
+use crate::support::any_box::AnyBox;
 use crate::support::buffer::Buffer;
 use crate::support::threads::Threads;
 
 /// Lists of `(asker, its locals)`.
-pub type SavedLocals = Vec<Box<dyn Any + Send>>;
+#[derive(Default)]
+pub struct SavedLocals(Vec<AnyBox>);
 
-#[inline]
-pub(super) fn save<T: Send + 'static>(saved: &mut SavedLocals, asker: u32, locals: T) {
-    match saved
-        .last_mut()
-        .and_then(|list| list.downcast_mut::<Vec<_>>())
-    {
-        Some(list) => list.push((asker, locals)),
-        None => {
+impl SavedLocals {
+    /// Saves `locals` if the last that were saved have their type, and returns whether it did.
+    #[inline(always)]
+    pub(crate) fn save_like_last<T: 'static>(&mut self, asker: u32, locals: T) -> bool {
+        let list = self.0.last_mut().and_then(AnyBox::get_mut::<Vec<_>>);
+        list.map(|list| list.push((asker, locals))).is_some()
+    }
+
+    #[inline]
+    pub(super) fn save<T: Copy + Send + Sync + 'static>(&mut self, asker: u32, locals: T) {
+        if !self.save_like_last(asker, locals) {
             // Large at once, so that allocations do not grow with every doubling.
             let mut list = Vec::with_capacity(1024);
             list.push((asker, locals));
-            saved.push(Box::new(list));
+            self.0.push(AnyBox::new(list));
         }
+    }
+
+    pub(crate) fn append(&mut self, other: &mut Self) {
+        self.0.append(&mut other.0);
     }
 }
 
@@ -40,10 +47,7 @@ pub(super) fn by_row<T: Copy + Send + Sync + 'static>(
         .resources
         .pool
         .tabulate(threads, batch.askers.rows(), |_| filler);
-    for list in saved
-        .iter()
-        .filter_map(|list| list.downcast_ref::<Vec<(u32, T)>>())
-    {
+    for list in saved.0.iter().filter_map(AnyBox::get::<Vec<(u32, T)>>) {
         list.iter()
             .for_each(|&(asker, stored)| locals[asker as usize] = stored);
     }

@@ -240,7 +240,13 @@ fn collect(input: &BatchInput<'_>, batch: &Batch<'_>, test: &Test<'_>) -> (Match
             // cut from one sorted list of distinct rows.
             unsafe { places.change(row as usize, |place| *place = list) };
         };
-        if shelf.hits.as_flattened().iter().fold(0, |any, word| any | word) == 0 {
+        if shelf
+            .hits
+            .as_flattened()
+            .iter()
+            .fold(0, |any, word| any | word)
+            == 0
+        {
             job.askers.iter().for_each(|&row| store(row, List::EMPTY));
             return job.askers.len() as u64;
         }

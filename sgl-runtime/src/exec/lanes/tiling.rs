@@ -132,7 +132,11 @@ impl<'a> Tiler<'a> {
         let makes_a_tile = |first: usize| {
             let (mut askers, mut probes) = ([0; LANES], [LaneProbe::NOTHING; LANES]);
             let pending = (first..rows).filter(|&row| self.prober.askers.has(row));
-            let count = (askers.iter_mut().zip(pending).map(|(asker, row)| *asker = row as u32)).count();
+            let count = (askers
+                .iter_mut()
+                .zip(pending)
+                .map(|(asker, row)| *asker = row as u32))
+            .count();
             (self.prober).probe(&askers[..count], ProbePart::Bounds, &mut probes);
             let class = probes[0].class.filter(|_| count > 0)?;
             let (taken, [first, second]) = self.extend(&probes[..count]);
@@ -198,7 +202,9 @@ impl<'a> Tiler<'a> {
     pub fn for_each_tile(&self, askers: &[u32], mut visit: impl FnMut(Tile<'_>)) {
         let fetch = |from: usize, count: usize| {
             let later = askers.get(from..).unwrap_or_default();
-            self.prober.strides.prefetch(&later[..later.len().min(count)]);
+            self.prober
+                .strides
+                .prefetch(&later[..later.len().min(count)]);
         };
         fetch(0, WINDOW);
         with_probes(|probes| {

@@ -3,12 +3,11 @@
 use super::Trial;
 use crate::exec::{Anchors, Join};
 use crate::formula::{Arithmetic, Goal, Interval};
+use crate::index::Entry;
 use crate::planner::gauge::median;
 use crate::shape::{Bounds, DIMS, Position, Probe};
-use crate::support::buffer::Pool;
 use crate::support::sample::sample;
 use crate::support::sort::sort_few;
-use crate::support::threads::Threads;
 
 /// A few elements that are found from anywhere hide what confines the rest. So the ranges are tried
 /// whole, and with these shares cut off each end.
@@ -145,12 +144,11 @@ fn candidates(
 }
 
 /// About what share of the elements lies in the boxes of the loop's shapes.
-pub(super) fn share_of_shapes(join: &Join<'_>, probes: &[Probe], pool: &Pool) -> f64 {
+pub(super) fn share_of_shapes(join: &Join<'_>, probes: &[Probe]) -> f64 {
     let position = |row| {
         let elements = join.query.shapes?.elements;
-        let entry = pool.fill(Threads::ONE, 1, 1, |_, entry| {
-            _ = elements.describe(row, entry)
-        })[0];
+        let mut entry = Entry::SKIPPED;
+        elements.describe(row as u32, std::slice::from_mut(&mut entry));
         entry.is_indexable().then_some(entry.position)
     };
     let positions = sample(join.query.elements, 16, position);

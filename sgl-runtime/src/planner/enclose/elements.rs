@@ -12,7 +12,6 @@ use crate::index::{
 };
 use crate::planner::measure;
 use crate::shape::{DIMS, Period, Probe, Shape, per_axis};
-use crate::support::buffer::Filler;
 
 /// The elements, with some inputs of the formula as their coordinates.
 struct Placed<'a> {
@@ -86,35 +85,37 @@ impl Placed<'_> {
 }
 
 impl Elements for Placed<'_> {
-    fn hash(&self, row: u32, of: Comparison) -> Option<u64> {
-        self.keyed?.hash(row, of)
+    fn hash(&self, first: u32, of: Comparison, hashes: &mut [Option<u64>]) {
+        match self.keyed {
+            Some(keyed) => keyed.hash(first, of, hashes),
+            None => hashes.fill(None),
+        }
     }
 
-    fn describe(&self, first: usize, mut entries: Filler<'_, Entry>) -> Summary {
+    fn describe(&self, first: u32, entries: &mut [Entry]) -> Summary {
         let mut lanes = InputLanes::new(&self.trial.graph, Party::Element);
-        let (mut summary, mut ranges) = (Summary::EMPTY, vec![Interval::EMPTY; self.others.len()]);
-        let end = first + entries.room();
-        for start in (first..end).step_by(LANES) {
-            let (rows, mut passes) = (start as u32..end.min(start + LANES) as u32, [false; LANES]);
-            for ((row, inputs), passes) in rows.clone().zip(&mut lanes.lanes).zip(&mut passes) {
+        let mut ranges = vec![Interval::EMPTY; self.others.len()];
+        for (start, entries) in (first..).step_by(LANES).zip(entries.chunks_mut(LANES)) {
+            let (rows, mut passes) = (start..start + entries.len() as u32, [false; LANES]);
+            for ((row, inputs), passes) in rows.zip(&mut lanes.lanes).zip(&mut passes) {
                 *passes = (self.trial.put_element)(row, inputs);
             }
             let (columns, fits) = self.positions(&lanes);
             let (mut placed, mut count) = ([0; LANES], 0);
-            for (lane, row) in (0..LANES).zip(rows) {
-                // An element that its shapes cannot place has no key either.
-                let has_key =
-                    || (self.keyed).is_none_or(|it| it.hash(row, Comparison::Key).is_some());
-                let entry = if !passes[lane] {
+            // An element that its shapes cannot place has no key either.
+            let mut keys = [Some(0); LANES];
+            if let Some(keyed) = self.keyed {
+                keyed.hash(start, Comparison::Key, &mut keys[..entries.len()]);
+            }
+            for (lane, entry) in entries.iter_mut().enumerate() {
+                *entry = if !passes[lane] {
                     Entry::SKIPPED
-                } else if fits[lane] && has_key() {
+                } else if fits[lane] && keys[lane].is_some() {
                     (placed[count], count) = (lane, count + 1);
                     Entry::at(per_axis(|axis| columns[axis][lane]))
                 } else {
                     Entry::UNINDEXED
                 };
-                summary.note(&entry);
-                entries.push(entry);
             }
             for (range, &input) in ranges.iter_mut().zip(&self.others) {
                 let mut values = lanes.values(input);
@@ -128,7 +129,7 @@ impl Elements for Placed<'_> {
         for (range, &input) in ranges.into_iter().zip(&self.others) {
             all[input] = all[input].hull(range);
         }
-        summary
+        Summary::of(entries)
     }
 
     fn ranges(&self) -> Vec<Interval> {

@@ -80,15 +80,7 @@ pub fn enclose(
         by_condition,
         by_key,
     } = best;
-    if !is_better(
-        join,
-        &trial,
-        askers,
-        &by_condition,
-        by_key.as_ref(),
-        forced,
-        resources,
-    ) {
+    if !is_better(join, &trial, askers, &by_condition, by_key.as_ref(), forced) {
         return None;
     }
     let goal = by_key.as_ref().map_or(Goal::MeetCondition, |_| Goal::Win);
@@ -129,7 +121,6 @@ fn is_better(
     by_condition: &Axes,
     by_key: Option<&Axes>,
     forced: Option<Strategy>,
-    resources: Resources<'_>,
 ) -> bool {
     let Some(probe) = &join.probe else {
         return false;
@@ -142,7 +133,7 @@ fn is_better(
     let saves_much = || {
         let (own, of_shapes) = (
             by_condition.share,
-            axes::share_of_shapes(join, &askers.probes, resources.pool),
+            axes::share_of_shapes(join, &askers.probes),
         );
         own * 2.0 < of_shapes && (of_shapes - own) * join.query.elements as f64 > FEW_CANDIDATES
     };

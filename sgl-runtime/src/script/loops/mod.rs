@@ -143,28 +143,43 @@ impl<'a, A: Accumulators> Loop<'a, A> {
     }
 
     #[inline(always)]
-    pub fn run(&self, body: &mut impl FnMut(Rows<'_>, &mut A, &mut Cx<'_>), cx: &mut Cx<'_>) -> A {
+    pub fn run<Given: Copy>(
+        &self,
+        given: Given,
+        body: &mut impl FnMut(Given, Rows<'_>, &mut A, &mut Cx<'_>),
+        cx: &mut Cx<'_>,
+    ) -> A {
+        let body = &mut move |rows: Rows<'_>, totals: &mut A, cx: &mut Cx<'_>| {
+            body(given, rows, totals, cx)
+        };
         // A copy, or else the usual result, from a shortcut, would pass through memory as this does.
         self.start(&mut Body::Local(body), cx).clone()
     }
 }
 
 /// Runs a loop of a script without `self`: on many threads if they can share what its body reads.
-pub trait RunLoop<A, F> {
-    fn run(self, search: &Loop<'_, A>, body: &F, cx: &mut Cx<'_>) -> A;
+pub trait RunLoop<A, Given, F> {
+    fn run(self, search: &Loop<'_, A>, given: Given, body: &F, cx: &mut Cx<'_>) -> A;
 }
 
-impl<A: Accumulators, F: Fn(Rows<'_>, &mut A, &mut Cx<'_>) + Sync> RunLoop<A, F> for Shareable {
+impl<A: Accumulators, Given: Copy + Sync, F> RunLoop<A, Given, F> for Shareable
+where
+    F: Fn(Given, Rows<'_>, &mut A, &mut Cx<'_>) + Sync,
+{
     #[inline(always)]
-    fn run(self, search: &Loop<'_, A>, body: &F, cx: &mut Cx<'_>) -> A {
+    fn run(self, search: &Loop<'_, A>, given: Given, body: &F, cx: &mut Cx<'_>) -> A {
+        let body = &|rows: Rows<'_>, totals: &mut A, cx: &mut Cx<'_>| body(given, rows, totals, cx);
         search.start(&mut Body::Shared(body), cx)
     }
 }
 
-impl<A: Accumulators, F: Fn(Rows<'_>, &mut A, &mut Cx<'_>)> RunLoop<A, F> for Unshareable {
+impl<A: Accumulators, Given: Copy, F> RunLoop<A, Given, F> for Unshareable
+where
+    F: Fn(Given, Rows<'_>, &mut A, &mut Cx<'_>),
+{
     #[inline(always)]
-    fn run(self, search: &Loop<'_, A>, mut body: &F, cx: &mut Cx<'_>) -> A {
-        search.run(&mut body, cx)
+    fn run(self, search: &Loop<'_, A>, given: Given, mut body: &F, cx: &mut Cx<'_>) -> A {
+        search.run(given, &mut body, cx)
     }
 }
 
@@ -189,13 +204,23 @@ impl<A> NoContributions for Loop<'_, A> {}
 // Each function below returns its closure unchanged. Its bound tells the compiler the closure's
 // signature before the closure's body is checked.
 
+/// The body is `Given` the script's `self`, world and draws. If it captured them, every asker would
+/// have to store them in memory, for the few that take no shortcut.
 #[inline(always)]
-pub fn body<A, F: FnMut(Rows<'_>, &mut A, &mut Cx<'_>)>(_: &A, body: F) -> F {
+pub fn body<A, Given, F: FnMut(Given, Rows<'_>, &mut A, &mut Cx<'_>)>(
+    _: &A,
+    _: Given,
+    body: F,
+) -> F {
     body
 }
 
 #[inline(always)]
-pub fn shared_body<A, F: Fn(Rows<'_>, &mut A, &mut Cx<'_>)>(_: &A, body: F) -> F {
+pub fn shared_body<A, Given, F: Fn(Given, Rows<'_>, &mut A, &mut Cx<'_>)>(
+    _: &A,
+    _: Given,
+    body: F,
+) -> F {
     body
 }
 

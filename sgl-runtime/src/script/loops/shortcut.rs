@@ -4,22 +4,25 @@
 use super::prepare::Answered;
 use crate::combine::Accumulators;
 use crate::exec::Answers;
-use crate::query::{BodyKind, Rows, Site, SiteKey};
+use crate::query::{BodyKind, KernelInputs, Rows, Site, SiteKey};
 use crate::script::context::{Cx, Sink};
 
 /// A winning element is prefetched this many askers before it is needed.
 const AHEAD: usize = 12;
 
-/// The loop's result if the lanes have worked it out, or `empty` if a survey stops here.
+/// The loop's result if the lanes have worked it out, or `empty` if a survey stops here. `locals`
+/// gives those of the asker that the kernel captures, as they are stored.
 #[inline(always)]
-pub fn shortcut<A: Accumulators>(
+pub fn shortcut<A: Accumulators, Given: Copy, Locals: 'static>(
     site: &'static Site,
     empty: &A,
-    body: &mut impl FnMut(Rows<'_>, &mut A, &mut Cx<'_>),
+    given: Given,
+    body: &mut impl FnMut(Given, Rows<'_>, &mut A, &mut Cx<'_>),
+    locals: impl FnOnce() -> Locals,
     cx: &mut Cx<'_>,
 ) -> Option<A> {
     let Some(answered) = answered::<A>(site, cx) else {
-        return stop_survey(site, empty, cx);
+        return stop_survey(site, locals, cx).then(|| empty.clone());
     };
     let Answers::Memos(memos) = &answered.answers else {
         return None;
@@ -28,19 +31,25 @@ pub fn shortcut<A: Accumulators>(
         A::each_rerun(later, &|row| answered.strides.prefetch(&[row]));
     }
     let memo = memos[cx.asker as usize]?;
+    let body = &mut {
+        #[inline(always)]
+        |rows: Rows<'_>, alone: &mut A, cx: &mut Cx<'_>| body(given, rows, alone, cx)
+    };
     Some(recall(empty, memo, body, cx))
 }
 
 /// The same for a loop whose kernel sends to effects, or only tests its conditions.
 #[inline(always)]
-pub fn shortcut_to_outputs<A: Accumulators>(
+pub fn shortcut_to_outputs<A: Accumulators, Given: Copy, Locals: 'static>(
     site: &'static Site,
     empty: &A,
-    body: &mut impl FnMut(Rows<'_>, &mut A, &mut Cx<'_>),
+    given: Given,
+    body: &mut impl FnMut(Given, Rows<'_>, &mut A, &mut Cx<'_>),
+    locals: impl FnOnce() -> Locals,
     cx: &mut Cx<'_>,
 ) -> Option<A> {
     let Some(answered) = answered::<A>(site, cx) else {
-        return stop_survey(site, empty, cx);
+        return stop_survey(site, locals, cx).then(|| empty.clone());
     };
     let rows = rows_to_visit(answered, site, cx)?;
     let mut accumulators = empty.clone();
@@ -48,7 +57,7 @@ pub fn shortcut_to_outputs<A: Accumulators>(
         cx.repeating(
             rows.len(),
             #[inline(always)]
-            |cx| body(Rows::listed(rows), &mut accumulators, cx),
+            |cx| body(given, Rows::listed(rows), &mut accumulators, cx),
         );
     }
     Some(accumulators)
@@ -89,18 +98,30 @@ fn answered<'c, A: Accumulators>(
     cx.env.plans.answers(SiteKey { site, path })?.get()
 }
 
+/// Stops the script if it is surveyed, and if that takes none of the loop's closures.
 #[inline(always)]
-fn stop_survey<A: Accumulators>(site: &'static Site, empty: &A, cx: &mut Cx<'_>) -> Option<A> {
-    let path = cx.path;
-    if site.is_planned()
-        && !site.survey_needs_closures()
-        && let Sink::Surveying(survey) = &mut cx.sink
-        && survey.follow(SiteKey { site, path }, cx.asker)
-    {
+fn stop_survey<Locals: 'static>(
+    site: &'static Site,
+    locals: impl FnOnce() -> Locals,
+    cx: &mut Cx<'_>,
+) -> bool {
+    let (path, asker) = (cx.path, cx.asker);
+    let stops = site.is_planned()
+        && site.conditions.gates == 0
+        && site.kernel != Ok(KernelInputs::Arguments)
+        && match &mut cx.sink {
+            Sink::Surveying(survey) => survey.follow(SiteKey { site, path }, asker),
+            _ => None,
+        }
+        .is_some_and(|arrivals| {
+            // The kernel itself has saved the first, if it can use them.
+            site.kernel != Ok(KernelInputs::FieldsAndLocals)
+                || arrivals.locals.save_like_last(asker, locals())
+        });
+    if stops {
         cx.waiting = 1;
-        return Some(empty.clone());
     }
-    None
+    stops
 }
 
 /// Rebuilds a loop's result, by running `body` on the elements whose values it keeps.

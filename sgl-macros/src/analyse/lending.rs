@@ -1,0 +1,60 @@
+//! Finds out whether a loop's results may borrow from the variable that holds `self`.
+
+use syn::UnOp;
+
+use super::{Fact, Facts, Flow};
+use crate::combinator::Family;
+use crate::tree::{Expr, Meaning, Name, Target};
+
+/// Whether an accumulator may be left with a value or a key such as `&self.pos`. If not, the body can
+/// do with a `self` that only lives as long as it runs.
+pub fn may_lend_asker(flow: &Flow<'_>, facts: &Facts<'_>) -> bool {
+    let mut lends = facts.has_any(&[Fact::OpaqueMacros, Fact::DefiesCopying]);
+    flow.source.body.for_each(&mut |expr| {
+        let Expr::Send(send) = expr else { return };
+        // Effects and totals only take values that borrow nothing.
+        let is_owned = matches!(send.target, Target::Effect { .. })
+            || (send.accumulator()).is_some_and(|it| matches!(it.combinator.family, Family::Total));
+        lends |= !is_owned && send.operands().any(|it| may_borrow(flow, it));
+    });
+    lends
+}
+
+fn may_borrow(flow: &Flow<'_>, expr: &Expr) -> bool {
+    let is_own_variable = |name: &Name| {
+        name.variable().is_some_and(|it| flow.source.declares(it))
+            && !flow.source.pattern.declares(name)
+    };
+    let expr = expr.peel();
+    let only_copies = match expr {
+        Expr::Name(name) if is_own_variable(name) => {
+            return flow.value_of(name).is_none_or(|it| may_borrow(flow, it));
+        }
+        // A method may take its receiver by reference.
+        Expr::MethodCall(call) if call.receiver.root().is_some_and(is_asker) => {
+            call.method == "distance"
+                || call.method == "distance_squared"
+                || expr.owner_of_id().is_some()
+        }
+        Expr::Unary(operator, _) => !matches!(operator, UnOp::Deref(_)),
+        Expr::Name(_)
+        | Expr::Field(_)
+        | Expr::MethodCall(_)
+        | Expr::Call(_)
+        | Expr::Binary(_)
+        | Expr::Cast(_)
+        | Expr::Tuple(..) => true,
+        _ => false,
+    };
+    if only_copies {
+        return expr.children().into_iter().any(|it| may_borrow(flow, it));
+    }
+    expr.contains(|part| match part {
+        Expr::Name(name) => is_asker(name) || is_own_variable(name),
+        _ => matches!(part, Expr::Macro(_) | Expr::Verbatim(_)),
+    })
+}
+
+fn is_asker(name: &Name) -> bool {
+    matches!(name.meaning, Meaning::Asker)
+}

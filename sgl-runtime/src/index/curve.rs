@@ -75,7 +75,7 @@ impl Curve {
 
     #[inline(always)]
     pub fn cell(&self, position: &Position) -> u32 {
-        let [x, y, z] = per_axis(|axis| self.bits(axis, self.cell_along(axis, position[axis])));
-        x | y | z
+        let along = |axis| self.bits(axis, self.cell_along(axis, position[axis]));
+        along(0) | along(1) | if self.bits[2].len() == 1 { 0 } else { along(2) }
     }
 }

@@ -49,20 +49,21 @@ impl<F: Fn(u32) -> Option<Element> + Sync> Elements for F {
     fn describe(&self, first: u32, entries: &mut [Entry]) -> Summary {
         let mut summary = Summary::EMPTY;
         for (at, entry) in entries.iter_mut().enumerate() {
-            // In each arm, where the optimiser knows which kind of entry it is.
-            let mut set = |new: Entry| {
-                summary.note(&new);
-                *entry = new;
+            *entry = match self(first + at as u32) {
+                None => Entry::SKIPPED,
+                Some(element) if !element.is_indexable => {
+                    summary.unindexed += 1;
+                    Entry::UNINDEXED
+                }
+                Some(element) => {
+                    summary.note(&element.position[..element.axes], element.reach);
+                    Entry {
+                        position: element.position,
+                        reach: element.reach.unwrap_or(0.0),
+                        part: 0,
+                    }
+                }
             };
-            match self(first + at as u32) {
-                None => set(Entry::SKIPPED),
-                Some(element) if !element.is_indexable => set(Entry::UNINDEXED),
-                Some(element) => set(Entry {
-                    position: element.position,
-                    reach: element.reach,
-                    part: 0,
-                }),
-            }
         }
         summary
     }

@@ -15,10 +15,12 @@ use crate::support::sort::sort_few;
 
 /// With about this many elements in a square of one row's height, a tile of askers is square too.
 const ELEMENTS_PER_SQUARE: f64 = 12.0;
-const CELLS_PER_SQUARE: f64 = 6.0;
-/// Rows are fitted to a box that is more than this many rows high. For a smaller one they would be too
-/// thin for another loop that shares the grid.
+const CELLS_PER_SQUARE: f64 = 12.0;
+/// Rows are fitted to a box that is more than this many rows high.
 const SMALLEST_SNAPPED: f64 = 1.25;
+/// For a smaller box in a plane, they are up to this many times as thin. Thinner ones would make tiles
+/// too long, and would not suit another loop that shares the grid.
+const THINNEST: f64 = 1.5;
 /// A grid is crowded if an element shares its cell with more than this many on average. It is then
 /// only used if its cells are no larger than the askers' boxes.
 const CROWDED: f64 = 16.0;
@@ -39,6 +41,9 @@ struct Axis {
 impl Axis {
     #[inline(always)]
     fn cells_in(&self, bounds: &Bounds, inset: f64) -> Range<u32> {
+        if self.cells == 1 {
+            return 0..1;
+        }
         let (low, high) = (bounds.low[self.number], bounds.high[self.number]);
         self.quantiser.cell(low + inset)..self.quantiser.cell(high - inset) + 1
     }
@@ -121,6 +126,8 @@ impl Layout {
         let boxes = (widths[order[0]] / extent[order[0]]).clamp(1.0, 1e6);
         if fit == Fit::Close && low / boxes > SMALLEST_SNAPPED {
             low = (low / boxes * 0.5).round() * 2.0 * 0.99 * boxes;
+        } else if fit == Fit::Close && lengths[order[2]] == 0.0 {
+            low = (2.0 * 0.99 * boxes).min(low * THINNEST);
         }
         let mut counts = count(low);
         if lengths[order[0]] > 0.0 {
@@ -140,6 +147,11 @@ impl Layout {
 
     fn cells(&self) -> usize {
         self.axes.iter().map(|axis| axis.cells as usize).product()
+    }
+
+    /// Whether it ignores the last coordinate.
+    fn is_flat(&self) -> bool {
+        (self.axes.iter()).any(|axis| (axis.number, axis.cells) == (DIMS - 1, 1))
     }
 
     #[inline(always)]
@@ -169,15 +181,16 @@ impl Grid {
     /// The grid and its order of rows.
     pub fn build(points: &Points, layout: Layout, resources: Resources<'_>) -> (Self, Buffer<u32>) {
         let (per_part, strides) = (layout.cells() as u32, layout.strides());
-        let cells = per_part as usize * points.parts;
+        let (cells, is_flat) = (per_part as usize * points.parts, layout.is_flat());
         let Sorted { rows, starts } = points.sorted(
             cells,
             resources,
             #[inline(always)]
             move |entry| {
-                let [x, y, z] =
-                    per_axis(|axis| strides[axis].0.cell(entry.position[axis]) * strides[axis].1);
-                entry.part.wrapping_mul(per_part).wrapping_add(x + y + z)
+                let along =
+                    |axis: usize| strides[axis].0.cell(entry.position[axis]) * strides[axis].1;
+                let cell = along(0) + along(1) + if is_flat { 0 } else { along(2) };
+                entry.part.wrapping_mul(per_part).wrapping_add(cell)
             },
         );
         let pairs: u64 = starts[..=cells]
@@ -210,7 +223,8 @@ impl Grid {
 
     #[inline]
     pub fn runs_in(&self, bounds: &Bounds, part: u32, found: &mut Found) {
-        self.for_each_row(bounds, part, |starts, along| {
+        let along = self.layout.axes[0].cells_in(bounds, self.layout.inset);
+        self.for_each_row(bounds, part, along.end, |starts| {
             found.visited += 1;
             push_run(&mut found.runs, places(starts, &along));
         });
@@ -221,7 +235,8 @@ impl Grid {
     pub fn runs_by_half(&self, whole: &Bounds, halves: &[Bounds; 2], part: u32, found: &mut Found) {
         let cells = |half: &Bounds| self.layout.axes[0].cells_in(half, self.layout.inset);
         let (first, second) = (cells(&halves[0]), cells(&halves[1]));
-        self.for_each_row(whole, part, |starts, along| {
+        let along = first.start.min(second.start)..first.end.max(second.end);
+        self.for_each_row(whole, part, along.end, |starts| {
             found.visited += 1;
             push_run(&mut found.runs, places(starts, &along));
             push_run(&mut found.by_half[0], places(starts, &first));
@@ -229,17 +244,20 @@ impl Grid {
         });
     }
 
-    /// Visits the rows that `bounds` touches: where their cells start, and which of them it touches.
+    /// Visits the rows that `bounds` touches, with where their cells start. It reads them up to `end`.
     #[inline(always)]
-    fn for_each_row(&self, bounds: &Bounds, part: u32, mut visit: impl FnMut(&[u32], Range<u32>)) {
+    fn for_each_row(&self, bounds: &Bounds, part: u32, end: u32, mut visit: impl FnMut(&[u32])) {
         let Layout { axes, inset } = &self.layout;
-        let [along, rows, layers] = per_axis(|at| axes[at].cells_in(bounds, *inset));
+        let (rows, layers) = (
+            axes[1].cells_in(bounds, *inset),
+            axes[2].cells_in(bounds, *inset),
+        );
         for layer in layers {
             for row in rows.clone() {
                 let starts = &self.starts[self.layout.row_start(part, layer, row) as usize..];
                 // For the next tiles along this row.
-                prefetch(starts.as_ptr().wrapping_add(along.end as usize + 32));
-                visit(starts, along.clone());
+                prefetch(starts.as_ptr().wrapping_add(end as usize + 32));
+                visit(starts);
             }
         }
     }

@@ -31,6 +31,11 @@ impl SoleLabels {
     }
 
     #[inline(always)]
+    pub fn is_empty(&self) -> bool {
+        self.0.is_empty()
+    }
+
+    #[inline(always)]
     pub fn of(&self, node: usize) -> Option<u32> {
         *self.0.get(node)?
     }

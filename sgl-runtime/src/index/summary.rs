@@ -1,7 +1,7 @@
 //! What is known of some entries without looking at each again.
 
 use super::Entry;
-use crate::shape::{Bounds, Reach};
+use crate::shape::{Bounds, DIMS, Reach, greater, lesser};
 
 pub struct Summary {
     pub(super) indexed: usize,
@@ -21,19 +21,29 @@ impl Summary {
 
     pub fn of(entries: &[Entry]) -> Self {
         let mut summary = Self::EMPTY;
-        entries.iter().for_each(|entry| summary.note(entry));
+        for entry in entries {
+            if entry.is_indexable() {
+                summary.note(&entry.position, Some(entry.reach));
+            } else {
+                summary.unindexed += usize::from(entry.passes_filters());
+            }
+        }
         summary
     }
 
+    /// Adds an indexed entry. What it lacks is zero, and must be lacking in all the others too. That
+    /// saves comparing the zeros.
     #[inline(always)]
-    pub fn note(&mut self, entry: &Entry) {
-        if entry.is_indexable() {
-            self.indexed += 1;
-            self.bounds = self.bounds.union(&Bounds::at(entry.position));
-            self.reach = self.reach.union(Reach::of(entry.reach));
-        } else {
-            self.unindexed += usize::from(entry.passes_filters());
+    pub(super) fn note(&mut self, coordinates: &[f64], reach: Option<f32>) {
+        self.indexed += 1;
+        let Bounds { low, high } = &mut self.bounds;
+        for axis in 0..DIMS {
+            (low[axis], high[axis]) = match coordinates.get(axis) {
+                Some(&at) => (lesser(low[axis], at), greater(high[axis], at)),
+                None => (0.0, 0.0),
+            };
         }
+        self.reach = reach.map_or(Reach::of(0.0), |it| self.reach.union(Reach::of(it)));
     }
 
     pub fn add(&mut self, other: &Self) {

@@ -22,7 +22,9 @@ pub(super) fn first_axis(slots: &[Kind], slot: usize) -> Option<usize> {
 #[derive(Clone, Copy)]
 pub struct Element {
     pub(crate) position: Position,
-    pub(crate) reach: f32,
+    /// How many axes it uses. It is at zero on the others.
+    pub(crate) axes: usize,
+    pub(crate) reach: Option<f32>,
     /// If not, no index can place it, and every asker has to test it.
     pub(crate) is_indexable: bool,
     /// The hash of what is compared with `==`.
@@ -36,7 +38,8 @@ impl Element {
     pub fn new<const N: usize>(slots: [Value; N]) -> Self {
         let mut element = Self {
             position: [0.0; DIMS],
-            reach: 0.0,
+            axes: 0,
+            reach: None,
             is_indexable: true,
             key: 0,
             label: 0,
@@ -49,6 +52,7 @@ impl Element {
             let Some(first) = first_axis(&kinds, slot) else {
                 continue;
             };
+            element.axes = first + value.kind.dims;
             for part in 0..value.kind.dims {
                 element.position[first + part] = value.parts[part];
                 element.is_indexable &= value.kind.number.is_indexable(value.parts[part]);
@@ -60,9 +64,9 @@ impl Element {
     #[inline]
     pub fn reach(mut self, reach: Value) -> Self {
         if reach.kind.form == Form::Scalar {
-            self.reach = reach.parts[0] as f32;
+            let narrow = *self.reach.insert(reach.parts[0] as f32);
             // Between zero and the normal numbers, `f32` would lose more than a rounding.
-            self.is_indexable &= self.reach.is_normal() || reach.parts[0] == 0.0;
+            self.is_indexable &= narrow.is_normal() || reach.parts[0] == 0.0;
         }
         self
     }

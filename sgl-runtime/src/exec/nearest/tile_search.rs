@@ -35,6 +35,8 @@ pub(super) struct TileSearch<'a> {
     askers: &'a [LaneProbe],
     /// One asker's origin, for the metric that they all share.
     origin: &'a Origin,
+    /// Whether distances are along the first two axes, as most are.
+    is_in_plane: bool,
     origins: [[f64; LANES]; DIMS],
     /// The squared distance to the farthest point that each asker's conditions allow.
     limits: Horizons,
@@ -101,6 +103,7 @@ impl<'a> TileSearch<'a> {
             unindexed: side.index.unindexed_run(),
             askers: tile.probes,
             origin,
+            is_in_plane: origin.metric.weights == [1.0, 1.0, 0.0],
             origins,
             limits,
             around,
@@ -208,24 +211,25 @@ impl<'a> TileSearch<'a> {
                 asker.stray_label != Some(label) && is_near(asker, horizon)
             });
         }
-        if self.origin.metric.weights[2] == 0.0 {
-            self.is_in_reach::<2>(bounds, horizons)
+        if self.is_in_plane {
+            self.is_in_reach(bounds, horizons, &[1.0, 1.0])
         } else {
-            self.is_in_reach::<DIMS>(bounds, horizons)
+            self.is_in_reach(bounds, horizons, &self.origin.metric.weights)
         }
     }
 
-    /// Whether `bounds` lie within some asker's horizon, going by the first axes.
+    /// Whether `bounds` lie within some asker's horizon, if the axes have these `weights`.
     #[inline(always)]
-    fn is_in_reach<const AXES: usize>(&self, bounds: &Bounds, horizons: &Horizons) -> bool {
+    fn is_in_reach(&self, bounds: &Bounds, horizons: &Horizons, weights: &[f64]) -> bool {
         let mut wanted = 0;
         for (lane, &horizon) in horizons.iter().enumerate() {
-            let origin = Bounds::at(per_axis(|axis| self.origins[axis][lane]));
-            let [x, y, z] = per_axis(|axis| {
-                let way = origin.gap(bounds, axis);
-                way * way * self.origin.metric.weights[axis]
-            });
-            wanted |= u64::from(if AXES == 2 { x + y } else { x + y + z } <= horizon);
+            let mut square = -0.0;
+            for (axis, weight) in weights.iter().enumerate() {
+                let origin = self.origins[axis][lane];
+                let way = origin - lesser(greater(origin, bounds.low[axis]), bounds.high[axis]);
+                square += way * way * weight;
+            }
+            wanted |= u64::from(square <= horizon);
         }
         wanted != 0
     }
@@ -248,15 +252,17 @@ impl<'a> TileSearch<'a> {
             *horizon = lesser(self.origin.horizon(*horizon), limit);
         }
         let farthest = horizons.into_iter().fold(0.0, greater);
+        let is_confined = self.allowed != Bounds::ALL;
+        let wants_all = farthest == f64::INFINITY && self.sole_labels.is_empty();
         let (nodes, mut taken) = (self.tree.nodes(), 0);
         while taken < enough
             && let Some(Pending { node: at, gap }) = self.found.pending.pop()
         {
             let node = &nodes[at];
-            if gap > farthest
-                || !self.allowed.touches(&node.bounds)
-                || !self.is_wanted(at, &horizons)
-            {
+            let is_wanted = gap <= farthest
+                && (!is_confined || self.allowed.touches(&node.bounds))
+                && (wants_all || self.is_wanted(at, &horizons));
+            if !is_wanted {
                 continue;
             }
             if node.is_leaf() {

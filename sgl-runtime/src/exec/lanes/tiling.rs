@@ -12,6 +12,10 @@ use crate::support::sample::sample;
 
 /// About as many candidates cost a tile as much as sorting its askers would.
 const SPARE_CANDIDATES: u64 = 100;
+/// What any tile costs, as a margin of this many times the elements' spacing. A nearest search takes
+/// several rounds, so it gains more from full tiles.
+const BOX_MARGIN: f64 = 3.0;
+const SEARCH_MARGIN: f64 = 6.0;
 
 /// Up to [`LANES`] askers that select the same parts of an index.
 pub struct Tile<'a> {
@@ -43,11 +47,11 @@ impl<'a> Tiler<'a> {
             |axis: usize| points.bounds.extent(axis) > 0.0 && side.extent[axis].is_finite();
         let across = (1..(0..DIMS).filter(|&axis| is_used(axis)).count())
             .fold(points.indexed as f64, |count, _| count.sqrt());
-        // A tree for boxes means clustered elements, whose mean spacing is no guide.
-        let spacings = if by_origin || side.index.tree().is_none() {
-            3.0
-        } else {
-            0.0
+        let spacings = match side.index.tree() {
+            _ if by_origin => SEARCH_MARGIN,
+            // A tree for boxes means clustered elements, whose mean spacing is no guide.
+            Some(_) => 0.0,
+            None => BOX_MARGIN,
         };
         let least = per_axis(|axis| {
             if is_used(axis) {

@@ -36,7 +36,6 @@ pub(crate) use elements::{CompareElements, Comparison, Elements};
 pub(crate) use kept::{Reading, Source, SourceName};
 pub(crate) use keys::{Keys, LabelParts, Selection};
 pub(crate) use points::{Entry, Points};
-pub(crate) use quantiser::Quantiser;
 pub(crate) use ranks::Ranks;
 pub(crate) use shared::Indexes;
 pub(crate) use sieve::Sieve;

@@ -28,20 +28,21 @@ struct Share<'a> {
 }
 
 impl Ranks {
-    /// `coordinates` has one for each member, and is not empty.
+    /// There is at least one member.
     pub fn new(
-        coordinates: &[f64],
+        count: usize,
+        coordinate: impl Fn(usize) -> f64 + Copy + Sync,
         bounds: &Bounds,
         axis: usize,
         resources: Resources<'_>,
     ) -> Self {
-        let (count, Resources { pool, threads }) = (coordinates.len(), resources);
+        let Resources { pool, threads } = resources;
         let quantiser = Quantiser::new(bounds.low[axis], bounds.extent(axis), count as u32);
-        let cell = move |member: usize| quantiser.cell(coordinates[member]);
+        let cell = move |member: usize| quantiser.cell(coordinate(member));
         let Sorted { mut rows, starts } = Sorted::by(count, count, cell, resources);
         let members = &*rows;
         let mut padded = pool.tabulate(threads, 1 + count + SMALL_CELL, move |at| {
-            (members.get(at.wrapping_sub(1))).map_or(f64::NAN, |&it| coordinates[it as usize])
+            (members.get(at.wrapping_sub(1))).map_or(f64::NAN, |&it| coordinate(it as usize))
         });
         let (size, mut sorted, mut members) =
             (threads.chunk_for(count), &mut padded[1..], &mut *rows);

@@ -1,7 +1,6 @@
 //! A stable, parallel counting sort of rows by small keys.
 
 use std::mem::MaybeUninit;
-use std::ops::Range;
 
 use super::Resources;
 use crate::storage::take_rows;
@@ -152,11 +151,7 @@ impl Sorted {
     }
 
     pub fn of(&self, key: usize) -> &[u32] {
-        self.among(key..key + 1)
-    }
-
-    pub fn among(&self, keys: Range<usize>) -> &[u32] {
-        &self.rows[self.starts[keys.start] as usize..self.starts[keys.end] as usize]
+        &self.rows[self.starts[key] as usize..self.starts[key + 1] as usize]
     }
 }
 

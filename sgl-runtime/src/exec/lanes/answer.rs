@@ -134,6 +134,7 @@ pub(super) fn answer<A: LaneAccumulators, Element: Copy + Send + Sync, Locals: S
     let settle = Settle {
         store: &store_sure,
         answers: strides,
+        elements: input.element_strides,
     };
     with_batch(program, input, locals, |batch| {
         input.executor.run_batch(&Batch {

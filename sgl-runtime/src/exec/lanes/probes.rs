@@ -133,7 +133,6 @@ impl Prober<'_> {
     ) {
         with_probes(|probes| {
             for window in askers.chunks(WINDOW) {
-                self.strides.prefetch(window);
                 self.probe(window, wanted, probes);
                 visit(window, &probes[..window.len()]);
             }

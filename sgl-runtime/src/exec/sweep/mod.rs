@@ -6,6 +6,7 @@
 
 mod range_tree;
 mod rank_space;
+mod seams;
 mod totals;
 
 use std::sync::{Mutex, PoisonError};
@@ -17,7 +18,7 @@ use super::build_side::IndexedSide;
 use super::lanes::{Batch, ProbePart, Prober, Work};
 use super::statistics::{ANY_INDEX, TILE_STEP};
 use super::{Build, Executor, Join, Mode, Operator, Statistics, Strategy, Visitor};
-use crate::index::{Exclusions, IndexUse, Quantiser, Resources, Run, SKIPPED, Sorted, places_in};
+use crate::index::{Exclusions, IndexUse, Resources, Run, SKIPPED, Sorted, places_in};
 use crate::query::Query;
 use crate::shape::{DIMS, Probe};
 use crate::support::sort::sort_few;
@@ -92,26 +93,17 @@ struct SweepExecutor {
 }
 
 impl SweepExecutor {
-    /// Sorts the askers by class, and within it into `cells` stretches along the sweep, so that
-    /// consecutive askers read memory that is close together.
-    fn sort_askers(&self, prober: Prober<'_>, cells: usize, resources: Resources<'_>) -> Sorted {
+    fn askers_by_class(&self, prober: Prober<'_>, resources: Resources<'_>) -> Sorted {
         let (rows, Resources { pool, threads }) = (prober.askers.rows(), resources);
-        let (bounds, along) = (&self.side.index.points().bounds, self.axes[0]);
-        let quantiser = Quantiser::new(bounds.low[along], bounds.extent(along), cells as u32);
         let key_of = pool.fill(threads, rows, threads.chunk_for(rows), |first, keys| {
             let keys = keys.fill(SKIPPED);
             prober.for_each(
                 first..first + keys.len(),
                 ProbePart::Bounds,
-                |row, probe| {
-                    let middle = (probe.bounds.low[along] + probe.bounds.high[along]) * 0.5;
-                    keys[row - first] = probe.class.map_or(SKIPPED, |class| {
-                        class * cells as u32 + quantiser.cell(middle)
-                    });
-                },
+                |row, probe| keys[row - first] = probe.class.unwrap_or(SKIPPED),
             );
         });
-        Sorted::new(&key_of, self.side.keys.classes() * cells, resources)
+        Sorted::new(&key_of, self.side.keys.classes(), resources)
     }
 }
 
@@ -129,15 +121,9 @@ impl Executor for SweepExecutor {
     fn run_batch(&self, batch: &Batch<'_>) -> Work {
         let (IndexedSide { index, keys, .. }, resources) = (&self.side, batch.resources);
         let prober = batch.prober(keys);
-        let cells = (batch.askers.rows() / keys.classes() / 64).max(1);
-        let sorted = self.sort_askers(prober, cells, resources);
+        let sorted = self.askers_by_class(prober, resources);
         let mut classes: Vec<_> = (0..keys.classes())
-            .map(|class| {
-                (
-                    class as u32,
-                    sorted.among(class * cells..(class + 1) * cells),
-                )
-            })
+            .map(|class| (class as u32, sorted.of(class)))
             .filter(|(_, askers)| askers.len() >= LEAST_ASKERS)
             .collect();
         let all = Mutex::new(Work::default());

@@ -26,13 +26,10 @@ impl<A: Accumulators> RangeTree<A> {
         }
     }
 
-    /// Starts to fetch the lowest nodes above `leaf`. The rest stay in the cache.
     #[inline(always)]
     pub fn prefetch(&self, leaf: u32) {
         let node = self.nodes.len() / 2 + leaf as usize;
-        for level in 0..3 {
-            prefetch(self.nodes.as_ptr().wrapping_add(node >> level).cast::<u8>());
-        }
+        prefetch(self.nodes.as_ptr().wrapping_add(node).cast::<u8>());
     }
 
     #[inline(always)]

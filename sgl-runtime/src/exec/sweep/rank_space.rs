@@ -1,21 +1,19 @@
 //! One class of askers and the elements that it selects, with ranks in place of coordinates.
 
 use super::SweepExecutor;
+use super::seams::{Cuts, PLACES, Seams, Spacing};
 use crate::exec::lanes::{LaneProbe, ProbePart, Prober, WINDOW};
 use crate::index::{Index, Ranks, Resources, Run, SKIPPED, Sorted, places_in, push_run};
 use crate::shape::DIMS;
 use crate::support::buffer::Buffer;
 use crate::support::threads::Threads;
 
-/// The most gaps that the seams leave. A box that is narrower than one may get no answer.
-const GAPS: u32 = 256;
-const SEAMS: usize = GAPS as usize + 1;
 /// A box with more elements within rounding of one of its sides gets no answer.
 const MOST_FRINGE: u8 = 8;
 const NO_RANK: u32 = u32::MAX;
 
 /// The ranks that surely pass on one axis, and how many more on each side may.
-#[derive(Clone, Copy, Default)]
+#[derive(Clone, Copy)]
 pub(super) struct Span {
     pub start: u32,
     pub end: u32,
@@ -23,6 +21,12 @@ pub(super) struct Span {
 }
 
 impl Span {
+    const EMPTY: Self = Self {
+        start: 0,
+        end: 0,
+        fringes: [0; 2],
+    };
+
     /// Where the searches for the two faces of a probe start.
     #[inline(always)]
     fn locate(ranks: &Ranks, probe: &LaneProbe, axis: usize) -> [u32; 2] {
@@ -63,18 +67,26 @@ impl Span {
 }
 
 /// One asker's box. It is swept `along` the first axis.
-#[derive(Clone, Copy, Default)]
+#[derive(Clone, Copy)]
 pub(super) struct RankBox {
     pub row: u32,
     pub along: Span,
     pub across: Span,
     /// The rank across of the asker itself, if it is to be left out.
     own: u32,
-    /// [`SKIPPED`] if the box has none, or cannot be swept.
-    seam: u32,
+    cuts: Cuts,
 }
 
 impl RankBox {
+    /// For a box that cannot be swept.
+    const LEFT_OUT: Self = Self {
+        row: 0,
+        along: Span::EMPTY,
+        across: Span::EMPTY,
+        own: NO_RANK,
+        cuts: Cuts::NONE,
+    };
+
     #[inline(always)]
     pub fn own(&self) -> Option<u32> {
         (self.across.start..self.across.end)
@@ -119,16 +131,15 @@ impl<'a> RankSpace<'a> {
                 .flatten()
                 .for_each(|place| places.push(place));
         });
-        let ranks = axes.map(|axis| {
-            let coordinate =
-                |member| entries[rows[places[member] as usize] as usize].position[axis];
-            Ranks::new(
-                &pool.tabulate(threads, count, coordinate),
-                bounds,
-                axis,
-                resources,
-            )
+        let positions = pool.tabulate(threads, count, |member| {
+            let position = &entries[rows[places[member] as usize] as usize].position;
+            [position[axes[0]], position[axes[1]]]
         });
+        let ranks = [0, 1].map(|at| {
+            let coordinate = |member: usize| positions[member][at];
+            Ranks::new(count, coordinate, bounds, axes[at], resources)
+        });
+        drop(positions);
         let [along, across] = &ranks;
         let across_of_member = inverse(count, |rank| across.members[rank], resources);
         let across_of = pool.tabulate(threads, count, |rank| {
@@ -136,7 +147,7 @@ impl<'a> RankSpace<'a> {
         });
         let along_of = inverse(count, |rank| across_of[rank], resources);
 
-        let (gap, third) = (gap(count), DIMS - axes[0] - axes[1]);
+        let (spacing, third) = (Spacing::new(count), DIMS - axes[0] - axes[1]);
         let query = |row: u32, probe: &LaneProbe, located: [[u32; 2]; 2]| {
             let inner = &probe.sure.inner;
             if inner.is_empty()
@@ -153,17 +164,12 @@ impl<'a> RankSpace<'a> {
                 .exclusions
                 .own_place(probe.own_row)
                 .and_then(|place| member_at(selected, place));
-            let last_seam = if along.end as usize == count {
-                GAPS
-            } else {
-                along.end / gap
-            };
             Some(RankBox {
                 row,
                 along,
                 across,
                 own: own.map_or(NO_RANK, |member| across_of_member[member]),
-                seam: roundest(along.start.div_ceil(gap), last_seam)?,
+                cuts: spacing.cuts(along.start, along.end),
             })
         };
         let queries = pool.fill(
@@ -182,15 +188,14 @@ impl<'a> RankSpace<'a> {
                         ];
                     }
                     for ((&row, probe), &located) in rows.iter().zip(probes).zip(&located) {
-                        queries.push(query(row, probe, located).unwrap_or(RankBox {
-                            seam: SKIPPED,
-                            ..RankBox::default()
-                        }));
+                        queries.push(query(row, probe, located).unwrap_or(RankBox::LEFT_OUT));
                     }
                 });
             },
         );
-        let by_seam = Sorted::by(queries.len(), SEAMS, |at| queries[at].seam, resources);
+        let seams = Seams::through(queries.iter().map(|query| query.cuts));
+        let seam = |at: usize| seams.of(queries[at].cuts).unwrap_or(SKIPPED);
+        let by_seam = Sorted::by(queries.len(), PLACES, seam, resources);
         Self {
             index,
             places,
@@ -220,7 +225,7 @@ impl<'a> RankSpace<'a> {
 
     /// The seams that some box is cut at.
     pub(super) fn seams(&self) -> impl Iterator<Item = usize> {
-        (0..SEAMS).filter(|&seam| !self.by_seam.of(seam).is_empty())
+        (0..PLACES).filter(|&seam| !self.by_seam.of(seam).is_empty())
     }
 
     /// The first rank after a seam, and the boxes that are cut there.
@@ -228,8 +233,7 @@ impl<'a> RankSpace<'a> {
         let (chosen, all) = (self.by_seam.of(seam), &*self.queries);
         let query = |at: usize| all[chosen[at] as usize];
         let queries = (self.resources.pool).tabulate(Threads::ONE, chosen.len(), query);
-        let rank = (seam as u32 * gap(self.elements())).min(self.elements() as u32);
-        (rank, queries)
+        (Spacing::new(self.elements()).rank(seam), queries)
     }
 
     /// Sets `runs` to the places that only the loop's body can decide on.
@@ -263,21 +267,6 @@ fn fringe(may_pass: impl Iterator<Item = bool>) -> Option<u8> {
         .zip(may_pass.chain([false]))
         .find(|&(_, may_pass)| !may_pass)
         .map(|(count, _)| count)
-}
-
-/// How many ranks lie between two seams.
-fn gap(elements: usize) -> u32 {
-    (elements as u32).div_ceil(GAPS)
-}
-
-/// The number in `first..=last` that ends in the most zero bits, so that boxes agree on few seams.
-#[inline(always)]
-fn roundest(first: u32, last: u32) -> Option<u32> {
-    match first {
-        0 => Some(0),
-        _ if first > last => None,
-        _ => Some(last & u32::MAX << ((first - 1) ^ last).ilog2()),
-    }
 }
 
 /// Where `place` comes among the places of `runs`.

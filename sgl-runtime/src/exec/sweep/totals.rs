@@ -12,9 +12,9 @@ use crate::support::buffer::Buffer;
 use crate::support::scatter::prefetch;
 use crate::support::threads::Threads;
 
-/// How far ahead nodes are fetched, and the places for answers.
+/// How far ahead nodes are fetched, and rows.
 const STEPS_AHEAD: usize = 3;
-const ANSWERS_AHEAD: usize = 12;
+const ROWS_AHEAD: usize = 16;
 
 /// Where the askers' totals go.
 pub struct Settle<'a, A> {
@@ -23,6 +23,8 @@ pub struct Settle<'a, A> {
     pub(crate) store: &'a (dyn Fn(u32, &A, &[Run]) -> bool + Sync),
     /// What that writes to, by row.
     pub(crate) answers: Strides,
+    /// The columns that an element's contribution is worked out from.
+    pub(crate) elements: Strides,
 }
 
 #[derive(Clone, Copy, PartialEq, Eq)]
@@ -151,7 +153,7 @@ impl<A: Accumulators> Seam<'_, A> {
         let results = &mut *pool.tabulate(Threads::ONE, self.queries.len(), |_| self.empty.clone());
         let mut visited = self.sweep(Direction::Down, results) + self.sweep(Direction::Up, results);
         let (mut answered, mut fringe) = (0, Vec::new());
-        let mut later = self.queries.iter().skip(ANSWERS_AHEAD);
+        let mut later = self.queries.iter().skip(ROWS_AHEAD);
         for (query, result) in self.queries.iter().zip(&*results) {
             (later.next()).inspect(|later| settle.answers.prefetch(&[later.row]));
             self.space.fringe(query, &mut fringe);
@@ -172,11 +174,20 @@ pub fn sweep<A: Accumulators>(
     let Resources { pool, threads } = space.resources;
     // In a loop of its own, where the cache misses overlap.
     let rows = &*pool.tabulate(threads, space.elements(), |rank| space.row(rank));
-    let mut sent = pool.tabulate(threads, rows.len(), |_| empty.clone());
-    threads.each_cheap(&mut sent, |rank, sent| {
-        sent.visit(rows[rank]);
-        contribute(rows[rank], sent);
-    });
+    let sent = pool.fill(
+        threads,
+        rows.len(),
+        threads.chunk_for(rows.len()),
+        |first, mut sent| {
+            for rank in first..first + sent.room() {
+                (rows.get(rank + ROWS_AHEAD)).inspect(|&&later| settle.elements.prefetch(&[later]));
+                let mut alone = empty.clone();
+                alone.visit(rows[rank]);
+                contribute(rows[rank], &mut alone);
+                sent.push(alone);
+            }
+        },
+    );
     let all = Mutex::new(Work::default());
     threads.each(&mut Vec::from_iter(space.seams()), |_, &mut seam| {
         let (rank, queries) = space.at_seam(seam);

@@ -9,9 +9,9 @@ use crate::query::Query;
 use crate::shape::{Metric, Padding, Probe, RoundedBox, Shape};
 
 /// Putting one element into a grid.
-const GRID_ELEMENT: f64 = 12.0;
+const GRID_ELEMENT: f64 = 8.0;
 /// Finding the candidates of one tile.
-const PRUNE_TILE: f64 = 300.0;
+const PRUNE_TILE: f64 = 200.0;
 
 pub struct Prune;
 
@@ -40,13 +40,15 @@ impl Operator for Prune {
         if mode == Mode::PerAsker {
             return building + stats.runs * (PRUNE_ASKER + stats.matches() * PRUNED_PAIR);
         }
+        // Until the elements have been read, boxes are taken to be points in a plane.
+        let dims = if stats.is_measured { stats.dims } else { 2 };
         // Lengths are in units of the mean distance between elements.
-        let cube = |side: f64| (0..stats.dims.max(1)).fold(1.0, |volume, _| volume * side);
-        let box_side = root(stats.selected() * stats.tile_share, stats.dims);
+        let cube = |side: f64| (0..dims.max(1)).fold(1.0, |volume, _| volume * side);
+        let box_side = root(stats.selected() * stats.tile_share, dims);
         let askers_per_element = stats.class_size() / stats.selected().max(1.0);
         let per_tile = (askers_per_element * cube(box_side + 3.0))
             .clamp(1.0, stats.class_size().min(LANES as f64));
-        let tile_side = root((per_tile - 1.0) / askers_per_element, stats.dims);
+        let tile_side = root((per_tile - 1.0) / askers_per_element, dims);
         let candidates = cube(box_side + tile_side + 1.0).min(stats.selected()) + stats.unindexed;
         building
             + stats.tiling_cost()

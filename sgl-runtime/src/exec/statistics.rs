@@ -20,7 +20,7 @@ pub const SORTED_ASKER: f64 = 35.0;
 
 const READ_ELEMENT: f64 = 10.0;
 const CLASSIFY_ELEMENT: f64 = 25.0;
-const TILED_ASKER: f64 = 25.0;
+const TILED_ASKER: f64 = 20.0;
 const KEYED_ASKER: f64 = 10.0;
 
 /// With this few askers, no index repays its building.
@@ -34,6 +34,8 @@ pub struct Statistics {
     /// How often the loop will run, over all askers.
     pub runs: f64,
     pub elements: f64,
+    /// Whether the elements have been read. Until then the figures below are the best case.
+    pub is_measured: bool,
     /// The elements that pass the filters and that an index can place.
     pub indexed: f64,
     /// Those that pass the filters and that it cannot, so that every asker has to test them.
@@ -66,6 +68,7 @@ impl Statistics {
         Self {
             runs: runs as f64,
             elements: elements as f64,
+            is_measured: false,
             indexed: if filters > 0 { 0.0 } else { elements as f64 },
             unindexed: 0.0,
             box_share: 0.0,

@@ -204,16 +204,21 @@ impl Points {
     /// Whether reading `elements` now would give these points, which have one part. It stops early
     /// if not, and takes no memory to speak of.
     pub(super) fn still_describe(&self, elements: &dyn Elements, resources: Resources<'_>) -> bool {
-        resources.threads.all(self.entries.len(), |rows| {
-            let mut room = [Entry::SKIPPED; BLOCK];
-            let blocks = self.entries[rows.clone()].chunks(BLOCK);
-            rows.step_by(BLOCK).zip(blocks).all(|(first, old)| {
-                let new = &mut room[..old.len()];
-                let unwrapped = elements.describe(first as u32, new);
-                wrap(new, unwrapped, self.period);
-                new == old
+        let is_same = |first: usize, old: &[Entry], room: &mut [Entry]| {
+            let new = &mut room[..old.len()];
+            let unwrapped = elements.describe(first as u32, new);
+            wrap(new, unwrapped, self.period);
+            new == old
+        };
+        // Elements that move show it at once.
+        const FIRST: usize = 8;
+        let first = &self.entries[..self.entries.len().min(FIRST)];
+        is_same(0, first, &mut [Entry::SKIPPED; FIRST])
+            && resources.threads.all(self.entries.len(), |rows| {
+                let room = &mut [Entry::SKIPPED; BLOCK];
+                let blocks = self.entries[rows.clone()].chunks(BLOCK);
+                (rows.step_by(BLOCK).zip(blocks)).all(|(first, old)| is_same(first, old, room))
             })
-        })
     }
 
     pub(super) fn is_same(&self, other: &Self, threads: Threads) -> bool {

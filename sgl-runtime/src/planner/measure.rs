@@ -55,6 +55,7 @@ pub fn describe(
 ) -> BuildSide {
     let estimate = Estimate::new(&points, samples);
     *stats = Statistics {
+        is_measured: true,
         indexed: points.indexed as f64,
         unindexed: points.unindexed as f64,
         box_share: estimate.share,

@@ -16,7 +16,7 @@ use crate::support::sort::sort_few;
 /// How many askers to sample. It grows with their number, so that it notices the few that look much
 /// farther than the rest.
 fn sample_size(askers: usize) -> usize {
-    (askers / 16 + 4).min(16).max(askers / 256).min(128)
+    (askers / 32 + 4).min(16).max(askers / 256).min(128)
 }
 
 /// A sample of the askers is only taken once an index may pay.

@@ -1,25 +1,38 @@
-//! Finds out whether a loop's results may borrow from the variable that holds `self`.
+//! Finds out whether a borrow of the variable that holds `self` may outlive a loop's body.
 
 use syn::UnOp;
 
 use super::{Fact, Facts, Flow};
 use crate::combinator::Family;
-use crate::tree::{Expr, Meaning, Name, Target};
+use crate::tree::{Expr, Meaning, Name, Origin, Target};
 
-/// Whether an accumulator may be left with a value or a key such as `&self.pos`. If not, the body can
-/// do with a `self` that only lives as long as it runs.
+/// Whether something like `&self.pos` may get out of the body. If not, the body can do with a `self`
+/// that only lives as long as it runs. A wrong "no" is a compile error, so any doubt gives "yes".
 pub fn may_lend_asker(flow: &Flow<'_>, facts: &Facts<'_>) -> bool {
-    let mut lends = facts.has_any(&[Fact::OpaqueMacros, Fact::DefiesCopying]);
+    // A local may be a closure, whose parameter has one lifetime for all its calls.
+    let reads_locals = facts.free.iter().any(|name| match name.origin() {
+        Some(origin) => !matches!(origin, Origin::Parameter),
+        None => matches!(name.meaning, Meaning::Unknown),
+    });
+    let mut lends = facts.has_any(&[Fact::OpaqueMacros, Fact::DefiesCopying])
+        || (reads_locals && facts.has(Fact::StandardMacros));
     flow.source.body.for_each(&mut |expr| {
-        let Expr::Send(send) = expr else { return };
-        // Effects and totals only take values that borrow nothing.
-        let is_owned = matches!(send.target, Target::Effect { .. })
-            || (send.accumulator()).is_some_and(|it| matches!(it.combinator.family, Family::Total));
-        lends |= !is_owned && send.operands().any(|it| may_borrow(flow, it));
+        lends |= match expr {
+            Expr::Call(_) | Expr::MethodCall(_) => reads_locals && may_borrow(flow, expr),
+            Expr::Send(send) => {
+                // Effects and totals only take values that borrow nothing.
+                let is_owned = matches!(send.target, Target::Effect { .. })
+                    || (send.accumulator())
+                        .is_some_and(|it| matches!(it.combinator.family, Family::Total));
+                !is_owned && send.operands().any(|it| may_borrow(flow, it))
+            }
+            _ => false,
+        };
     });
     lends
 }
 
+/// Whether `expr`, or a part of it, may be a borrow of `self`.
 fn may_borrow(flow: &Flow<'_>, expr: &Expr) -> bool {
     let is_own_variable = |name: &Name| {
         name.variable().is_some_and(|it| flow.source.declares(it))
@@ -30,11 +43,11 @@ fn may_borrow(flow: &Flow<'_>, expr: &Expr) -> bool {
         Expr::Name(name) if is_own_variable(name) => {
             return flow.value_of(name).is_none_or(|it| may_borrow(flow, it));
         }
-        // A method may take its receiver by reference.
+        // A method may take its receiver by reference. These are taken to give numbers.
         Expr::MethodCall(call) if call.receiver.root().is_some_and(is_asker) => {
             call.method == "distance"
                 || call.method == "distance_squared"
-                || expr.owner_of_id().is_some()
+                || expr.owner_of_id().is_some_and(Expr::is_asker)
         }
         Expr::Unary(operator, _) => !matches!(operator, UnOp::Deref(_)),
         Expr::Name(_)

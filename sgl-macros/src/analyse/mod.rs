@@ -36,7 +36,7 @@ pub use shapes::{Limit, ReachForm, Shape};
 use self::flow::Output;
 use self::formula::Formula;
 use crate::combinator::{Family, Keeps};
-use crate::tree::{Expr, Send, Target};
+use crate::tree::{Expr, Name, Send, Target};
 
 pub struct Analysis<'a> {
     pub flow: Flow<'a>,
@@ -182,17 +182,33 @@ impl<'a> Analysis<'a> {
         !self.flow.outputs.is_empty() && self.flow.outputs.iter().all(is_local)
     }
 
-    /// Whether a value that an accumulator compares may borrow from a variable outside the loop.
+    /// Whether a value that an accumulator compares may borrow from `self`, or from a variable outside the loop.
     pub fn may_compare_borrows(&self) -> bool {
         self.flow.outputs.iter().any(|&Output { at, send }| {
             let Some(send) = send else { return true };
             let expr = send.key.as_ref().map_or(&send.value, |key| &key.expr);
+            let is_outer = |name: &&Name| {
+                name.variable().is_some() && !self.flow.source.pattern.declares(name)
+            };
             send.accumulator()
                 .is_some_and(|it| it.combinator.compares())
-                && (self.flow.inputs(&[Located { expr, at }]).iter()).any(|name| {
-                    name.variable().is_some() && !self.flow.source.pattern.declares(name)
-                })
+                && (self
+                    .flow
+                    .inputs(&[Located { expr, at }])
+                    .iter()
+                    .any(is_outer)
+                    || self.holds_reference(Located { expr, at }))
         })
+    }
+
+    /// Whether it is spelt as a reference into `self`, or as a tuple with one in it.
+    fn holds_reference(&self, value: Located<'a>) -> bool {
+        let seen = self.flow.see(value);
+        match seen.expr {
+            Expr::Reference(it) => it.value.contains(Expr::is_asker),
+            Expr::Tuple(_, parts) => parts.iter().any(|it| self.holds_reference(seen.part(it))),
+            _ => false,
+        }
     }
 
     /// Why only `Scan` can apply, if that is so.

@@ -20,6 +20,7 @@ struct Prepared {
     closures: TokenStream,
     /// The runtime's function that takes a result which lanes have worked out.
     shortcut: TokenStream,
+    /// Gives the locals that a survey saves for the kernel. It may read the elements' `rows`.
     saved_locals: Option<TokenStream>,
     /// Whether the body is given a `self` of its own, in place of capturing the script's.
     is_given_asker: bool,
@@ -64,11 +65,12 @@ impl Lowering<'_> {
         let (runtime, closures, witnesses) =
             (self.script.runtime, prepared.closures, prepared.witnesses);
         let shortcut = prepared.shortcut;
+        let find_rows = local("__sgl_find_rows");
         let asker = Vec::from_iter(prepared.is_given_asker.then_some(&self.script.asker));
         let given = quote!((#world, #draws, #(#asker)*));
         let saved_locals = prepared
             .saved_locals
-            .map(|it| quote!(let #rows = #rows(#world); #it));
+            .map(|it| quote!(let #rows = #find_rows(#world); #it));
         // After lanes, an asker runs it on a few rows at most, and a call would cost more than they do.
         let inline = prepared.site.kernel.is_ok().then(names::inline);
         let (define, borrow, run) = match prepared.shareability {
@@ -100,14 +102,14 @@ impl Lowering<'_> {
                 static __SGL_SITE: #runtime::Site = #site;
                 use #runtime::dispatch::*;
                 #witnesses
-                let #rows = #runtime::Reader::rows::<#entity>;
-                #define(&#empty, #given, #inline |#given, #row, #totals, #cx| { let #rows = #rows(#world); #each_row });
+                let #find_rows = #runtime::Reader::rows::<#entity>;
+                #define(&#empty, #given, #inline |#given, #row, #totals, #cx| { let #rows = #find_rows(#world); #each_row });
                 let #later = match #runtime::#shortcut(&__SGL_SITE, &#empty, #given, #borrow #visit, || { #saved_locals }, #cx) {
                     ::core::option::Option::Some(#later) => #later,
                     // Copies, which leave the originals in registers.
                     ::core::option::Option::None => {
                         let #given = (#world, #draws, #(#world.view_again(#asker))*);
-                        let (#rows, #empty) = (#rows(#world), ::core::clone::Clone::clone(&#empty));
+                        let (#rows, #empty) = (#find_rows(#world), ::core::clone::Clone::clone(&#empty));
                         let mut #search = #runtime::Loop::new(&__SGL_SITE, #rows, &#empty);
                         #closures
                         #run

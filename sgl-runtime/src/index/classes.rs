@@ -228,3 +228,54 @@ impl Table {
         number
     }
 }
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+    use crate::shape::{Element, KeyMatch};
+    use crate::support::buffer::Pool;
+    use crate::support::hash;
+    use crate::support::threads::Threads;
+
+    #[test]
+    fn classes_are_numbered_by_first_appearance_even_if_hashes_collide() {
+        // New values keep turning up, so that some blocks are guessed rightly and some are not.
+        let value = |row: u32| hash::mix(1, row.into()) % u64::from(2 + row / 600);
+        let passes = |row: u32| row % 7 != 3;
+        let (rows, mut seen) = (5000, Vec::new());
+        let expected = Vec::from_iter((0..rows).map(|row| {
+            if !passes(row) {
+                return VACANT;
+            }
+            if !seen.contains(&value(row)) {
+                seen.push(value(row));
+            }
+            seen.iter().position(|&it| it == value(row)).unwrap() as u32
+        }));
+        for hashes in [1, 3, u64::MAX] {
+            let element =
+                |row| passes(row).then(|| Element::new([]).label(Some(value(row) % hashes)));
+            let compare = |first, second| {
+                assert!(passes(first) && passes(second));
+                let label = value(first) == value(second);
+                KeyMatch { key: false, label }
+            };
+            for threads in [Threads::ONE, Threads::when(true)] {
+                let pool = &Pool::default();
+                let resources = Resources { pool, threads };
+                let classes = Classes::of(
+                    rows as usize,
+                    &element,
+                    &compare,
+                    Comparison::Label,
+                    resources,
+                );
+                assert_eq!(*classes.of_row, *expected);
+                for (number, class) in (0..).zip(classes.all()) {
+                    let size = expected.iter().filter(|&&it| it == number).count();
+                    assert_eq!(class.size as usize, size);
+                }
+            }
+        }
+    }
+}

@@ -24,7 +24,7 @@ impl Comparison {
     }
 }
 
-/// The element's side of a loop's conditions, by row. It is `None` if the element fails a filter.
+/// The element's side of a loop's conditions, by row.
 pub trait Elements: Sync {
     /// Sets `hashes` for the rows from `first` on. One is `None` also if no index can place its element.
     fn hash(&self, first: u32, of: Comparison, hashes: &mut [Option<u64>]);
@@ -36,6 +36,7 @@ pub trait Elements: Sync {
     }
 }
 
+/// The closure gives `None` if the element fails a filter.
 impl<F: Fn(u32) -> Option<Element> + Sync> Elements for F {
     fn hash(&self, first: u32, of: Comparison, hashes: &mut [Option<u64>]) {
         for (at, hash) in hashes.iter_mut().enumerate() {

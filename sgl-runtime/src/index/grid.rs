@@ -244,9 +244,16 @@ impl Grid {
         });
     }
 
-    /// Visits the rows that `bounds` touches, with where their cells start. It reads them up to `end`.
+    /// Visits the rows that `bounds` touches, with where their cells start. The cells that follow
+    /// `fetch_after` are prefetched.
     #[inline(always)]
-    fn for_each_row(&self, bounds: &Bounds, part: u32, end: u32, mut visit: impl FnMut(&[u32])) {
+    fn for_each_row(
+        &self,
+        bounds: &Bounds,
+        part: u32,
+        fetch_after: u32,
+        mut visit: impl FnMut(&[u32]),
+    ) {
         let Layout { axes, inset } = &self.layout;
         let (rows, layers) = (
             axes[1].cells_in(bounds, *inset),
@@ -256,7 +263,7 @@ impl Grid {
             for row in rows.clone() {
                 let starts = &self.starts[self.layout.row_start(part, layer, row) as usize..];
                 // For the next tiles along this row.
-                prefetch(starts.as_ptr().wrapping_add(end as usize + 32));
+                prefetch(starts.as_ptr().wrapping_add(fetch_after as usize + 32));
                 visit(starts);
             }
         }

@@ -113,7 +113,7 @@ impl Points {
         }
     }
 
-    /// `fill` is given a row, and skipped entries for that and some more.
+    /// `fill` is given the first row of a block, and its entries, which are all skipped so far.
     fn new(
         rows: usize,
         period: Period,

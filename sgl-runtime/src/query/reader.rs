@@ -38,7 +38,7 @@ impl<'w> Reader<'w> {
         self.rows()
     }
 
-    /// Another view of `asker`. A copy would keep the script from dropping the fields that it does not use.
+    /// Another view of `asker`. A copy would make the script load the fields that it does not use.
     #[inline(always)]
     pub fn view_again<E: Viewable>(self, asker: Ref<'w, E>) -> Ref<'w, E> {
         let rows = self.rows::<E>();

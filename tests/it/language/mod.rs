@@ -1,6 +1,7 @@
 //! What scripts, loops, effects and updates mean.
 
 mod actions;
+mod borrowed_results;
 mod combinators;
 mod lookups;
 mod loops;

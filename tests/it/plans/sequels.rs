@@ -53,6 +53,27 @@ sgl! {
         world.emit(a + b + c);
     }
 
+    script with_locals() for Unit {
+        note_start();
+        let range = 2 + self.kind;
+        if self.kind % 2 == 0 {
+            accum a: i32 with sum over u in Unit {
+                if (u.x - self.x).abs() < range {
+                    a <- 1;
+                }
+            }
+            world.emit(a);
+        } else {
+            let weight = i64::from(self.x);
+            accum b: i64 with sum over u in Rock {
+                if (u.x - self.x).abs() < range {
+                    b <- weight;
+                }
+            }
+            world.emit(b as i32);
+        }
+    }
+
     script in_branches() for Unit {
         note_start();
         match self.kind {
@@ -162,6 +183,19 @@ fn loops_in_a_row_share_a_survey() {
 fn the_last_loop_of_a_branch_needs_no_survey_after_it() {
     let starts = starts(in_branches(), |unit, near| {
         vec![near(3 + unit.kind.min(2))[0]]
+    });
+    assert!((2.0..2.3).contains(&starts), "{starts}");
+}
+
+#[test]
+fn one_survey_saves_the_locals_of_askers_that_take_turns_between_loops() {
+    let starts = starts(with_locals(), |unit, near| {
+        let [units, rocks] = near(2 + unit.kind);
+        vec![if unit.kind % 2 == 0 {
+            units
+        } else {
+            rocks * unit.x
+        }]
     });
     assert!((2.0..2.3).contains(&starts), "{starts}");
 }

@@ -204,8 +204,8 @@ impl<A> NoContributions for Loop<'_, A> {}
 // Each function below returns its closure unchanged. Its bound tells the compiler the closure's
 // signature before the closure's body is checked.
 
-/// The body is `Given` the script's `self`, world and draws. If it captured them, every asker would
-/// have to store them in memory, for the few that take no shortcut.
+/// `Given` is the world, the draws and usually `self`. If the body captured them, every asker would have
+/// to store them in memory, for the few that take no shortcut.
 #[inline(always)]
 pub fn body<A, Given, F: FnMut(Given, Rows<'_>, &mut A, &mut Cx<'_>)>(
     _: &A,

@@ -98,7 +98,7 @@ fn answered<'c, A: Accumulators>(
     cx.env.plans.answers(SiteKey { site, path })?.get()
 }
 
-/// Stops the script if it is surveyed, and if that takes none of the loop's closures.
+/// In a survey, stops the script and saves its locals, unless that takes the loop's closures.
 #[inline(always)]
 fn stop_survey<Locals: 'static>(
     site: &'static Site,
@@ -114,7 +114,7 @@ fn stop_survey<Locals: 'static>(
             _ => None,
         }
         .is_some_and(|arrivals| {
-            // The kernel itself has saved the first, if it can use them.
+            // The first asker went the long way, which starts a list if the kernel can use one.
             site.kernel != Ok(KernelInputs::FieldsAndLocals)
                 || arrivals.locals.save_like_last(asker, locals())
         });

@@ -85,18 +85,19 @@ impl Operator for Aggregate {
 /// How many leaves the edge of an asker's box cuts.
 fn edge_leaves(stats: &Statistics) -> f64 {
     let leaves = stats.matches() / LEAF_ELEMENTS / stats.parts;
-    stats.parts
-        * match stats.dims {
-            0 => 1.0,
-            1 => 2.0,
-            2 => 4.0 * leaves.sqrt() + 2.0,
-            _ => 6.0 * root(leaves * leaves, 3) + 4.0,
-        }
+    match stats.dims {
+        // Each part is taken whole, apart from the asker's own leaf.
+        0 => 1.0,
+        1 => stats.parts * 2.0,
+        2 => stats.parts * (4.0 * leaves.sqrt() + 2.0),
+        _ => stats.parts * (6.0 * root(leaves * leaves, 3) + 4.0),
+    }
 }
 
 /// The cost of walking down the tree to this many leaves.
 fn walk_cost(stats: &Statistics, leaves: f64) -> f64 {
-    (f64::from((stats.indexed as u64 / 8 + 1).ilog2()) + 3.0 * leaves) * TREE_NODE
+    let depth = f64::from((stats.indexed as u64 / 8 + 1).ilog2());
+    (depth + stats.parts - 1.0 + 3.0 * leaves) * TREE_NODE
 }
 
 struct AggregateExecutor {

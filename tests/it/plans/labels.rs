@@ -77,6 +77,15 @@ sgl! {
         world.emit(total);
     }
 
+    script all_strangers() for Unit {
+        accum total: u32 with sum over u in Unit {
+            if u.clan != self.clan {
+                total <- u.number;
+            }
+        }
+        world.emit(total);
+    }
+
     script everyone(range: f32) for Unit {
         accum total: u32 with sum over u in Unit {
             if (u.pos - self.pos).abs().max_element() < range {
@@ -191,6 +200,36 @@ fn mixed_clans_are_kept_apart_where_precombining_pays() {
     let world = army(4000, Clans::Mixed(5));
     let outcome = in_lanes(&world, None, strangers(16.0));
     assert_eq!(only_loop(&outcome).strategy, Strategy::Aggregate);
+}
+
+#[test]
+fn whole_clans_are_precombined() {
+    let world = army(2500, Clans::Mixed(40));
+    let outcome = tick_by(&world, None, all_strangers());
+    assert_eq!(outcome.events::<u32>(), totals(&world, f32::INFINITY));
+    assert!(
+        only_loop(&outcome).visited < 2500 * 50,
+        "{}",
+        outcome.plan()
+    );
+}
+
+#[test]
+fn clans_with_land_of_their_own_search_in_lanes() {
+    let world = army(4000, Clans::InSquares(3));
+    assert!(visited(&world, None, nearest_stranger()) < 4000 * 200);
+}
+
+#[test]
+fn a_sweep_tests_the_units_at_nan_for_each_asker() {
+    let mut world = army(6000, Clans::Mixed(2));
+    for pos in world.columns_mut::<Unit>().pos.iter_mut().step_by(100) {
+        pos.y = f32::NAN;
+    }
+    let outcome = tick_by(&world, Some(Strategy::Aggregate), strangers(12.0));
+    assert_eq!(outcome.events::<u32>(), totals(&world, 12.0));
+    let plan = outcome.plan().to_string();
+    assert!(plan.contains("by a sweep"), "{plan}");
 }
 
 #[test]

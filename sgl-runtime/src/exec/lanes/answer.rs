@@ -109,8 +109,8 @@ pub(super) fn answer<A: LaneAccumulators, Element: Copy + Send + Sync, Locals: S
         unsafe { places.change(row as usize, |answer| *answer = memo) };
         memo.is_some()
     };
-    // `sure` is the total of the elements that pass without a test.
-    let run_tile = |askers: &[u32], rounds: &mut dyn Rounds, sure: &A| {
+    // `sure` has each asker's total of the elements that pass without a test, or one for all.
+    let run_tile = |askers: &[u32], rounds: &mut dyn Rounds, sure: &[A]| {
         strides.prefetch(askers);
         let mut room = Room::EMPTY;
         let totals = LaneArray::new_in(&mut room, |_| A::empty_lane());
@@ -123,13 +123,17 @@ pub(super) fn answer<A: LaneAccumulators, Element: Copy + Send + Sync, Locals: S
         let most_sends = u64::from(sends) * program.fold(askers, locals, folding);
         let mut answered = 0;
         for (lane, &row) in askers.iter().enumerate() {
+            let sure = sure.get(lane).unwrap_or(&sure[0]);
             answered += u64::from(store(row, sure.memo_with(totals.get(lane), most_sends)));
         }
         answered
     };
-    let store_sure = |row, sure: &A, fringe: &[Run]| match fringe {
-        [] => store(row, Some(sure.memo())),
-        _ => run_tile(&[row], &mut Some(Round::of(fringe)), sure) == 1,
+    let store_sure = |askers: &[u32], sure: &[A], fringe: &[Run]| {
+        if !fringe.is_empty() {
+            return run_tile(askers, &mut Some(Round::of(fringe)), sure);
+        }
+        (askers.iter().zip(sure)).for_each(|(&row, sure)| _ = store(row, Some(sure.memo())));
+        askers.len() as u64
     };
     let settle = Settle {
         store: &store_sure,
@@ -145,7 +149,7 @@ pub(super) fn answer<A: LaneAccumulators, Element: Copy + Send + Sync, Locals: S
                     job.askers.iter().for_each(|&row| _ = store(row, memo));
                     return job.askers.len() as u64;
                 }
-                run_tile(job.askers, job.rounds, &sure)
+                run_tile(job.askers, job.rounds, &[sure])
             },
             sweep: &|space| contributions.sweep(space, &settle),
             ..batch

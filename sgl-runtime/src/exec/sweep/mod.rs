@@ -15,7 +15,7 @@ pub use self::rank_space::RankSpace;
 pub(crate) use self::totals::{Settle, sweep};
 use super::aggregate::Aggregate;
 use super::build_side::IndexedSide;
-use super::lanes::{Batch, ProbePart, Prober, Work};
+use super::lanes::{Batch, LANES, ProbePart, Prober, Work};
 use super::statistics::{ANY_INDEX, TILE_STEP};
 use super::{Build, Executor, Join, Mode, Operator, Statistics, Strategy, Visitor};
 use crate::index::{Exclusions, IndexUse, Resources, Run, SKIPPED, Sorted, places_in};
@@ -25,8 +25,6 @@ use crate::support::sort::sort_few;
 
 const SWEPT_ELEMENT: f64 = 100.0;
 const SWEPT_ASKER: f64 = 210.0;
-/// Running the kernel for one asker alone, which is needed if some elements are unindexed.
-const LONE_LANE: f64 = 60.0;
 
 /// A class with fewer askers, or more elements per asker, does not repay sorting its elements.
 const LEAST_ASKERS: usize = 64;
@@ -54,11 +52,7 @@ impl Operator for Sweep {
             stats.runs / stats.class_size(),
             2.0 / stats.box_share.sqrt(),
         );
-        let fringe = if stats.unindexed > 0.0 {
-            LONE_LANE + stats.unindexed * TILE_STEP
-        } else {
-            0.0
-        };
+        let fringe = stats.unindexed * TILE_STEP / LANES as f64;
         classes * (ANY_INDEX + stats.selected() * (SWEPT_ELEMENT + seams))
             + stats.runs * (SWEPT_ASKER + fringe)
     }

@@ -87,6 +87,12 @@ impl RankBox {
         cuts: Cuts::NONE,
     };
 
+    /// Whether some elements lie within rounding of its sides.
+    #[inline(always)]
+    pub fn has_fringe(&self) -> bool {
+        (self.along.fringes, self.across.fringes) != Default::default()
+    }
+
     #[inline(always)]
     pub fn own(&self) -> Option<u32> {
         (self.across.start..self.across.end)
@@ -240,7 +246,7 @@ impl<'a> RankSpace<'a> {
     #[inline(always)]
     pub(super) fn fringe(&self, query: &RankBox, runs: &mut Vec<Run>) {
         runs.clear();
-        if (query.along.fringes, query.across.fringes) != Default::default() {
+        if query.has_fringe() {
             self.add_fringe(query, runs);
         }
         push_run(runs, self.index.unindexed_run());

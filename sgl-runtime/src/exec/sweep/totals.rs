@@ -5,7 +5,7 @@ use std::sync::{Mutex, PoisonError};
 use super::range_tree::RangeTree;
 use super::rank_space::{RankBox, RankSpace};
 use crate::combine::Accumulators;
-use crate::exec::Work;
+use crate::exec::{LANES, Work};
 use crate::index::{Resources, Run, Sorted, places_in};
 use crate::storage::Strides;
 use crate::support::buffer::Buffer;
@@ -18,9 +18,9 @@ const ROWS_AHEAD: usize = 16;
 
 /// Where the askers' totals go.
 pub struct Settle<'a, A> {
-    /// Takes an asker's total of what surely passes, and the places that are still in doubt. Returns
-    /// whether the asker got an answer.
-    pub(crate) store: &'a (dyn Fn(u32, &A, &[Run]) -> bool + Sync),
+    /// Takes up to [`LANES`] askers, their totals of what surely passes, and the places that are still
+    /// in doubt for all of them. Returns how many got an answer.
+    pub(crate) store: &'a (dyn Fn(&[u32], &[A], &[Run]) -> u64 + Sync),
     /// What that writes to, by row.
     pub(crate) answers: Strides,
     /// The columns that an element's contribution is worked out from.
@@ -154,11 +154,21 @@ impl<A: Accumulators> Seam<'_, A> {
         let mut visited = self.sweep(Direction::Down, results) + self.sweep(Direction::Up, results);
         let (mut answered, mut fringe) = (0, Vec::new());
         let mut later = self.queries.iter().skip(ROWS_AHEAD);
-        for (query, result) in self.queries.iter().zip(&*results) {
-            (later.next()).inspect(|later| settle.answers.prefetch(&[later.row]));
-            self.space.fringe(query, &mut fringe);
-            visited += places_in(&fringe);
-            answered += u64::from((settle.store)(query.row, result, &fringe));
+        for (queries, totals) in self.queries.chunks(LANES).zip(results.chunks(LANES)) {
+            let mut rows = [0; LANES];
+            for (row, query) in rows.iter_mut().zip(queries) {
+                (later.next()).inspect(|later| settle.answers.prefetch(&[later.row]));
+                *row = query.row;
+            }
+            // Boxes without a fringe of their own have only the unindexed elements left to test.
+            let mut done = 0;
+            for alike in queries.chunk_by(|a, b| !a.has_fringe() && !b.has_fringe()) {
+                let lanes = done..done + alike.len();
+                self.space.fringe(&alike[0], &mut fringe);
+                visited += places_in(&fringe) * alike.len() as u64;
+                done = lanes.end;
+                answered += (settle.store)(&rows[lanes.clone()], &totals[lanes], &fringe);
+            }
         }
         Work { answered, visited }
     }

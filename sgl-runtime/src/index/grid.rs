@@ -16,11 +16,9 @@ use crate::support::sort::sort_few;
 /// With about this many elements in a square of one row's height, a tile of askers is square too.
 const ELEMENTS_PER_SQUARE: f64 = 12.0;
 const CELLS_PER_SQUARE: f64 = 12.0;
-/// Rows are fitted to a box that is more than this many rows high.
+/// Rows are fitted to a box that is more than this many rows high. For a smaller one they would be too
+/// thin for another loop that shares the grid.
 const SMALLEST_SNAPPED: f64 = 1.25;
-/// For a smaller box in a plane, they are up to this many times as thin. Thinner ones would make tiles
-/// too long, and would not suit another loop that shares the grid.
-const THINNEST: f64 = 1.5;
 /// A grid is crowded if an element shares its cell with more than this many on average. It is then
 /// only used if its cells are no larger than the askers' boxes.
 const CROWDED: f64 = 16.0;
@@ -126,8 +124,6 @@ impl Layout {
         let boxes = (widths[order[0]] / extent[order[0]]).clamp(1.0, 1e6);
         if fit == Fit::Close && low / boxes > SMALLEST_SNAPPED {
             low = (low / boxes * 0.5).round() * 2.0 * 0.99 * boxes;
-        } else if fit == Fit::Close && lengths[order[2]] == 0.0 {
-            low = (2.0 * 0.99 * boxes).min(low * THINNEST);
         }
         let mut counts = count(low);
         if lengths[order[0]] > 0.0 {

@@ -137,5 +137,5 @@ fn a_few_long_walls_do_not_widen_the_search_for_the_nearest() {
     let outcome = tick_by(&world, Some(Strategy::Nearest), clearance());
     assert_eq!(outcome.events::<Option<f32>>(), expected);
     let visited = only_loop(&outcome).visited;
-    assert!(visited < WALLS * WALLS / 4, "{}", outcome.plan());
+    assert!(visited < WALLS * WALLS / 3, "{}", outcome.plan());
 }

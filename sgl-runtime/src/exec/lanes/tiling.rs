@@ -15,7 +15,7 @@ const SPARE_CANDIDATES: u64 = 100;
 /// What any tile costs, as a margin of this many times the elements' spacing. A nearest search takes
 /// several rounds, so it gains more from full tiles.
 const BOX_MARGIN: f64 = 3.0;
-const SEARCH_MARGIN: f64 = 6.0;
+const SEARCH_MARGIN: f64 = 5.0;
 
 /// Up to [`LANES`] askers that select the same parts of an index.
 pub struct Tile<'a> {

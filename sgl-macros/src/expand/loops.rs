@@ -15,6 +15,8 @@ pub(super) struct Locals {
     /// The accumulators with nothing sent, and as they stand.
     pub empty: Ident,
     pub totals: Ident,
+    /// Gives `rows` from the world.
+    pub find_rows: Ident,
     /// The entities of the type at hand, and one of them.
     pub rows: Ident,
     pub row: Ident,
@@ -32,6 +34,7 @@ impl Locals {
         Self {
             empty,
             totals,
+            find_rows: local("__sgl_find_rows"),
             rows,
             row,
             other,

@@ -20,7 +20,7 @@ struct Prepared {
     closures: TokenStream,
     /// The runtime's function that takes a result which lanes have worked out.
     shortcut: TokenStream,
-    /// Gives the locals that a survey saves for the kernel. It may read the elements' `rows`.
+    /// Gives the locals that a survey saves for the kernel.
     saved_locals: Option<TokenStream>,
     /// Whether the body is given a `self` of its own, in place of capturing the script's.
     is_given_asker: bool,
@@ -49,6 +49,7 @@ impl Lowering<'_> {
         let Locals {
             empty,
             totals,
+            find_rows,
             rows,
             row,
             search,
@@ -65,12 +66,9 @@ impl Lowering<'_> {
         let (runtime, closures, witnesses) =
             (self.script.runtime, prepared.closures, prepared.witnesses);
         let shortcut = prepared.shortcut;
-        let find_rows = local("__sgl_find_rows");
         let asker = Vec::from_iter(prepared.is_given_asker.then_some(&self.script.asker));
         let given = quote!((#world, #draws, #(#asker)*));
-        let saved_locals = prepared
-            .saved_locals
-            .map(|it| quote!(let #rows = #find_rows(#world); #it));
+        let saved_locals = prepared.saved_locals;
         // After lanes, an asker runs it on a few rows at most, and a call would cost more than they do.
         let inline = prepared.site.kernel.is_ok().then(names::inline);
         let (define, borrow, run) = match prepared.shareability {

@@ -96,9 +96,9 @@ impl Points {
         })
     }
 
-    /// `place` gives the part and position of those among some consecutive rows that have one.
-    pub fn of_askers(
-        rows: usize,
+    /// `count` entries, which are skipped unless `place` sets them. It is given a range of them.
+    pub fn placed_by(
+        count: usize,
         parts: usize,
         place: impl Fn(Range<usize>, &mut [Entry]) + Sync,
         resources: Resources<'_>,
@@ -109,7 +109,7 @@ impl Points {
         };
         Self {
             parts,
-            ..Self::new(rows, Period::NONE, resources, &fill)
+            ..Self::new(count, Period::NONE, resources, &fill)
         }
     }
 

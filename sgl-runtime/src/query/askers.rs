@@ -2,6 +2,7 @@
 
 use crate::index::Resources;
 use crate::support::buffer::Buffer;
+use crate::support::threads::Threads;
 
 /// Where an asker waits: the place of a loop in its script, or one of the two ends.
 #[derive(Clone, Copy, PartialEq, Eq, PartialOrd, Ord)]
@@ -63,7 +64,26 @@ impl Askers<'_> {
         }
     }
 
-    /// Those of `rows` that wait here. They are written to `room`, which has a place for each row.
+    /// Their rows, in order.
+    pub fn list(self, Resources { pool, threads }: Resources<'_>) -> Buffer<u32> {
+        let Some((stops, here)) = self.stops else {
+            return pool.tabulate(threads, self.rows, |row| row as u32);
+        };
+        let count = stops
+            .iter()
+            .map(|&stop| u32::from(stop == here))
+            .sum::<u32>();
+        let end = stops
+            .iter()
+            .rposition(|&stop| stop == here)
+            .map_or(0, |last| last + 1);
+        let mut list = pool.tabulate(Threads::ONE, count as usize, |_| 0);
+        self.among(0..end as u32, &mut list);
+        list
+    }
+
+    /// Those of `rows` that wait here. They are written to `room`, which has a place for each of them,
+    /// and one more unless the last row is one.
     #[inline(always)]
     pub fn among(self, rows: impl Iterator<Item = u32>, room: &mut [u32]) -> &[u32] {
         let Some((stops, here)) = self.stops else {

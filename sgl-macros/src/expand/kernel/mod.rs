@@ -149,8 +149,13 @@ fn emit_for<'a>(
         describe(purpose, script),
         analysis.flow.source.body.sends() as u32,
     );
-    let saved_locals = (kernel_inputs == KernelInputs::FieldsAndLocals)
-        .then(|| quote!(#(#preludes)* #runtime::stored(#of_locals)));
+    let saved_locals = (kernel_inputs == KernelInputs::FieldsAndLocals).then(|| {
+        let Locals {
+            rows, find_rows, ..
+        } = &locals;
+        let rows = (!preludes.is_empty()).then(|| quote!(let #rows = #find_rows(#world);));
+        quote!(#rows #(#preludes)* #runtime::stored(#of_locals))
+    });
     let code = quote! {
         #find_askers
         #(#preludes)*

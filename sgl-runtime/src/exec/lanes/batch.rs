@@ -10,7 +10,7 @@ use crate::exec::build_side::IndexedSide;
 use crate::exec::sweep::RankSpace;
 use crate::exec::{Executor, Summaries};
 use crate::formula::InputLanes;
-use crate::index::{Found, Index, Keys, Resources, Run, SKIPPED, Sorted};
+use crate::index::{Found, Index, Keys, Resources, Run};
 use crate::query::{Askers, VisitOrder};
 use crate::shape::Padding;
 use crate::storage::Strides;
@@ -217,12 +217,7 @@ impl<'a> Batch<'a> {
     }
 
     pub fn askers_in_row_order(&self) -> Buffer<u32> {
-        let (rows, Resources { pool, threads }) = (self.askers.rows(), self.resources);
-        if self.askers.stops.is_none() {
-            return pool.tabulate(threads, rows, |row| row as u32);
-        }
-        let key = |row| if self.askers.has(row) { 0 } else { SKIPPED };
-        Sorted::by(rows, 1, key, self.resources).rows
+        self.askers.list(self.resources)
     }
 
     /// Calls `run` with consecutive blocks of `askers`, in parallel, and adds up the work.
@@ -264,10 +259,11 @@ impl<'a> Batch<'a> {
     ) -> Work {
         let tiler = Tiler::new(self.prober(&side.keys), side, part);
         let order = (!tiler.can_follow_index()).then(|| {
+            let askers = self.askers_in_row_order();
             if tiler.can_follow_rows() {
-                self.askers_in_row_order()
+                askers
             } else {
-                tiler.order(self.resources)
+                tiler.order(&askers, self.resources)
             }
         });
         let askers = order.as_deref().unwrap_or(side.index.rows());

@@ -1,13 +1,12 @@
 //! The askers' probes, cut down to what a tile needs.
 
 use std::cell::RefCell;
-use std::ops::Range;
 
 use super::LANES;
 use crate::index::Keys;
 use crate::query::Askers;
 use crate::shape::{Bounds, DIMS, KeyMatch, Position, Probe, Shape, SureRegion};
-use crate::storage::Strides;
+use crate::storage::{Strides, take_rows};
 
 #[derive(Clone, Copy)]
 pub struct LaneProbe {
@@ -104,22 +103,18 @@ impl Prober<'_> {
         (self.probe)(askers, self.keys, wanted, probes);
     }
 
-    /// Probes the askers among `rows`.
+    /// Sets each of `results` from the probe of its asker.
     #[inline]
-    pub fn for_each(
+    pub fn map<T>(
         &self,
-        rows: Range<usize>,
+        askers: &[u32],
         wanted: ProbePart,
-        mut visit: impl FnMut(usize, &LaneProbe),
+        mut results: &mut [T],
+        mut result: impl FnMut(&LaneProbe) -> T,
     ) {
-        with_probes(|probes| {
-            let mut room = [0; WINDOW];
-            for first in rows.clone().step_by(WINDOW) {
-                let window = first as u32..rows.end.min(first + WINDOW) as u32;
-                let askers = self.askers.among(window, &mut room);
-                self.probe(askers, wanted, probes);
-                (askers.iter().zip(&*probes)).for_each(|(&row, probe)| visit(row as usize, probe));
-            }
+        self.in_windows(askers, wanted, |_, probes| {
+            let window = take_rows(&mut results, probes.len());
+            (window.iter_mut().zip(probes)).for_each(|(to, probe)| *to = result(probe));
         });
     }
 

@@ -166,32 +166,28 @@ impl<'a> Tiler<'a> {
                 >= SAMPLES - 2
     }
 
-    /// The askers, with those that want the same elements together.
-    pub fn order(&self, resources: Resources<'_>) -> Buffer<u32> {
+    /// All `askers`, with those that want the same elements together.
+    pub fn order(&self, askers: &[u32], resources: Resources<'_>) -> Buffer<u32> {
         let wanted = if self.wanted == ProbePart::SureRegion {
             ProbePart::Bounds
         } else {
             self.wanted
         };
-        let place = |rows: Range<usize>, entries: &mut [Entry]| {
-            self.prober.for_each(rows.clone(), wanted, |row, probe| {
-                if let Some(part) = probe.class {
-                    let position = self.middle(&self.place(probe));
-                    entries[row - rows.start] = Entry {
-                        position,
-                        reach: 0.0,
-                        part,
-                    };
-                }
-            });
+        let entry = |probe: &LaneProbe| {
+            probe.class.map_or(Entry::SKIPPED, |part| Entry {
+                part,
+                ..Entry::at(self.middle(&self.place(probe)))
+            })
         };
-        let points = Points::of_askers(
-            self.prober.askers.rows(),
-            self.side.keys.classes(),
-            place,
-            resources,
-        );
-        in_spatial_order(&points, self.side.extent, resources)
+        let place = |some: Range<usize>, entries: &mut [Entry]| {
+            self.prober.map(&askers[some], wanted, entries, entry)
+        };
+        let points = Points::placed_by(askers.len(), self.side.keys.classes(), place, resources);
+        let mut order = in_spatial_order(&points, self.side.extent, resources);
+        if askers.len() < self.prober.askers.rows() {
+            (resources.threads).each_cheap(&mut order, |_, at| *at = askers[*at as usize]);
+        }
+        order
     }
 
     #[inline(always)]

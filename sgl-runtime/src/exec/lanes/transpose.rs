@@ -12,10 +12,10 @@ use crate::combine::LaneAccumulators;
 use crate::exec::build_side::IndexedSide;
 use crate::exec::{Executor, Visitor};
 use crate::formula::InputLanes;
-use crate::index::{Entry, Index, Keys, Points};
+use crate::index::{Entry, Index, Keys, Points, Resources};
 use crate::query::{Query, Rows};
 use crate::shape::{Bounds, DIMS, Position, greater, per_axis};
-use crate::support::buffer::Filler;
+use crate::support::buffer::{Buffer, Filler};
 
 /// An asker whose box is this many times the usual one is tested by every element.
 const WIDEST: f64 = 3.0;
@@ -65,6 +65,8 @@ impl<A: LaneAccumulators, Asker, Locals: Sync> Folds<A, Asker, ()>
 /// Finds the askers whose boxes may hold an element.
 struct AskerIndex {
     askers: IndexedSide,
+    /// The row of the asker at each place.
+    rows: Buffer<u32>,
     elements: Arc<Index>,
     /// How far any indexed asker's box reaches from its position.
     reach: Position,
@@ -97,26 +99,27 @@ fn middle(bounds: &Bounds, elements: &Points, axis: usize) -> (f64, f64) {
 pub fn index_askers(side: &IndexedSide, batch: &Batch<'_>) -> Option<Box<dyn Executor>> {
     let (elements, prober) = (side.index.points(), batch.prober(&side.keys));
     let is_cut = |axis: usize| side.extent[axis].is_finite();
+    let listed = batch.askers_in_row_order();
     let farthest = Mutex::new([0.0; DIMS]);
-    let place = |rows: Range<usize>, entries: &mut [Entry]| {
+    let place = |some: Range<usize>, entries: &mut [Entry]| {
         let mut most = [0.0; DIMS];
-        prober.for_each(rows.clone(), ProbePart::Bounds, |row, probe| {
+        prober.map(&listed[some], ProbePart::Bounds, entries, |probe| {
             let axes = per_axis(|axis| match is_cut(axis) {
                 true => middle(&probe.bounds, elements, axis),
                 false => (0.0, 0.0),
             });
             let is_usual = |axis: usize| axes[axis].1 <= side.extent[axis] * 0.5 * WIDEST;
-            entries[row - rows.start] = if is_usual(0) & is_usual(1) & is_usual(2) {
+            if is_usual(0) & is_usual(1) & is_usual(2) {
                 most = per_axis(|axis| greater(most[axis], axes[axis].1));
                 Entry::at(per_axis(|axis| axes[axis].0))
             } else {
                 Entry::UNINDEXED
-            };
+            }
         });
         let mut farthest = farthest.lock().unwrap_or_else(PoisonError::into_inner);
         *farthest = per_axis(|axis| greater(farthest[axis], most[axis]));
     };
-    let mut askers = Points::of_askers(batch.askers.rows(), 1, place, batch.resources);
+    let mut askers = Points::placed_by(listed.len(), 1, place, batch.resources);
     askers.period = elements.period;
     if askers.unindexed > MOST_UNINDEXED.max(askers.indexed) {
         return None;
@@ -132,8 +135,11 @@ pub fn index_askers(side: &IndexedSide, batch: &Batch<'_>) -> Option<Box<dyn Exe
         true => farthest[axis].next_up(),
         false => f64::INFINITY,
     });
+    let askers = IndexedSide::of_askers(askers, side.extent, batch.resources);
+    let (order, Resources { pool, threads }) = (askers.index.rows(), batch.resources);
     Some(Box::new(AskerIndex {
-        askers: IndexedSide::of_askers(askers, side.extent, batch.resources),
+        rows: pool.tabulate(threads, order.len(), |place| listed[order[place] as usize]),
+        askers,
         elements: Arc::clone(&side.index),
         reach,
     }))
@@ -145,7 +151,7 @@ impl Executor for AskerIndex {
     }
 
     fn rows(&self) -> Option<&[u32]> {
-        Some(self.askers.index.rows())
+        Some(&self.rows)
     }
 
     fn run_batch(&self, batch: &Batch<'_>) -> Work {

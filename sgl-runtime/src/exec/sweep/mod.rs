@@ -88,16 +88,18 @@ struct SweepExecutor {
 
 impl SweepExecutor {
     fn askers_by_class(&self, prober: Prober<'_>, resources: Resources<'_>) -> Sorted {
-        let (rows, Resources { pool, threads }) = (prober.askers.rows(), resources);
-        let key_of = pool.fill(threads, rows, threads.chunk_for(rows), |first, keys| {
-            let keys = keys.fill(SKIPPED);
-            prober.for_each(
-                first..first + keys.len(),
-                ProbePart::Bounds,
-                |row, probe| keys[row - first] = probe.class.unwrap_or(SKIPPED),
-            );
+        let (askers, Resources { pool, threads }) = (prober.askers.list(resources), resources);
+        let size = threads.chunk_for(askers.len());
+        let class_of = pool.fill(threads, askers.len(), size, |first, classes| {
+            let classes = classes.fill(SKIPPED);
+            let askers = &askers[first..][..classes.len()];
+            prober.map(askers, ProbePart::Bounds, classes, |it| {
+                it.class.unwrap_or(SKIPPED)
+            });
         });
-        Sorted::new(&key_of, self.side.keys.classes(), resources)
+        let mut sorted = Sorted::new(&class_of, self.side.keys.classes(), resources);
+        threads.each_cheap(&mut sorted.rows, |_, at| *at = askers[*at as usize]);
+        sorted
     }
 }
 

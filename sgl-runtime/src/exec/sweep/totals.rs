@@ -16,11 +16,13 @@ use crate::support::threads::Threads;
 const STEPS_AHEAD: usize = 3;
 const ROWS_AHEAD: usize = 16;
 
+/// Takes up to [`LANES`] askers, their totals of what surely passes, and the places that are still in
+/// doubt for all of them. Returns how many got an answer.
+type Store<'a, A> = dyn Fn(&[u32], &[A], &[Run]) -> u64 + Sync + 'a;
+
 /// Where the askers' totals go.
 pub struct Settle<'a, A> {
-    /// Takes up to [`LANES`] askers, their totals of what surely passes, and the places that are still
-    /// in doubt for all of them. Returns how many got an answer.
-    pub(crate) store: &'a (dyn Fn(&[u32], &[A], &[Run]) -> u64 + Sync),
+    pub(crate) store: &'a Store<'a, A>,
     /// What that writes to, by row.
     pub(crate) answers: Strides,
     /// The columns that an element's contribution is worked out from.

@@ -227,7 +227,7 @@ impl Sorter<'_> {
                     }
                 }
             };
-            Arc::new(Points::of_askers(
+            Arc::new(Points::placed_by(
                 bands.len(),
                 all.parts,
                 place,

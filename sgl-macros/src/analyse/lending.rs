@@ -7,11 +7,12 @@ use crate::combinator::Family;
 use crate::tree::{Expr, Meaning, Name, Origin, Target};
 
 /// Whether something like `&self.pos` may get out of the body. If not, the body can do with a `self`
-/// that only lives as long as it runs. A wrong "no" is a compile error, so any doubt gives "yes".
+/// that only lives as long as it runs. A wrong "no" is a compile error, so doubt gives "yes". Only
+/// `distance` and `distance_squared` are trusted by name.
 pub fn may_lend_asker(flow: &Flow<'_>, facts: &Facts<'_>) -> bool {
     // A local may be a closure, whose parameter has one lifetime for all its calls.
-    let reads_locals = facts.free.iter().any(|name| match name.origin() {
-        Some(origin) => !matches!(origin, Origin::Parameter),
+    let reads_locals = facts.free.iter().any(|name| match name.variable() {
+        Some(it) => !matches!(it.origin, Origin::Parameter) && !flow.source.declares(it),
         None => matches!(name.meaning, Meaning::Unknown),
     });
     let mut lends = facts.has_any(&[Fact::OpaqueMacros, Fact::DefiesCopying])

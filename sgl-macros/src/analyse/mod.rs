@@ -182,7 +182,8 @@ impl<'a> Analysis<'a> {
         !self.flow.outputs.is_empty() && self.flow.outputs.iter().all(is_local)
     }
 
-    /// Whether a value that an accumulator compares may borrow from `self`, or from a variable outside the loop.
+    /// Whether a value that an accumulator compares may borrow from a variable outside the loop, or
+    /// plainly borrows from `self`.
     pub fn may_compare_borrows(&self) -> bool {
         self.flow.outputs.iter().any(|&Output { at, send }| {
             let Some(send) = send else { return true };

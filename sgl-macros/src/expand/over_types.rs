@@ -100,7 +100,7 @@ impl Lowering<'_> {
                 static __SGL_SITE: #runtime::Site = #site;
                 use #runtime::dispatch::*;
                 #witnesses
-                let #find_rows = #runtime::Reader::rows::<#entity>;
+                let #find_rows = |#world| #runtime::Reader::rows::<#entity>(#world);
                 #define(&#empty, #given, #inline |#given, #row, #totals, #cx| { let #rows = #find_rows(#world); #each_row });
                 let #later = match #runtime::#shortcut(&__SGL_SITE, &#empty, #given, #borrow #visit, || { #saved_locals }, #cx) {
                     ::core::option::Option::Some(#later) => #later,

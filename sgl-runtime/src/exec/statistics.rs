@@ -52,6 +52,8 @@ pub struct Statistics {
     pub tile_share: f64,
     /// The share in a part of the index that mixes an asker's own label with others.
     pub stray_share: f64,
+    /// Whether there are many labels that each hold an area, so that like askers stand together.
+    pub has_territories: bool,
     /// How many parts of the index an asker looks in.
     pub parts: f64,
     /// On how many axes the askers' boxes leave out some elements.
@@ -77,6 +79,7 @@ impl Statistics {
             class_share: 1.0,
             tile_share: 0.0,
             stray_share: 0.0,
+            has_territories: false,
             parts: 1.0,
             dims: 0,
             box_steps: 0.0,

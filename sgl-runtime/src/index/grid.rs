@@ -16,8 +16,8 @@ use crate::support::sort::sort_few;
 /// With about this many elements in a square of one row's height, a tile of askers is square too.
 const ELEMENTS_PER_SQUARE: f64 = 12.0;
 const CELLS_PER_SQUARE: f64 = 12.0;
-/// Rows are fitted to a box that is more than this many rows high. For a smaller one they would be too
-/// thin for another loop that shares the grid.
+/// Rows are fitted to a box that is more than this many rows high. Rows that fitted a smaller one would
+/// be too thin for another loop that shares the grid.
 const SMALLEST_SNAPPED: f64 = 1.25;
 /// A grid is crowded if an element shares its cell with more than this many on average. It is then
 /// only used if its cells are no larger than the askers' boxes.

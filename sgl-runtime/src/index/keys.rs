@@ -37,6 +37,8 @@ pub struct Keys {
     is_lined_up: bool,
     /// Whether labels share one bucket although they could have had their own.
     pub is_mixed: bool,
+    /// Whether they have their own because each was found to hold an area.
+    pub has_territories: bool,
 }
 
 /// The parts that one asker looks in.
@@ -64,6 +66,7 @@ impl Keys {
         own_buckets: Vec::new(),
         is_lined_up: false,
         is_mixed: false,
+        has_territories: false,
     };
 
     pub fn classify(
@@ -176,7 +179,8 @@ impl Keys {
             return;
         };
         let own_label = |row| labels.at(row).filter(|&label| !self.is_shared(label));
-        if self.buckets > 1 && !territories::are_held(points, own_label) {
+        self.has_territories = self.buckets > 1 && territories::are_held(points, own_label);
+        if self.buckets > 1 && !self.has_territories {
             self.bucket_of.fill(0);
             self.own_buckets.clear();
             (self.buckets, self.is_mixed) = (1, true);

@@ -113,7 +113,7 @@ impl Points {
         }
     }
 
-    /// `fill` is given the first row of a block, and its entries, which are all skipped so far.
+    /// `fill` is given where a block starts, and its entries, which are all skipped so far.
     fn new(
         rows: usize,
         period: Period,

@@ -64,6 +64,7 @@ pub fn describe(
         class_share: keys.class_share(samples),
         tile_share: estimate.tile_share,
         stray_share: keys.stray_share(),
+        has_territories: keys.has_territories,
         parts: keys.selected_parts(),
         dims: estimate.dims,
         ..*stats

@@ -82,8 +82,8 @@ impl Askers<'_> {
         list
     }
 
-    /// Those of `rows` that wait here. They are written to `room`, which has a place for each of them,
-    /// and one more unless the last row is one.
+    /// Those of `rows` that wait here. They are written to `room`, which needs a place for each,
+    /// and a spare one unless the last of `rows` waits here.
     #[inline(always)]
     pub fn among(self, rows: impl Iterator<Item = u32>, room: &mut [u32]) -> &[u32] {
         let Some((stops, here)) = self.stops else {

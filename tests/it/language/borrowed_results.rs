@@ -1,4 +1,4 @@
-//! A borrow of `self` may get out of a loop's body, in any spelling.
+//! A borrow of `self` may get out of a loop's body.
 
 use std::ops::Deref;
 

@@ -64,6 +64,7 @@ impl<A: LaneAccumulators, Asker, Locals: Sync> Folds<A, Asker, ()>
 
 /// Finds the askers whose boxes may hold an element.
 struct AskerIndex {
+    /// Its rows are positions in the list of askers.
     askers: IndexedSide,
     /// The row of the asker at each place.
     rows: Buffer<u32>,

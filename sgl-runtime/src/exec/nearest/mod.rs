@@ -39,14 +39,11 @@ impl Operator for Nearest {
                 building + stats.runs * (each + stats.unindexed * PRUNED_PAIR)
             }
             Mode::Lanes => {
-                // More than three labels are only kept apart if each has an area to itself.
-                let rivals = if stats.parts > 2.0 {
-                    stats.class_size()
-                } else {
-                    stats.selected()
+                let own_share = match stats.has_territories {
+                    true => 1.0,
+                    false => stats.class_size() / stats.selected().max(1.0),
                 };
-                let per_tile =
-                    (stats.class_size() / rivals.max(1.0) * LANES as f64).clamp(1.0, LANES as f64);
+                let per_tile = (own_share * LANES as f64).clamp(1.0, LANES as f64);
                 let tile = NEAREST_TILE + stats.unindexed * TILE_STEP;
                 building
                     + stats.tiling_cost()

@@ -40,8 +40,7 @@ impl Operator for Prune {
         if mode == Mode::PerAsker {
             return building + stats.runs * (PRUNE_ASKER + stats.matches() * PRUNED_PAIR);
         }
-        // Until the elements have been read, boxes are taken to be points in a plane.
-        let dims = if stats.is_measured { stats.dims } else { 2 };
+        let dims = stats.tile_dims;
         // Lengths are in units of the mean distance between elements.
         let cube = |side: f64| (0..dims.max(1)).fold(1.0, |volume, _| volume * side);
         let box_side = root(stats.selected() * stats.tile_share, dims);

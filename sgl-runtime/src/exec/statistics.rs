@@ -34,8 +34,6 @@ pub struct Statistics {
     /// How often the loop will run, over all askers.
     pub runs: f64,
     pub elements: f64,
-    /// Whether the elements have been read. Until then the figures below are the best case.
-    pub is_measured: bool,
     /// The elements that pass the filters and that an index can place.
     pub indexed: f64,
     /// Those that pass the filters and that it cannot, so that every asker has to test them.
@@ -58,6 +56,8 @@ pub struct Statistics {
     pub parts: f64,
     /// On how many axes the askers' boxes leave out some elements.
     pub dims: usize,
+    /// The same for pricing a grid's tiles. Until the elements are read, a region is taken to have two.
+    pub tile_dims: usize,
     /// How many steps of a formula's program give one asker's box.
     pub box_steps: f64,
     /// The share of the cost of reading and indexing the elements that this tick has to repay.
@@ -70,7 +70,6 @@ impl Statistics {
         Self {
             runs: runs as f64,
             elements: elements as f64,
-            is_measured: false,
             indexed: if filters > 0 { 0.0 } else { elements as f64 },
             unindexed: 0.0,
             box_share: 0.0,
@@ -82,6 +81,7 @@ impl Statistics {
             has_territories: false,
             parts: 1.0,
             dims: 0,
+            tile_dims: 0,
             box_steps: 0.0,
             build_share: 1.0,
         }

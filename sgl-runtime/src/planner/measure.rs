@@ -55,7 +55,6 @@ pub fn describe(
 ) -> BuildSide {
     let estimate = Estimate::new(&points, samples);
     *stats = Statistics {
-        is_measured: true,
         indexed: points.indexed as f64,
         unindexed: points.unindexed as f64,
         box_share: estimate.share,
@@ -67,6 +66,7 @@ pub fn describe(
         has_territories: keys.has_territories,
         parts: keys.selected_parts(),
         dims: estimate.dims,
+        tile_dims: estimate.dims,
         ..*stats
     };
     BuildSide {

@@ -13,7 +13,7 @@ use crate::exec::{
 use crate::index::{Indexes, LabelParts, Resources};
 use crate::output::{Effort, LoopCounts};
 use crate::query::{Askers, SiteKey, Stop};
-use crate::shape::Padding;
+use crate::shape::{Padding, Shape};
 use crate::storage::Strides;
 use crate::support::buffer::Buffer;
 
@@ -93,6 +93,9 @@ fn decide(
     };
     let mut stats =
         Statistics::unmeasured(request.runs, query.elements, query.site.conditions.filters);
+    if join.probe.is_some_and(|probe| probe.has(Shape::Region)) {
+        stats.tile_dims = 2;
+    }
     let fields = match query.formula.filter(|_| join.geometry != Geometry::Shapes) {
         Some(formula) => formula.terms.element_fields,
         None => query.site.conditions.inputs,

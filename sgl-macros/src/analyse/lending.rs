@@ -45,7 +45,7 @@ fn may_borrow(flow: &Flow<'_>, expr: &Expr) -> bool {
             return flow.value_of(name).is_none_or(|it| may_borrow(flow, it));
         }
         // A method may take its receiver by reference. These are taken to give numbers.
-        Expr::MethodCall(call) if call.receiver.root().is_some_and(is_asker) => {
+        Expr::MethodCall(call) if call.receiver.root().is_some_and(Name::is_asker) => {
             call.method == "distance"
                 || call.method == "distance_squared"
                 || expr.owner_of_id().is_some_and(Expr::is_asker)
@@ -64,11 +64,7 @@ fn may_borrow(flow: &Flow<'_>, expr: &Expr) -> bool {
         return expr.children().into_iter().any(|it| may_borrow(flow, it));
     }
     expr.contains(|part| match part {
-        Expr::Name(name) => is_asker(name) || is_own_variable(name),
+        Expr::Name(name) => name.is_asker() || is_own_variable(name),
         _ => matches!(part, Expr::Macro(_) | Expr::Verbatim(_)),
     })
-}
-
-fn is_asker(name: &Name) -> bool {
-    matches!(name.meaning, Meaning::Asker)
 }

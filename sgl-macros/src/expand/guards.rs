@@ -11,7 +11,7 @@ use syn::{Member, Pat, Type};
 use crate::names::{self, generated_at};
 use crate::tokens::{self, continues_a_name, is_punct, macro_before, starts_a_call};
 use crate::tree::{
-    Block, Body, Expr, Field, MacroKind, Meaning, Pattern, Source, Stmt, VariableId, WorldPart,
+    Block, Body, Expr, Field, MacroKind, Pattern, Source, Stmt, VariableId, WorldPart,
 };
 
 /// Turns each `view.field` in a script into `view.<may read field?>.field`.
@@ -88,7 +88,7 @@ impl Views {
         match expr {
             Expr::Field(field) => {
                 if let (Expr::Name(view), Member::Named(member)) = (&field.base, &field.member)
-                    && (matches!(view.meaning, Meaning::Asker)
+                    && (view.is_asker()
                         || view
                             .variable()
                             .is_some_and(|it| self.0.contains(&it.id) && !view.follows_macro))

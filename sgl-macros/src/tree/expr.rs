@@ -6,7 +6,7 @@ use syn::{
     AngleBracketedGenericArguments, Attribute, BinOp, Lit, Member, Token, Type, UnOp, token,
 };
 
-use super::{Block, Do, Loop, Meaning, Name, Pattern, Send};
+use super::{Block, Do, Loop, Name, Pattern, Send};
 use crate::errors::Hole;
 
 pub type Arguments = Punctuated<Expr, Token![,]>;
@@ -235,8 +235,7 @@ impl Expr {
     }
 
     pub fn is_asker(&self) -> bool {
-        self.as_name()
-            .is_some_and(|name| matches!(name.meaning, Meaning::Asker))
+        self.as_name().is_some_and(Name::is_asker)
     }
 
     /// The `view` in `view.id()`.

@@ -78,6 +78,10 @@ impl Name {
         self.variable().map(|variable| &variable.origin)
     }
 
+    pub fn is_asker(&self) -> bool {
+        matches!(self.meaning, Meaning::Asker)
+    }
+
     pub fn is_world(&self, part: WorldPart) -> bool {
         matches!(self.meaning, Meaning::World(used) if used == part)
     }

@@ -5,7 +5,7 @@ use quote::quote;
 use syn::{BinOp, Lit};
 
 use crate::analyse::{Depends, Flow};
-use crate::tree::{Binary, Expr, Meaning, Name};
+use crate::tree::{Binary, Expr, Name};
 
 /// How many `let`s an operand is followed through. Each may double its size.
 const MOST_LETS: usize = 4;
@@ -64,8 +64,7 @@ fn test<'a>(
 
 /// A field may lie in a packed struct. Only that of a variable or of `self` is sure to be copied first.
 fn can_be_borrowed(operand: &Expr) -> bool {
-    let is_copied =
-        |name: &Name| name.variable().is_some() || matches!(name.meaning, Meaning::Asker);
+    let is_copied = |name: &Name| name.variable().is_some() || name.is_asker();
     !matches!(operand.peel(), Expr::Field(it) if !it.base.as_name().is_some_and(is_copied))
 }
 
@@ -87,8 +86,7 @@ fn spelt_out(flow: &Flow<'_>, expr: &Expr, lets: usize) -> Option<Expr> {
         Expr::Name(name) => spelt_out(flow, flow.value_of(name)?, lets.checked_sub(1)?),
         Expr::Field(_) => {
             let root = expr.root()?;
-            let is_entity =
-                matches!(root.meaning, Meaning::Asker) || flow.source.pattern.declares(root);
+            let is_entity = root.is_asker() || flow.source.pattern.declares(root);
             (is_entity || is_outer(root)).then(|| expr.clone())
         }
         Expr::Binary(binary) if is_arithmetic(binary) => {

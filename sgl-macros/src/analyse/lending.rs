@@ -7,8 +7,7 @@ use crate::combinator::Family;
 use crate::tree::{Expr, Meaning, Name, Origin, Target};
 
 /// Whether something like `&self.pos` may get out of the body. If not, the body can do with a `self`
-/// that only lives as long as it runs. A wrong "no" is a compile error, so doubt gives "yes". Only
-/// `distance` and `distance_squared` are trusted by name.
+/// that only lives as long as it runs. A wrong "no" is a compile error, so doubt gives "yes".
 pub fn may_lend_asker(flow: &Flow<'_>, facts: &Facts<'_>) -> bool {
     // A local may be a closure, whose parameter has one lifetime for all its calls.
     let reads_locals = facts.free.iter().any(|name| match name.variable() {
@@ -33,6 +32,24 @@ pub fn may_lend_asker(flow: &Flow<'_>, facts: &Facts<'_>) -> bool {
     lends
 }
 
+/// The same for a body whose copy in a kernel compiles. That has such a `self` already, and drops only
+/// the values that a pick does not compare.
+pub fn may_pick_asker(flow: &Flow<'_>) -> bool {
+    let mut lends = false;
+    flow.source.body.for_each(&mut |expr| {
+        if let Expr::Send(send) = expr
+            && let Some(accumulator) = send.accumulator()
+            && !matches!(
+                accumulator.combinator.family,
+                Family::Total | Family::PickByValue(_)
+            )
+        {
+            lends |= may_borrow(flow, &send.value);
+        }
+    });
+    lends
+}
+
 /// Whether `expr`, or a part of it, may be a borrow of `self`.
 fn may_borrow(flow: &Flow<'_>, expr: &Expr) -> bool {
     let is_own_variable = |name: &Name| {
@@ -44,11 +61,9 @@ fn may_borrow(flow: &Flow<'_>, expr: &Expr) -> bool {
         Expr::Name(name) if is_own_variable(name) => {
             return flow.value_of(name).is_none_or(|it| may_borrow(flow, it));
         }
-        // A method may take its receiver by reference. These are taken to give numbers.
+        // A method may take its receiver by reference.
         Expr::MethodCall(call) if call.receiver.root().is_some_and(Name::is_asker) => {
-            call.method == "distance"
-                || call.method == "distance_squared"
-                || expr.owner_of_id().is_some_and(Expr::is_asker)
+            expr.owner_of_id().is_some_and(Expr::is_asker)
         }
         Expr::Unary(operator, _) => !matches!(operator, UnOp::Deref(_)),
         Expr::Name(_)

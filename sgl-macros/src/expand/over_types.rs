@@ -9,7 +9,7 @@ use super::loops::{Locals, accumulator_names};
 use super::shapes::Indexing;
 use super::site::{Reuse, Site};
 use super::{indexed, kernel, proofs};
-use crate::analyse::{Analysis, Fact, Facts, Flow, Role, may_lend_asker};
+use crate::analyse::{Analysis, Fact, Facts, Flow, Role, may_lend_asker, may_pick_asker};
 use crate::names::{self, local};
 use crate::tree::{Kind, Loop, Meaning, Name, Sequel, VariableId};
 
@@ -167,14 +167,17 @@ fn prepare(script: &Script<'_>, source: &Loop) -> Prepared {
     if script.purpose == Purpose::Checking {
         return prepared;
     }
-    prepared.is_given_asker =
-        script.kind == Kind::Script && !may_lend_asker(&analysis.flow, &facts);
     prepared.site.note_reads(&analysis.flow, &facts);
     let indexing = analysis
         .obstacle()
         .is_none()
         .then(|| Indexing::new(&analysis, &facts, script));
     let kernel = kernel::emit(&analysis, &facts, &prepared.site, indexing.as_ref(), script);
+    let may_lend = match &kernel {
+        Ok(kernel) if kernel.vets_borrows => may_pick_asker(&analysis.flow),
+        _ => may_lend_asker(&analysis.flow, &facts),
+    };
+    prepared.is_given_asker = script.kind == Kind::Script && !may_lend;
     let requirements = indexed::check(
         &analysis,
         &facts,

@@ -14,6 +14,10 @@ impl Badge {
         &self.0[0]
     }
 
+    fn distance(&self, _: Self) -> &i32 {
+        &self.0[1]
+    }
+
     fn max(&self) -> &i32 {
         (&self.0[0]).max(&self.0[1])
     }
@@ -55,6 +59,12 @@ sgl! {
                 by_method <- self.badge.max();
             }
         }
+        accum by_distance with argmin over u in Guard {
+            if (u.x - self.x).abs() < 3 {
+                by_distance <- self.badge.distance(u.badge) by u.x;
+            }
+        }
+        assert_eq!(by_distance, Some(&self.badge[1]));
         accum by_id with first over u in Guard {
             if (u.x - self.x).abs() < 3 {
                 by_id <- self.badge.id();

@@ -31,6 +31,8 @@ pub(super) struct Kernel<'a> {
     pub saved_locals: Option<TokenStream>,
     /// The runtime's function that takes what it has worked out.
     pub shortcut: TokenStream,
+    /// Whether it only compiles if no key or call in the body keeps a borrow of `self`.
+    pub vets_borrows: bool,
     /// The variables whose types it has to be told.
     pub witnessed: Vec<&'a Variable>,
 }
@@ -195,6 +197,7 @@ fn emit_for<'a>(
             Purpose::Accumulate => quote!(shortcut),
             Purpose::Send(..) | Purpose::Test(_) => quote!(shortcut_to_outputs),
         },
+        vets_borrows: orders.is_empty() && !matches!(purpose, Purpose::Test(_)),
         witnessed,
     })
 }

@@ -3,9 +3,9 @@
 use std::sync::Arc;
 
 use super::{Build, Join, Visitor};
-use crate::index::{Fit, Found, Index, IndexUse, Keys, Points, Resources, Selection, Sieve};
+use crate::index::{Fit, Found, Index, IndexUse, Keys, Places, Points, Resources, Run, Selection, Sieve};
 use crate::query::{Query, Rows, VisitOrder};
-use crate::shape::{Position, Probe, Region};
+use crate::shape::{Position, Probe, Region, RoundedBox};
 use crate::storage::Strides;
 
 /// More would push each other out of the cache.
@@ -48,7 +48,7 @@ impl Build<'_> {
         let index = (self.indexes).over(side.points, usage, side.fit, cache, resources);
         self.used.push(Arc::clone(&index));
         IndexedSide {
-            sieve: index.sieve(usage, resources),
+            sieve: index.sieve(usage, side.fit, resources),
             index,
             keys: side.keys,
             probe: side.probe,
@@ -61,9 +61,11 @@ impl Build<'_> {
 impl IndexedSide {
     /// An index over askers, for a loop that has been turned round.
     pub fn of_askers(askers: Points, extent: Position, resources: Resources<'_>) -> Self {
+        let usage = IndexUse::Runs(extent);
+        let index = Index::build(askers, usage, resources);
         Self {
-            index: Index::build(askers, IndexUse::Runs(extent), resources),
-            sieve: None,
+            sieve: index.sieve(usage, Fit::Close, resources),
+            index,
             keys: Arc::new(Keys::NONE),
             probe: Probe::NEW,
             extent,
@@ -100,6 +102,15 @@ impl IndexedSide {
     #[inline]
     pub fn prune(&self, region: &Region, selection: &Selection, found: &mut Found) {
         (self.index).prune(region, selection, self.sieve.as_deref(), found);
+    }
+
+    /// Sets `places` to those in `runs`. A sieve leaves out most that are not in the `shape`.
+    #[inline(always)]
+    pub fn list(&self, runs: &[Run], shape: impl FnOnce() -> RoundedBox, places: &mut Places) {
+        match &self.sieve {
+            Some(sieve) if !runs.is_empty() => sieve.sift(&shape(), runs, places),
+            _ => places.set(runs),
+        }
     }
 
     /// Visits every selected element that may lie in the probe's region.

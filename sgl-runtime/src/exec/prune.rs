@@ -6,7 +6,7 @@ use super::statistics::{PRUNE_ASKER, PRUNED_PAIR, TILE_STEP, root};
 use super::{Build, Executor, Join, Mode, Operator, Statistics, Strategy, Visitor};
 use crate::index::IndexUse;
 use crate::query::Query;
-use crate::shape::{Metric, Padding, Probe, RoundedBox, Shape};
+use crate::shape::{Metric, Padding, Probe, Shape};
 
 /// Putting one element into a grid.
 const GRID_ELEMENT: f64 = 8.0;
@@ -107,14 +107,8 @@ impl Executor for PruneExecutor {
         let part = (self.sifted_ball).map_or(ProbePart::Bounds, |_| ProbePart::SureRegion);
         batch.padded(self.padding, |batch| {
             batch.in_tiles(side, part, |tile, found| {
-                let selection = side.keys.selection_of(tile.class);
-                let (Some(metric), Some(sieve)) = (&self.sifted_ball, &side.sieve) else {
-                    return batch.run_in_box(tile, &side.index, selection.parts(), found);
-                };
-                side.index.runs_in(&tile.bounds, selection.parts(), found);
-                let regions = tile.probes.iter().map(|probe| &probe.sure);
-                sieve.sift_runs(&RoundedBox::shared(tile.bounds, regions, metric), found);
-                batch.run_found(tile, found, None)
+                let (selection, ball) = (side.keys.selection_of(tile.class), &self.sifted_ball);
+                batch.run_in_box(tile, side, selection.parts(), ball.as_ref(), found)
             })
         })
     }

@@ -3,6 +3,7 @@
 use super::lanes::{Batch, Job, LANES, Round, Work};
 use super::statistics::{GATHER_ELEMENT, TILE_STEP};
 use super::{Build, Executor, Geometry, Join, Mode, Operator, Statistics, Strategy, Visitor};
+use crate::index::Places;
 use crate::query::{Query, Rows};
 use crate::support::buffer::Buffer;
 
@@ -71,11 +72,12 @@ impl Executor for ScanExecutor {
     }
 
     fn run_batch(&self, batch: &Batch<'_>) -> Work {
-        let all = 0..batch.elements as u32;
+        let mut all = Places::default();
+        all.set(std::slice::from_ref(&(0..batch.elements as u32)));
         let run_tile = |askers| {
             batch.run(Job {
                 askers,
-                rounds: &mut Some(Round::of(std::slice::from_ref(&all))),
+                rounds: &mut Some(Round::of(&all)),
                 summaries: None,
             })
         };

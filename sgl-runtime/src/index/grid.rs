@@ -19,6 +19,8 @@ const CELLS_PER_SQUARE: f64 = 12.0;
 /// Rows are fitted to a box that is more than this many rows high. Rows that fitted a smaller one would
 /// be too thin for another loop that shares the grid.
 const SMALLEST_SNAPPED: f64 = 1.25;
+/// A tile whose boxes are lower than this many rows gains from sifting the three rows that it touches.
+const LARGEST_SIFTED: f64 = 1.25;
 /// A grid is crowded if an element shares its cell with more than this many on average. It is then
 /// only used if its cells are no larger than the askers' boxes.
 const CROWDED: f64 = 16.0;
@@ -217,6 +219,15 @@ impl Grid {
         !self.is_crowded || self.layout.axes.iter().all(is_fine)
     }
 
+    /// Whether boxes of this size would leave much of the rows that they touch outside.
+    pub fn is_coarse_for(&self, extent: Position) -> bool {
+        let is_coarse = |axis: &Axis| {
+            let height = self.widths[axis.number] / f64::from(axis.cells);
+            axis.cells > 1 && extent[axis.number] < height * LARGEST_SIFTED
+        };
+        self.layout.inset == 0.0 && self.layout.axes[1..].iter().any(is_coarse)
+    }
+
     #[inline]
     pub fn runs_in(&self, bounds: &Bounds, part: u32, found: &mut Found) {
         let along = self.layout.axes[0].cells_in(bounds, self.layout.inset);
@@ -235,8 +246,8 @@ impl Grid {
         self.for_each_row(whole, part, along.end, |starts| {
             found.visited += 1;
             push_run(&mut found.runs, places(starts, &along));
-            push_run(&mut found.by_half[0], places(starts, &first));
-            push_run(&mut found.by_half[1], places(starts, &second));
+            found.by_half[0].push(places(starts, &first));
+            found.by_half[1].push(places(starts, &second));
         });
     }
 

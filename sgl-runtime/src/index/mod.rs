@@ -10,6 +10,7 @@ mod grid;
 mod kept;
 mod keys;
 mod nearest;
+mod places;
 mod points;
 mod prune;
 mod quantiser;
@@ -35,6 +36,7 @@ pub(crate) use cells::CellBox;
 pub(crate) use elements::{CompareElements, Comparison, Elements};
 pub(crate) use kept::{Reading, Source, SourceName};
 pub(crate) use keys::{Keys, LabelParts, Selection};
+pub(crate) use places::{Picked, Places};
 pub(crate) use points::{Entry, Points};
 pub(crate) use ranks::Ranks;
 pub(crate) use shared::Indexes;
@@ -69,6 +71,8 @@ pub struct Found {
     pub runs: Vec<Run>,
     /// The parts of those runs that lie in each of two boxes.
     pub by_half: [Vec<Run>; 2],
+    /// What a kernel walks through: one list for a tile, or one for each half.
+    pub listed: [Places; 2],
     /// Tree nodes, and single places, whose elements surely pass.
     pub nodes: Vec<u32>,
     pub places: Vec<u32>,
@@ -194,12 +198,18 @@ impl Index {
         }
     }
 
-    /// A grid's sieve, if `usage` asks for one. No other loop may use it, or what its askers see
-    /// would depend on which loops had run before.
-    pub fn sieve(&self, usage: IndexUse, resources: Resources<'_>) -> Option<Arc<Sieve>> {
-        let (Structure::Grid(_, sieve), IndexUse::Points(_)) = (&self.structure, usage) else {
+    /// A grid's sieve, if it serves `usage`. No other loop may use it, or what its askers see would
+    /// depend on which loops had run before.
+    pub fn sieve(&self, usage: IndexUse, fit: Fit, resources: Resources<'_>) -> Option<Arc<Sieve>> {
+        let Structure::Grid(grid, sieve) = &self.structure else {
             return None;
         };
+        // Few tiles would not repay making it.
+        let is_wanted = matches!(usage, IndexUse::Points(_))
+            || (fit == Fit::Close && grid.is_coarse_for(usage.extent()));
+        if !is_wanted {
+            return None;
+        }
         if sieve.get().is_none() && self.source.has_extent() {
             // Not `get_or_init`: while it waits for threads, this one may take up another script.
             let _ = sieve.set(Arc::new(Sieve::new(&self.source, &self.rows, resources)));

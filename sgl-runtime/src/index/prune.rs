@@ -135,9 +135,10 @@ impl Index {
         let candidates = found.candidates();
         found.visited += candidates;
         if let Some(sieve) = sieve.filter(|_| candidates > FEW_CANDIDATES) {
-            sieve.sift(&RoundedBox::around(region), &found.runs, &mut found.rows);
-            let rows = &*self.rows;
-            (found.rows.iter_mut()).for_each(|place| *place = rows[*place as usize]);
+            let (places, rows) = (&mut found.listed[0], &*self.rows);
+            sieve.sift(&RoundedBox::around(region), &found.runs, places);
+            found.rows.clear();
+            found.rows.extend(places.of(rows).iter());
         } else {
             self.list_runs(found);
         }

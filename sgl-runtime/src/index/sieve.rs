@@ -1,12 +1,11 @@
 //! Tests a grid's candidates 16 at a time, so that few of those that fail reach the loop's body.
 
-use super::{Found, Points, Resources, Run, places_in};
+use super::places::WINDOW;
+use super::{Entry, Places, Points, Resources, Run};
 use crate::shape::{DIMS, Position, RoundedBox, greater, lesser, per_axis};
 use crate::support::buffer::Buffer;
 use crate::support::simd;
 
-/// With fewer, the compiler unrolls the loop over them before it can vectorise it.
-const WIDTH: usize = 16;
 /// More than all errors in a scaled coordinate, and than the relative error of a sum of squares.
 const MARGIN: f64 = 1.0 / (1 << 19) as f64;
 /// A weight that makes any gap too wide, and whose products can be squared.
@@ -44,25 +43,6 @@ impl Slab {
     }
 }
 
-/// For each byte, the positions of its set bits and how many there are.
-struct SetBits {
-    positions: [[u32; 8]; 256],
-    counts: [u8; 256],
-}
-
-static SET_BITS: SetBits = {
-    let (mut positions, mut counts, mut at) = ([[0; 8]; 256], [0; 256], 0);
-    while at < 256 * 8 {
-        let (byte, bit) = (at / 8, at % 8);
-        if byte >> bit & 1 == 1 {
-            positions[byte][counts[byte] as usize] = bit as u32;
-            counts[byte] += 1;
-        }
-        at += 1;
-    }
-    SetBits { positions, counts }
-};
-
 impl Sieve {
     pub fn new(points: &Points, rows: &[u32], resources: Resources<'_>) -> Self {
         let (bounds, sizes) = (&points.bounds, points.period.sizes);
@@ -80,11 +60,12 @@ impl Sieve {
         let (placed, entries) = (&rows[..points.indexed], &*points.entries);
         let dims = if bounds.extent(2) > 0.0 { 3 } else { 2 };
         let along = |axis: usize| {
-            let (origin, scale) = (origin[axis], scale[axis]);
-            pool.tabulate(threads, rows.len() + WIDTH, |place| {
-                match placed.get(place) {
-                    Some(&row) => ((entries[row as usize].position[axis] - origin) * scale) as f32,
-                    None => f32::NAN,
+            let (origin, scale, len) = (origin[axis], scale[axis], rows.len() + WINDOW);
+            let scaled = move |entry: &Entry| ((entry.position[axis] - origin) * scale) as f32;
+            pool.fill(threads, len, threads.chunk_for(len), move |first, chunk| {
+                let rows = placed.get(first..).unwrap_or_default();
+                for (coordinate, &row) in chunk.fill(f32::NAN).iter_mut().zip(rows) {
+                    *coordinate = scaled(&entries[row as usize]);
                 }
             })
         };
@@ -116,53 +97,36 @@ impl Sieve {
     }
 
     /// Sets `places` to those in `runs` that may lie in `shape`, in order.
-    pub fn sift(&self, shape: &RoundedBox, runs: &[Run], places: &mut Vec<u32>) {
-        let room = places_in(runs) as usize + WIDTH;
-        places.resize(places.len().max(room), 0);
+    pub fn sift(&self, shape: &RoundedBox, runs: &[Run], places: &mut Places) {
         simd::widest(
             self,
             shape,
             places,
             #[inline(always)]
-            |this, shape, places, _| {
-                let kept = match this.axes.len() {
-                    2 => this.sift_in::<2>(shape, runs, places),
-                    _ => this.sift_in::<3>(shape, runs, places),
-                };
-                places.truncate(kept);
+            |this, shape, places, _| match this.axes.len() {
+                2 => this.sift_in::<2>(shape, runs, places),
+                _ => this.sift_in::<3>(shape, runs, places),
             },
         );
     }
 
-    /// Leaves out of `found.runs` what lies outside `shape`.
-    pub fn sift_runs(&self, shape: &RoundedBox, found: &mut Found) {
-        self.sift(shape, &found.runs, &mut found.places);
-        found.runs.clear();
-        // Runs of one length keep the kernel's branches predictable.
-        (found.runs).extend(found.places.iter().map(|&place| place..place + 1));
-    }
-
     #[inline(always)]
-    fn sift_in<const N: usize>(
-        &self,
-        shape: &RoundedBox,
-        runs: &[Run],
-        places: &mut [u32],
-    ) -> usize {
+    fn sift_in<const N: usize>(&self, shape: &RoundedBox, runs: &[Run], places: &mut Places) {
         let slabs = [
             self.slab(shape, 0),
             self.slab(shape, 1),
             self.slab(shape, N - 1),
         ];
         let axes = [&*self.axes[0], &*self.axes[1], &*self.axes[N - 1]];
-        let mut kept = 0;
-        for run in runs {
-            let mut first = run.start;
-            while first < run.end {
-                let window = first as usize..first as usize + WIDTH;
+        places.set_to_passed(
+            runs,
+            #[inline(always)]
+            |first| {
+                let window = first as usize..first as usize + WINDOW;
                 let [x, y, z] = per_axis(|axis| &axes[axis][window.clone()]);
-                let mut passed = 0_u32;
-                for lane in 0..WIDTH {
+                let mut passed = 0;
+                // With fewer lanes, the compiler unrolls this before it can vectorise it.
+                for lane in 0..WINDOW {
                     let flat = slabs[0].square(x[lane]) + slabs[1].square(y[lane]);
                     let square = if N == 2 {
                         flat
@@ -171,18 +135,8 @@ impl Sieve {
                     };
                     passed |= u32::from(square <= 1.0) << lane;
                 }
-                passed &= (1 << (run.end - first).min(WIDTH as u32)) - 1;
-                for half in [0, 8] {
-                    let byte = usize::from((passed >> half) as u8);
-                    let positions = SET_BITS.positions[byte];
-                    for (place, position) in places[kept..kept + 8].iter_mut().zip(positions) {
-                        *place = first + half + position;
-                    }
-                    kept += usize::from(SET_BITS.counts[byte]);
-                }
-                first += WIDTH as u32;
-            }
-        }
-        kept
+                passed
+            },
+        );
     }
 }

@@ -23,6 +23,12 @@ impl RoundedBox {
         Self { core, radii }
     }
 
+    #[inline(always)]
+    pub fn sharp(core: Bounds) -> Self {
+        let radii = [0.0; DIMS];
+        Self { core, radii }
+    }
+
     /// Covers `region`, leaving out the elements' reach.
     #[inline(always)]
     pub fn around(region: &Region) -> Self {
@@ -33,10 +39,7 @@ impl RoundedBox {
                 &Bounds::at(ball.metric.center),
                 ball.outer,
             ),
-            None => Self {
-                core: region.outer,
-                radii: [0.0; DIMS],
-            },
+            None => Self::sharp(region.outer),
         }
     }
 }

@@ -118,9 +118,14 @@ impl BoundedExecutor {
             inputs.read(tile.rows);
         }
         let band = &all[0];
+        // The places of further bands lie beyond the first one's sieve.
+        let run_within = |bounds: &Bounds, found: &mut Found| match all.len() {
+            1 => batch.run_within(tile, bounds, &band.side, found),
+            _ => batch.run_found(tile, found, None),
+        };
         if anchors.is_none() {
             self.find(&Pieces::whole(&tile.bounds), tile, inputs, found);
-            return batch.run_found(tile, found, None);
+            return run_within(&tile.bounds, found);
         }
         let shared = self.around(band, inputs);
         self.find(&Pieces::whole(&shared), tile, inputs, found);
@@ -128,7 +133,7 @@ impl BoundedExecutor {
         let excess = 1.0 - SLACK * band.share_in(&tile.bounds) / band.share_in(&shared);
         let candidates = found.candidates() as f64;
         if !self.pays_to_save(candidates * excess) {
-            return batch.run_found(tile, found, None);
+            return run_within(&shared, found);
         }
         if let Some(pieces) = self.cut_for_tile(&shared, tile, inputs)
             && band.share_in(&pieces.pushed_together()) <= band.share_in(&tile.bounds) * 2.0

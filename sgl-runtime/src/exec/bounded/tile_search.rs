@@ -208,6 +208,6 @@ impl Rounds for TileSearch<'_> {
         }
         self.taken += self.found.candidates();
         self.found.visited += self.inputs.askers() as u64 * self.found.candidates();
-        Some(Round::of(&self.found.runs))
+        Some(Round::of_runs(self.found))
     }
 }

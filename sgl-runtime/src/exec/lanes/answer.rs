@@ -1,18 +1,19 @@
 //! Binds a kernel to a batch. This is generic over plain data only, so similar loops share its code.
 
 use super::batch::{Batch, BatchInput, Job, Round, Rounds, Work};
-use super::fold::{Candidate, Folding};
+use super::fold::{Candidate, Folding, can_halve};
 use super::lane_array::{LaneArray, Room};
 use super::probes::{LaneProbe, ProbePart};
 use crate::combine::LaneAccumulators;
 use crate::exec::Contributions;
 use crate::exec::sweep::Settle;
 use crate::formula::InputLanes;
-use crate::index::{Keys, Resources, Run};
+use crate::index::{Keys, Places, Resources};
 use crate::query::Rows;
 use crate::storage::Strides;
 use crate::support::buffer::{Buffer, Filler};
 use crate::support::scatter::Scatter;
+use crate::support::simd;
 
 /// While this many elements are copied, as many more are fetched.
 const GATHERED: usize = 32;
@@ -83,6 +84,7 @@ pub(super) fn with_batch<Locals: Sync, T>(
         askers: input.askers,
         elements: input.elements,
         resources: input.resources,
+        runs_halves: false,
         strides: &input.strides,
         probe: &|rows, keys, part, probes| program.probe(rows, locals, keys, part, probes),
         inputs: &|rows, inputs| program.inputs(rows, locals, inputs),
@@ -128,8 +130,8 @@ pub(super) fn answer<A: LaneAccumulators, Element: Copy + Send + Sync, Locals: S
         }
         answered
     };
-    let store_sure = |askers: &[u32], sure: &[A], fringe: &[Run]| {
-        if !fringe.is_empty() {
+    let store_sure = |askers: &[u32], sure: &[A], fringe: &Places| {
+        if !fringe.as_slice().is_empty() {
             return run_tile(askers, &mut Some(Round::of(fringe)), sure);
         }
         (askers.iter().zip(sure)).for_each(|(&row, sure)| _ = store(row, Some(sure.memo())));
@@ -151,6 +153,7 @@ pub(super) fn answer<A: LaneAccumulators, Element: Copy + Send + Sync, Locals: S
                 }
                 run_tile(job.askers, job.rounds, &[sure])
             },
+            runs_halves: can_halve::<A>(simd::level()),
             sweep: &|space| contributions.sweep(space, &settle),
             ..batch
         })

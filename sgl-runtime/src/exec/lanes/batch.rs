@@ -5,17 +5,16 @@ use std::sync::atomic::{AtomicU64, Ordering};
 use super::fold::KeyTests;
 use super::probes::{LaneProbe, ProbeFn, ProbePart, Prober};
 use super::tiling::{Tile, Tiler};
-use super::{LANES, runs_halves};
+use super::{HALF, LANES};
 use crate::exec::build_side::IndexedSide;
 use crate::exec::sweep::RankSpace;
 use crate::exec::{Executor, Summaries};
 use crate::formula::InputLanes;
-use crate::index::{Found, Index, Keys, Resources, Run};
+use crate::index::{Found, Keys, Places, Resources};
 use crate::query::{Askers, VisitOrder};
-use crate::shape::Padding;
+use crate::shape::{Bounds, Metric, Padding, RoundedBox};
 use crate::storage::Strides;
 use crate::support::buffer::Buffer;
-use crate::support::simd;
 
 /// The most askers in one task. A tile never spans two blocks.
 const BLOCK: usize = 32 * LANES;
@@ -26,18 +25,28 @@ pub type Thresholds = [f64; LANES];
 /// Candidates, as places in the index.
 #[derive(Clone, Copy)]
 pub struct Round<'a> {
-    pub runs: &'a [Run],
-    /// Those of them that may pass for each half of the lanes, in the same order.
-    pub by_half: Option<[&'a [Run]; 2]>,
+    /// How many there were before any were ruled out for some lanes. It is the same on every processor.
+    pub count: u64,
+    /// For all lanes, unless the second half has its own. Only a kernel that `runs_halves` gets those.
+    pub places: &'a Places,
+    pub second_half: Option<&'a Places>,
 }
 
 impl<'a> Round<'a> {
     #[inline(always)]
-    pub fn of(runs: &'a [Run]) -> Self {
+    pub fn of(places: &'a Places) -> Self {
         Self {
-            runs,
-            by_half: None,
+            count: places.as_slice().len() as u64,
+            places,
+            second_half: None,
         }
+    }
+
+    /// All that lies in `found.runs`.
+    #[inline]
+    pub fn of_runs(found: &'a mut Found) -> Self {
+        found.listed[0].set(&found.runs);
+        Self::of(&found.listed[0])
     }
 }
 
@@ -58,7 +67,7 @@ impl Rounds for Option<Round<'_>> {
     }
 
     fn is_empty(&self) -> bool {
-        self.is_none_or(|round| round.runs.is_empty())
+        self.is_none_or(|round| round.count == 0)
     }
 }
 
@@ -118,6 +127,8 @@ pub struct Batch<'a> {
     pub askers: Askers<'a>,
     pub elements: usize,
     pub resources: Resources<'a>,
+    /// Whether its kernel takes the halves of a tile in turn.
+    pub(super) runs_halves: bool,
     pub(super) strides: &'a Strides,
     pub(super) probe: &'a ProbeFn<'a>,
     pub(super) inputs: &'a (dyn Fn(&[u32], &mut InputLanes<'_>) + Sync),
@@ -141,30 +152,72 @@ impl<'a> Batch<'a> {
         summaries: Option<&Summaries>,
     ) -> u64 {
         found.visited += tile.rows.len() as u64 * found.candidates();
+        found.listed[0].set(&found.runs);
         let summaries = summaries.map(|summaries| (summaries, &*found.nodes));
-        self.run(tile.job(&mut Some(Round::of(&found.runs)), summaries))
+        self.run(tile.job(&mut Some(Round::of(&found.listed[0])), summaries))
     }
 
-    /// [`Self::run`] for the elements of `parts` that lie in the tile's box.
+    /// [`Self::run`] for those in `found.runs` that may lie in `bounds`.
+    pub fn run_within(
+        &self,
+        tile: &Tile<'_>,
+        bounds: &Bounds,
+        side: &IndexedSide,
+        found: &mut Found,
+    ) -> u64 {
+        let shape = || RoundedBox::sharp(*bounds);
+        side.list(&found.runs, shape, &mut found.listed[0]);
+        self.run_listed(tile, found, false)
+    }
+
+    /// [`Self::run`] for the elements of `parts` that lie in the tile's box. With the metric of a
+    /// `ball`, its probes have their sure regions.
     #[inline]
     pub fn run_in_box(
         &self,
         tile: &Tile<'_>,
-        index: &Index,
+        side: &IndexedSide,
         parts: impl Iterator<Item = u32>,
+        ball: Option<&Metric>,
         found: &mut Found,
     ) -> u64 {
-        let is_halved = if runs_halves(simd::level()) {
-            index.runs_by_half(&tile.bounds, &tile.halves, parts, found)
+        let shape = |bounds: Bounds, probes: &[LaneProbe]| match ball {
+            Some(metric) => RoundedBox::shared(bounds, probes.iter().map(|it| &it.sure), metric),
+            None => RoundedBox::sharp(bounds),
+        };
+        let may_halve = self.runs_halves && tile.rows.len() > HALF;
+        let has_own_runs = if may_halve {
+            (side.index).runs_by_half(&tile.bounds, &tile.halves, parts, found)
         } else {
-            index.runs_in(&tile.bounds, parts, found);
+            side.index.runs_in(&tile.bounds, parts, found);
             false
         };
-        found.visited += tile.rows.len() as u64 * found.candidates();
+        let is_halved = has_own_runs || (may_halve && side.sieve.is_some());
+        if is_halved {
+            for (half, probes) in tile.probes.chunks(HALF).enumerate() {
+                let runs = match has_own_runs {
+                    true => &found.by_half[half],
+                    false => &found.runs,
+                };
+                let shape = || shape(tile.halves[half], probes);
+                side.list(runs, shape, &mut found.listed[half]);
+            }
+        } else {
+            let shape = || shape(tile.bounds, tile.probes);
+            side.list(&found.runs, shape, &mut found.listed[0]);
+        }
+        self.run_listed(tile, found, is_halved)
+    }
+
+    /// [`Self::run`] for `found.listed`, which come from `found.runs`.
+    #[inline]
+    fn run_listed(&self, tile: &Tile<'_>, found: &mut Found, is_halved: bool) -> u64 {
         let round = Round {
-            runs: &found.runs,
-            by_half: is_halved.then_some([&found.by_half[0], &found.by_half[1]]),
+            count: found.candidates(),
+            places: &found.listed[0],
+            second_half: is_halved.then_some(&found.listed[1]),
         };
+        found.visited += tile.rows.len() as u64 * round.count;
         self.run(tile.job(&mut Some(round), None))
     }
 

@@ -1,11 +1,11 @@
 //! The loop over candidates and lanes.
 
-use super::batch::{Round, Rounds, Thresholds};
+use super::batch::{Rounds, Thresholds};
 use super::lane_array::{Inputs, LaneArray, Room, Totals};
 use super::lane_loop::{Form, LaneLoop};
 use super::{HALF, LANES, runs_halves};
 use crate::combine::LaneAccumulators;
-use crate::index::{Run, places_in};
+use crate::index::Picked;
 use crate::support::simd::{self, Level};
 
 #[derive(Clone, Copy)]
@@ -55,7 +55,7 @@ fn is_light<A: LaneAccumulators>() -> bool {
 
 /// Whether a kernel is also compiled for [`Width::FirstHalf`]. Only with AVX2 is that one vector.
 #[inline(always)]
-fn can_halve<A: LaneAccumulators>(level: Level) -> bool {
+pub(super) fn can_halve<A: LaneAccumulators>(level: Level) -> bool {
     runs_halves(level) && is_light::<A>()
 }
 
@@ -92,27 +92,25 @@ pub(super) fn fold_tile<
     let mut room = Room::EMPTY;
     let askers = LaneArray::new_in(&mut room, |lane| read(row_in(rows, lane)));
     let (mut thresholds, mut count): (Thresholds, _) = ([f64::INFINITY; LANES], 0);
-    while let Some(Round { runs, by_half }) = rounds.next(&thresholds) {
-        let (width, passes) = match (can_halve::<A>(simd::level()), by_half) {
-            (true, _) if rows.len() <= HALF => (Width::FirstHalf, [Some(runs), None]),
-            (true, Some(halves)) => (Width::FirstHalf, halves.map(Some)),
-            _ => (Width::Whole, [Some(runs), None]),
+    while let Some(round) = rounds.next(&thresholds) {
+        let width = match rows.len() <= HALF || round.second_half.is_some() {
+            true if can_halve::<A>(simd::level()) => Width::FirstHalf,
+            _ => Width::Whole,
         };
-        for &runs in passes.iter().flatten() {
+        for places in [round.places].into_iter().chain(round.second_half) {
             let pass = Pass {
-                candidates,
-                runs,
+                candidates: places.of(candidates),
                 width,
                 keys,
             };
             pass.fold::<A, _, _, HAS_KEYS>(askers, constants, totals, &body);
-            if passes[1].is_some() {
+            if round.second_half.is_some() {
                 // The compiler only keeps lanes in registers if it knows which they are.
                 askers.swap_halves();
                 totals.swap_halves();
             }
         }
-        count += places_in(runs);
+        count += round.count;
         for (lane, key) in thresholds.iter_mut().enumerate() {
             *key = threshold(totals.get(lane));
         }
@@ -126,10 +124,8 @@ pub(super) fn fold_tile<
 }
 
 /// One walk through some candidates.
-#[derive(Clone, Copy)]
 struct Pass<'a, Element> {
-    candidates: &'a [Candidate<Element>],
-    runs: &'a [Run],
+    candidates: Picked<'a, Candidate<Element>>,
     width: Width,
     keys: KeyTests,
 }
@@ -159,10 +155,8 @@ impl<Element: Copy> Pass<'_, Element> {
             };
             for lane in 0..lanes {
                 let (asker, mut total) = (askers.get(lane), totals.get(lane));
-                for run in self.runs {
-                    for it in &self.candidates[run.start as usize..run.end as usize] {
-                        total = step(total, &asker, it, constants, Level::Baseline, self.keys);
-                    }
+                for it in self.candidates.iter() {
+                    total = step(total, &asker, it, constants, Level::Baseline, self.keys);
                 }
                 totals.set(lane, total);
             }
@@ -178,22 +172,16 @@ impl<Element: Copy> Pass<'_, Element> {
                     #[inline(always)]
                     |width: Width, keys: KeyTests| {
                         let lanes = LaneLoop::new(form::<A>(width, level));
-                        self.each_candidate(
-                            #[inline(always)]
-                            |it| {
-                                lanes.each(
-                                    askers,
-                                    #[inline(always)]
-                                    |lane, asker| {
-                                        let total = totals.get(lane);
-                                        totals.set(
-                                            lane,
-                                            step(total, asker, it, constants, level, keys),
-                                        );
-                                    },
-                                );
-                            },
-                        );
+                        for &it in self.candidates.iter() {
+                            lanes.each(
+                                askers,
+                                #[inline(always)]
+                                |lane, asker| {
+                                    let total = totals.get(lane);
+                                    totals.set(lane, step(total, asker, &it, constants, level, keys));
+                                },
+                            );
+                        }
                     }
                 };
                 // Each arm that its level can reach is a copy of the body.
@@ -207,15 +195,6 @@ impl<Element: Copy> Pass<'_, Element> {
                 }
             },
         );
-    }
-
-    #[inline(always)]
-    fn each_candidate(self, mut visit: impl FnMut(&Candidate<Element>)) {
-        for run in self.runs {
-            for &candidate in &self.candidates[run.start as usize..run.end as usize] {
-                visit(&candidate);
-            }
-        }
     }
 }
 

@@ -15,7 +15,7 @@ use super::purpose::{KernelKind, Purpose, Task};
 use super::transpose::Gathers;
 use crate::combine::{Accumulators, Best, LaneAccumulators};
 use crate::formula::{InputLanes, Inputs};
-use crate::index::{Keys, Run};
+use crate::index::{Keys, Picked};
 use crate::query::{Captured, Rows};
 use crate::shape::{KeyMatch, Probe};
 use crate::support::buffer::Filler;
@@ -316,8 +316,7 @@ for_closures! {
             &self,
             askers: &[u32],
             locals: &[Locals::Stored],
-            candidates: &[Candidate<R::Element>],
-            runs: &[Run],
+            candidates: Picked<'_, Candidate<R::Element>>,
             hits: &mut [Hits],
         ) {
             let body = &self.body;
@@ -330,7 +329,6 @@ for_closures! {
                 askers,
                 &self.constants,
                 candidates,
-                runs,
                 hits,
                 #[inline(always)]
                 |&(asker, locals), element, &constants| {

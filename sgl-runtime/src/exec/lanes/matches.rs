@@ -10,7 +10,7 @@ use super::batch::{Batch, BatchInput, Job, Work};
 use super::fold::Candidate;
 use super::lane_array::LaneArray;
 use super::lane_loop::{Form, LaneLoop};
-use crate::index::{Resources, Run};
+use crate::index::{Picked, Places, Resources};
 use crate::query::VisitOrder;
 use crate::storage::Strides;
 use crate::support::buffer::Buffer;
@@ -26,13 +26,12 @@ const BITS: usize = u32::BITS as usize;
 
 /// A kernel that tells which pairs may have an output.
 pub trait Tests<Element, Locals>: Candidates<Element, Locals> {
-    /// Fills `hits`, for one tile of askers and the candidates in `runs`.
+    /// Fills `hits`, for one tile of askers.
     fn test(
         &self,
         askers: &[u32],
         locals: &[Locals],
-        candidates: &[Candidate<Element>],
-        runs: &[Run],
+        candidates: Picked<'_, Candidate<Element>>,
         hits: &mut [Hits],
     );
 }
@@ -41,8 +40,7 @@ pub trait Tests<Element, Locals>: Candidates<Element, Locals> {
 pub(super) fn test_tile<Asker: Copy, Element: Copy, Constants>(
     askers: &LaneArray<Asker>,
     constants: &Constants,
-    candidates: &[Candidate<Element>],
-    runs: &[Run],
+    candidates: Picked<'_, Candidate<Element>>,
     mut hits: &mut [Hits],
     passes: impl Fn(&Asker, &Element, &Constants) -> bool,
 ) {
@@ -50,13 +48,10 @@ pub(super) fn test_tile<Asker: Copy, Element: Copy, Constants>(
     if cfg!(debug_assertions) {
         #[allow(clippy::needless_range_loop, reason = "a lane is in every word")]
         for lane in 0..LANES {
-            let (asker, mut turn) = (askers.get(lane), 0);
-            for run in runs {
-                for candidate in &candidates[run.start as usize..run.end as usize] {
-                    let passes = passes(&asker, &candidate.element, constants);
-                    hits[turn / BITS][lane] |= u32::from(passes) << (turn % BITS);
-                    turn += 1;
-                }
+            let asker = askers.get(lane);
+            for (turn, candidate) in candidates.iter().enumerate() {
+                let passes = passes(&asker, &candidate.element, constants);
+                hits[turn / BITS][lane] |= u32::from(passes) << (turn % BITS);
             }
         }
     } else {
@@ -71,10 +66,9 @@ pub(super) fn test_tile<Asker: Copy, Element: Copy, Constants>(
                     Level::Avx2 => Form::Paired,
                     _ => Form::Whole,
                 });
-                let (mut word, mut turn) = ([0; LANES], 0);
-                for run in runs {
-                    for &candidate in &candidates[run.start as usize..run.end as usize] {
-                        let bit = 1 << (turn % BITS);
+                for (hits, candidates) in hits.iter_mut().zip(candidates.chunks(BITS)) {
+                    let (mut word, mut bit) = ([0; LANES], 1);
+                    for &candidate in candidates.iter() {
                         lanes.each(
                             askers,
                             #[inline(always)]
@@ -83,14 +77,9 @@ pub(super) fn test_tile<Asker: Copy, Element: Copy, Constants>(
                                 word[lane] |= if passes { bit } else { 0 };
                             },
                         );
-                        turn += 1;
-                        if turn % BITS == 0 {
-                            hits[turn / BITS - 1] = std::mem::take(&mut word);
-                        }
+                        bit <<= 1;
                     }
-                }
-                if turn % BITS != 0 {
-                    hits[turn / BITS] = word;
+                    *hits = word;
                 }
             },
         );
@@ -166,13 +155,11 @@ fn free_shelf(shelves: &[Mutex<Shelf>]) -> (usize, MutexGuard<'_, Shelf>) {
 }
 
 impl Shelf {
-    fn prepare(&mut self, runs: &[Run], rows: Option<&[u32]>) {
+    fn prepare(&mut self, places: &Places, rows: Option<&[u32]>) {
         self.candidates.clear();
-        for run in runs {
-            match rows {
-                Some(rows) => (self.candidates).extend(&rows[run.start as usize..run.end as usize]),
-                None => self.candidates.extend(run.clone()),
-            }
+        match rows {
+            Some(rows) => self.candidates.extend(places.of(rows).iter()),
+            None => self.candidates.extend(places.as_slice()),
         }
         self.hits.clear();
         (self.hits).resize(self.candidates.len().div_ceil(BITS), [0; LANES]);
@@ -213,13 +200,13 @@ pub(super) fn find<Element: Copy + Send + Sync, Locals: Sync>(
 ) -> (Matches, Work) {
     let candidates = &*gather(program, input);
     with_batch(program, input, locals, |batch| {
-        collect(input, &batch, &|askers, runs, hits| {
-            program.test(askers, locals, candidates, runs, hits);
+        collect(input, &batch, &|askers, places, hits| {
+            program.test(askers, locals, places.of(candidates), hits);
         })
     })
 }
 
-type Test<'a> = dyn Fn(&[u32], &[Run], &mut [Hits]) + Sync + 'a;
+type Test<'a> = dyn Fn(&[u32], &Places, &mut [Hits]) + Sync + 'a;
 
 fn collect(input: &BatchInput<'_>, batch: &Batch<'_>, test: &Test<'_>) -> (Matches, Work) {
     let Resources { pool, threads } = input.resources;
@@ -229,11 +216,12 @@ fn collect(input: &BatchInput<'_>, batch: &Batch<'_>, test: &Test<'_>) -> (Match
     let (rows, order) = (input.executor.rows(), input.visit_order);
     let run = |job: Job<'_>| {
         strides.prefetch(job.askers);
-        let runs = (job.rounds.next(&[f64::INFINITY; LANES])).map_or(&[][..], |it| it.runs);
+        let (round, none) = (job.rounds.next(&[f64::INFINITY; LANES]), Places::default());
+        let candidates = round.map_or(&none, |it| it.places);
         let (number, mut shelf) = free_shelf(&shelves);
-        shelf.prepare(runs, rows);
-        if !runs.is_empty() {
-            test(job.askers, runs, &mut shelf.hits);
+        shelf.prepare(candidates, rows);
+        if !shelf.candidates.is_empty() {
+            test(job.askers, candidates, &mut shelf.hits);
         }
         let store = |row: u32, list: List| {
             // SAFETY: an executor puts each asker into at most one job: tiles and blocks are all

@@ -172,7 +172,7 @@ impl Executor for AskerIndex {
         };
         let batch = batch.probing_by(&probe);
         batch.in_tiles(&self.askers, ProbePart::Bounds, |tile, found| {
-            batch.run_in_box(tile, &self.askers.index, 0..1, found)
+            batch.run_in_box(tile, &self.askers, 0..1, None, found)
         })
     }
 }

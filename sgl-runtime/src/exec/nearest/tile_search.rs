@@ -308,6 +308,6 @@ impl Rounds for TileSearch<'_> {
             Stage::Done => {}
         }
         self.found.visited += self.askers.len() as u64 * self.found.candidates();
-        (!self.found.runs.is_empty()).then(|| Round::of(&self.found.runs))
+        (!self.found.runs.is_empty()).then(|| Round::of_runs(self.found))
     }
 }

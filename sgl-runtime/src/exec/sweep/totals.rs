@@ -6,7 +6,7 @@ use super::range_tree::RangeTree;
 use super::rank_space::{RankBox, RankSpace};
 use crate::combine::Accumulators;
 use crate::exec::{LANES, Work};
-use crate::index::{Resources, Run, Sorted, places_in};
+use crate::index::{Places, Resources, Sorted};
 use crate::storage::Strides;
 use crate::support::buffer::Buffer;
 use crate::support::scatter::prefetch;
@@ -18,7 +18,7 @@ const ROWS_AHEAD: usize = 16;
 
 /// Takes up to [`LANES`] askers, their totals of what surely passes, and the places that are still in
 /// doubt for all of them. Returns how many got an answer.
-type Store<'a, A> = dyn Fn(&[u32], &[A], &[Run]) -> u64 + Sync + 'a;
+type Store<'a, A> = dyn Fn(&[u32], &[A], &Places) -> u64 + Sync + 'a;
 
 /// Where the askers' totals go.
 pub struct Settle<'a, A> {
@@ -154,7 +154,7 @@ impl<A: Accumulators> Seam<'_, A> {
         let pool = self.space.resources.pool;
         let results = &mut *pool.tabulate(Threads::ONE, self.queries.len(), |_| self.empty.clone());
         let mut visited = self.sweep(Direction::Down, results) + self.sweep(Direction::Up, results);
-        let (mut answered, mut fringe) = (0, Vec::new());
+        let (mut answered, mut runs, mut fringe) = (0, Vec::new(), Places::default());
         let mut later = self.queries.iter().skip(ROWS_AHEAD);
         for (queries, totals) in self.queries.chunks(LANES).zip(results.chunks(LANES)) {
             let mut rows = [0; LANES];
@@ -166,8 +166,9 @@ impl<A: Accumulators> Seam<'_, A> {
             let mut done = 0;
             for alike in queries.chunk_by(|a, b| !a.has_fringe() && !b.has_fringe()) {
                 let lanes = done..done + alike.len();
-                self.space.fringe(&alike[0], &mut fringe);
-                visited += places_in(&fringe) * alike.len() as u64;
+                self.space.fringe(&alike[0], &mut runs);
+                fringe.set(&runs);
+                visited += (fringe.as_slice().len() * alike.len()) as u64;
                 done = lanes.end;
                 answered += (settle.store)(&rows[lanes.clone()], &totals[lanes], &fringe);
             }

@@ -3,7 +3,9 @@
 use std::sync::Arc;
 
 use super::{Build, Join, Visitor};
-use crate::index::{Fit, Found, Index, IndexUse, Keys, Places, Points, Resources, Run, Selection, Sieve};
+use crate::index::{
+    Fit, Found, Index, IndexUse, Keys, Places, Points, Resources, Run, Selection, Sieve,
+};
 use crate::query::{Query, Rows, VisitOrder};
 use crate::shape::{Position, Probe, Region, RoundedBox};
 use crate::storage::Strides;

@@ -149,7 +149,11 @@ mod tests {
     fn it_lists_what_lies_in_the_runs_and_passes() {
         let (mut places, items) = (Places::default(), Vec::from_iter(0..200_u32));
         let is_kept = |place: &u32| place % 3 == 0 || place % 7 == 1;
-        for runs in [&[150..200, 0..0, 3..4, 10..26, 40..57][..], &[8..9, 5..6], &[]] {
+        for runs in [
+            &[150..200, 0..0, 3..4, 10..26, 40..57][..],
+            &[8..9, 5..6],
+            &[],
+        ] {
             let all = runs.iter().cloned().flatten();
             places.set(runs);
             assert!(places.of(&items).iter().copied().eq(all.clone()));

@@ -1,6 +1,5 @@
 //! Sends that are folded into their effects at once, because all earlier ones have been.
 
-use std::any::TypeId;
 use std::ptr;
 
 use super::{Outbox, Output, Route};
@@ -8,13 +7,14 @@ use crate::combine::Fold;
 use crate::id::Id;
 use crate::storage::{Entity, IdIndex, IsEffect, KeyOf, RankLookup, Tables, ValueOf};
 use crate::support::hash;
+use crate::support::type_key::TypeKey;
 
 const REMEMBERED: usize = 16;
 
 /// Where an effect's states are, and how to find a target among them.
 #[derive(Clone, Copy)]
 struct Opened<'a> {
-    effect: TypeId,
+    effect: TypeKey,
     folds: *mut (),
     rows: usize,
     ranks: RankLookup<'a>,
@@ -27,7 +27,7 @@ impl Opened<'_> {
     fn none() -> Self {
         static NO_IDS: IdIndex = IdIndex::starting_at(1);
         Self {
-            effect: TypeId::of::<()>(),
+            effect: TypeKey::of::<()>(),
             folds: ptr::null_mut(),
             rows: 0,
             ranks: NO_IDS.rank_lookup(),
@@ -101,7 +101,7 @@ impl<'a> DirectSends<'a> {
         tables: &'a Tables,
     ) {
         let slot = const { slot_of::<M>() };
-        if self.opened[slot].effect != TypeId::of::<M>()
+        if self.opened[slot].effect != TypeKey::of::<M>()
             && !self.open(effect.copy(), target, tables)
         {
             return;
@@ -113,7 +113,7 @@ impl<'a> DirectSends<'a> {
     /// Lets later sends along `route` go straight to `M`, if that is open.
     pub fn remember<M: IsEffect>(&mut self, route: Route<M::Fold>) {
         let mut opened = self.opened[const { slot_of::<M>() }];
-        if opened.effect == TypeId::of::<M>() {
+        if opened.effect == TypeKey::of::<M>() {
             opened.effect = route.key();
             self.routed[route.slot() % REMEMBERED] = (opened, route.tag());
         }
@@ -150,7 +150,7 @@ impl<'a> DirectSends<'a> {
             let (ids, rows) = (table.ids(), folds.len());
             let [first, last] = [ids[0], ids[ids.len() - 1]].map(Id::to_bits);
             self.opened[const { slot_of::<M>() }] = Opened {
-                effect: TypeId::of::<M>(),
+                effect: TypeKey::of::<M>(),
                 folds: folds.as_mut_ptr().cast(),
                 rows,
                 first,

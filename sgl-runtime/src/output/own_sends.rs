@@ -1,12 +1,12 @@
 //! The sends of a script that only sends to `self`. No two threads have the same askers, so each
 //! folds into its own rows at once, and needs no log.
 
-use std::any::TypeId;
 use std::ops::Range;
 use std::sync::{Mutex, PoisonError};
 
 use crate::combine::Fold;
 use crate::storage::{Effects, IsEffect, KeyOf, Tables, ValueOf};
+use crate::support::type_key::TypeKey;
 
 const REMEMBERED: usize = 16;
 
@@ -16,7 +16,7 @@ pub(crate) type SharedEffects = Mutex<Effects>;
 /// Where an effect's states start.
 #[derive(Clone, Copy)]
 struct Opened {
-    effect: TypeId,
+    effect: TypeKey,
     folds: *mut (),
 }
 
@@ -34,7 +34,7 @@ impl<'a> OwnSends<'a> {
     /// No other `OwnSends` of `shared` may have any of `rows` while this one lives.
     pub unsafe fn new(shared: &'a SharedEffects, rows: Range<usize>) -> Self {
         let none = Opened {
-            effect: TypeId::of::<()>(),
+            effect: TypeKey::of::<()>(),
             folds: std::ptr::null_mut(),
         };
         Self {
@@ -55,7 +55,7 @@ impl<'a> OwnSends<'a> {
         tables: &Tables,
     ) {
         let (slot, row) = (M::NUMBER % REMEMBERED, row as usize);
-        if self.opened[slot].effect != TypeId::of::<M>() {
+        if self.opened[slot].effect != TypeKey::of::<M>() {
             self.open(effect.copy(), tables);
         }
         assert!(self.rows.contains(&row));
@@ -68,7 +68,7 @@ impl<'a> OwnSends<'a> {
     #[cold]
     fn open<M: IsEffect>(&mut self, effect: M, tables: &Tables) {
         let slot = M::NUMBER % REMEMBERED;
-        if self.restore(slot, TypeId::of::<M>()) {
+        if self.restore(slot, TypeKey::of::<M>()) {
             return;
         }
         let mut effects = self.shared.lock().unwrap_or_else(PoisonError::into_inner);
@@ -77,13 +77,13 @@ impl<'a> OwnSends<'a> {
             .open(|| tables.get::<M::Entity>().ids().len());
         assert!(self.rows.end <= folds.len());
         self.opened[slot] = Opened {
-            effect: TypeId::of::<M>(),
+            effect: TypeKey::of::<M>(),
             folds: folds.as_mut_ptr().cast(),
         };
     }
 
     /// Puts `effect` back in `slot` if it was displaced. Otherwise makes room there.
-    fn restore(&mut self, slot: usize, effect: TypeId) -> bool {
+    fn restore(&mut self, slot: usize, effect: TypeKey) -> bool {
         let held = &mut self.opened[slot];
         if let Some(known) = self
             .displaced

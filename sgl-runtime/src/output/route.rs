@@ -3,15 +3,15 @@
 //! Neighbours belong to any member, so a branch on the member could not be predicted. Each sink
 //! remembers where a route has led, and finds that again by arithmetic.
 
-use std::any::TypeId;
 use std::marker::PhantomData;
 
 use crate::storage::Viewable;
 use crate::support::hash::of_name;
+use crate::support::type_key::TypeKey;
 
 /// It leads to an effect whose fold is `F`.
 pub struct Route<F> {
-    key: TypeId,
+    key: TypeKey,
     first_slot: usize,
     tag: u8,
     fold: PhantomData<fn() -> F>,
@@ -30,7 +30,7 @@ impl<F: 'static> Route<F> {
     #[inline(always)]
     pub fn new<G: Viewable, const N: usize>(tag: u8) -> Self {
         Self {
-            key: TypeId::of::<([G; N], F)>(),
+            key: TypeKey::of::<([G; N], F)>(),
             // Room for five members between two effects.
             first_slot: const { of_name(G::__NAME) as u8 as usize + N * 5 },
             tag,
@@ -42,7 +42,7 @@ impl<F: 'static> Route<F> {
 impl<F> Route<F> {
     /// It differs between groups, effects and folds.
     #[inline(always)]
-    pub(super) fn key(self) -> TypeId {
+    pub(super) fn key(self) -> TypeKey {
         self.key
     }
 

@@ -14,6 +14,7 @@ use crate::id::Id;
 use crate::storage::{Effects, IdIndex, IsEffect, KeyOf, Tables, ValueOf};
 use crate::support::scatter::Scatter;
 use crate::support::threads::{Threads, split_from};
+use crate::support::type_key::TypeKey;
 use crate::support::type_map::TypeMap;
 
 /// Neighbouring ids share a bucket, so that threads rarely share a cache line.
@@ -160,7 +161,7 @@ pub(crate) struct SendLog {
 /// A route's key and tag, and the position of the log that it leads to.
 #[derive(Clone, Copy)]
 struct Routed {
-    key: TypeId,
+    key: TypeKey,
     tag: u8,
     position: usize,
 }

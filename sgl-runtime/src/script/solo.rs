@@ -24,6 +24,8 @@ pub(super) struct Solo {
     items: usize,
     tried: usize,
     nanoseconds: f64,
+    /// The nanoseconds for each item in the last stretch.
+    last_pace: f64,
 }
 
 impl Solo {
@@ -32,6 +34,7 @@ impl Solo {
             items,
             tried: 0,
             nanoseconds: 0.0,
+            last_pace: 0.0,
         }
     }
 
@@ -52,10 +55,18 @@ impl Solo {
                 .min(self.items - first);
             let sink = Sink::Direct(DirectSends::new(output));
             run(first..first + count, &mut Cx::new(env, sink));
-            (first, self.tried) = (first + count, self.tried + count);
-            self.nanoseconds += stopwatch.lap().as_secs_f64() * 1e9;
+            first += count;
+            self.add_stretch(count, stopwatch.lap().as_secs_f64() * 1e9);
         }
         first
+    }
+
+    /// One slow stretch does not count, since it may have met a cold column or a stalled thread.
+    fn add_stretch(&mut self, items: usize, nanoseconds: f64) {
+        let pace = nanoseconds / items as f64;
+        self.tried += items;
+        self.nanoseconds += pace.min(self.last_pace) * items as f64;
+        self.last_pace = pace;
     }
 
     fn is_worthwhile(&self, sends_per_item: f64, threads: Threads) -> bool {
@@ -73,21 +84,20 @@ mod tests {
 
     #[test]
     fn it_goes_on_only_while_logs_would_cost_more_than_threads_save() {
-        let goes_on = |threads: usize, nanoseconds_each: f64, sends_each: f64| {
+        let goes_on = |threads: usize, paces: &[f64], sends_each: f64| {
             let pool = rayon::ThreadPoolBuilder::new()
                 .num_threads(threads)
                 .build()
                 .unwrap();
-            let solo = Solo {
-                items: 1_000_000,
-                tried: 500_000,
-                nanoseconds: 500_000.0 * nanoseconds_each,
-            };
+            let mut solo = Solo::new(1_000_000);
+            (paces.iter()).for_each(|pace| solo.add_stretch(200_000, 200_000.0 * pace));
             solo.is_worthwhile(sends_each, pool.install(|| Threads::when(true)))
         };
-        assert!(goes_on(2, 4.0, 1.0));
-        assert!(!goes_on(8, 4.0, 1.0));
-        assert!(!goes_on(2, 20.0, 1.0));
-        assert!(goes_on(2, 20.0, 8.0));
+        assert!(goes_on(2, &[4.0; 3], 1.0));
+        assert!(!goes_on(8, &[4.0; 3], 1.0));
+        assert!(!goes_on(2, &[20.0; 3], 1.0));
+        assert!(goes_on(2, &[20.0; 3], 8.0));
+        assert!(goes_on(2, &[4.0, 100.0, 4.0], 1.0));
+        assert!(!goes_on(2, &[4.0, 100.0, 100.0], 1.0));
     }
 }

@@ -13,4 +13,5 @@ pub mod sort;
 pub mod text_table;
 pub mod threads;
 pub mod trace;
+pub mod type_key;
 pub mod type_map;

@@ -178,7 +178,8 @@ impl<Element: Copy> Pass<'_, Element> {
                                 #[inline(always)]
                                 |lane, asker| {
                                     let total = totals.get(lane);
-                                    totals.set(lane, step(total, asker, &it, constants, level, keys));
+                                    totals
+                                        .set(lane, step(total, asker, &it, constants, level, keys));
                                 },
                             );
                         }

@@ -1,12 +1,14 @@
 //! Groups elements by equality of values that cannot be stored, as they may borrow.
 
 use super::elements::{BLOCK, Pair};
-use super::{CompareElements, Comparison, Elements, Resources};
+use super::{CompareElements, Comparison, Elements, Entry, Resources};
 use crate::storage::take_rows;
 use crate::support::buffer::Buffer;
 
 const VACANT: u32 = u32::MAX;
 const FIRST_BLOCK: usize = 32;
+/// Comparing a value with an example of this many classes is quicker than hashing it.
+const FEW_CLASSES: usize = 4;
 
 #[derive(Clone, Copy)]
 pub(super) struct Class {
@@ -41,9 +43,9 @@ struct Share<'a> {
 }
 
 impl Classes {
-    /// Sorts the rows that have a hash into classes. Rows with equal hashes are compared.
+    /// Sorts the rows that an index can place into classes. Rows with equal hashes are compared.
     pub fn of(
-        rows: usize,
+        entries: &[Entry],
         elements: &dyn Elements,
         compare: &dyn CompareElements,
         of: Comparison,
@@ -51,7 +53,7 @@ impl Classes {
     ) -> Self {
         let are_equal = |pairs: &[Pair]| compare.are_equal(pairs, of);
         let equals = |first, second| are_equal(&[Pair(first, second)]);
-        let threads = resources.threads;
+        let (rows, threads) = (entries.len(), resources.threads);
         let mut of_row = resources.pool.tabulate(threads, rows, |_| VACANT);
         // Few shares, since one thread has to merge their classes.
         let size = rows.div_ceil(threads.count()).max(threads.chunk_for(rows));
@@ -74,10 +76,17 @@ impl Classes {
                 BLOCK
             }) {
                 let (block, hashes) = (take_rows(&mut rest, len), &mut hashes[..len]);
-                elements.hash(first, of, hashes);
-                match share.table.guess(first, hashes, block, &mut pairs) {
-                    Some(assumed) if are_equal(assumed) => share.table.count(block),
-                    _ => share.table.add_rows(first, hashes, block, equals),
+                let entries = &entries[first as usize..][..len];
+                let keep_unequal = |rows: &mut _, example| compare.keep_unequal(rows, example, of);
+                if !(share.table).add_by_examples(first, entries, block, keep_unequal) {
+                    elements.hash(first, of, hashes);
+                    for (hash, entry) in hashes.iter_mut().zip(entries) {
+                        *hash = hash.filter(|_| entry.is_indexable());
+                    }
+                    match share.table.guess(first, hashes, block, &mut pairs) {
+                        Some(assumed) if are_equal(assumed) => share.table.count(block),
+                        _ => share.table.add_rows(first, hashes, block, equals),
+                    }
                 }
                 first += len as u32;
             }
@@ -153,6 +162,37 @@ impl Table {
                 Some(_) => slot += 1,
             }
         }
+    }
+
+    /// Adds the rows from `first` on and sets their `classes`, if all are in one of a few known classes.
+    /// Otherwise it adds none, and returns false.
+    fn add_by_examples(
+        &mut self,
+        first: u32,
+        entries: &[Entry],
+        classes: &mut [u32],
+        keep_unequal: impl Fn(&mut [u32], u32) -> usize,
+    ) -> bool {
+        if self.classes.len() > FEW_CLASSES {
+            return false;
+        }
+        let (mut rows, mut left, mut sizes) = ([0; BLOCK], 0, [0; FEW_CLASSES]);
+        for (at, entry) in entries.iter().enumerate() {
+            rows[left % BLOCK] = first + at as u32;
+            left += usize::from(entry.is_indexable());
+        }
+        for ((number, class), size) in (0..).zip(&self.classes).zip(&mut sizes) {
+            // Those that turn out to differ get another number later.
+            for row in &rows[..left] {
+                classes[(row - first) as usize] = number;
+            }
+            let unequal = keep_unequal(&mut rows[..left], class.example);
+            (*size, left) = ((left - unequal) as u32, unequal);
+        }
+        if left == 0 {
+            (self.classes.iter_mut().zip(sizes)).for_each(|(class, size)| class.size += size);
+        }
+        left == 0
     }
 
     /// Sets the `classes` of the rows from `first` on by their `hashes` alone, and returns the pairs
@@ -252,6 +292,10 @@ mod tests {
             }
             seen.iter().position(|&it| it == value(row)).unwrap() as u32
         }));
+        let entries = Vec::from_iter((0..rows).map(|row| match passes(row) {
+            true => Entry::at([0.0; 3]),
+            false => Entry::SKIPPED,
+        }));
         for hashes in [1, 3, u64::MAX] {
             let element =
                 |row| passes(row).then(|| Element::new([]).label(Some(value(row) % hashes)));
@@ -263,13 +307,8 @@ mod tests {
             for threads in [Threads::ONE, Threads::when(true)] {
                 let pool = &Pool::default();
                 let resources = Resources { pool, threads };
-                let classes = Classes::of(
-                    rows as usize,
-                    &element,
-                    &compare,
-                    Comparison::Label,
-                    resources,
-                );
+                let classes =
+                    Classes::of(&entries, &element, &compare, Comparison::Label, resources);
                 assert_eq!(*classes.of_row, *expected);
                 for (number, class) in (0..).zip(classes.all()) {
                     let size = expected.iter().filter(|&&it| it == number).count();

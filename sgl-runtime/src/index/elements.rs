@@ -77,6 +77,8 @@ pub struct Pair(pub u32, pub u32);
 /// Compares the keys and labels of two elements.
 pub trait CompareElements: Sync {
     fn are_equal(&self, pairs: &[Pair], of: Comparison) -> bool;
+    /// Moves those `rows` that differ from `example` to the front, in order, and returns their number.
+    fn keep_unequal(&self, rows: &mut [u32], example: u32, of: Comparison) -> usize;
 }
 
 impl<F: Fn(u32, u32) -> KeyMatch + Sync> CompareElements for F {
@@ -88,5 +90,16 @@ impl<F: Fn(u32, u32) -> KeyMatch + Sync> CompareElements for F {
             }
         }
         true
+    }
+
+    fn keep_unequal(&self, rows: &mut [u32], example: u32, of: Comparison) -> usize {
+        let mut kept = 0;
+        for at in 0..rows.len() {
+            let row = rows[at];
+            let same = self(row, example);
+            rows[kept] = row;
+            kept += usize::from(!of.pick(same.key, same.label));
+        }
+        kept
     }
 }

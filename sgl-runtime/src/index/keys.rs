@@ -77,7 +77,7 @@ impl Keys {
         compare: &dyn CompareElements,
         resources: Resources<'_>,
     ) -> Self {
-        let classes = |of| Classes::of(points.entries.len(), elements, compare, of, resources);
+        let classes = |of| Classes::of(&points.entries, elements, compare, of, resources);
         let mut keys = Self {
             groups: probe.has(Shape::Key).then(|| classes(Comparison::Key)),
             labels: probe.has(Shape::Label).then(|| classes(Comparison::Label)),

@@ -14,6 +14,9 @@ use crate::support::threads::Threads;
 /// The part of an element that no index can place, such as one with a NaN coordinate.
 const UNINDEXED: u32 = SKIPPED - 1;
 
+/// Adding this and taking it away again rounds a small number of either sign.
+const ROUNDER: f64 = (3_u64 << 51) as f64;
+
 /// An element, found by its row.
 #[derive(Clone, Copy)]
 pub struct Entry {
@@ -181,11 +184,13 @@ impl Points {
         Sorted::new(&keys, cells + 1, resources)
     }
 
-    /// Whether all coordinates on `axis` are small whole numbers.
+    /// Whether all coordinates on `axis` are whole, given that they are small. Those of an entry without a place are zero.
     pub(super) fn is_whole_along(&self, axis: usize) -> bool {
         *self.is_whole[axis].get_or_init(|| {
-            let placed = self.entries.iter().filter(|entry| entry.is_indexable());
-            (placed.map(|entry| entry.position[axis])).all(|at| f64::from(at as i32) == at)
+            (self.entries.chunks(BLOCK)).all(|block| {
+                let is_whole = |at: f64| (at + ROUNDER) - ROUNDER == at;
+                (block.iter()).fold(true, |all, it| all & is_whole(it.position[axis]))
+            })
         })
     }
 

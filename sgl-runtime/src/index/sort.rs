@@ -66,16 +66,14 @@ impl Sorted {
     }
 
     fn in_one_bin(key_of: &[u32], keys: usize, resources: Resources<'_>) -> Self {
-        let threads = Threads::ONE;
-        let len = count_below(key_of, keys);
-        let mut sorted = Self::blank(
-            len,
-            keys,
-            Resources {
-                threads,
-                ..resources
-            },
-        );
+        let resources = Resources {
+            threads: Threads::ONE,
+            ..resources
+        };
+        if key_of.contains(&SKIPPED) {
+            return Self::by_sifting(key_of, keys, resources);
+        }
+        let mut sorted = Self::blank(key_of.len(), keys, resources);
         let bin = Bin {
             first_place: 0,
             rows: &mut sorted.rows,
@@ -162,28 +160,43 @@ fn count_below(key_of: &[u32], end: usize) -> usize {
 
 #[inline(always)]
 fn keyed(keys: &[u32], first_row: usize) -> impl DoubleEndedIterator<Item = Keyed> + Clone {
-    let entries = keys.iter().enumerate().filter(|&(_, &key)| key != SKIPPED);
-    entries.map(move |(at, &key)| Keyed {
+    keys.iter().enumerate().map(move |(at, &key)| Keyed {
         key,
         row: (first_row + at) as u32,
     })
+}
+
+/// Visits the rows that are not skipped. A branch on that would be mispredicted.
+#[inline(always)]
+fn each_kept(keys: &[u32], first_row: usize, mut visit: impl FnMut(Keyed)) {
+    const BLOCK: usize = 256;
+    let mut kept = [Keyed { key: 0, row: 0 }; BLOCK];
+    for (keys, first_row) in keys.chunks(BLOCK).zip((first_row..).step_by(BLOCK)) {
+        if !keys.contains(&SKIPPED) {
+            keyed(keys, first_row).for_each(&mut visit);
+            continue;
+        }
+        let mut count = 0;
+        for entry in keyed(keys, first_row) {
+            kept[count % BLOCK] = entry;
+            count += usize::from(entry.key != SKIPPED);
+        }
+        kept[..count].iter().copied().for_each(&mut visit);
+    }
 }
 
 /// Deals the rows into bins by the high bits of their keys, which it then drops. Also returns where
 /// each bin ends.
 fn deal(key_of: &[u32], shift: u32, resources: Resources<'_>) -> (Buffer<Keyed>, [u32; MOST_BINS]) {
     let size = resources.threads.chunk_for(key_of.len());
-    let entries = |chunk: usize| {
-        keyed(
-            &key_of[chunk * size..key_of.len().min((chunk + 1) * size)],
-            chunk * size,
-        )
-    };
+    let keys_of = |chunk: usize| &key_of[chunk * size..key_of.len().min((chunk + 1) * size)];
     let mut cursors = vec![[0_u32; MOST_BINS]; key_of.len().div_ceil(size)];
     // Each task counts in a copy, which no other thread shares a cache line of.
     resources.threads.each(&mut cursors, |chunk, result| {
         let (mut counts, shift) = (*result, shift);
-        entries(chunk).for_each(|entry| counts[(entry.key >> shift) as usize] += 1);
+        each_kept(keys_of(chunk), 0, |entry| {
+            counts[(entry.key >> shift) as usize] += 1
+        });
         *result = counts;
     });
 
@@ -199,7 +212,7 @@ fn deal(key_of: &[u32], shift: u32, resources: Resources<'_>) -> (Buffer<Keyed>,
     let places = Scatter::new(&mut dealt);
     resources.threads.each(&mut cursors, |chunk, cursor| {
         let (mut cursor, places, shift) = (*cursor, places, shift);
-        entries(chunk).for_each(|Keyed { key, row }| {
+        each_kept(keys_of(chunk), chunk * size, |Keyed { key, row }| {
             let next = &mut cursor[(key >> shift) as usize];
             let entry = MaybeUninit::new(Keyed {
                 key: key & !(u32::MAX << shift),
@@ -250,12 +263,13 @@ mod tests {
         for (rows, keys, threads) in [
             (0, 1, 2),
             (50, 1, 3),
+            (900, 30, 2),
             (5000, 2, 4),
             (5000, 7, 3),
             (9000, 4001, 2),
         ] {
             let key = |row| match hash::mix(1, row) {
-                draw if draw % 9 == 0 => SKIPPED,
+                draw if draw % 9 == 0 && row >= 1000 => SKIPPED,
                 draw => ((draw >> 8) % keys as u64) as u32,
             };
             let key_of = Vec::from_iter((0..rows).map(key));

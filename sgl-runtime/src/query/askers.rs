@@ -78,29 +78,38 @@ impl Askers<'_> {
             .rposition(|&stop| stop == here)
             .map_or(0, |last| last + 1);
         let mut list = pool.tabulate(Threads::ONE, count as usize, |_| 0);
-        self.among(0..end as u32, &mut list);
+        keep_waiting(0..end as u32, stops, here, &mut list);
         list
     }
 
-    /// Those of `rows` that wait here. They are written to `room`, which needs a place for each,
-    /// and a spare one unless the last of `rows` waits here.
+    /// Those of `rows` that wait here. `room` has a place for each of `rows`.
     #[inline(always)]
-    pub fn among(self, rows: impl Iterator<Item = u32>, room: &mut [u32]) -> &[u32] {
-        let Some((stops, here)) = self.stops else {
-            let count = room.iter_mut().zip(rows).map(|(to, row)| *to = row).count();
-            return &room[..count];
-        };
-        let mut count = 0;
-        // Without a branch, which would often be mispredicted.
-        for row in rows {
-            room[count] = row;
-            count += usize::from(stops[row as usize] == here);
+    pub fn among<'r>(self, rows: &'r [u32], room: &'r mut [u32]) -> &'r [u32] {
+        match self.stops {
+            Some((stops, here)) => keep_waiting(rows.iter().copied(), stops, here, room),
+            None => rows,
         }
-        &room[..count]
     }
 
     #[inline(always)]
     pub fn has(self, row: usize) -> bool {
         self.stops.is_none_or(|(stops, here)| stops[row] == here)
     }
+}
+
+/// Writes those of `rows` that wait `here` to `room`, which needs a spare place unless the last one does.
+#[inline(always)]
+fn keep_waiting<'r>(
+    rows: impl Iterator<Item = u32>,
+    stops: &[Stop],
+    here: Stop,
+    room: &'r mut [u32],
+) -> &'r [u32] {
+    let mut count = 0;
+    // Without a branch, which would often be mispredicted.
+    for row in rows {
+        room[count] = row;
+        count += usize::from(stops[row as usize] == here);
+    }
+    &room[..count]
 }

@@ -115,14 +115,16 @@ impl Site {
             || matches!(self.reuse, Reuse::AcrossSurveys)
     }
 
-    /// Whether a survey has to run each asker up to it, to test its gates or to save locals.
+    /// Whether a survey needs its closures for each asker, to test its gates or to list the asker.
+    #[inline(always)]
+    pub(crate) fn needs_closures_to_stop(&self) -> bool {
+        self.conditions.gates > 0 || self.kernel == Ok(KernelInputs::Arguments)
+    }
+
+    /// Whether a survey has to run each asker up to it, for that or to save locals.
     #[inline(always)]
     pub(crate) fn needs_each_asker(&self) -> bool {
-        self.conditions.gates > 0
-            || matches!(
-                self.kernel,
-                Ok(KernelInputs::FieldsAndLocals | KernelInputs::Arguments)
-            )
+        self.needs_closures_to_stop() || self.kernel == Ok(KernelInputs::FieldsAndLocals)
     }
 }
 

@@ -63,11 +63,8 @@ impl Pool {
             .checked_mul(size_of::<T>())
             .expect("a buffer fits in memory")
             + slack;
-        let mut block = self.take(bytes.div_ceil(size_of::<Line>()));
-        let offset = block.as_mut_ptr().addr().wrapping_neg() % align_of::<T>();
         Buffer {
-            block,
-            offset,
+            block: self.take(bytes.div_ceil(size_of::<Line>())),
             len,
             pool: Arc::downgrade(&self.0),
             items: PhantomData,
@@ -162,8 +159,6 @@ impl<T> Drop for Filler<'_, T> {
 /// A slice of fixed length that goes back to its [`Pool`] when dropped.
 pub struct Buffer<T> {
     block: Block,
-    /// Bytes to skip so that the items are aligned.
-    offset: usize,
     len: usize,
     /// A kept index may outlive the pool that it was built with.
     pool: Weak<Mutex<FreeLists>>,
@@ -177,10 +172,20 @@ impl<T> Buffer<MaybeUninit<T>> {
         let block = mem::take(&mut self.block);
         Buffer {
             block,
-            offset: self.offset,
             len: self.len,
             pool: self.pool.clone(),
             items: PhantomData,
+        }
+    }
+}
+
+impl<T> Buffer<T> {
+    /// The bytes to skip so that the items are aligned.
+    #[inline(always)]
+    fn offset(&self) -> usize {
+        match align_of::<T>() > align_of::<Line>() {
+            true => self.block.as_ptr().addr().wrapping_neg() % align_of::<T>(),
+            false => 0,
         }
     }
 }
@@ -192,19 +197,19 @@ impl<T> Deref for Buffer<T> {
     fn deref(&self) -> &[T] {
         // SAFETY: `Pool::uninit` made room for `len` aligned items at `offset`, and a `T` other
         // than `MaybeUninit` only comes from `assume_init`.
-        unsafe { slice::from_raw_parts(self.block.as_ptr().byte_add(self.offset).cast(), self.len) }
+        unsafe {
+            slice::from_raw_parts(self.block.as_ptr().byte_add(self.offset()).cast(), self.len)
+        }
     }
 }
 
 impl<T> DerefMut for Buffer<T> {
     #[inline]
     fn deref_mut(&mut self) -> &mut [T] {
+        let offset = self.offset();
         // SAFETY: as in `deref`.
         unsafe {
-            slice::from_raw_parts_mut(
-                self.block.as_mut_ptr().byte_add(self.offset).cast(),
-                self.len,
-            )
+            slice::from_raw_parts_mut(self.block.as_mut_ptr().byte_add(offset).cast(), self.len)
         }
     }
 }

@@ -61,7 +61,7 @@ fn halves_find_all_that_a_plain_loop_does_in_fewer_pairs() {
             } else {
                 (rng.point((size as f32).sqrt()) * 8.0).round() / 8.0
             },
-            sight: rng.pick(&[-1.0, 1.5, 2.0, 2.0, 2.5]),
+            sight: rng.pick(&[-1.0, 4.0, 4.5, 4.5, 5.0]),
             school: rng.pick(&[0, 1, 2]),
             weight: i64::from(rng.int(-1000, 1000)) << 30,
         }));

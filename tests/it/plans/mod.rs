@@ -19,6 +19,7 @@ mod scaling;
 mod searches_in_tiles;
 mod sequels;
 mod side_by_side;
+mod sifted_tiles;
 mod simd;
 mod spatial_edge_cases;
 mod type_inference;

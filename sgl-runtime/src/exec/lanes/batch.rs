@@ -321,12 +321,10 @@ impl<'a> Batch<'a> {
         });
         let askers = order.as_deref().unwrap_or(side.index.rows());
         self.in_blocks(askers, |block| {
-            let mut room;
-            let block = if order.is_none() && self.askers.stops.is_some() {
-                room = [0; BLOCK];
-                self.askers.among(block.iter().copied(), &mut room)
-            } else {
-                block
+            let room = &mut [0; BLOCK];
+            let block = match order {
+                Some(_) => block,
+                None => self.askers.among(block, room),
             };
             let (mut answered, scratch) = (0, &mut start());
             let visited = Found::with_spare(|found| {

@@ -107,8 +107,7 @@ fn stop_survey<Locals: 'static>(
 ) -> bool {
     let (path, asker) = (cx.path, cx.asker);
     let stops = site.is_planned()
-        && site.conditions.gates == 0
-        && site.kernel != Ok(KernelInputs::Arguments)
+        && !site.needs_closures_to_stop()
         && match &mut cx.sink {
             Sink::Surveying(survey) => survey.follow(SiteKey { site, path }, asker),
             _ => None,

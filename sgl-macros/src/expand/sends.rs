@@ -35,6 +35,15 @@ pub(super) fn to_lane(send: &Send, number: usize) -> TokenStream {
     quote!({ #totals.0.send(#flag); #totals #effect.#method({ #value }); })
 }
 
+/// In a kernel: offers the key of a send to an accumulator, without its value.
+pub(super) fn order_only(send: &Send, runtime: &Runtime) -> TokenStream {
+    let (Target::Accumulator(name), Some(key)) = (&send.target, &send.key) else {
+        return emit(send, runtime);
+    };
+    let (name, key) = (&name.ident, vetted(send, &key.expr, runtime));
+    quote_spanned!(generated_at(send.arrow)=> #name.send_order({ #key }))
+}
+
 /// A closure that picks `effect` from an entity's fields.
 pub(super) fn selector(effect: &Member) -> TokenStream {
     let fields = Ident::new("__sgl_fields", effect.span());
@@ -60,26 +69,25 @@ fn method(send: &Send) -> Ident {
     }
 }
 
-fn operands(send: &Send, runtime: &Runtime) -> TokenStream {
-    let vetting = send
-        .accumulator()
-        .and_then(|it| it.combinator.vetting(it.ty.as_ref()));
-    let vetted = |operand: &Expr| {
-        let Some(vetting) = vetting else {
-            return operand.as_tail();
-        };
-        let span = generated_at(operand.span());
-        let (method, runtime) = (Ident::new(vetting, span), runtime.at(span));
-        quote_spanned!(span=> #runtime::Given(#operand).#method(::core::option::Option::None))
+fn vetted(send: &Send, operand: &Expr, runtime: &Runtime) -> TokenStream {
+    let accumulator = send.accumulator();
+    let Some(vetting) = accumulator.and_then(|it| it.combinator.vetting(it.ty.as_ref())) else {
+        return operand.as_tail();
     };
+    let span = generated_at(operand.span());
+    let (method, runtime) = (Ident::new(vetting, span), runtime.at(span));
+    quote_spanned!(span=> #runtime::Given(#operand).#method(::core::option::Option::None))
+}
+
+fn operands(send: &Send, runtime: &Runtime) -> TokenStream {
     // In a block, a wrong type is reported as in a `let`, with no word of the method it goes to.
     match &send.key {
         Some(key) => {
-            let (value, key) = (send.value.as_tail(), vetted(&key.expr));
+            let (value, key) = (send.value.as_tail(), vetted(send, &key.expr, runtime));
             quote!({ #value }, { #key })
         }
         None => {
-            let value = vetted(&send.value);
+            let value = vetted(send, &send.value, runtime);
             quote!({ #value })
         }
     }

@@ -150,7 +150,12 @@ pub struct Offer<P, V, K, O> {
 impl<P: Policy<V, K, Order = O>, V, K, O: Key> Offer<P, V, K, O> {
     #[inline(always)]
     pub fn send_by(&self, value: V, key: K) {
-        let (_, order) = P::split(value, key);
+        self.send_order(P::split(value, key).1);
+    }
+
+    /// For a value that the kernel need not work out.
+    #[inline(always)]
+    pub fn send_order(&self, order: O) {
         if let Some(word) = to_word(order) {
             let (held, offer) = (self.narrow.get(), Ranked { word, rank: 0 });
             let is_first = match is_float::<O>() {

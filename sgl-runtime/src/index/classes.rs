@@ -131,6 +131,22 @@ impl Classes {
         self.table.search(hash, equals).ok()
     }
 
+    /// The same, trying first the class of the asker's `own_row`. Askers run in the order of their rows, so
+    /// that saves the cache misses of a large table.
+    #[inline(always)]
+    pub fn find_near(
+        &self,
+        own_row: Option<u32>,
+        hash: u64,
+        equals: impl Fn(u32) -> bool,
+    ) -> Option<u32> {
+        let own = own_row.and_then(|row| {
+            let class = *self.of_row.get(row as usize)?;
+            (class != VACANT && equals(row)).then_some(class)
+        });
+        own.or_else(|| self.find(hash, equals))
+    }
+
     /// The mean share of the elements that have one of `hashes`.
     pub fn share_of(&self, hashes: impl ExactSizeIterator<Item = u64>) -> f64 {
         let most = (hashes.len() * self.members).max(1) as f64;

@@ -6,173 +6,30 @@
 
 use std::ops::Range;
 
-use super::quantiser::Quantiser;
-use super::{Fit, Found, Points, Resources, Run, Sorted, push_run};
-use crate::shape::{Bounds, DIMS, Position, per_axis};
+use super::layout::{Axis, Layout, MOST_CELLS, Spread};
+use super::{Fit, Found, Points, Resources, Run, Sorted, bulk, nearest_power_of_two, push_run};
+use crate::shape::{Bounds, Position};
 use crate::support::buffer::Buffer;
 use crate::support::scatter::prefetch;
-use crate::support::sort::sort_few;
 
-/// With about this many elements in a square of one row's height, a tile of askers is square too.
-const ELEMENTS_PER_SQUARE: f64 = 12.0;
-const CELLS_PER_SQUARE: f64 = 12.0;
-/// Rows are fitted to a box that is more than this many rows high. Rows that fitted a smaller one would
-/// be too thin for another loop that shares the grid.
-const SMALLEST_SNAPPED: f64 = 1.25;
-/// A tile whose boxes are lower than this many rows gains from sifting the three rows that it touches.
-const LARGEST_SIFTED: f64 = 1.25;
-/// A grid is crowded if an element shares its cell with more than this many on average. It is then
-/// only used if its cells are no larger than the askers' boxes.
+/// A grid is crowded if an element shares its cell with more than this many on average.
 const CROWDED: f64 = 16.0;
-/// A lattice has at most this many points for each element, and this many along an asker's box.
-const SPARSEST_LATTICE: f64 = 8.0;
-const WIDEST_LOOKUP: f64 = 12.0;
-/// Moves a box's faces to the next whole numbers within it. It is under a half by more than rounding.
-const LATTICE_INSET: f64 = 0.499;
-
-#[derive(Clone, Copy, PartialEq)]
-struct Axis {
-    /// Which coordinate it is.
-    number: usize,
-    quantiser: Quantiser,
-    cells: u32,
-}
-
-impl Axis {
-    #[inline(always)]
-    fn cells_in(&self, bounds: &Bounds, inset: f64) -> Range<u32> {
-        if self.cells == 1 {
-            return 0..1;
-        }
-        let (low, high) = (bounds.low[self.number], bounds.high[self.number]);
-        self.quantiser.cell(low + inset)..self.quantiser.cell(high - inset) + 1
-    }
-}
-
-/// All that decides a grid, apart from its points.
-#[derive(Clone, Copy, PartialEq)]
-pub(super) struct Layout {
-    /// The thinnest first.
-    axes: [Axis; DIMS],
-    /// [`LATTICE_INSET`] on a lattice, and otherwise zero.
-    inset: f64,
-}
-
-impl Layout {
-    pub fn new(points: &Points, extent: Position, fit: Fit) -> Self {
-        Self::of_lattice(points, extent).unwrap_or_else(|| Self::coarse(points, extent, fit))
-    }
-
-    /// One cell for each point, if the elements fill much of a lattice and boxes are small.
-    fn of_lattice(points: &Points, extent: Position) -> Option<Self> {
-        let Bounds { low, high } = points.bounds;
-        let is_cut = extent.map(f64::is_finite);
-        let counts = per_axis(|axis| {
-            if is_cut[axis] {
-                high[axis] - low[axis] + 1.0
-            } else {
-                1.0
-            }
-        });
-        let cells = counts.iter().product::<f64>() * points.parts as f64;
-        let fits = |axis: usize| {
-            !is_cut[axis] || (extent[axis] <= WIDEST_LOOKUP && low[axis] > -1e9 && high[axis] < 1e9)
-        };
-        let is_lattice = is_cut.contains(&true)
-            && (1.0..=(points.indexed as f64 * SPARSEST_LATTICE).min(1e9)).contains(&cells)
-            && (0..DIMS).all(fits)
-            && (0..DIMS).all(|axis| !is_cut[axis] || points.is_whole_along(axis));
-        let mut order = [0, 1, 2];
-        sort_few(&mut order, |&axis| !is_cut[axis]);
-        is_lattice.then(|| Self {
-            axes: order.map(|number| Axis {
-                number,
-                quantiser: Quantiser::new(low[number] - 0.5, counts[number], counts[number] as u32),
-                cells: counts[number] as u32,
-            }),
-            inset: LATTICE_INSET,
-        })
-    }
-
-    /// Its rows are never as thin as a lattice's.
-    pub fn coarse(points: &Points, extent: Position, fit: Fit) -> Self {
-        let (widths, proportions) = (
-            per_axis(|axis| points.bounds.extent(axis)),
-            fit.proportions(points, extent),
-        );
-        // The lengths that boxes cut, in units that make a box square. Its size plays no part yet,
-        // so that loops which differ only in that can share a grid.
-        let lengths = per_axis(|axis| match widths[axis] > extent[axis].max(1e-100) {
-            true => widths[axis] / proportions[axis],
-            false => 0.0,
-        });
-        let mut order = [0, 1, 2];
-        sort_few(&mut order, |&axis| -lengths[axis]);
-        let longest = lengths[order[0]].max(f64::MIN_POSITIVE);
-        let squares = points.indexed as f64 / points.parts as f64 / ELEMENTS_PER_SQUARE;
-        // How many squares fit along each axis, given those along the longest. Doubling and halving
-        // find that number with arithmetic that is the same on every platform.
-        let count = |along: f64| lengths.map(|length| (length / longest * along).max(1.0));
-        let (mut low, mut high) = (1.0_f64, 1e9_f64);
-        for _ in 0..12 {
-            let middle = (low * high).sqrt();
-            *(if count(middle).iter().product::<f64>() > squares {
-                &mut high
-            } else {
-                &mut low
-            }) = middle;
-        }
-        // A box that reaches a little past a whole number of rows each way costs two rows more.
-        let boxes = (widths[order[0]] / extent[order[0]]).clamp(1.0, 1e6);
-        if fit == Fit::Close && low / boxes > SMALLEST_SNAPPED {
-            low = (low / boxes * 0.5).round() * 2.0 * 0.99 * boxes;
-        }
-        let mut counts = count(low);
-        if lengths[order[0]] > 0.0 {
-            let rows = counts[order[1]] * counts[order[2]];
-            counts[order[0]] = (squares * CELLS_PER_SQUARE / rows).max(1.0);
-        }
-        let axes = order.map(|number| {
-            let cells = counts[number] as u32;
-            Axis {
-                number,
-                quantiser: Quantiser::new(points.bounds.low[number], widths[number], cells),
-                cells,
-            }
-        });
-        Self { axes, inset: 0.0 }
-    }
-
-    fn cells(&self) -> usize {
-        self.axes.iter().map(|axis| axis.cells as usize).product()
-    }
-
-    /// Whether it ignores the last coordinate.
-    fn is_flat(&self) -> bool {
-        (self.axes.iter()).any(|axis| (axis.number, axis.cells) == (DIMS - 1, 1))
-    }
-
-    #[inline(always)]
-    fn row_start(&self, part: u32, layer: u32, row: u32) -> u32 {
-        ((part * self.axes[2].cells + layer) * self.axes[1].cells + row) * self.axes[0].cells
-    }
-
-    /// Each coordinate's quantiser, and what a step along it adds to the number of a cell.
-    fn strides(&self) -> [(Quantiser, u32); DIMS] {
-        let (mut strides, mut stride) = ([(self.axes[0].quantiser, 0); DIMS], 1);
-        for axis in &self.axes {
-            strides[axis.number] = (axis.quantiser, stride);
-            stride *= axis.cells;
-        }
-        strides
-    }
-}
+/// The same for one that is fitted to clusters, since the next choice is a tree.
+const CROWDED_WHEN_REFINED: f64 = 64.0;
+/// A crowded grid is only used if the askers' boxes cover this many cells on each axis.
+const FEWEST_CELLS: f64 = 2.0 / 3.0;
+/// A tile whose boxes are lower than this many rows gains from sifting the three rows that it touches.
+const MOST_ROWS_SIFTED: f64 = 1.25;
+/// Higher boxes than this gain little from thinner rows.
+const MOST_ROWS_REFINED: f64 = 4.0;
+/// Higher ones than this would walk through too many empty rows between the clusters.
+const MOST_THIN_ROWS: f64 = 128.0;
 
 pub(super) struct Grid {
     layout: Layout,
     starts: Buffer<u32>,
-    is_crowded: bool,
-    widths: Position,
+    /// How many elements are in the cell of an element, on average.
+    crowding: f64,
 }
 
 impl Grid {
@@ -195,12 +52,10 @@ impl Grid {
             .windows(2)
             .map(|cell| u64::from(cell[1] - cell[0]).pow(2))
             .sum();
-        let is_crowded = pairs as f64 > CROWDED * points.indexed as f64;
         let grid = Self {
             layout,
             starts,
-            is_crowded,
-            widths: std::array::from_fn(|axis| points.bounds.extent(axis)),
+            crowding: pairs as f64 / points.indexed.max(1) as f64,
         };
         (grid, rows)
     }
@@ -210,22 +65,65 @@ impl Grid {
         start(part)..start(part + 1)
     }
 
+    pub fn spread(&self) -> Spread {
+        self.layout.spread
+    }
+
+    fn is_refined(&self) -> bool {
+        self.spread().density > 1.0
+    }
+
+    /// How many rows a box of this size covers, on each axis that has several.
+    fn rows_under(&self, extent: Position) -> impl Iterator<Item = f64> {
+        let across = self.layout.axes[1..].iter().filter(|axis| axis.cells > 1);
+        across.map(move |axis| self.layout.cells_under(extent, axis))
+    }
+
+    /// Whether its cells are not much larger than boxes of this size.
+    fn is_fine_for(&self, extent: Position) -> bool {
+        let is_fine = |axis: &Axis| {
+            (self.layout.is_lattice() && axis.cells > 1)
+                || self.layout.cells_under(extent, axis) >= FEWEST_CELLS
+        };
+        self.layout.axes.iter().all(is_fine)
+    }
+
     /// Whether boxes of this size would find few elements beyond their own.
     pub fn suits(&self, extent: Position) -> bool {
-        let is_fine = |axis: &Axis| {
-            (self.layout.inset > 0.0 && axis.cells > 1)
-                || self.widths[axis.number] / f64::from(axis.cells) <= extent[axis.number] * 1.5
-        };
-        !self.is_crowded || self.layout.axes.iter().all(is_fine)
+        if !self.is_refined() {
+            return self.crowding <= CROWDED || self.is_fine_for(extent);
+        }
+        (self.crowding <= CROWDED_WHEN_REFINED || self.is_fine_for(extent))
+            && self.rows_under(extent).all(|rows| rows <= MOST_THIN_ROWS)
     }
 
     /// Whether boxes of this size would leave much of the rows that they touch outside.
-    pub fn is_coarse_for(&self, extent: Position) -> bool {
-        let is_coarse = |axis: &Axis| {
-            let height = self.widths[axis.number] / f64::from(axis.cells);
-            axis.cells > 1 && extent[axis.number] < height * LARGEST_SIFTED
+    pub fn needs_sieve(&self, extent: Position) -> bool {
+        !self.layout.is_lattice() && self.rows_under(extent).any(|rows| rows < MOST_ROWS_SIFTED)
+    }
+
+    /// A layout that may do better if this one is crowded: first without the elements that are far from
+    /// the rest, and then for the density within clusters.
+    pub fn refined(&self, points: &Points, extent: Position, fit: Fit) -> Option<Layout> {
+        if self.crowding <= CROWDED || self.is_refined() || self.layout.is_lattice() {
+            return None;
+        }
+        let is_fine = self.is_fine_for(extent);
+        if is_fine && self.rows_under(extent).all(|rows| rows > MOST_ROWS_REFINED) {
+            return None;
+        }
+        let (room, most) = (self.spread().room, CROWDED_WHEN_REFINED * MOST_CELLS);
+        let trimmed = (room == points.bounds).then(|| bulk::room_of(points));
+        let spread = match trimmed.flatten() {
+            Some(room) => Spread::even(room),
+            // The numbers of the cells have to fit in 32 bits.
+            None if points.indexed >= 1 << 28 || (self.crowding > most && !is_fine) => return None,
+            None => Spread {
+                room,
+                density: nearest_power_of_two(self.crowding.min(most)),
+            },
         };
-        self.layout.inset == 0.0 && self.layout.axes[1..].iter().any(is_coarse)
+        Some(Layout::coarse(points, extent, fit, spread))
     }
 
     #[inline]
@@ -261,7 +159,7 @@ impl Grid {
         fetch_after: u32,
         mut visit: impl FnMut(&[u32]),
     ) {
-        let Layout { axes, inset } = &self.layout;
+        let Layout { axes, inset, .. } = &self.layout;
         let (rows, layers) = (
             axes[1].cells_in(bounds, *inset),
             axes[2].cells_in(bounds, *inset),

@@ -249,7 +249,7 @@ impl Keys {
     #[inline]
     pub fn select(&self, probe: &Probe, compare: impl Fn(u32) -> KeyMatch) -> Selection {
         let group = self.groups.as_ref().map_or(Some(0), |groups| {
-            groups.find(probe.key, |row| compare(row).key)
+            groups.find_near(probe.own_row, probe.key, |row| compare(row).key)
         });
         let Some(first) = group.map(|group| group * self.buckets) else {
             return Selection {

@@ -2,6 +2,7 @@
 
 mod aggregate;
 mod blueprint;
+mod bulk;
 mod cells;
 mod classes;
 mod curve;
@@ -9,6 +10,7 @@ mod elements;
 mod grid;
 mod kept;
 mod keys;
+mod layout;
 mod nearest;
 mod places;
 mod points;
@@ -23,6 +25,8 @@ mod split;
 mod summary;
 mod surroundings;
 mod territories;
+#[cfg(test)]
+mod tests;
 mod tree;
 
 use std::cell::RefCell;
@@ -36,6 +40,7 @@ pub(crate) use cells::CellBox;
 pub(crate) use elements::{CompareElements, Comparison, Elements};
 pub(crate) use kept::{Reading, Source, SourceName};
 pub(crate) use keys::{Keys, LabelParts, Selection};
+pub(crate) use layout::Spread;
 pub(crate) use places::{Picked, Places};
 pub(crate) use points::{Entry, Points};
 pub(crate) use ranks::Ranks;
@@ -47,7 +52,8 @@ pub(crate) use summary::Summary;
 pub(crate) use tree::{LEAF, Tree};
 
 use self::blueprint::TreeShape;
-use self::grid::{Grid, Layout};
+use self::grid::Grid;
+use self::layout::Layout;
 use crate::shape::{DIMS, Position};
 use crate::support::buffer::{Buffer, Pool};
 use crate::support::threads::Threads;
@@ -158,17 +164,23 @@ impl Index {
         })
     }
 
-    /// A grid, unless it will not do or the elements turn out too clustered for it.
+    /// A grid, refined for as long as that may help. If it still does not suit, a tree.
     fn choose(
         points: &Points,
         usage: IndexUse,
         fit: Fit,
         get: impl Fn(Blueprint) -> Arc<Self>,
     ) -> Arc<Self> {
-        let grid = || get(Blueprint::Grid(Layout::new(points, usage.extent(), fit)));
-        ((!usage.needs_tree()).then(grid))
-            .filter(|grid| grid.suits(usage))
-            .unwrap_or_else(|| get(Blueprint::Tree(TreeShape::new(points, usage, fit))))
+        let extent = usage.extent();
+        let mut next = (!usage.needs_tree()).then(|| Layout::new(points, extent, fit));
+        while let Some(layout) = next {
+            let index = get(Blueprint::Grid(layout));
+            next = index.grid().and_then(|it| it.refined(points, extent, fit));
+            if next.is_none() && index.suits(usage) {
+                return index;
+            }
+        }
+        get(Blueprint::Tree(TreeShape::new(points, usage, fit)))
     }
 
     fn new(source: Arc<Points>, blueprint: Blueprint, resources: Resources<'_>) -> Self {
@@ -206,7 +218,7 @@ impl Index {
         };
         // Few tiles would not repay making it.
         let is_wanted = matches!(usage, IndexUse::Points(_))
-            || (fit == Fit::Close && grid.is_coarse_for(usage.extent()));
+            || (fit == Fit::Close && grid.needs_sieve(usage.extent()));
         if !is_wanted {
             return None;
         }
@@ -229,6 +241,18 @@ impl Index {
 
     pub fn points(&self) -> &Points {
         &self.source
+    }
+
+    fn grid(&self) -> Option<&Grid> {
+        match &self.structure {
+            Structure::Grid(grid, _) => Some(grid),
+            Structure::Tree(_) => None,
+        }
+    }
+
+    /// What a grid expects of its elements. A tree expects nothing.
+    pub fn spread(&self) -> Option<Spread> {
+        self.grid().map(Grid::spread)
     }
 
     pub fn tree(&self) -> Option<&Tree> {
@@ -276,13 +300,14 @@ pub(crate) fn in_spatial_order(
     } else {
         extent
     };
-    let (grid, rows) = Grid::build(
-        points,
-        Layout::coarse(points, extent, Fit::Close),
-        resources,
-    );
-    if grid.suits(extent) {
-        return rows;
+    let spread = Spread::even(points.bounds);
+    let mut next = Some(Layout::coarse(points, extent, Fit::Close, spread));
+    while let Some(layout) = next {
+        let (grid, rows) = Grid::build(points, layout, resources);
+        next = grid.refined(points, extent, Fit::Close);
+        if next.is_none() && grid.suits(extent) {
+            return rows;
+        }
     }
     let shape = TreeShape::new(points, IndexUse::Tree(extent), Fit::Close);
     Tree::build(points, shape, resources).1

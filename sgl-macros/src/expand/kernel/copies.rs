@@ -8,7 +8,8 @@ use syn::{BinOp, Index, Member, Pat};
 
 use super::arms::{self, Arms};
 use super::roots::{self, RootTest};
-use crate::analyse::{Analysis, Role};
+use crate::analyse::{Analysis, Facts, Role};
+use crate::combinator::Family;
 use crate::expand::body::Script;
 use crate::expand::loops::Locals;
 use crate::expand::replay::{AsWritten, Print};
@@ -373,7 +374,8 @@ impl<'a> Copier<'a> {
     }
 
     fn send(&mut self, send: &mut Send) -> TokenStream {
-        send.operands_mut().for_each(|it| self.rewrite(it));
+        let drops_value = self.can_drop_value(send);
+        (send.operands_mut().skip(drops_value.into())).for_each(|it| self.rewrite(it));
         if let Target::Effect { effect, .. } = &send.target {
             let number = self.effects.iter().position(|it| same_member(it, effect));
             return sends::to_lane(send, number.expect("the kernel lists every effect"));
@@ -397,7 +399,23 @@ impl<'a> Copier<'a> {
                 quote!(#constants #item #value.keep(#order, #constants #item #value)),
             );
         }
-        sends::emit(send, self.script.runtime)
+        match drops_value {
+            true => sends::order_only(send, self.script.runtime),
+            false => sends::emit(send, self.script.runtime),
+        }
+    }
+
+    /// Lanes keep only the winner's row, so they need not copy what its value is made of. A variable of the
+    /// body may owe its type to being sent.
+    fn can_drop_value(&self, send: &Send) -> bool {
+        let (source, facts) = (self.analysis.flow.source, Facts::of(&send.value));
+        let is_of_body = |name: &&Name| {
+            name.variable().is_some_and(|it| source.declares(it)) && !source.pattern.declares(name)
+        };
+        let family = send.accumulator().map(|it| it.combinator.family);
+        matches!(family, Some(Family::PickByKey(_)))
+            && facts.is_pure()
+            && !facts.free.iter().any(is_of_body)
     }
 
     fn rewrite(&mut self, expr: &mut Expr) {

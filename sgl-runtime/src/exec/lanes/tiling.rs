@@ -5,7 +5,7 @@ use std::ops::Range;
 use super::probes::{LaneProbe, ProbePart, Prober, WINDOW, with_probes};
 use super::{HALF, LANES};
 use crate::exec::build_side::IndexedSide;
-use crate::index::{Entry, Found, Points, Resources, in_spatial_order};
+use crate::index::{Entry, Found, Points, Resources, Spread, in_spatial_order};
 use crate::shape::{Bounds, DIMS, Position, per_axis};
 use crate::support::buffer::Buffer;
 use crate::support::sample::sample;
@@ -43,19 +43,20 @@ impl<'a> Tiler<'a> {
     pub fn new(prober: Prober<'a>, side: &'a IndexedSide, wanted: ProbePart) -> Self {
         let by_origin = wanted == ProbePart::Origin;
         let points = side.index.points();
-        let is_used =
-            |axis: usize| points.bounds.extent(axis) > 0.0 && side.extent[axis].is_finite();
+        let spread = side.index.spread();
+        let Spread { room, density } = spread.unwrap_or(Spread::even(points.bounds));
+        let is_used = |axis: usize| room.extent(axis) > 0.0 && side.extent[axis].is_finite();
         let across = (1..(0..DIMS).filter(|&axis| is_used(axis)).count())
-            .fold(points.indexed as f64, |count, _| count.sqrt());
-        let spacings = match side.index.tree() {
+            .fold(points.indexed as f64 * density, |count, _| count.sqrt());
+        let spacings = match spread {
             _ if by_origin => SEARCH_MARGIN,
+            Some(_) => BOX_MARGIN,
             // A tree for boxes means clustered elements, whose mean spacing is no guide.
-            Some(_) => 0.0,
-            None => BOX_MARGIN,
+            None => 0.0,
         };
         let least = per_axis(|axis| {
             if is_used(axis) {
-                points.bounds.extent(axis) / across.max(1.0) * spacings
+                room.extent(axis) / across.max(1.0) * spacings
             } else {
                 1.0
             }

@@ -48,21 +48,24 @@ impl Axes {
             .filter(is_number)
             .collect();
         let (limits, whole) = (trial.graph.limits(goal, &inputs), trial.ranges(0.0));
-        let attempt = |trim| {
+        let find = |trim| {
             let ranges = trial.ranges(trim);
             let good_keys = (goal != Goal::MeetCondition).then(|| trial.good_keys(&ranges));
-            let found =
-                trial.for_askers(&limits, &ranges, good_keys.as_deref(), |machine, lane| {
-                    Vec::from_iter((0..inputs.len()).map(|at| machine.result(at, lane)))
-                });
-            Self::among(candidates(trial, &inputs, &whole, found), trial)
+            trial.for_askers(&limits, &ranges, good_keys.as_deref(), |machine, lane| {
+                Vec::from_iter((0..inputs.len()).map(|at| machine.result(at, lane)))
+            })
         };
-        let mut best = attempt(TRIMS[0]);
+        let choose = |found| Self::among(candidates(trial, &inputs, &whole, found), trial);
+        let mut best = choose(find(TRIMS[0]));
         for trim in &TRIMS[1..] {
             if best.share < 0.02 && best.inputs.len() > 1 {
                 break;
             }
-            let trimmed = attempt(*trim);
+            let found = find(*trim);
+            if !found.iter().any(|it| finds_some(it, &inputs, &whole)) {
+                break;
+            }
+            let trimmed = choose(found);
             if trimmed.share * 4.0 < best.share {
                 best = trimmed;
             }
@@ -100,6 +103,14 @@ impl Axes {
     }
 }
 
+/// Whether an asker with these `limits` of `inputs` can find anything. If not, it seems to confine them all.
+fn finds_some(limits: &[Interval], inputs: &[usize], whole: &[Interval]) -> bool {
+    limits.iter().zip(inputs).all(|(limit, &input)| {
+        let both = limit.meet(whole[input]);
+        both.high - both.low >= 0.0
+    })
+}
+
 /// `found` has, for each asker, the limits of each of `inputs`.
 fn candidates(
     trial: &Trial<'_>,
@@ -112,11 +123,9 @@ fn candidates(
         let both = limits[at].meet(whole[inputs[at]]);
         both.high - both.low
     };
-    // An asker that can find nothing seems to confine every input.
-    let finds_some =
-        |(limits, _): &(Vec<Interval>, _)| (0..inputs.len()).all(|at| overlap(at, limits) >= 0.0);
-    if found.iter().any(finds_some) {
-        found.retain(finds_some);
+    let is_telling = |(limits, _): &(Vec<Interval>, _)| finds_some(limits, inputs, whole);
+    if found.iter().any(is_telling) {
+        found.retain(is_telling);
     }
     let candidate = |(at, &input): (usize, &usize)| {
         let extent = median(found.iter().map(|(limits, _)| overlap(at, limits).max(0.0)))?;

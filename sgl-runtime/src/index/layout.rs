@@ -1,0 +1,195 @@
+//! Chooses the cells of a grid.
+
+use std::ops::Range;
+
+use super::quantiser::Quantiser;
+use super::{Fit, Points};
+use crate::shape::{Bounds, DIMS, Position, per_axis};
+use crate::support::sort::sort_few;
+
+/// With about this many elements in a square of one row's height, a tile of askers is square too.
+const ELEMENTS_PER_SQUARE: f64 = 12.0;
+/// A grid has a cell for each element, and up to this many if it is fitted to clusters.
+pub(super) const MOST_CELLS: f64 = 6.0;
+/// Rows are fitted to a box that is more than this many rows high. Rows that fitted a smaller one would
+/// be too thin for another loop that shares the grid.
+const SMALLEST_SNAPPED: f64 = 1.25;
+/// A lattice has at most this many points for each element, and this many along an asker's box.
+const SPARSEST_LATTICE: f64 = 8.0;
+const WIDEST_LOOKUP: f64 = 12.0;
+/// Moves a box's faces to the next whole numbers within it. It is under a half by more than rounding.
+const LATTICE_INSET: f64 = 0.499;
+
+/// How a grid takes its elements to be spread.
+#[derive(Clone, Copy, PartialEq)]
+pub struct Spread {
+    /// What its cells cover. The outermost also hold all that lies beyond.
+    pub room: Bounds,
+    /// The density around an element, as a multiple of the mean in the room.
+    pub density: f64,
+}
+
+impl Spread {
+    pub fn even(room: Bounds) -> Self {
+        Self { room, density: 1.0 }
+    }
+}
+
+#[derive(Clone, Copy, PartialEq)]
+pub(super) struct Axis {
+    /// Which coordinate it is.
+    pub number: usize,
+    quantiser: Quantiser,
+    pub cells: u32,
+}
+
+impl Axis {
+    #[inline(always)]
+    pub fn cells_in(&self, bounds: &Bounds, inset: f64) -> Range<u32> {
+        if self.cells == 1 {
+            return 0..1;
+        }
+        let (low, high) = (bounds.low[self.number], bounds.high[self.number]);
+        self.quantiser.cell(low + inset)..self.quantiser.cell(high - inset) + 1
+    }
+}
+
+/// All that decides a grid, apart from its points.
+#[derive(Clone, Copy, PartialEq)]
+pub(super) struct Layout {
+    /// The thinnest first.
+    pub axes: [Axis; DIMS],
+    /// [`LATTICE_INSET`] on a lattice, and otherwise zero.
+    pub inset: f64,
+    pub spread: Spread,
+}
+
+impl Layout {
+    pub fn new(points: &Points, extent: Position, fit: Fit) -> Self {
+        Self::of_lattice(points, extent)
+            .unwrap_or_else(|| Self::coarse(points, extent, fit, Spread::even(points.bounds)))
+    }
+
+    /// One cell for each point, if the elements fill much of a lattice and boxes are small.
+    fn of_lattice(points: &Points, extent: Position) -> Option<Self> {
+        let Bounds { low, high } = points.bounds;
+        let is_cut = extent.map(f64::is_finite);
+        let counts = per_axis(|axis| {
+            if is_cut[axis] {
+                high[axis] - low[axis] + 1.0
+            } else {
+                1.0
+            }
+        });
+        let cells = counts.iter().product::<f64>() * points.parts as f64;
+        let fits = |axis: usize| {
+            !is_cut[axis] || (extent[axis] <= WIDEST_LOOKUP && low[axis] > -1e9 && high[axis] < 1e9)
+        };
+        let is_lattice = is_cut.contains(&true)
+            && (1.0..=(points.indexed as f64 * SPARSEST_LATTICE).min(1e9)).contains(&cells)
+            && (0..DIMS).all(fits)
+            && (0..DIMS).all(|axis| !is_cut[axis] || points.is_whole_along(axis));
+        let mut order = [0, 1, 2];
+        sort_few(&mut order, |&axis| !is_cut[axis]);
+        is_lattice.then(|| Self {
+            axes: order.map(|number| Axis {
+                number,
+                quantiser: Quantiser::new(low[number] - 0.5, counts[number], counts[number] as u32),
+                cells: counts[number] as u32,
+            }),
+            inset: LATTICE_INSET,
+            spread: Spread::even(points.bounds),
+        })
+    }
+
+    /// Its rows are never as thin as a lattice's.
+    pub fn coarse(points: &Points, extent: Position, fit: Fit, spread: Spread) -> Self {
+        let Spread { room, density } = spread;
+        let (widths, proportions) = (
+            per_axis(|axis| room.extent(axis)),
+            fit.proportions(points, extent),
+        );
+        // The lengths that boxes cut, in units that make a box square. Its size plays no part yet,
+        // so that loops which differ only in that can share a grid.
+        let lengths = per_axis(|axis| match widths[axis] > extent[axis].max(1e-100) {
+            true => widths[axis] / proportions[axis],
+            false => 0.0,
+        });
+        let mut order = [0, 1, 2];
+        sort_few(&mut order, |&axis| -lengths[axis]);
+        let longest = lengths[order[0]].max(f64::MIN_POSITIVE);
+        let elements = points.indexed as f64 / points.parts as f64;
+        let squares = elements * density / ELEMENTS_PER_SQUARE;
+        // How many squares fit along each axis, given those along the longest. Doubling and halving
+        // find that number with arithmetic that is the same on every platform.
+        let count = |along: f64| lengths.map(|length| (length / longest * along).max(1.0));
+        let (mut low, mut high) = (1.0_f64, 1e9_f64);
+        for _ in 0..12 {
+            let middle = (low * high).sqrt();
+            *(if count(middle).iter().product::<f64>() > squares {
+                &mut high
+            } else {
+                &mut low
+            }) = middle;
+        }
+        // A box that reaches a little past a whole number of rows each way costs two rows more.
+        let boxes = (widths[order[0]] / extent[order[0]]).clamp(1.0, 1e6);
+        if fit == Fit::Close && low / boxes > SMALLEST_SNAPPED {
+            low = (low / boxes * 0.5).round() * 2.0 * 0.99 * boxes;
+        }
+        let mut counts = count(low);
+        if lengths[order[0]] > 0.0 {
+            let rows = counts[order[1]] * counts[order[2]];
+            counts[order[0]] = (elements * density.min(MOST_CELLS) / rows).max(1.0);
+        }
+        let axes = order.map(|number| {
+            let cells = counts[number] as u32;
+            Axis {
+                number,
+                quantiser: Quantiser::new(room.low[number], widths[number], cells),
+                cells,
+            }
+        });
+        Self {
+            axes,
+            inset: 0.0,
+            spread,
+        }
+    }
+
+    pub fn is_lattice(&self) -> bool {
+        self.inset > 0.0
+    }
+
+    /// How many cells along `axis` a box of this size covers.
+    pub fn cells_under(&self, extent: Position, axis: &Axis) -> f64 {
+        match self.spread.room.extent(axis.number) {
+            0.0 => f64::INFINITY,
+            width => extent[axis.number] / width * f64::from(axis.cells),
+        }
+    }
+
+    pub fn cells(&self) -> usize {
+        self.axes.iter().map(|axis| axis.cells as usize).product()
+    }
+
+    /// Whether it ignores the last coordinate.
+    pub fn is_flat(&self) -> bool {
+        (self.axes.iter()).any(|axis| (axis.number, axis.cells) == (DIMS - 1, 1))
+    }
+
+    #[inline(always)]
+    pub fn row_start(&self, part: u32, layer: u32, row: u32) -> u32 {
+        ((part * self.axes[2].cells + layer) * self.axes[1].cells + row) * self.axes[0].cells
+    }
+
+    /// Each coordinate's quantiser, and what a step along it adds to the number of a cell.
+    pub fn strides(&self) -> [(Quantiser, u32); DIMS] {
+        let (mut strides, mut stride) = ([(self.axes[0].quantiser, 0); DIMS], 1);
+        for axis in &self.axes {
+            strides[axis.number] = (axis.quantiser, stride);
+            stride *= axis.cells;
+        }
+        strides
+    }
+}

@@ -7,7 +7,7 @@
 use std::ops::Range;
 
 use super::layout::{Axis, Layout, MOST_CELLS, Spread};
-use super::{Fit, Found, Points, Resources, Run, Sorted, bulk, nearest_power_of_two, push_run};
+use super::{Fit, Found, Points, Resources, Run, Sorted, nearest_power_of_two, push_run, room_of};
 use crate::shape::{Bounds, Position};
 use crate::support::buffer::Buffer;
 use crate::support::scatter::prefetch;
@@ -24,6 +24,8 @@ const MOST_ROWS_SIFTED: f64 = 1.25;
 const MOST_ROWS_REFINED: f64 = 4.0;
 /// Higher ones than this would walk through too many empty rows between the clusters.
 const MOST_THIN_ROWS: f64 = 128.0;
+/// With more elements, the numbers of the cells might not fit in 32 bits.
+const MOST_REFINED: usize = 1 << 26;
 
 pub(super) struct Grid {
     layout: Layout,
@@ -76,14 +78,13 @@ impl Grid {
     /// How many rows a box of this size covers, on each axis that has several.
     fn rows_under(&self, extent: Position) -> impl Iterator<Item = f64> {
         let across = self.layout.axes[1..].iter().filter(|axis| axis.cells > 1);
-        across.map(move |axis| self.layout.cells_under(extent, axis))
+        across.map(move |axis| axis.cells_under(extent))
     }
 
     /// Whether its cells are not much larger than boxes of this size.
     fn is_fine_for(&self, extent: Position) -> bool {
         let is_fine = |axis: &Axis| {
-            (self.layout.is_lattice() && axis.cells > 1)
-                || self.layout.cells_under(extent, axis) >= FEWEST_CELLS
+            (self.layout.is_lattice() && axis.cells > 1) || axis.cells_under(extent) >= FEWEST_CELLS
         };
         self.layout.axes.iter().all(is_fine)
     }
@@ -105,7 +106,8 @@ impl Grid {
     /// A layout that may do better if this one is crowded: first without the elements that are far from
     /// the rest, and then for the density within clusters.
     pub fn refined(&self, points: &Points, extent: Position, fit: Fit) -> Option<Layout> {
-        if self.crowding <= CROWDED || self.is_refined() || self.layout.is_lattice() {
+        let is_final = self.is_refined() || self.layout.is_lattice();
+        if self.crowding <= CROWDED || is_final || points.indexed > MOST_REFINED {
             return None;
         }
         let is_fine = self.is_fine_for(extent);
@@ -113,15 +115,14 @@ impl Grid {
             return None;
         }
         let (room, most) = (self.spread().room, CROWDED_WHEN_REFINED * MOST_CELLS);
-        let trimmed = (room == points.bounds).then(|| bulk::room_of(points));
-        let spread = match trimmed.flatten() {
-            Some(room) => Spread::even(room),
-            // The numbers of the cells have to fit in 32 bits.
-            None if points.indexed >= 1 << 28 || (self.crowding > most && !is_fine) => return None,
-            None => Spread {
-                room,
-                density: nearest_power_of_two(self.crowding.min(most)),
-            },
+        let bulk = room_of(points);
+        let spread = if bulk != room {
+            Spread::even(bulk)
+        } else if is_fine || self.crowding <= most {
+            let density = nearest_power_of_two(self.crowding.min(most));
+            Spread { room, density }
+        } else {
+            return None;
         };
         Some(Layout::coarse(points, extent, fit, spread))
     }

@@ -23,7 +23,7 @@ const LATTICE_INSET: f64 = 0.499;
 /// How a grid takes its elements to be spread.
 #[derive(Clone, Copy, PartialEq)]
 pub struct Spread {
-    /// What its cells cover. The outermost also hold all that lies beyond.
+    /// Where nearly all of them are.
     pub room: Bounds,
     /// The density around an element, as a multiple of the mean in the room.
     pub density: f64,
@@ -41,9 +41,34 @@ pub(super) struct Axis {
     pub number: usize,
     quantiser: Quantiser,
     pub cells: u32,
+    /// The size of a cell.
+    step: f64,
 }
 
 impl Axis {
+    fn new(number: usize, low: f64, width: f64, cells: u32) -> Self {
+        Self {
+            number,
+            quantiser: Quantiser::new(low, width, cells),
+            cells,
+            step: width / f64::from(cells),
+        }
+    }
+
+    /// With one more cell at each end for all that lies beyond, so that a box out there finds only that.
+    fn with_ends(number: usize, low: f64, width: f64, cells: u32) -> Self {
+        let step = width / f64::from(cells);
+        Self::new(number, low - step, width + 2.0 * step, cells + 2)
+    }
+
+    /// How many cells a box of this size covers.
+    pub fn cells_under(&self, extent: Position) -> f64 {
+        match self.step {
+            0.0 => f64::INFINITY,
+            step => extent[self.number] / step,
+        }
+    }
+
     #[inline(always)]
     pub fn cells_in(&self, bounds: &Bounds, inset: f64) -> Range<u32> {
         if self.cells == 1 {
@@ -92,11 +117,8 @@ impl Layout {
         let mut order = [0, 1, 2];
         sort_few(&mut order, |&axis| !is_cut[axis]);
         is_lattice.then(|| Self {
-            axes: order.map(|number| Axis {
-                number,
-                quantiser: Quantiser::new(low[number] - 0.5, counts[number], counts[number] as u32),
-                cells: counts[number] as u32,
-            }),
+            axes: order
+                .map(|axis| Axis::new(axis, low[axis] - 0.5, counts[axis], counts[axis] as u32)),
             inset: LATTICE_INSET,
             spread: Spread::even(points.bounds),
         })
@@ -142,13 +164,14 @@ impl Layout {
             let rows = counts[order[1]] * counts[order[2]];
             counts[order[0]] = (elements * density.min(MOST_CELLS) / rows).max(1.0);
         }
-        let axes = order.map(|number| {
-            let cells = counts[number] as u32;
-            Axis {
-                number,
-                quantiser: Quantiser::new(room.low[number], widths[number], cells),
-                cells,
+        let axes = order.map(|axis| {
+            let (low, width, cells) = (room.low[axis], widths[axis], counts[axis] as u32);
+            if width == points.bounds.extent(axis) || extent[axis].is_infinite() {
+                return Axis::new(axis, low, width, cells);
             }
+            // The room may have no width.
+            let margin = (extent[axis].max(low.abs() * 1e-9 + 1e-100) - width).max(0.0) * 0.5;
+            Axis::with_ends(axis, low - margin, width + 2.0 * margin, cells)
         });
         Self {
             axes,
@@ -159,14 +182,6 @@ impl Layout {
 
     pub fn is_lattice(&self) -> bool {
         self.inset > 0.0
-    }
-
-    /// How many cells along `axis` a box of this size covers.
-    pub fn cells_under(&self, extent: Position, axis: &Axis) -> f64 {
-        match self.spread.room.extent(axis.number) {
-            0.0 => f64::INFINITY,
-            width => extent[axis.number] / width * f64::from(axis.cells),
-        }
     }
 
     pub fn cells(&self) -> usize {

@@ -36,6 +36,7 @@ use std::sync::{Arc, OnceLock};
 
 pub(crate) use aggregate::Exclusions;
 pub(crate) use blueprint::{Fit, IndexUse, nearest_power_of_two};
+pub(crate) use bulk::room_of;
 pub(crate) use cells::CellBox;
 pub(crate) use elements::{CompareElements, Comparison, Elements};
 pub(crate) use kept::{Reading, Source, SourceName};

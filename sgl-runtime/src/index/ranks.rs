@@ -28,7 +28,7 @@ struct Share<'a> {
 }
 
 impl Ranks {
-    /// There is at least one member.
+    /// There is at least one member. It is quickest if few lie outside `bounds`.
     pub fn new(
         count: usize,
         coordinate: impl Fn(usize) -> f64 + Copy + Sync,

@@ -17,8 +17,7 @@ fn clustered(row: usize, side: f64) -> Position {
     [corner + x, corner * 3.0 % 5000.0 + y, 0.0]
 }
 
-/// Builds an index, and checks that it finds each element in the boxes around some of them.
-fn checked_index(position: impl Fn(usize) -> Position + Sync) -> Arc<Index> {
+fn index_of(position: impl Fn(usize) -> Position + Sync) -> Arc<Index> {
     let resources = Resources {
         pool: &Pool::default(),
         threads: Threads::ONE,
@@ -27,10 +26,12 @@ fn checked_index(position: impl Fn(usize) -> Position + Sync) -> Arc<Index> {
         (rows.zip(entries)).for_each(|(row, entry)| *entry = Entry::at(position(row)));
     };
     let points = Points::placed_by(ELEMENTS, 1, place, resources);
-    let (index, found) = (
-        Index::build(points, IndexUse::Runs(BOX), resources),
-        &mut Found::default(),
-    );
+    Index::build(points, IndexUse::Runs(BOX), resources)
+}
+
+/// Builds an index, and checks that it finds each element in the boxes around some of them.
+fn checked_index(position: impl Fn(usize) -> Position + Sync) -> Arc<Index> {
+    let (index, found) = (index_of(&position), &mut Found::default());
     for centre in (0..ELEMENTS).step_by(50).map(&position) {
         let reach = 1.0 + centre[0].abs() % 20.0;
         let bounds = Bounds {
@@ -66,6 +67,26 @@ fn a_grid_is_fitted_to_clusters_and_leaves_out_strays() {
     };
     assert!(with_strays(|row| point(row, 300.0)).is_some_and(|it| it.density == 1.0));
     assert!(with_strays(|row| clustered(row, 400.0)).is_some_and(|it| it.density > 1.0));
+}
+
+#[test]
+fn a_box_away_from_a_stack_or_a_line_finds_only_strays() {
+    for length in [0.0, 0.5, 3.0, 20.0] {
+        let position = |row| match row % 100 {
+            0 => point(row, 1000.0),
+            _ => [500.0 + point(row, length)[0], 500.0, 0.0],
+        };
+        let (index, found) = (index_of(position), &mut Found::default());
+        assert!(index.spread().is_some_and(|it| it.room.extent(1) == 0.0));
+        for centre in [
+            [501.0, 100.0, 0.0],
+            [100.0, 500.0, 0.0],
+            [900.0, 900.0, 0.0],
+        ] {
+            index.runs_in(&Bounds::at(centre), 0..1, found);
+            assert!(found.candidates() <= ELEMENTS as u64 / 100);
+        }
+    }
 }
 
 #[test]

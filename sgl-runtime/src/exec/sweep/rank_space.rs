@@ -143,7 +143,7 @@ impl<'a> RankSpace<'a> {
         });
         let ranks = [0, 1].map(|at| {
             let coordinate = |member: usize| positions[member][at];
-            Ranks::new(count, coordinate, bounds, axes[at], resources)
+            Ranks::new(count, coordinate, &sweep.room, axes[at], resources)
         });
         drop(positions);
         let [along, across] = &ranks;

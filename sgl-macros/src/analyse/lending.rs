@@ -6,46 +6,40 @@ use super::{Fact, Facts, Flow};
 use crate::combinator::Family;
 use crate::tree::{Expr, Meaning, Name, Origin, Target};
 
+/// What already refuses a body that keeps a borrow of `self`.
+#[derive(Clone, Copy, PartialEq, Eq)]
+pub enum Vetting {
+    None,
+    /// A kernel runs the whole body with a `self` of its own. It only tolerates a borrow in a value that a
+    /// pick keeps and does not compare.
+    ByKernel,
+}
+
 /// Whether something like `&self.pos` may get out of the body. If not, the body can do with a `self`
 /// that only lives as long as it runs. A wrong "no" is a compile error, so doubt gives "yes".
-pub fn may_lend_asker(flow: &Flow<'_>, facts: &Facts<'_>) -> bool {
+pub fn may_lend_asker(flow: &Flow<'_>, facts: &Facts<'_>, vetting: Vetting) -> bool {
+    let is_vetted = vetting == Vetting::ByKernel;
     // A local may be a closure, whose parameter has one lifetime for all its calls.
-    let reads_locals = facts.free.iter().any(|name| match name.variable() {
-        Some(it) => !matches!(it.origin, Origin::Parameter) && !flow.source.declares(it),
-        None => matches!(name.meaning, Meaning::Unknown),
-    });
+    let reads_locals = !is_vetted
+        && facts.free.iter().any(|name| match name.variable() {
+            Some(it) => !matches!(it.origin, Origin::Parameter) && !flow.source.declares(it),
+            None => matches!(name.meaning, Meaning::Unknown),
+        });
     let mut lends = facts.has_any(&[Fact::OpaqueMacros, Fact::DefiesCopying])
         || (reads_locals && facts.has(Fact::StandardMacros));
     flow.source.body.for_each(&mut |expr| {
         lends |= match expr {
             Expr::Call(_) | Expr::MethodCall(_) => reads_locals && may_borrow(flow, expr),
-            Expr::Send(send) => {
+            Expr::Send(send) => match send.accumulator().map(|it| it.combinator.family) {
                 // Effects and totals only take values that borrow nothing.
-                let is_owned = matches!(send.target, Target::Effect { .. })
-                    || (send.accumulator())
-                        .is_some_and(|it| matches!(it.combinator.family, Family::Total));
-                !is_owned && send.operands().any(|it| may_borrow(flow, it))
-            }
+                _ if matches!(send.target, Target::Effect { .. }) => false,
+                Some(Family::Total) => false,
+                Some(Family::PickByValue(_)) if is_vetted => false,
+                _ if is_vetted => may_borrow(flow, &send.value),
+                _ => send.operands().any(|it| may_borrow(flow, it)),
+            },
             _ => false,
         };
-    });
-    lends
-}
-
-/// The same for a body whose copy in a kernel compiles. That has such a `self` already, and drops only
-/// the values that a pick does not compare.
-pub fn may_pick_asker(flow: &Flow<'_>) -> bool {
-    let mut lends = false;
-    flow.source.body.for_each(&mut |expr| {
-        if let Expr::Send(send) = expr
-            && let Some(accumulator) = send.accumulator()
-            && !matches!(
-                accumulator.combinator.family,
-                Family::Total | Family::PickByValue(_)
-            )
-        {
-            lends |= may_borrow(flow, &send.value);
-        }
     });
     lends
 }

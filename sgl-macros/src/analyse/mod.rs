@@ -27,7 +27,7 @@ pub use facts::{Fact, Facts};
 pub use flow::{Flow, Located, Position, StepKind};
 pub use fuse::fuse_loops;
 pub use inline::{as_expression, inline_calls};
-pub use lending::{may_lend_asker, may_pick_asker};
+pub use lending::{Vetting, may_lend_asker};
 pub use measure::{Measure, Metric, Pair, Spelling};
 pub use screen::{Check, screen};
 pub use sequel::mark_sequels;

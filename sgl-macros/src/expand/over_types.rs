@@ -9,7 +9,7 @@ use super::loops::{Locals, accumulator_names};
 use super::shapes::Indexing;
 use super::site::{Reuse, Site};
 use super::{indexed, kernel, proofs};
-use crate::analyse::{Analysis, Fact, Facts, Flow, Role, may_lend_asker, may_pick_asker};
+use crate::analyse::{Analysis, Fact, Facts, Flow, Role, Vetting, may_lend_asker};
 use crate::names::{self, local};
 use crate::tree::{Kind, Loop, Meaning, Name, Sequel, VariableId};
 
@@ -173,11 +173,9 @@ fn prepare(script: &Script<'_>, source: &Loop) -> Prepared {
         .is_none()
         .then(|| Indexing::new(&analysis, &facts, script));
     let kernel = kernel::emit(&analysis, &facts, &prepared.site, indexing.as_ref(), script);
-    let may_lend = match &kernel {
-        Ok(kernel) if kernel.vets_borrows => may_pick_asker(&analysis.flow),
-        _ => may_lend_asker(&analysis.flow, &facts),
-    };
-    prepared.is_given_asker = script.kind == Kind::Script && !may_lend;
+    let vetting = kernel.as_ref().map_or(Vetting::None, |it| it.vetting);
+    prepared.is_given_asker =
+        script.kind == Kind::Script && !may_lend_asker(&analysis.flow, &facts, vetting);
     let requirements = indexed::check(
         &analysis,
         &facts,

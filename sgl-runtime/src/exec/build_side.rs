@@ -3,11 +3,9 @@
 use std::sync::Arc;
 
 use super::{Build, Join, Visitor};
-use crate::index::{
-    Fit, Found, Index, IndexUse, Keys, Places, Points, Resources, Run, Selection, Sieve,
-};
+use crate::index::{Fit, Found, Index, IndexUse, Keys, Points, Resources, Selection, Sieve};
 use crate::query::{Query, Rows, VisitOrder};
-use crate::shape::{Position, Probe, Region, RoundedBox};
+use crate::shape::{Position, Probe, Region};
 use crate::storage::Strides;
 
 /// More would push each other out of the cache.
@@ -27,10 +25,13 @@ pub struct BuildSide {
 /// A [`BuildSide`] with an index.
 pub struct IndexedSide {
     pub index: Arc<Index>,
-    pub sieve: Option<Arc<Sieve>>,
+    /// Only if the index was asked for with one. Otherwise what the askers see would depend on which
+    /// loops had run before.
+    sieve: Option<Arc<Sieve>>,
     pub keys: Arc<Keys>,
     pub probe: Probe,
     pub extent: Position,
+    fit: Fit,
     /// The columns that the body reads of an element.
     strides: Strides,
 }
@@ -50,11 +51,14 @@ impl Build<'_> {
         let index = (self.indexes).over(side.points, usage, side.fit, cache, resources);
         self.used.push(Arc::clone(&index));
         IndexedSide {
-            sieve: index.sieve(usage, side.fit, resources),
+            sieve: matches!(usage, IndexUse::Points(_))
+                .then(|| index.sieve(resources))
+                .flatten(),
             index,
             keys: side.keys,
             probe: side.probe,
             extent: side.extent,
+            fit: side.fit,
             strides: query.element_columns.strides(query.site.element_reads),
         }
     }
@@ -63,11 +67,10 @@ impl Build<'_> {
 impl IndexedSide {
     /// An index over askers, for a loop that has been turned round.
     pub fn of_askers(askers: Points, extent: Position, resources: Resources<'_>) -> Self {
-        let usage = IndexUse::Runs(extent);
-        let index = Index::build(askers, usage, resources);
         Self {
-            sieve: index.sieve(usage, Fit::Close, resources),
-            index,
+            index: Index::build(askers, IndexUse::Runs(extent), resources),
+            sieve: None,
+            fit: Fit::Close,
             keys: Arc::new(Keys::NONE),
             probe: Probe::NEW,
             extent,
@@ -106,13 +109,10 @@ impl IndexedSide {
         (self.index).prune(region, selection, self.sieve.as_deref(), found);
     }
 
-    /// Sets `places` to those in `runs`. A sieve leaves out most that are not in the `shape`.
-    #[inline(always)]
-    pub fn list(&self, runs: &[Run], shape: impl FnOnce() -> RoundedBox, places: &mut Places) {
-        match &self.sieve {
-            Some(sieve) if !runs.is_empty() => sieve.sift(&shape(), runs, places),
-            _ => places.set(runs),
-        }
+    /// The sieve, also where only tiles gain from one. Few tiles would not repay making it.
+    pub fn sieve_for_tiles(&self, resources: Resources<'_>) -> Option<Arc<Sieve>> {
+        let is_needed = self.fit == Fit::Close && self.index.is_coarse_for(self.extent);
+        (self.sieve.clone()).or_else(|| is_needed.then(|| self.index.sieve(resources))?)
     }
 
     /// Visits every selected element that may lie in the probe's region.

@@ -1,7 +1,7 @@
 //! Visits only the elements that a grid or a tree cannot rule out.
 
 use super::build_side::IndexedSide;
-use super::lanes::{Batch, LANES, ProbePart, Work, index_askers};
+use super::lanes::{Batch, Finder, LANES, ProbePart, Work, index_askers};
 use super::statistics::{PRUNE_ASKER, PRUNED_PAIR, TILE_STEP, root};
 use super::{Build, Executor, Join, Mode, Operator, Statistics, Strategy, Visitor};
 use crate::index::IndexUse;
@@ -105,10 +105,11 @@ impl Executor for PruneExecutor {
     fn run_batch(&self, batch: &Batch<'_>) -> Work {
         let side = &self.side;
         let part = (self.sifted_ball).map_or(ProbePart::Bounds, |_| ProbePart::SureRegion);
+        let finder = &Finder::new(side, self.sifted_ball, batch.resources);
         batch.padded(self.padding, |batch| {
             batch.in_tiles(side, part, |tile, found| {
-                let (selection, ball) = (side.keys.selection_of(tile.class), &self.sifted_ball);
-                batch.run_in_box(tile, side, selection.parts(), ball.as_ref(), found)
+                let selection = side.keys.selection_of(tile.class);
+                batch.run_in_box(tile, finder, selection.parts(), found)
             })
         })
     }

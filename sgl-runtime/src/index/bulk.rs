@@ -1,5 +1,4 @@
-//! Finds where nearly all elements are, if a few are far from the rest. Cells that cover just that
-//! room hold those few in the outermost ones.
+//! Finds the room: where all elements are, apart from a few outliers.
 
 use super::{Entry, Points};
 use crate::shape::{Bounds, DIMS, greater, lesser};
@@ -12,17 +11,13 @@ const MOST_SAMPLED: usize = 128;
 const IGNORED: f64 = 0.03;
 /// The rest is widened by this share of its width at each end.
 const MARGIN: f64 = 0.2;
-/// If all elements outside the room share one cell, they make at most this many pairs for each element.
-const STRAY_PAIRS: u64 = 64;
-/// There are at least this many elements for each of those.
-const LEAST_PER_STRAY: u64 = 16;
+/// Outliers may share one cell, and every asker may be there. This many then cost it what a tree would.
+const MOST_OUTLIERS: usize = 512;
+/// There are at least this many elements for each outlier.
+const LEAST_PER_OUTLIER: usize = 16;
 
-/// Their bounds, unless a room of under half that size leaves out only a few.
-pub(crate) fn room_of(points: &Points) -> Bounds {
-    trimmed(points).unwrap_or(points.bounds)
-}
-
-fn trimmed(points: &Points) -> Option<Bounds> {
+/// A room of under half the size of their bounds that leaves out only a few, if there is one.
+pub(super) fn trimmed(points: &Points) -> Option<Bounds> {
     let entries = &*points.entries;
     let position = |row: usize| entries[row].is_indexable().then_some(entries[row].position);
     let count = entries.len().div_ceil(SAMPLE_STEP).clamp(1, MOST_SAMPLED);
@@ -39,13 +34,8 @@ fn trimmed(points: &Points) -> Option<Bounds> {
         room.low[axis] = greater(low - margin, room.low[axis]);
         room.high[axis] = lesser(high + margin, room.high[axis]);
     }
-    let count_strays = || {
-        let is_stray = |it: &&Entry| it.is_indexable() & !room.contains(&Bounds::at(it.position));
-        entries.iter().filter(is_stray).count() as u64
-    };
-    let indexed = points.indexed as u64;
-    let most_strays = (indexed * STRAY_PAIRS)
-        .isqrt()
-        .min(indexed / LEAST_PER_STRAY);
-    (room.share_of(&points.bounds) < 0.5 && count_strays() <= most_strays).then_some(room)
+    let is_outlier = |it: &&Entry| it.is_indexable() & !room.contains(&Bounds::at(it.position));
+    let most = MOST_OUTLIERS.min(points.indexed / LEAST_PER_OUTLIER);
+    (room.share_of(&points.bounds) < 0.5 && entries.iter().filter(is_outlier).count() <= most)
+        .then_some(room)
 }

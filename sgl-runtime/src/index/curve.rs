@@ -1,8 +1,8 @@
 //! Numbers the cells of a grid so that halving a range of numbers halves a box: a Z-order curve.
 //! One counting sort by these numbers does the work of a tree's upper levels.
 
+use super::Points;
 use super::quantiser::Quantiser;
-use super::{Points, room_of};
 use crate::shape::{DIMS, Position, per_axis};
 
 const ELEMENTS_PER_CELL: usize = 3;
@@ -17,7 +17,7 @@ pub(super) struct Curve {
 impl Curve {
     /// Cells get the proportions of `1 / per_unit`.
     pub fn new(points: &Points, per_unit: Position) -> Self {
-        let room = room_of(points);
+        let room = points.room();
         let widths = per_axis(|axis| room.extent(axis));
         let mut lengths = per_axis(|axis| {
             if widths[axis] > 1e-100 {

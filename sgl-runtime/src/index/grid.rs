@@ -7,7 +7,7 @@
 use std::ops::Range;
 
 use super::layout::{Axis, Layout, MOST_CELLS, Spread};
-use super::{Fit, Found, Points, Resources, Run, Sorted, nearest_power_of_two, push_run, room_of};
+use super::{Fit, Found, Points, Resources, Run, Sorted, nearest_power_of_two, push_run};
 use crate::shape::{Bounds, Position};
 use crate::support::buffer::Buffer;
 use crate::support::scatter::prefetch;
@@ -62,6 +62,27 @@ impl Grid {
         (grid, rows)
     }
 
+    /// Has `build` make a grid by the `first` layout, and by refined ones for as long as that may help.
+    /// `None` if the last does not suit.
+    pub fn fitted<Built>(
+        first: Layout,
+        points: &Points,
+        extent: Position,
+        fit: Fit,
+        build: impl Fn(Layout) -> Built,
+        grid_of: impl Fn(&Built) -> Option<&Self>,
+    ) -> Option<Built> {
+        let mut layout = first;
+        loop {
+            let built = build(layout);
+            let grid = grid_of(&built)?;
+            match grid.refined(points, extent, fit) {
+                Some(next) => layout = next,
+                None => return grid.suits(extent).then_some(built),
+            }
+        }
+    }
+
     pub fn places_of(&self, part: u32) -> Run {
         let start = |part: u32| self.starts[part as usize * self.layout.cells()];
         start(part)..start(part + 1)
@@ -99,13 +120,12 @@ impl Grid {
     }
 
     /// Whether boxes of this size would leave much of the rows that they touch outside.
-    pub fn needs_sieve(&self, extent: Position) -> bool {
+    pub fn is_coarse_for(&self, extent: Position) -> bool {
         !self.layout.is_lattice() && self.rows_under(extent).any(|rows| rows < MOST_ROWS_SIFTED)
     }
 
-    /// A layout that may do better if this one is crowded: first without the elements that are far from
-    /// the rest, and then for the density within clusters.
-    pub fn refined(&self, points: &Points, extent: Position, fit: Fit) -> Option<Layout> {
+    /// A layout that may do better if this one is crowded: first without the outliers, and then for the density within clusters.
+    fn refined(&self, points: &Points, extent: Position, fit: Fit) -> Option<Layout> {
         let is_final = self.is_refined() || self.layout.is_lattice();
         if self.crowding <= CROWDED || is_final || points.indexed > MOST_REFINED {
             return None;
@@ -115,7 +135,7 @@ impl Grid {
             return None;
         }
         let (room, most) = (self.spread().room, CROWDED_WHEN_REFINED * MOST_CELLS);
-        let bulk = room_of(points);
+        let bulk = points.room();
         let spread = if bulk != room {
             Spread::even(bulk)
         } else if is_fine || self.crowding <= most {

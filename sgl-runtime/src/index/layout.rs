@@ -55,7 +55,7 @@ impl Axis {
         }
     }
 
-    /// With one more cell at each end for all that lies beyond, so that a box out there finds only that.
+    /// With one more cell at each end for the outliers, so that a box out there finds only those.
     fn with_ends(number: usize, low: f64, width: f64, cells: u32) -> Self {
         let step = width / f64::from(cells);
         Self::new(number, low - step, width + 2.0 * step, cells + 2)

@@ -36,7 +36,6 @@ use std::sync::{Arc, OnceLock};
 
 pub(crate) use aggregate::Exclusions;
 pub(crate) use blueprint::{Fit, IndexUse, nearest_power_of_two};
-pub(crate) use bulk::room_of;
 pub(crate) use cells::CellBox;
 pub(crate) use elements::{CompareElements, Comparison, Elements};
 pub(crate) use kept::{Reading, Source, SourceName};
@@ -165,23 +164,20 @@ impl Index {
         })
     }
 
-    /// A grid, refined for as long as that may help. If it still does not suit, a tree.
+    /// A grid, unless it will not do or the elements turn out too clustered for it.
     fn choose(
         points: &Points,
         usage: IndexUse,
         fit: Fit,
         get: impl Fn(Blueprint) -> Arc<Self>,
     ) -> Arc<Self> {
-        let extent = usage.extent();
-        let mut next = (!usage.needs_tree()).then(|| Layout::new(points, extent, fit));
-        while let Some(layout) = next {
-            let index = get(Blueprint::Grid(layout));
-            next = index.grid().and_then(|it| it.refined(points, extent, fit));
-            if next.is_none() && index.suits(usage) {
-                return index;
-            }
-        }
-        get(Blueprint::Tree(TreeShape::new(points, usage, fit)))
+        let grid = || {
+            let (extent, build) = (usage.extent(), |layout| get(Blueprint::Grid(layout)));
+            let first = Layout::new(points, extent, fit);
+            Grid::fitted(first, points, extent, fit, build, |index| index.grid())
+        };
+        ((!usage.needs_tree()).then(grid).flatten())
+            .unwrap_or_else(|| get(Blueprint::Tree(TreeShape::new(points, usage, fit))))
     }
 
     fn new(source: Arc<Points>, blueprint: Blueprint, resources: Resources<'_>) -> Self {
@@ -211,21 +207,20 @@ impl Index {
         }
     }
 
-    /// A grid's sieve, if it serves `usage`. No other loop may use it, or what its askers see would
-    /// depend on which loops had run before.
-    pub fn sieve(&self, usage: IndexUse, fit: Fit, resources: Resources<'_>) -> Option<Arc<Sieve>> {
+    /// Whether it is a grid whose rows reach far beyond boxes of this size.
+    pub fn is_coarse_for(&self, extent: Position) -> bool {
+        self.grid().is_some_and(|grid| grid.is_coarse_for(extent))
+    }
+
+    /// A grid's sieve.
+    pub fn sieve(&self, resources: Resources<'_>) -> Option<Arc<Sieve>> {
         let Structure::Grid(grid, sieve) = &self.structure else {
             return None;
         };
-        // Few tiles would not repay making it.
-        let is_wanted = matches!(usage, IndexUse::Points(_))
-            || (fit == Fit::Close && grid.needs_sieve(usage.extent()));
-        if !is_wanted {
-            return None;
-        }
         if sieve.get().is_none() && self.source.has_extent() {
+            let new = Sieve::new(&self.source, &self.rows, &grid.spread().room, resources);
             // Not `get_or_init`: while it waits for threads, this one may take up another script.
-            let _ = sieve.set(Arc::new(Sieve::new(&self.source, &self.rows, resources)));
+            let _ = sieve.set(Arc::new(new));
         }
         sieve.get().cloned()
     }
@@ -293,7 +288,7 @@ pub(crate) fn in_spatial_order(
     resources: Resources<'_>,
 ) -> Buffer<u32> {
     let spans = (0..DIMS)
-        .map(|axis| points.bounds.extent(axis) / extent[axis])
+        .map(|axis| points.room().extent(axis) / extent[axis])
         .fold(0.0, f64::max);
     // Scaled down, so that the grid divides every axis that counts, or else gives way to a tree.
     let extent = if spans > 0.0 && spans.is_finite() {
@@ -301,15 +296,18 @@ pub(crate) fn in_spatial_order(
     } else {
         extent
     };
-    let spread = Spread::even(points.bounds);
-    let mut next = Some(Layout::coarse(points, extent, Fit::Close, spread));
-    while let Some(layout) = next {
-        let (grid, rows) = Grid::build(points, layout, resources);
-        next = grid.refined(points, extent, Fit::Close);
-        if next.is_none() && grid.suits(extent) {
-            return rows;
+    let fit = Fit::Close;
+    let first = Layout::coarse(points, extent, fit, Spread::even(points.bounds));
+    let build = |layout| Grid::build(points, layout, resources);
+    match Grid::fitted(first, points, extent, fit, build, |(grid, _)| Some(grid)) {
+        Some((_, rows)) => rows,
+        None => {
+            Tree::build(
+                points,
+                TreeShape::new(points, IndexUse::Tree(extent), fit),
+                resources,
+            )
+            .1
         }
     }
-    let shape = TreeShape::new(points, IndexUse::Tree(extent), Fit::Close);
-    Tree::build(points, shape, resources).1
 }

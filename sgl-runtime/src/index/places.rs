@@ -12,8 +12,8 @@ const STRIDE: usize = 32;
 /// Places in an index's order. It is kept between searches for its capacity.
 #[derive(Default)]
 pub struct Places {
-    /// The list, and room after it.
-    room: Vec<u32>,
+    /// The list, and spare slots after it.
+    slots: Vec<u32>,
     len: usize,
     /// Every place in the list is below this.
     end: u32,
@@ -41,7 +41,7 @@ static SET_BITS: SetBits = {
 impl Places {
     #[inline]
     pub fn as_slice(&self) -> &[u32] {
-        &self.room[..self.len]
+        &self.slots[..self.len]
     }
 
     /// Lists all places in `runs`.
@@ -52,8 +52,8 @@ impl Places {
             self,
             #[inline(always)]
             |runs, (), this, _| {
-                this.set_by::<STRIDE>(runs, |first, count, room| {
-                    *room = std::array::from_fn(|at| first.wrapping_add(at as u32));
+                this.set_by::<STRIDE>(runs, |first, count, slots| {
+                    *slots = std::array::from_fn(|at| first.wrapping_add(at as u32));
                     count as usize
                 });
             },
@@ -66,12 +66,12 @@ impl Places {
         self.set_by::<WINDOW>(
             runs,
             #[inline(always)]
-            |first, count, room| {
+            |first, count, slots| {
                 let (passed, mut kept) = (passed(first) & ((1 << count) - 1), 0);
                 for half in [0, 8] {
                     let byte = usize::from((passed >> half) as u8);
                     let places = SET_BITS.positions[byte].map(|at| first.wrapping_add(half + at));
-                    room[kept..kept + 8].copy_from_slice(&places);
+                    slots[kept..kept + 8].copy_from_slice(&places);
                     kept += usize::from(SET_BITS.counts[byte]);
                 }
                 kept
@@ -79,7 +79,7 @@ impl Places {
         );
     }
 
-    /// `write` is given the first of up to `N` places and their count. It starts the room with some of
+    /// `write` is given the first of up to `N` places and their count. It starts the slots with some of
     /// them, and returns how many.
     #[inline(always)]
     fn set_by<const N: usize>(
@@ -92,12 +92,12 @@ impl Places {
         for run in runs {
             let mut first = run.start;
             while first < run.end {
-                let Some(room) = self.room[len..].first_chunk_mut() else {
+                let Some(slots) = self.slots[len..].first_chunk_mut() else {
                     self.grow();
                     continue;
                 };
                 let count = (run.end - first).min(N as u32);
-                len += write(first, count, room);
+                len += write(first, count, slots);
                 first += count;
             }
             end = end.max(run.end);
@@ -107,7 +107,7 @@ impl Places {
 
     #[cold]
     fn grow(&mut self) {
-        self.room.resize((self.room.len() * 2).max(256), 0);
+        self.slots.resize((self.slots.len() * 2).max(256), 0);
     }
 
     /// The items at these places.
@@ -148,7 +148,7 @@ mod tests {
     #[test]
     fn it_lists_what_lies_in_the_runs_and_passes() {
         let (mut places, items) = (Places::default(), Vec::from_iter(0..200_u32));
-        let is_kept = |place: &u32| place % 3 == 0 || place % 7 == 1;
+        let is_kept = |place: &u32| place % 3 == 2 || place % 7 == 1;
         for runs in [
             &[150..200, 0..0, 3..4, 10..26, 40..57][..],
             &[8..9, 5..6],

@@ -5,7 +5,7 @@ use std::ops::Range;
 use std::sync::{Mutex, OnceLock, PoisonError};
 
 use super::elements::BLOCK;
-use super::{Elements, Resources, SKIPPED, Sorted, Summary};
+use super::{Elements, Resources, SKIPPED, Sorted, Summary, bulk};
 use crate::shape::{Bounds, DIMS, Period, Position, Reach};
 use crate::support::buffer::{Buffer, Filler};
 use crate::support::simd;
@@ -15,7 +15,7 @@ use crate::support::threads::Threads;
 const UNINDEXED: u32 = SKIPPED - 1;
 
 /// Adding this and taking it away again rounds a small number of either sign.
-const ROUNDER: f64 = (3_u64 << 51) as f64;
+const SIGNED_ROUNDER: f64 = (3_u64 << 51) as f64;
 
 /// An element, found by its row.
 #[derive(Clone, Copy)]
@@ -85,6 +85,7 @@ pub struct Points {
     pub period: Period,
     pub parts: usize,
     is_whole: [OnceLock<bool>; DIMS],
+    room: OnceLock<Bounds>,
 }
 
 impl Points {
@@ -152,6 +153,7 @@ impl Points {
             period,
             parts: 1,
             is_whole: Default::default(),
+            room: OnceLock::new(),
         }
     }
 
@@ -184,11 +186,17 @@ impl Points {
         Sorted::new(&keys, cells + 1, resources)
     }
 
-    /// Whether all coordinates on `axis` are whole, given that they are small. Those of an entry without a place are zero.
+    /// Where the indexed elements are, apart from a few outliers.
+    pub fn room(&self) -> Bounds {
+        *(self.room).get_or_init(|| bulk::trimmed(self).unwrap_or(self.bounds))
+    }
+
+    /// Whether all coordinates on `axis` are whole, given that they are small.
     pub(super) fn is_whole_along(&self, axis: usize) -> bool {
+        // An entry without a place is at zero, so it need not be left out.
         *self.is_whole[axis].get_or_init(|| {
             (self.entries.chunks(BLOCK)).all(|block| {
-                let is_whole = |at: f64| (at + ROUNDER) - ROUNDER == at;
+                let is_whole = |at: f64| (at + SIGNED_ROUNDER) - SIGNED_ROUNDER == at;
                 (block.iter()).fold(true, |all, it| all & is_whole(it.position[axis]))
             })
         })

@@ -2,7 +2,7 @@
 
 use super::places::WINDOW;
 use super::{Entry, Places, Points, Resources, Run};
-use crate::shape::{DIMS, Position, RoundedBox, greater, lesser, per_axis};
+use crate::shape::{Bounds, DIMS, Position, RoundedBox, greater, lesser, per_axis};
 use crate::support::buffer::Buffer;
 use crate::support::simd;
 
@@ -11,7 +11,7 @@ const MARGIN: f64 = 1.0 / (1 << 19) as f64;
 /// A weight that makes any gap too wide, and whose products can be squared.
 const STRICT: f64 = 1e18;
 
-/// The coordinates at each place, scaled to lie between 0 and 1 so that `f32` can hold them.
+/// The coordinates at each place, scaled so that a grid's room lies between 0 and 1 and `f32` can hold them.
 pub struct Sieve {
     /// Padded, so that any place can start a vector. Unindexed elements are NaN, and always pass.
     axes: Vec<Buffer<f32>>,
@@ -43,25 +43,31 @@ impl Slab {
     }
 }
 
+/// What lies far outside the room is moved up to it, which widens no gap.
+#[inline(always)]
+fn scaled(coordinate: f64, origin: f64, scale: f64) -> f64 {
+    lesser(greater((coordinate - origin) * scale, -4.0), 4.0)
+}
+
 impl Sieve {
-    pub fn new(points: &Points, rows: &[u32], resources: Resources<'_>) -> Self {
-        let (bounds, sizes) = (&points.bounds, points.period.sizes);
+    pub fn new(points: &Points, rows: &[u32], room: &Bounds, resources: Resources<'_>) -> Self {
+        let sizes = points.period.sizes;
         let wraps = sizes.map(f64::is_finite);
-        let origin = per_axis(|axis| if wraps[axis] { 0.0 } else { bounds.low[axis] });
+        let origin = per_axis(|axis| if wraps[axis] { 0.0 } else { room.low[axis] });
         let scale = per_axis(|axis| {
             let width = if wraps[axis] {
                 sizes[axis]
             } else {
-                bounds.extent(axis)
+                room.extent(axis)
             };
             1.0 / greater(width, 1e-100)
         });
         let Resources { pool, threads } = resources;
         let (placed, entries) = (&rows[..points.indexed], &*points.entries);
-        let dims = if bounds.extent(2) > 0.0 { 3 } else { 2 };
+        let dims = if points.bounds.extent(2) > 0.0 { 3 } else { 2 };
         let along = |axis: usize| {
             let (origin, scale, len) = (origin[axis], scale[axis], rows.len() + WINDOW);
-            let scaled = move |entry: &Entry| ((entry.position[axis] - origin) * scale) as f32;
+            let scaled = move |entry: &Entry| scaled(entry.position[axis], origin, scale) as f32;
             pool.fill(threads, len, threads.chunk_for(len), move |first, chunk| {
                 let rows = placed.get(first..).unwrap_or_default();
                 for (coordinate, &row) in chunk.fill(f32::NAN).iter_mut().zip(rows) {
@@ -79,13 +85,7 @@ impl Sieve {
 
     #[inline(always)]
     fn slab(&self, shape: &RoundedBox, axis: usize) -> Slab {
-        let scaled = |face: f64| {
-            // Moving a far face closer to all elements rules out none of them.
-            lesser(
-                greater((face - self.origin[axis]) * self.scale[axis], -4.0),
-                4.0,
-            )
-        };
+        let scaled = |face| scaled(face, self.origin[axis], self.scale[axis]);
         let (low, high) = (scaled(shape.core.low[axis]), scaled(shape.core.high[axis]));
         let radius = shape.radii[axis] * self.scale[axis] * (1.0 + MARGIN);
         Slab {

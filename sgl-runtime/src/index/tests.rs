@@ -50,27 +50,27 @@ fn checked_index(position: impl Fn(usize) -> Position + Sync) -> Arc<Index> {
 }
 
 #[test]
-fn a_grid_is_fitted_to_clusters_and_leaves_out_strays() {
+fn a_grid_is_fitted_to_clusters_and_leaves_out_outliers() {
     let even = checked_index(|row| point(row, 300.0));
     assert!(even.spread() == Some(Spread::even(even.points().bounds)));
 
     let clusters = checked_index(|row| clustered(row, 250.0));
     assert!(clusters.spread().is_some_and(|it| it.density >= 16.0));
 
-    let stray = |row| point(row, 2e9).map(|at| at - 1e9);
-    let with_strays = |inner: fn(usize) -> Position| {
+    let outlier = |row| point(row, 2e9).map(|at| at - 1e9);
+    let with_outliers = |inner: fn(usize) -> Position| {
         let index = checked_index(|row| match row % 200 {
-            0 => [stray(row)[0], stray(row)[1], 0.0],
+            0 => [outlier(row)[0], outlier(row)[1], 0.0],
             _ => inner(row),
         });
         index.spread().filter(|it| it.room.extent(0) < 1e4)
     };
-    assert!(with_strays(|row| point(row, 300.0)).is_some_and(|it| it.density == 1.0));
-    assert!(with_strays(|row| clustered(row, 400.0)).is_some_and(|it| it.density > 1.0));
+    assert!(with_outliers(|row| point(row, 300.0)).is_some_and(|it| it.density == 1.0));
+    assert!(with_outliers(|row| clustered(row, 400.0)).is_some_and(|it| it.density > 1.0));
 }
 
 #[test]
-fn a_box_away_from_a_stack_or_a_line_finds_only_strays() {
+fn a_box_away_from_a_stack_or_a_line_finds_only_outliers() {
     for length in [0.0, 0.5, 3.0, 20.0] {
         let position = |row| match row % 100 {
             0 => point(row, 1000.0),
@@ -87,6 +87,15 @@ fn a_box_away_from_a_stack_or_a_line_finds_only_strays() {
             assert!(found.candidates() <= ELEMENTS as u64 / 100);
         }
     }
+}
+
+#[test]
+fn a_large_outpost_is_not_left_in_one_cell() {
+    let index = index_of(|row| {
+        let [x, y, z] = point(row, 100.0);
+        [x + if row % 11 == 0 { 1e6 } else { 0.0 }, y, z]
+    });
+    assert!(index.tree().is_some());
 }
 
 #[test]

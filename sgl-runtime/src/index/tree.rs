@@ -8,8 +8,9 @@ use super::points::Point;
 use super::split::Splitter;
 use super::{Found, Points, Resources, Run, Sorted, push_run};
 use super::{Selection, TreeShape};
-use crate::shape::{Bounds, Overlap, Reach, Region};
+use crate::shape::{Bounds, Overlap, Position, Reach, Region, per_axis};
 use crate::support::buffer::Buffer;
+use crate::support::sample::{median, sample};
 
 pub const LEAF: usize = 16;
 
@@ -103,6 +104,13 @@ impl Tree {
             },
             rows,
         )
+    }
+
+    /// The usual size of a leaf.
+    pub fn leaf_extent(&self) -> Position {
+        let leaf = |at: usize| Some(&self.nodes[at]).filter(|node| node.is_leaf());
+        let leaves = Vec::from_iter(sample(self.nodes.len(), 16, leaf));
+        per_axis(|axis| median(leaves.iter().map(|it| it.bounds.extent(axis))).unwrap_or(0.0))
     }
 
     /// The most elements on one point.

@@ -1,10 +1,9 @@
 //! Guesses how much of the elements an asker's box holds, from evenly spaced samples.
 
-use super::gauge::median;
 use crate::exec::LANES;
 use crate::index::Points;
 use crate::shape::{Bounds, DIMS, Position, Probe, Shape, per_axis};
-use crate::support::sample::sample;
+use crate::support::sample::{median, sample};
 
 const SAMPLED_ELEMENTS: usize = 64;
 

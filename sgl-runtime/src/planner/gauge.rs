@@ -3,6 +3,7 @@
 use crate::exec::root;
 use crate::index::Points;
 use crate::shape::{Bounds, Position, per_axis};
+use crate::support::sample::median;
 
 /// Elements are searched together if one box for them all is at most this many times the usual one.
 pub const EVEN_VOLUME: f64 = 3.0;
@@ -36,10 +37,4 @@ impl Gauge {
     pub fn usual_volume(&self, boxes: &[Bounds]) -> f64 {
         median(boxes.iter().map(|it| self.volume(it))).unwrap_or(0.0)
     }
-}
-
-pub fn median(values: impl Iterator<Item = f64>) -> Option<f64> {
-    let mut values: Vec<f64> = values.collect();
-    values.sort_unstable_by(f64::total_cmp);
-    values.get(values.len() / 2).copied()
 }

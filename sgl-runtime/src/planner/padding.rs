@@ -1,12 +1,12 @@
 //! Decides whether the elements' reaches are so alike that the greatest can stand in for all.
 //! A plain ball then serves, which costs less than a tree or a formula.
 
-use super::gauge::{EVEN_VOLUME, Gauge, median};
+use super::gauge::{EVEN_VOLUME, Gauge};
 use super::measure::reading;
 use crate::exec::Join;
 use crate::index::{Indexes, LabelParts, Resources};
 use crate::shape::{Padding, Probe, Shape};
-use crate::support::sample::sample;
+use crate::support::sample::{median, sample};
 
 const SAMPLED_ELEMENTS: usize = 32;
 

@@ -16,3 +16,9 @@ pub fn sample<T>(
         (start..end).chain(first..start).find_map(&get)
     })
 }
+
+pub fn median(values: impl Iterator<Item = f64>) -> Option<f64> {
+    let mut values: Vec<f64> = values.collect();
+    values.sort_unstable_by(f64::total_cmp);
+    values.get(values.len() / 2).copied()
+}

@@ -93,6 +93,13 @@ sgl! {
                 by_key <- u.x by (u.x, &self.x);
             }
         }
+        let double = |x: i32| x * 2;
+        accum by_closure with argmin over u in Guard {
+            if (u.x - self.x).abs() < 3 {
+                by_closure <- double(u.x) by (u.x, self.badge.max());
+            }
+        }
+        assert_eq!(by_closure, by_key.map(double));
         accum by_inner with first over u in Guard {
             if u == self {
                 accum inner with first over v in Guard {

@@ -1,7 +1,7 @@
 //! Indexes, SIMD and the planner change how fast a loop runs, and never what it gives.
 
 mod boxes_and_segments;
-mod clusters_and_strays;
+mod clusters_and_outliers;
 mod conditions;
 mod fused_loops;
 mod half_tiles;

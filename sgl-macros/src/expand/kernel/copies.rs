@@ -8,7 +8,7 @@ use syn::{BinOp, Index, Member, Pat};
 
 use super::arms::{self, Arms};
 use super::roots::{self, RootTest};
-use crate::analyse::{Analysis, Facts, Role};
+use crate::analyse::{Analysis, Role};
 use crate::combinator::Family;
 use crate::expand::body::Script;
 use crate::expand::loops::Locals;
@@ -405,17 +405,20 @@ impl<'a> Copier<'a> {
         }
     }
 
-    /// Lanes keep only the winner's row, so they need not copy what its value is made of. A variable of the
-    /// body may owe its type to being sent.
-    fn can_drop_value(&self, send: &Send) -> bool {
-        let (source, facts) = (self.analysis.flow.source, Facts::of(&send.value));
-        let is_of_body = |name: &&Name| {
-            name.variable().is_some_and(|it| source.declares(it)) && !source.pattern.declares(name)
-        };
+    /// Lanes keep only the winner's row, so they need not copy what its value is made of.
+    fn can_drop_value(&mut self, send: &Send) -> bool {
         let family = send.accumulator().map(|it| it.combinator.family);
-        matches!(family, Some(Family::PickByKey(_)))
-            && facts.is_pure()
-            && !facts.free.iter().any(is_of_body)
+        matches!(family, Some(Family::PickByKey(_))) && self.is_of_views(&send.value)
+    }
+
+    /// Whether `expr` is only `self` and the element, their fields and their ids. Without anything else,
+    /// a kernel could have other types or unused names.
+    fn is_of_views(&mut self, expr: &Expr) -> bool {
+        match expr.peel() {
+            Expr::Tuple(_, parts) => parts.iter().all(|it| self.is_of_views(it)),
+            Expr::Field(field) => self.is_of_views(&field.base),
+            other => self.view(other.owner_of_id().unwrap_or(other)).is_some(),
+        }
     }
 
     fn rewrite(&mut self, expr: &mut Expr) {

@@ -18,7 +18,7 @@ use super::replay::Replay;
 use super::sends;
 use super::shapes::Indexing;
 use super::site::{KernelInputs, Site};
-use crate::analyse::{Analysis, Facts};
+use crate::analyse::{Analysis, Facts, Vetting};
 use crate::names::{self, list, local};
 use crate::tree::{Kind, Variable};
 
@@ -31,8 +31,7 @@ pub(super) struct Kernel<'a> {
     pub saved_locals: Option<TokenStream>,
     /// The runtime's function that takes what it has worked out.
     pub shortcut: TokenStream,
-    /// Whether it only compiles if no key or call in the body keeps a borrow of `self`.
-    pub vets_borrows: bool,
+    pub vetting: Vetting,
     /// The variables whose types it has to be told.
     pub witnessed: Vec<&'a Variable>,
 }
@@ -197,7 +196,10 @@ fn emit_for<'a>(
             Purpose::Accumulate => quote!(shortcut),
             Purpose::Send(..) | Purpose::Test(_) => quote!(shortcut_to_outputs),
         },
-        vets_borrows: orders.is_empty() && !matches!(purpose, Purpose::Test(_)),
+        vetting: match purpose {
+            Purpose::Accumulate | Purpose::Send(..) if orders.is_empty() => Vetting::ByKernel,
+            _ => Vetting::None,
+        },
         witnessed,
     })
 }

@@ -3,7 +3,7 @@
 use super::askers::TileInputs;
 use super::subtiles::{self, Subtile};
 use super::{Bands, IndexedBand, LANE_STEP, Pieces, box_in, boxes_cost};
-use crate::exec::lanes::{Batch, ProbePart, Tile, Work, index_askers};
+use crate::exec::lanes::{Batch, Finder, ProbePart, Tile, Work, index_askers};
 use crate::exec::prune::Prune;
 use crate::exec::statistics::TILE_STEP;
 use crate::exec::{Build, Executor, Geometry, Join, Mode, Operator, Statistics, Strategy, Visitor};
@@ -109,6 +109,7 @@ impl BoundedExecutor {
     fn run_tile(
         &self,
         batch: &Batch<'_>,
+        finder: Option<&Finder<'_>>,
         tile: &Tile<'_>,
         inputs: &mut TileInputs<'_>,
         found: &mut Found,
@@ -118,10 +119,9 @@ impl BoundedExecutor {
             inputs.read(tile.rows);
         }
         let band = &all[0];
-        // The places of further bands lie beyond the first one's sieve.
-        let run_within = |bounds: &Bounds, found: &mut Found| match all.len() {
-            1 => batch.run_within(tile, bounds, &band.side, found),
-            _ => batch.run_found(tile, found, None),
+        let run_within = |bounds: &Bounds, found: &mut Found| match finder {
+            Some(finder) => batch.run_within(tile, bounds, finder, found),
+            None => batch.run_found(tile, found, None),
         };
         if anchors.is_none() {
             self.find(&Pieces::whole(&tile.bounds), tile, inputs, found);
@@ -235,12 +235,14 @@ impl Executor for BoundedExecutor {
 
     fn run_batch(&self, batch: &Batch<'_>) -> Work {
         let (bands, main) = (&self.0, &self.0.all[0].side);
+        // The places of further bands would lie beyond the first one's sieve.
+        let finder = (bands.all.len() == 1).then(|| Finder::new(main, None, batch.resources));
         let run = |tiled: &Batch<'_>| {
             tiled.in_tiles_with(
                 main,
                 ProbePart::Bounds,
                 || TileInputs::new(bands, batch),
-                |tile, inputs, found| self.run_tile(batch, tile, inputs, found),
+                |tile, inputs, found| self.run_tile(batch, finder.as_ref(), tile, inputs, found),
             )
         };
         match bands.anchors {

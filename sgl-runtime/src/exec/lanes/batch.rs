@@ -5,14 +5,14 @@ use std::sync::atomic::{AtomicU64, Ordering};
 use super::fold::KeyTests;
 use super::probes::{LaneProbe, ProbeFn, ProbePart, Prober};
 use super::tiling::{Tile, Tiler};
-use super::{HALF, LANES};
+use super::{Finder, LANES};
 use crate::exec::build_side::IndexedSide;
 use crate::exec::sweep::RankSpace;
 use crate::exec::{Executor, Summaries};
 use crate::formula::InputLanes;
 use crate::index::{Found, Keys, Places, Resources};
 use crate::query::{Askers, VisitOrder};
-use crate::shape::{Bounds, Metric, Padding, RoundedBox};
+use crate::shape::{Bounds, Padding};
 use crate::storage::Strides;
 use crate::support::buffer::Buffer;
 
@@ -162,63 +162,28 @@ impl<'a> Batch<'a> {
         &self,
         tile: &Tile<'_>,
         bounds: &Bounds,
-        side: &IndexedSide,
+        finder: &Finder<'_>,
         found: &mut Found,
     ) -> u64 {
-        let shape = || RoundedBox::sharp(*bounds);
-        side.list(&found.runs, shape, &mut found.listed[0]);
-        self.run_listed(tile, found, false)
+        let round = finder.within(bounds, tile.probes, found);
+        let answered = self.run(tile.job(&mut Some(round), None));
+        found.visited += tile.rows.len() as u64 * round.count;
+        answered
     }
 
-    /// [`Self::run`] for the elements of `parts` that lie in the tile's box. With the metric of a
-    /// `ball`, its probes have their sure regions.
+    /// [`Self::run`] for the elements of `parts` that lie in the tile's box.
     #[inline]
     pub fn run_in_box(
         &self,
         tile: &Tile<'_>,
-        side: &IndexedSide,
+        finder: &Finder<'_>,
         parts: impl Iterator<Item = u32>,
-        ball: Option<&Metric>,
         found: &mut Found,
     ) -> u64 {
-        let shape = |bounds: Bounds, probes: &[LaneProbe]| match ball {
-            Some(metric) => RoundedBox::shared(bounds, probes.iter().map(|it| &it.sure), metric),
-            None => RoundedBox::sharp(bounds),
-        };
-        let may_halve = self.runs_halves && tile.rows.len() > HALF;
-        let has_own_runs = if may_halve {
-            (side.index).runs_by_half(&tile.bounds, &tile.halves, parts, found)
-        } else {
-            side.index.runs_in(&tile.bounds, parts, found);
-            false
-        };
-        let is_halved = has_own_runs || (may_halve && side.sieve.is_some());
-        if is_halved {
-            for (half, probes) in tile.probes.chunks(HALF).enumerate() {
-                let runs = match has_own_runs {
-                    true => &found.by_half[half],
-                    false => &found.runs,
-                };
-                let shape = || shape(tile.halves[half], probes);
-                side.list(runs, shape, &mut found.listed[half]);
-            }
-        } else {
-            let shape = || shape(tile.bounds, tile.probes);
-            side.list(&found.runs, shape, &mut found.listed[0]);
-        }
-        self.run_listed(tile, found, is_halved)
-    }
-
-    /// [`Self::run`] for `found.listed`, which come from `found.runs`.
-    #[inline]
-    fn run_listed(&self, tile: &Tile<'_>, found: &mut Found, is_halved: bool) -> u64 {
-        let round = Round {
-            count: found.candidates(),
-            places: &found.listed[0],
-            second_half: is_halved.then_some(&found.listed[1]),
-        };
+        let round = finder.in_box(tile, parts, self.runs_halves, found);
+        let answered = self.run(tile.job(&mut Some(round), None));
         found.visited += tile.rows.len() as u64 * round.count;
-        self.run(tile.job(&mut Some(round), None))
+        answered
     }
 
     /// Sweeps over `space` with the loop's own accumulators.

@@ -6,6 +6,7 @@
 
 mod answer;
 mod batch;
+mod finder;
 mod fold;
 mod kernel;
 mod lane_array;
@@ -19,6 +20,7 @@ mod transpose;
 
 pub use batch::{Batch, BatchInput, Work};
 pub(super) use batch::{Job, Round, Rounds, Thresholds};
+pub(super) use finder::Finder;
 pub use fold::KeyTests;
 pub use kernel::{HasKeys, Kernel, Lanes, threshold};
 pub use lane_array::Packed;

@@ -34,7 +34,7 @@ pub(super) struct Tiler<'a> {
     side: &'a IndexedSide,
     wanted: ProbePart,
     /// The part of space that has elements. Only the overlap with it adds to a tile's cost.
-    room: Bounds,
+    occupied: Bounds,
     /// What a tile costs however small it is, as a margin around its box.
     least: Position,
 }
@@ -43,29 +43,24 @@ impl<'a> Tiler<'a> {
     pub fn new(prober: Prober<'a>, side: &'a IndexedSide, wanted: ProbePart) -> Self {
         let by_origin = wanted == ProbePart::Origin;
         let points = side.index.points();
-        let spread = side.index.spread();
-        let Spread { room, density } = spread.unwrap_or(Spread::even(points.bounds));
+        let Spread { room, density } =
+            (side.index.spread()).unwrap_or_else(|| Spread::even(points.room()));
         let is_used = |axis: usize| room.extent(axis) > 0.0 && side.extent[axis].is_finite();
         let across = (1..(0..DIMS).filter(|&axis| is_used(axis)).count())
             .fold(points.indexed as f64 * density, |count, _| count.sqrt());
-        let spacings = match spread {
-            _ if by_origin => SEARCH_MARGIN,
-            Some(_) => BOX_MARGIN,
+        let by_spacing = |count: f64| per_axis(|axis| room.extent(axis) / across.max(1.0) * count);
+        let margin = match side.index.tree() {
+            _ if by_origin => by_spacing(SEARCH_MARGIN),
             // A tree for boxes means clustered elements, whose mean spacing is no guide.
-            None => 0.0,
+            Some(tree) => tree.leaf_extent(),
+            None => by_spacing(BOX_MARGIN),
         };
-        let least = per_axis(|axis| {
-            if is_used(axis) {
-                room.extent(axis) / across.max(1.0) * spacings
-            } else {
-                1.0
-            }
-        });
+        let least = per_axis(|axis| if is_used(axis) { margin[axis] } else { 1.0 });
         Self {
             prober,
             side,
             wanted,
-            room: if by_origin {
+            occupied: if by_origin {
                 Bounds::ALL
             } else {
                 points.bounds
@@ -87,7 +82,7 @@ impl<'a> Tiler<'a> {
     /// The middle of a box. An infinite side is replaced by the edge of the elements.
     #[inline(always)]
     fn middle(&self, bounds: &Bounds) -> Position {
-        let room = &self.side.index.points().bounds;
+        let edges = &self.side.index.points().bounds;
         let finite = |face: f64, edge: f64| {
             if face.is_finite() {
                 face
@@ -98,14 +93,15 @@ impl<'a> Tiler<'a> {
             }
         };
         per_axis(|axis| {
-            (finite(bounds.low[axis], room.low[axis]) + finite(bounds.high[axis], room.high[axis]))
+            (finite(bounds.low[axis], edges.low[axis])
+                + finite(bounds.high[axis], edges.high[axis]))
                 * 0.5
         })
     }
 
     /// Whether the askers can be tiled in the index's own order. That takes askers that are the
-    /// elements and look around themselves. A tree's order does not suit boxes, which need square
-    /// tiles.
+    /// elements and look around themselves. A tree's order does not suit sure regions, which need
+    /// square tiles.
     pub fn can_follow_index(&self) -> bool {
         let (index, rows) = (&self.side.index, self.prober.askers.rows());
         let is_centred_on_itself = |row: usize| {
@@ -124,7 +120,7 @@ impl<'a> Tiler<'a> {
             })
         };
         let is_same_table = index.points().entries.len() == rows && index.rows().len() == rows;
-        (index.tree().is_none() || self.wanted == ProbePart::Origin)
+        (index.tree().is_none() || self.wanted != ProbePart::SureRegion)
             && is_same_table
             && sample(rows, 8, is_centred_on_itself)
                 .all(|is_centred_on_itself| is_centred_on_itself)
@@ -193,7 +189,7 @@ impl<'a> Tiler<'a> {
 
     #[inline(always)]
     fn cost(&self, bounds: &Bounds) -> f64 {
-        let overlap = bounds.intersection(&self.room);
+        let overlap = bounds.intersection(&self.occupied);
         (overlap.extent(0) + self.least[0])
             * (overlap.extent(1) + self.least[1])
             * (overlap.extent(2) + self.least[2])

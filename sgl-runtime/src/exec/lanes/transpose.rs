@@ -6,6 +6,7 @@ use std::sync::{Arc, Mutex, PoisonError};
 
 use super::answer::{Candidates, Folds, Probes};
 use super::batch::{Batch, Work};
+use super::finder::Finder;
 use super::fold::{Candidate, Folding};
 use super::probes::{LaneProbe, ProbePart};
 use crate::combine::LaneAccumulators;
@@ -171,8 +172,9 @@ impl Executor for AskerIndex {
             }
         };
         let batch = batch.probing_by(&probe);
+        let finder = &Finder::new(&self.askers, None, batch.resources);
         batch.in_tiles(&self.askers, ProbePart::Bounds, |tile, found| {
-            batch.run_in_box(tile, &self.askers, 0..1, None, found)
+            batch.run_in_box(tile, finder, 0..1, found)
         })
     }
 }

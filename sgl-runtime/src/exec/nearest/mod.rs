@@ -15,7 +15,7 @@ const NEAREST_ASKER: f64 = 600.0;
 const NEAREST_TILE: f64 = 2000.0;
 /// With more elements than this on one point, askers search one at a time: only then can a search
 /// stop at the first of many ties.
-const LARGEST_STACK: usize = 64;
+const LARGEST_STACK: usize = 1024;
 
 pub struct Nearest;
 

@@ -18,9 +18,9 @@ use super::build_side::IndexedSide;
 use super::lanes::{Batch, LANES, ProbePart, Prober, Work};
 use super::statistics::{ANY_INDEX, TILE_STEP};
 use super::{Build, Executor, Join, Mode, Operator, Statistics, Strategy, Visitor};
-use crate::index::{Exclusions, IndexUse, Resources, Run, SKIPPED, Sorted, places_in, room_of};
+use crate::index::{Exclusions, IndexUse, Resources, Run, SKIPPED, Sorted, places_in};
 use crate::query::Query;
-use crate::shape::{Bounds, DIMS, Probe};
+use crate::shape::{DIMS, Probe};
 use crate::support::sort::sort_few;
 
 const SWEPT_ELEMENT: f64 = 100.0;
@@ -65,7 +65,6 @@ impl Operator for Sweep {
         Box::new(SweepExecutor {
             exclusions: Exclusions::new(&side.index, &side.keys, &side.probe, build.resources),
             axes: [axes[0], axes[1]],
-            room: room_of(side.index.points()),
             side,
         })
     }
@@ -85,8 +84,6 @@ struct SweepExecutor {
     exclusions: Exclusions,
     /// The two axes that the boxes limit. The sweep moves along the first.
     axes: [usize; 2],
-    /// Where nearly all elements are.
-    room: Bounds,
 }
 
 impl SweepExecutor {

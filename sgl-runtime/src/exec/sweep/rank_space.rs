@@ -143,7 +143,13 @@ impl<'a> RankSpace<'a> {
         });
         let ranks = [0, 1].map(|at| {
             let coordinate = |member: usize| positions[member][at];
-            Ranks::new(count, coordinate, &sweep.room, axes[at], resources)
+            Ranks::new(
+                count,
+                coordinate,
+                &index.points().room(),
+                axes[at],
+                resources,
+            )
         });
         drop(positions);
         let [along, across] = &ranks;

@@ -4,9 +4,8 @@ use super::Trial;
 use crate::exec::{Anchors, Join};
 use crate::formula::{Arithmetic, Goal, Interval};
 use crate::index::Entry;
-use crate::planner::gauge::median;
 use crate::shape::{Bounds, DIMS, Position, Probe};
-use crate::support::sample::sample;
+use crate::support::sample::{median, sample};
 use crate::support::sort::sort_few;
 
 /// A few elements that are found from anywhere hide what confines the rest. So the ranges are tried

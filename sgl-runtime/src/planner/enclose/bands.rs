@@ -8,9 +8,10 @@ use super::Trial;
 use crate::exec::{Band, LANES, box_in};
 use crate::formula::{Goal, Interval, Party, Program};
 use crate::index::{Entry, Keys, Points, Reading, Resources};
-use crate::planner::gauge::{EVEN_VOLUME, Gauge, median};
+use crate::planner::gauge::{EVEN_VOLUME, Gauge};
 use crate::shape::{Bounds, per_axis};
 use crate::support::buffer::Buffer;
+use crate::support::sample::median;
 
 /// The greatest volume of a box in each band but the last, as a multiple of the usual one.
 const VOLUMES: [f64; 3] = [EVEN_VOLUME, 48.0, 768.0];

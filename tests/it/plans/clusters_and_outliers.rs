@@ -13,6 +13,11 @@ struct Unit {
     number: u32,
 }
 
+#[sgl::entity]
+struct Scout {
+    pos: Vec2,
+}
+
 sgl! {
     script in_lanes() for Unit {
         accum near: u32 with sum over u in Unit {
@@ -44,6 +49,13 @@ sgl! {
         world.emit(nearest.unwrap());
     }
 
+    script nearest_of_all() for Scout {
+        accum nearest: Option<u32> with argmin over u in Unit {
+            nearest <- u.number by self.pos.distance_squared(u.pos);
+        }
+        world.emit(nearest);
+    }
+
     script in_wide_box() for Unit {
         accum near: u32 with sum over u in Unit {
             if (self.pos - u.pos).abs().max_element() < 20.01 {
@@ -55,14 +67,14 @@ sgl! {
 }
 
 const UNITS: u32 = 3000;
-/// Every so many askers are compared with a plain loop. That includes all strays.
+/// Every so many askers are compared with a plain loop. That includes all outliers.
 const CHECKED: usize = 20;
 
-/// Three squares that are `gap` apart, and with `strays` a few units far from all.
-fn towns(gap: f32, strays: bool) -> World {
+/// Three squares that are `gap` apart, and with `outliers` a few units far from all.
+fn towns(gap: f32, outliers: bool) -> World {
     let rng = &mut Rng::new(gap as u64);
     world_of((0..UNITS).map(|number| {
-        let pos = match strays && number % 200 == 0 {
+        let pos = match outliers && number % 200 == 0 {
             true => rng.point(2e7) - 1e7,
             false => (rng.point(40.0) * 8.0).round() / 8.0 + (number % 3) as f32 * gap,
         };
@@ -102,13 +114,13 @@ fn each_index_finds_what_a_plain_loop_does_in_little_work() {
             .unwrap()
             .number
     };
-    for (gap, strays) in [
+    for (gap, outliers) in [
         (0.0, true),
         (300.0, false),
         (300.0, true),
         (50_000.0, false),
     ] {
-        let world = &towns(gap, strays);
+        let world = &towns(gap, outliers);
         assert!(only_loop(&check(world, Strategy::Prune, in_lanes(), in_ball)).vectorised);
         assert!(!only_loop(&check(world, Strategy::Prune, one_by_one(), in_ball)).vectorised);
         check(world, Strategy::Nearest, nearest(), closest);
@@ -116,7 +128,7 @@ fn each_index_finds_what_a_plain_loop_does_in_little_work() {
 }
 
 #[test]
-fn a_sweep_ranks_strays_with_the_rest() {
+fn a_sweep_ranks_outliers_with_the_rest() {
     let in_box =
         |me: &Unit, all: &[Unit]| total(all, |it| (me.pos - it.pos).abs().max_element() < 20.01);
     let outcome = check(
@@ -127,4 +139,24 @@ fn a_sweep_ranks_strays_with_the_rest() {
     );
     let plan = outcome.plan().to_string();
     assert!(plan.contains("by a sweep"), "{plan}");
+}
+
+#[test]
+fn askers_of_another_type_still_make_tiles_of_neighbours() {
+    let (mut world, rng) = (towns(0.0, true), &mut Rng::new(1));
+    world.spawn(Scout {
+        pos: Vec2::splat(1e7),
+    });
+    for _ in 0..UNITS {
+        world.spawn(Scout {
+            pos: rng.point(40.0),
+        });
+    }
+    let outcome = tick_by(&world, Some(Strategy::Nearest), nearest_of_all());
+    let report = only_loop(&outcome);
+    assert!(
+        report.vectorised && report.visited < 250 * report.runs,
+        "{}",
+        outcome.plan()
+    );
 }

@@ -7,8 +7,11 @@ use super::batch::Round;
 use super::probes::LaneProbe;
 use super::tiling::Tile;
 use crate::exec::build_side::IndexedSide;
-use crate::index::{Found, Index, Places, Resources, Run, Sieve};
+use crate::index::{Found, Index, Places, Resources, Run, Sieve, places_in};
 use crate::shape::{Bounds, Metric, RoundedBox};
+
+/// A kernel takes this many in less time than it takes to sift them.
+const FEW_CANDIDATES: u64 = 20;
 
 pub struct Finder<'a> {
     index: &'a Index,
@@ -77,7 +80,11 @@ impl<'a> Finder<'a> {
 
     #[inline(always)]
     fn list(&self, runs: &[Run], bounds: &Bounds, probes: &[LaneProbe], places: &mut Places) {
-        let Some(sieve) = self.sieve.as_ref().filter(|_| !runs.is_empty()) else {
+        let Some(sieve) = self
+            .sieve
+            .as_ref()
+            .filter(|_| places_in(runs) > FEW_CANDIDATES)
+        else {
             return places.set(runs);
         };
         let shape = match &self.ball {

@@ -6,6 +6,7 @@
 //! the fold than in the middle of a script.
 
 use std::any::{Any, TypeId};
+use std::sync::atomic::{AtomicBool, Ordering};
 use std::sync::{Mutex, MutexGuard, PoisonError};
 
 use super::{Log, Route};
@@ -40,7 +41,11 @@ struct Entry<F: Fold> {
 struct Bucket<F: Fold>(Mutex<Vec<Entry<F>>>);
 
 /// Generic over the fold alone, which many effects have in common.
-struct Buckets<F: Fold>([Bucket<F>; BUCKETS]);
+struct Buckets<F: Fold> {
+    by_target: [Bucket<F>; BUCKETS],
+    /// Saves looking into the buckets of all the effects that a script does not send to.
+    has_entries: AtomicBool,
+}
 
 impl<F: Fold> Bucket<F> {
     fn entries(&self) -> MutexGuard<'_, Vec<Entry<F>>> {
@@ -77,20 +82,32 @@ impl<F: Fold> Bucket<F> {
 
 impl<F: Fold> Buckets<F> {
     fn new() -> Self {
-        Self(std::array::from_fn(|_| Bucket(Mutex::default())))
+        Self {
+            by_target: std::array::from_fn(|_| Bucket(Mutex::default())),
+            has_entries: AtomicBool::new(false),
+        }
     }
 
-    fn is_empty(&self) -> bool {
-        self.0.iter().all(|bucket| bucket.entries().is_empty())
+    fn has_entries(&self) -> bool {
+        self.has_entries.load(Ordering::Relaxed)
+    }
+
+    fn mark_empty(&self) {
+        self.has_entries.store(false, Ordering::Relaxed);
     }
 
     fn clear(&self) {
-        self.0.iter().for_each(|bucket| bucket.entries().clear());
+        if self.has_entries() {
+            (self.by_target.iter()).for_each(|bucket| bucket.entries().clear());
+            self.mark_empty();
+        }
     }
 
     #[inline(always)]
     fn push(&mut self, entry: Entry<F>) {
-        let Bucket(entries) = &mut self.0[(entry.serial / IDS_PER_STRIPE) as usize % BUCKETS];
+        *self.has_entries.get_mut() = true;
+        let bucket = (entry.serial / IDS_PER_STRIPE) as usize % BUCKETS;
+        let Bucket(entries) = &mut self.by_target[bucket];
         entries
             .get_mut()
             .unwrap_or_else(PoisonError::into_inner)
@@ -107,12 +124,14 @@ impl<F: Fold> Buckets<F> {
         threads: Threads,
     ) -> bool {
         let (folds, mut has_arrived) = (Scatter::new(folds), [false; BUCKETS]);
+        let filled = || logs.iter().filter_map(of).filter(|it| it.has_entries());
         threads.each(&mut has_arrived, |bucket, has_arrived| {
-            for buckets in logs.iter().filter_map(of) {
+            for buckets in filled() {
                 // SAFETY: an id belongs to one bucket, and a bucket to one task.
-                *has_arrived |= unsafe { buckets.0[bucket].fold(index, folds) };
+                *has_arrived |= unsafe { buckets.by_target[bucket].fold(index, folds) };
             }
         });
+        filled().for_each(Self::mark_empty);
         has_arrived.contains(&true)
     }
 }
@@ -138,7 +157,7 @@ impl<M: IsEffect> EffectLog<M> {
 
 impl<M: IsEffect> AnyLog for EffectLog<M> {
     fn fold(&self, logs: &[Log], effects: &mut Effects, tables: &Tables, threads: Threads) {
-        if !self.buckets.is_empty() {
+        if self.buckets.has_entries() {
             let (table, column) = (tables.get::<M::Entity>(), effects.column(&self.effect));
             let folds = column.fit(table.ids().len());
             column.is_pending |=

@@ -7,7 +7,7 @@ use crate::exec::{
 use crate::shape::Shape;
 
 /// Listing a pair that passes, and running the body on it.
-const LISTED_PAIR: f64 = 2.5;
+pub(super) const LISTED_PAIR: f64 = 2.5;
 /// Putting one element into the index that a transposed loop only needs if it falls back.
 const SPARE_INDEX: f64 = 12.0;
 /// Trying a formula on samples.

@@ -2,6 +2,7 @@
 
 use std::sync::Arc;
 
+use super::choose::LISTED_PAIR;
 use super::reasons;
 use crate::exec::{Delivery, Executor, Mode, Recipients, ScanExecutor, Strategy};
 use crate::index::Index;
@@ -111,6 +112,11 @@ impl Plans {
             .filter(|(_, plan)| plan.mode == Mode::PerAsker)
             .map(|(_, plan)| plan.cost)
             .sum()
+    }
+
+    /// At most about how often the planned loops run their bodies, judged by their cost.
+    pub fn most_pairs(&self) -> f64 {
+        self.loops.iter().map(|(_, plan)| plan.cost).sum::<f64>() / LISTED_PAIR
     }
 
     #[inline]

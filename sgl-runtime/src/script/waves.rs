@@ -14,14 +14,16 @@ use crate::output::{DirectSends, Log, Outbox, Output, OwnSends, Recording, SendL
 
 /// Chunks are sized for logs of about this length, which stay in cache.
 const SENDS_PER_CHUNK: usize = 1 << 13;
+/// The first chunks are sized so that at worst a log gets about this long.
+const MOST_FIRST_SENDS: f64 = (SendLog::CAPACITY / 8) as f64;
 /// How many items run without a log after one of them has overflowed a log by itself.
 const DIRECT_ITEMS: usize = 64;
 
 /// How to begin, before it is known how much the items send.
 #[derive(Clone, Copy)]
 pub(crate) enum Start {
-    /// For items that may each send to every entity.
-    WithChunksOf(usize),
+    /// For items that may each send about this often, and likely much less.
+    SendingUpTo(f64),
     /// For items that are likely to do little but send once.
     Solo,
 }
@@ -79,7 +81,7 @@ pub(crate) fn run_in_order(
 
     let mut solo = Solo::new(items);
     let (mut done, mut chunk) = match start {
-        Start::WithChunksOf(items) => (0, items),
+        Start::SendingUpTo(sends) => (0, (MOST_FIRST_SENDS / sends.max(8.0)) as usize),
         Start::Solo => (solo.run(env, output, 0, 1.0, run), SENDS_PER_CHUNK / 2),
     };
     while done < items {

@@ -159,7 +159,7 @@ impl<'w> QueryPhase<'w> {
             });
             // A lone asker may share out its loops, which takes the whole output.
             if outline.sends == SendTargets::Anyone || askers == 1 {
-                run_in_order(env, output, askers, workload.start(), body);
+                run_in_order(env, output, askers, workload.start(plans), body);
             } else {
                 let starts = [0].iter().chain(ends);
                 for (&start, &end) in starts.zip(ends).filter(|(start, end)| start < end) {

@@ -1,6 +1,7 @@
 //! Decides from a script's outline whether it needs plans and threads.
 
 use crate::exec::{FEW_ASKERS, Strategy};
+use crate::planner::Plans;
 use crate::query::{Nesting, Outline};
 use crate::script::Start;
 use crate::support::threads::{Threads, split_from};
@@ -64,9 +65,9 @@ impl Workload {
         self.askers as f64 * elements * if nests { elements } else { 1.0 }
     }
 
-    pub fn start(self) -> Start {
+    pub fn start(self, plans: &Plans) -> Start {
         if self.has_loops() {
-            Start::WithChunksOf(4)
+            Start::SendingUpTo((plans.most_pairs() + self.unplanned_pairs()) / self.askers as f64)
         } else {
             Start::Solo
         }

@@ -62,6 +62,17 @@ fn farthest_allowed(LaneProbe { bounds, origin, .. }: &LaneProbe, weights: &Posi
     x + y + z
 }
 
+/// By halves, which takes four steps where one after another would take sixteen.
+#[inline(always)]
+fn greatest(mut horizons: Horizons) -> f64 {
+    for half in [LANES / 2, LANES / 4, LANES / 8, LANES / 16] {
+        for lane in 0..half {
+            horizons[lane] = greater(horizons[lane], horizons[lane + half]);
+        }
+    }
+    horizons[0]
+}
+
 impl<'a> TileSearch<'a> {
     pub fn new(
         side: &'a IndexedSide,
@@ -251,12 +262,14 @@ impl<'a> TileSearch<'a> {
         for (horizon, limit) in horizons.iter_mut().zip(self.limits) {
             *horizon = lesser(self.origin.horizon(*horizon), limit);
         }
-        let farthest = horizons.into_iter().fold(0.0, greater);
+        let farthest = greatest(horizons);
         let is_confined = self.allowed != Bounds::ALL;
         let wants_all = farthest == f64::INFINITY && self.sole_labels.is_empty();
         let (nodes, mut taken) = (self.tree.nodes(), 0);
+        let mut nearer = None;
         while taken < enough
-            && let Some(Pending { node: at, gap }) = self.found.pending.pop()
+            && let Some(Pending { node: at, gap }) =
+                nearer.take().or_else(|| self.found.pending.pop())
         {
             let node = &nodes[at];
             let is_wanted = gap <= farthest
@@ -277,11 +290,16 @@ impl<'a> TileSearch<'a> {
             };
             let (left, right) = (pending(left), pending(right));
             self.found.visited += 2;
-            self.found.pending.extend(if right.gap < left.gap {
-                [left, right]
-            } else {
+            let [near, far] = if right.gap < left.gap {
                 [right, left]
-            });
+            } else {
+                [left, right]
+            };
+            nearer = Some(near);
+            // Horizons only shrink, so one that is too far now is never wanted.
+            if far.gap <= farthest {
+                self.found.pending.push(far);
+            }
         }
     }
 }

@@ -49,7 +49,7 @@ pub(super) fn visit<A: Accumulators>(
         env,
         sends.output(),
         blocks,
-        Start::WithChunksOf(1),
+        Start::SendingUpTo(f64::INFINITY),
         &|blocks, cx| {
             for block in blocks {
                 let part = run_block(block, cx);

@@ -14,7 +14,7 @@ pub const SKIPPED: u32 = u32::MAX;
 /// Many rows are first dealt into at most this many bins, each of which is then sorted by itself.
 const MOST_BINS: usize = 64;
 /// Bins are used from this many rows on several threads, and from `CACHED_ROWS` on one.
-const SHARED_ROWS: usize = split_from(1 << 13);
+const SHARED_ROWS: usize = split_from(1 << 15);
 const CACHED_ROWS: usize = split_from(1 << 17);
 /// With more threads, reading all keys on each takes longer than dealing them.
 const MOST_SIFTING_THREADS: usize = 4;

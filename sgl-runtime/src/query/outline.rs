@@ -16,6 +16,15 @@ pub struct Outline {
 }
 
 impl Outline {
+    pub(crate) fn has_loops(self) -> bool {
+        self.loops > 0 || self.calls > 0
+    }
+
+    /// Whether it is likely to do little but send to others, which is quickest on one thread.
+    pub(crate) fn starts_alone(self) -> bool {
+        !self.has_loops() && self.sends == SendTargets::Anyone
+    }
+
     pub(crate) fn may_need_plans(self) -> bool {
         self.calls > 0 || self.planned_loops > 0
     }

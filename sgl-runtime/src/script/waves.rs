@@ -77,13 +77,26 @@ pub(crate) fn run_in_order(
             &mut Cx::new(env, Sink::Direct(DirectSends::new(output))),
         );
     }
-    let mut logs = output.take_logs(threads);
-
     let mut solo = Solo::new(items);
-    let (mut done, mut chunk) = match start {
+    let (done, chunk) = match start {
         Start::SendingUpTo(sends) => (0, (MOST_FIRST_SENDS / sends.max(8.0)) as usize),
         Start::Solo => (solo.run(env, output, 0, 1.0, run), SENDS_PER_CHUNK / 2),
     };
+    if done < items {
+        threads.enter(|| run_waves(env, output, done..items, chunk, solo, run));
+    }
+}
+
+fn run_waves(
+    env: ScriptEnv<'_>,
+    output: &mut Output,
+    rest: Range<usize>,
+    mut chunk: usize,
+    mut solo: Solo,
+    run: &Items<'_>,
+) {
+    let (threads, mut done, items) = (env.threads, rest.start, rest.end);
+    let mut logs = output.take_logs(threads);
     while done < items {
         let left = items - done;
         chunk = chunk.clamp(1, left.div_ceil(logs.len()));

@@ -6,13 +6,18 @@ use std::ops::{Deref, DerefMut};
 use std::sync::{Arc, Mutex, MutexGuard, PoisonError, Weak};
 use std::{ptr, slice};
 
-use super::threads::Threads;
+use super::threads::{Threads, Worker};
 
 #[repr(C, align(64))]
 struct Line(MaybeUninit<[u8; 64]>);
 
-/// Raw memory: only the capacity is used.
-type Block = Vec<Line>;
+#[derive(Default)]
+struct Block {
+    /// Raw memory: only the capacity is used.
+    lines: Vec<Line>,
+    /// The thread that borrowed it last, and likely has it in its cache.
+    worker: Worker,
+}
 
 #[derive(Default)]
 struct FreeLists {
@@ -43,18 +48,22 @@ impl Pool {
     }
 
     fn take(&self, lines: usize) -> Block {
+        // Memory that another core has used is slow to write to, above all across chiplets.
+        let worker = Worker::current();
         let take_best = |list: &mut Vec<Block>| {
-            let fits = |&at: &usize| (lines..=lines * 2 + 16).contains(&list[at].capacity());
+            let capacity = |at: usize| list[at].lines.capacity();
             let best = (0..list.len())
-                .filter(fits)
-                .min_by_key(|&at| list[at].capacity())?;
-            Some(list.swap_remove(best))
+                .rev()
+                .filter(|&at| (lines..=lines * 2 + 16).contains(&capacity(at)))
+                .min_by_key(|&at| (list[at].worker != worker, capacity(at)))?;
+            Some(list.remove(best).lines)
         };
         let lists = &mut *self.lists();
-        take_best(&mut lists.used)
+        let lines = take_best(&mut lists.used)
             .or_else(|| take_best(&mut lists.idle))
             // With room for a growing population.
-            .unwrap_or_else(|| Vec::with_capacity(lines + lines / 32 + 8))
+            .unwrap_or_else(|| Vec::with_capacity(lines + lines / 32 + 8));
+        Block { lines, worker }
     }
 
     pub fn uninit<T>(&self, len: usize) -> Buffer<MaybeUninit<T>> {
@@ -184,7 +193,7 @@ impl<T> Buffer<T> {
     #[inline(always)]
     fn offset(&self) -> usize {
         match align_of::<T>() > align_of::<Line>() {
-            true => self.block.as_ptr().addr().wrapping_neg() % align_of::<T>(),
+            true => self.block.lines.as_ptr().addr().wrapping_neg() % align_of::<T>(),
             false => 0,
         }
     }
@@ -198,7 +207,10 @@ impl<T> Deref for Buffer<T> {
         // SAFETY: `Pool::uninit` made room for `len` aligned items at `offset`, and a `T` other
         // than `MaybeUninit` only comes from `assume_init`.
         unsafe {
-            slice::from_raw_parts(self.block.as_ptr().byte_add(self.offset()).cast(), self.len)
+            slice::from_raw_parts(
+                self.block.lines.as_ptr().byte_add(self.offset()).cast(),
+                self.len,
+            )
         }
     }
 }
@@ -209,7 +221,10 @@ impl<T> DerefMut for Buffer<T> {
         let offset = self.offset();
         // SAFETY: as in `deref`.
         unsafe {
-            slice::from_raw_parts_mut(self.block.as_mut_ptr().byte_add(offset).cast(), self.len)
+            slice::from_raw_parts_mut(
+                self.block.lines.as_mut_ptr().byte_add(offset).cast(),
+                self.len,
+            )
         }
     }
 }
@@ -220,7 +235,7 @@ impl<T> Drop for Buffer<T> {
             // SAFETY: such items only come from `assume_init`, and nothing reads them after this.
             unsafe { ptr::drop_in_place::<[T]>(&mut **self) };
         }
-        if self.block.capacity() > 0
+        if self.block.lines.capacity() > 0
             && let Some(pool) = self.pool.upgrade()
         {
             Pool(pool).lists().used.push(mem::take(&mut self.block));

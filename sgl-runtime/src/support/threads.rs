@@ -16,6 +16,8 @@ pub const fn split_from(count: usize) -> usize {
 /// The fewest cheap items that repay a task of their own.
 const LEAST_CHUNK: usize = split_from(2048);
 const MOST_TASKS: usize = 64;
+/// The nanoseconds of work that repay waking the threads.
+pub const WAKING: f64 = 200_000.0;
 
 impl Threads {
     pub const ONE: Self = Self(1);
@@ -32,7 +34,7 @@ impl Threads {
     /// More threads if work of about this many nanoseconds repays waking them.
     pub fn or_for(self, nanoseconds: f64) -> Self {
         if self.is_one() {
-            Self::when(nanoseconds >= 200_000.0)
+            Self::when(nanoseconds >= WAKING)
         } else {
             self
         }
@@ -155,12 +157,26 @@ impl Threads {
     }
 }
 
+/// A thread of the pool. The default is any thread outside it.
+#[derive(Clone, Copy, Default, PartialEq, Eq)]
+pub struct Worker(Option<usize>);
+
+impl Worker {
+    pub fn current() -> Self {
+        Self(backend::worker())
+    }
+}
+
 type ChunkWork<'a, T> = dyn Fn(usize, &mut [T]) + Sync + 'a;
 
 #[cfg(feature = "parallel")]
 mod backend {
     pub fn count() -> usize {
         rayon::current_num_threads()
+    }
+
+    pub fn worker() -> Option<usize> {
+        rayon::current_thread_index()
     }
 
     pub fn join(left: &mut (dyn FnMut() + Send), right: &mut (dyn FnMut() + Send)) {
@@ -172,6 +188,10 @@ mod backend {
 mod backend {
     pub fn count() -> usize {
         1
+    }
+
+    pub fn worker() -> Option<usize> {
+        None
     }
 
     pub fn join(left: &mut (dyn FnMut() + Send), right: &mut (dyn FnMut() + Send)) {

@@ -3,6 +3,7 @@
 mod behaviour;
 #[warn(missing_docs)]
 mod explanation;
+mod head_start;
 mod others;
 mod outcome;
 #[warn(missing_docs)]
@@ -25,6 +26,7 @@ pub use step::{Step, step};
 pub use update::{EffectsAreReadOnlyInUpdates, NoMethods, Place, update};
 
 use self::behaviour::NewProgress;
+use self::head_start::HeadStart;
 use self::schedule::run_scripts;
 use self::step::Listed;
 use self::update::UpdatePhase;
@@ -71,12 +73,12 @@ pub(crate) fn tick(world: WorldParts<'_>, steps: &dyn Step) -> Outcome {
     span!("tick", number = world.settings.ticks);
     let mut steps = step::list(steps, *world.settings);
     behaviour::check_fields(&steps);
-    let has_scripts = steps.iter().any(|step| !step.stage.is_update());
-    let threads = Threads::when(has_scripts && world.tables.most_rows() >= PARALLEL_ELEMENTS);
-    threads.enter(|| advance(world, &mut steps))
+    let start_alone = steps.iter().all(|step| step.stage.starts_alone());
+    let threads = Threads::when(!start_alone && world.tables.most_rows() >= PARALLEL_ELEMENTS);
+    threads.enter(|| advance(world, &mut steps, threads))
 }
 
-fn advance(world: WorldParts<'_>, steps: &mut [Listed<'_>]) -> Outcome {
+fn advance(world: WorldParts<'_>, steps: &mut [Listed<'_>], threads: Threads) -> Outcome {
     // Taken, so that a panic drops whatever was sent.
     let mut scratch = mem::take(world.scratch);
     let mut plan = Plan::default();
@@ -105,6 +107,7 @@ fn advance(world: WorldParts<'_>, steps: &mut [Listed<'_>]) -> Outcome {
         effects: &scratch.output.effects,
         queues: &mut queues,
         ticks: world.settings.ticks,
+        head_start: HeadStart::after(threads),
     };
     let mut stopwatch = Stopwatch::start();
     for step in steps.iter_mut().filter(|step| step.stage.is_update()) {

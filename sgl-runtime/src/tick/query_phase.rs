@@ -16,6 +16,7 @@ use crate::planner::{Plan, Plans};
 use crate::query::{Outline, Reader, SendTargets};
 use crate::script::{Items, Replay, ScriptEnv, record, run_apart, run_in_order};
 use crate::storage::{Entity, FieldSet, Members, Tables, Viewable, WithMember};
+use crate::support::threads::Threads;
 
 /// What all scripts of a tick are run on.
 pub(super) struct Scene<'w> {
@@ -121,7 +122,12 @@ impl<'w> QueryPhase<'w> {
             forced,
         };
         let (threads, world) = (workload.threads(), self.reader());
-        threads.enter(|| {
+        let first_threads = if outline.starts_alone() {
+            Threads::ONE
+        } else {
+            threads
+        };
+        first_threads.enter(|| {
             let Scratch { output, pool, .. } = &mut *self.scratch;
             let env = ScriptEnv {
                 tables,

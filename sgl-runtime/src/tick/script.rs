@@ -47,6 +47,10 @@ where
         usize::from(self.outline.may_need_plans()) * world.rows::<E>().count()
     }
 
+    fn starts_alone(&self) -> bool {
+        self.outline.starts_alone()
+    }
+
     fn script(&self, phase: &mut QueryPhase<'_>, name: &'static str, draws: Draws) {
         let world = phase.reader();
         let rows = world.rows::<E>();
@@ -89,6 +93,10 @@ pub fn lone_script<F: Fn(&mut Cx<'_>, Reader<'_>, Draws)>(
 }
 
 impl<F: Fn(&mut Cx<'_>, Reader<'_>, Draws) + Send + Sync> Stage for LoneScript<F> {
+    fn starts_alone(&self) -> bool {
+        !self.outline.has_loops()
+    }
+
     fn script(&self, phase: &mut QueryPhase<'_>, name: &'static str, draws: Draws) {
         let world = phase.reader();
         phase.name_asker = |_, _| None;

@@ -40,6 +40,10 @@ pub trait Stage: Send + Sync {
     fn askers_to_plan(&self, _world: Reader<'_>) -> usize {
         0
     }
+    /// Whether it begins on one thread, and only wakes the others if it turns out to need them.
+    fn starts_alone(&self) -> bool {
+        self.is_update()
+    }
     fn finish_effects(&self, _tables: &Tables, _effects: &mut Effects) {}
     /// Lists the fields that it keeps its progress in.
     fn claim_fields(&self, _fields: &mut Vec<ProgressField>) {}
@@ -61,6 +65,10 @@ impl<A: Stage, B: Stage> Stage for (A, B) {
 
     fn askers_to_plan(&self, world: Reader<'_>) -> usize {
         self.0.askers_to_plan(world) + self.1.askers_to_plan(world)
+    }
+
+    fn starts_alone(&self) -> bool {
+        self.0.starts_alone() && self.1.starts_alone()
     }
 
     fn finish_effects(&self, tables: &Tables, effects: &mut Effects) {

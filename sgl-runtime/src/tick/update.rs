@@ -5,6 +5,7 @@ use std::marker::PhantomData;
 use std::mem;
 use std::ops::Deref;
 
+use super::head_start::HeadStart;
 use super::others::Others;
 use super::step::Stage;
 use crate::checks::Allowed;
@@ -26,6 +27,7 @@ pub struct UpdatePhase<'w> {
     pub(super) effects: &'w Effects,
     pub(super) queues: &'w mut Queues,
     pub(super) ticks: u64,
+    pub(super) head_start: HeadStart,
 }
 
 /// In an update, `self.field` stands for `self.field.value`: a place of the field's own type.
@@ -271,24 +273,29 @@ impl<E: Viewable> EachMember<E> for InShares<'_, '_, E> {
             results: E::__narrow_results(M::__results(phase.effects)),
             draws: self.draws.for_type::<M>(),
         };
-        let (queues, ticks) = (&mut *phase.queues, phase.ticks);
+        let (queues, ticks, head_start) = (&mut *phase.queues, phase.ticks, &mut phase.head_start);
         phase.tables.split::<M>(|table, tables| {
             let (ids, columns) = table.columns_to_update(with_methods::<E>(self.written));
             let mut columns = E::__narrow_columns_mut(columns);
             let threads = Threads::when(ids.len() >= PARALLEL_ROWS);
-            let size = threads.chunk_for(ids.len());
-            let mut shares = Vec::with_capacity(ids.len().div_ceil(size));
-            for (at, serials) in Id::all_to_bits(ids).chunks(size).enumerate() {
+            let (trial, rest) = Id::all_to_bits(ids).split_at(head_start.trial(ids.len(), threads));
+            let parts = trial
+                .chunks(usize::MAX)
+                .chain(rest.chunks(threads.chunk_for(rest.len())));
+            let (mut shares, mut first) = (Vec::with_capacity(parts.size_hint().0), 0);
+            for serials in parts {
                 shares.push(Share {
-                    first: at * size,
+                    first,
                     serials,
                     columns: E::__take(&mut columns, serials.len()),
                     // The first share adds to the tick's queues in place. The others get empty ones.
                     queues: mem::take(queues),
                 });
+                first += serials.len();
             }
             let others = Others::new(Reader { tables, ticks });
-            threads.each(&mut shares, |_, share| run(share, &member, others));
+            let work = |share: &mut Share<'_, E>| run(share, &member, others);
+            head_start.run(threads, &mut shares, |it| it.serials.len(), work);
             if let [first, later @ ..] = &mut shares[..] {
                 mem::swap(queues, &mut first.queues);
                 (later.iter_mut()).for_each(|share| queues.append(&mut share.queues));

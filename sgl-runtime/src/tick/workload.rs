@@ -22,16 +22,16 @@ pub(super) struct Workload {
 }
 
 impl Workload {
-    fn has_loops(self) -> bool {
-        self.outline.loops > 0 || self.outline.calls > 0
-    }
-
     fn nests(self) -> bool {
         self.outline.nesting == Nesting::Nested
     }
 
     fn elements(self) -> usize {
-        if self.has_loops() { self.most_rows } else { 0 }
+        if self.outline.has_loops() {
+            self.most_rows
+        } else {
+            0
+        }
     }
 
     fn may_repay_an_index(self) -> bool {
@@ -66,7 +66,7 @@ impl Workload {
     }
 
     pub fn start(self, plans: &Plans) -> Start {
-        if self.has_loops() {
+        if self.outline.has_loops() {
             Start::SendingUpTo((plans.most_pairs() + self.unplanned_pairs()) / self.askers as f64)
         } else {
             Start::Solo

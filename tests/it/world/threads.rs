@@ -148,23 +148,20 @@ fn a_single_asker_with_a_huge_loop_is_deterministic() {
     assert!((f64::from(f32::from_bits(masses[0])) / exact - 1.0).abs() < 1e-3);
 }
 
-/// Notes the threads that call it. The first waits a while for a second, so that one cannot do all the work.
+/// Notes the threads that call it. It is slow until it has seen two, so that one cannot do all the work.
 #[derive(Default)]
 struct Witness {
     threads: Mutex<BTreeSet<Option<usize>>>,
-    company: std::sync::Condvar,
-    patience: std::time::Duration,
+    delay: std::time::Duration,
 }
 
 impl Witness {
     fn see(&self, value: f32) -> f32 {
         let mut threads = self.threads.lock().unwrap();
-        if threads.insert(rayon::current_thread_index()) {
-            self.company.notify_all();
-            drop(
-                self.company
-                    .wait_timeout_while(threads, self.patience, |threads| threads.len() < 2),
-            );
+        threads.insert(rayon::current_thread_index());
+        if threads.len() < 2 {
+            drop(threads);
+            std::thread::sleep(self.delay);
         }
         value
     }
@@ -213,7 +210,7 @@ fn large_worlds_use_the_pool_if_the_feature_is_on() {
     let mut world = galaxy(60_000);
     for at in 0..5 {
         let witness = Witness {
-            patience: std::time::Duration::from_secs(if parallel { 20 } else { 0 }),
+            delay: std::time::Duration::from_micros(if parallel { 500 } else { 0 }),
             ..Witness::default()
         };
         on_threads(2, || {

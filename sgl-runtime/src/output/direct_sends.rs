@@ -5,8 +5,9 @@ use std::ptr;
 use super::{Outbox, Output, Route};
 use crate::combine::Fold;
 use crate::id::Id;
-use crate::storage::{Entity, IdIndex, IsEffect, KeyOf, RankLookup, Tables, ValueOf};
+use crate::storage::{Entity, IdIndex, IsEffect, RankLookup, Sent, Tables};
 use crate::support::hash;
+use crate::support::hint::seldom;
 use crate::support::type_key::TypeKey;
 
 const REMEMBERED: usize = 16;
@@ -56,8 +57,11 @@ impl Opened<'_> {
 }
 
 /// The whole output, with shortcuts to the effects that have been sent to.
+///
+/// A run whose sends go elsewhere has one without an output, and so without shortcuts. A send can then
+/// try its shortcut before it asks what kind of run it is in.
 pub(crate) struct DirectSends<'a> {
-    output: &'a mut Output,
+    output: Option<&'a mut Output>,
     opened: [Opened<'a>; REMEMBERED],
     /// The same by a group's effect and a member's tag, which stands beside each.
     routed: [(Opened<'a>, u8); REMEMBERED],
@@ -69,7 +73,7 @@ const fn slot_of<M: IsEffect>() -> usize {
 }
 
 impl<'a> DirectSends<'a> {
-    pub fn new(output: &'a mut Output) -> Self {
+    pub fn new(output: Option<&'a mut Output>) -> Self {
         let opened = [Opened::none(); REMEMBERED];
         let routed = [(Opened::none(), 0); REMEMBERED];
         Self {
@@ -80,34 +84,49 @@ impl<'a> DirectSends<'a> {
     }
 
     #[inline(always)]
-    pub fn outbox(&mut self) -> &mut Outbox {
-        &mut self.output.outbox
+    pub fn outbox(&mut self) -> Option<&mut Outbox> {
+        Some(&mut self.output.as_mut()?.outbox)
     }
 
     /// Forgets the shortcuts, since the borrower may move the effects.
-    pub fn output(&mut self) -> &mut Output {
+    pub fn output(&mut self) -> Option<&mut Output> {
+        let output = self.output.as_deref_mut()?;
         self.opened.fill(Opened::none());
         self.routed.fill((Opened::none(), 0));
-        self.output
+        Some(output)
     }
 
+    /// Gives `sent` back if it finds no shortcut.
     #[inline(always)]
+    pub fn try_add<M: IsEffect>(
+        &mut self,
+        target: Id<M::Entity>,
+        sent: Sent<M>,
+    ) -> Option<Sent<M>> {
+        let opened = &self.opened[const { slot_of::<M>() }];
+        if !opened.effect.is_surely(TypeKey::of::<M>()) {
+            // A log takes long anyway, and this keeps the quick case free of jumps.
+            seldom();
+            return Some(sent);
+        }
+        // SAFETY: the slot has `M`'s column.
+        unsafe { opened.add::<M::Fold>(target.to_bits(), sent.value, sent.key) };
+        None
+    }
+
+    /// Also makes a shortcut for the next send.
     pub fn add<M: IsEffect>(
         &mut self,
         effect: &M,
         target: Id<M::Entity>,
-        value: ValueOf<M>,
-        key: KeyOf<M>,
+        sent: Sent<M>,
         tables: &'a Tables,
     ) {
         let slot = const { slot_of::<M>() };
-        if self.opened[slot].effect != TypeKey::of::<M>()
-            && !self.open(effect.copy(), target, tables)
-        {
-            return;
+        if self.opened[slot].effect == TypeKey::of::<M>() || self.open(effect, target, tables) {
+            // SAFETY: the slot has `M`'s column.
+            unsafe { self.opened[slot].add::<M::Fold>(target.to_bits(), sent.value, sent.key) };
         }
-        // SAFETY: the slot has `M`'s column.
-        unsafe { self.opened[slot].add::<M::Fold>(target.to_bits(), value, key) };
     }
 
     /// Lets later sends along `route` go straight to `M`, if that is open.
@@ -137,16 +156,12 @@ impl<'a> DirectSends<'a> {
     }
 
     /// Does nothing and returns false if `target` is gone, since the effect then counts as unsent.
-    #[cold]
-    fn open<M: IsEffect>(&mut self, effect: M, target: Id<M::Entity>, tables: &'a Tables) -> bool {
+    fn open<M: IsEffect>(&mut self, effect: &M, target: Id<M::Entity>, tables: &'a Tables) -> bool {
         let table = tables.get::<M::Entity>().in_order();
         let is_alive = table.row_of(target).is_some();
         if is_alive {
-            let folds = self
-                .output
-                .effects
-                .column(&effect)
-                .open(|| table.ids().len());
+            let output = self.output.as_mut().expect("a direct run has the output");
+            let folds = output.effects.column(effect).open(|| table.ids().len());
             let (ids, rows) = (table.ids(), folds.len());
             let [first, last] = [ids[0], ids[ids.len() - 1]].map(Id::to_bits);
             self.opened[const { slot_of::<M>() }] = Opened {

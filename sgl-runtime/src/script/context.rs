@@ -7,7 +7,7 @@ use super::stack::CallStack;
 use super::survey::Survey;
 use crate::exec::Strategy;
 use crate::output::transactions::{RequestKey, Transaction};
-use crate::output::{DirectSends, Log, Outbox, OwnSends, Queues, Recording};
+use crate::output::{DirectSends, Log, Outbox, Output, OwnSends, Queues, Recording};
 use crate::planner::Plans;
 use crate::query::CallPath;
 use crate::random::RequestDraws;
@@ -33,8 +33,8 @@ pub(crate) type Items<'a> = dyn Fn(Range<usize>, &mut Cx<'_>) + Sync + 'a;
     reason = "there is one for each task, and sends read it"
 )]
 pub(crate) enum Sink<'c> {
-    /// The real run, with all earlier outputs already applied.
-    Direct(DirectSends<'c>),
+    /// The real run, with all earlier outputs already applied. Its own go to [`Cx::direct`].
+    Direct,
     /// The real run, while earlier askers may still be running.
     Logged(&'c mut Log),
     /// The real run of a script that only sends to `self`.
@@ -51,6 +51,7 @@ pub(crate) enum Sink<'c> {
 pub struct Cx<'c> {
     pub(crate) env: ScriptEnv<'c>,
     pub(crate) sink: Sink<'c>,
+    pub(super) direct: DirectSends<'c>,
     /// The row of `self`.
     pub(crate) asker: u32,
     pub(crate) path: CallPath,
@@ -67,11 +68,19 @@ impl<'c> Cx<'c> {
         Self {
             env,
             sink,
+            direct: DirectSends::new(None),
             asker: 0,
             path: CallPath::default(),
             calls: CallStack::default(),
             is_repeated: false,
             waiting: 0,
+        }
+    }
+
+    pub(super) fn writing_to(env: ScriptEnv<'c>, output: &'c mut Output) -> Self {
+        Self {
+            direct: DirectSends::new(Some(output)),
+            ..Self::new(env, Sink::Direct)
         }
     }
 
@@ -111,7 +120,7 @@ impl<'c> Cx<'c> {
     #[inline]
     pub(crate) fn outbox(&mut self) -> Option<&mut Outbox> {
         match &mut self.sink {
-            Sink::Direct(sends) => Some(sends.outbox()),
+            Sink::Direct => self.direct.outbox(),
             Sink::Logged(log) => Some(&mut log.outbox),
             Sink::Own(_, outbox) => Some(outbox),
             Sink::Recording(recording) => Some(&mut recording.outbox),

@@ -56,7 +56,7 @@ impl<G, F: Fold> Parcel<'_, '_, G, F> {
         };
         effect.deliver(address, self.value, self.key, self.source, self.cx);
         match (self.route, &mut self.cx.sink) {
-            (Some(route), Sink::Direct(sends)) => sends.remember::<M>(route),
+            (Some(route), Sink::Direct) => self.cx.direct.remember::<M>(route),
             (Some(route), Sink::Logged(log)) => log.sends.remember::<M>(route),
             _ => {}
         }
@@ -95,7 +95,7 @@ impl<G: Forwards<N>, const N: usize> Sendable for GroupEffect<G, N> {
         };
         let route = Route::new::<G, N>(id.tag());
         let unsent = match &mut cx.sink {
-            Sink::Direct(sends) => sends.add_along(route, id.serial(), (value, key)),
+            Sink::Direct => cx.direct.add_along(route, id.serial(), (value, key)),
             Sink::Logged(log) => log.sends.push_along(route, id.serial(), (value, key)),
             Sink::Surveying(_) | Sink::Planning(_) => None,
             _ => Some((value, key)),

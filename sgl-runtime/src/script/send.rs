@@ -5,7 +5,6 @@ use crate::combine::{Fold, Unkeyed};
 use crate::id::Id;
 use crate::output::Source;
 use crate::storage::{Entity, Includes, IsEffect, Ref, Sent, Viewable};
-use crate::support::hint::seldom;
 use crate::vetting::{Judge, Keyed};
 
 /// Which entity a send is for.
@@ -165,32 +164,31 @@ impl<M: IsEffect> Sendable for M {
         let (Address::Id(id) | Address::Asker { id, .. }) = address else {
             return;
         };
-        // With more cases than these, the compiler would jump through a table.
-        match (&mut cx.sink, address) {
-            (Sink::Own(sends, _), Address::Asker { row, .. }) => {
-                sends.add(self, row, value, key, tables)
-            }
-            (Sink::Direct(sends), _) => sends.add(self, id, value, key, tables),
-            (Sink::Logged(log), _) => {
-                // A log takes long anyway, and this keeps the quick cases free of jumps.
-                seldom();
-                log.sends.push(self, id, value, key);
-            }
-            (sink, _) => set_aside::<M>(sink, id, Sent { value, key }, source),
+        if let (Sink::Own(sends, _), Address::Asker { row, .. }) = (&mut cx.sink, address) {
+            return sends.add(self, row, value, key, tables);
+        }
+        let Some(sent) = cx.direct.try_add::<M>(id, Sent { value, key }) else {
+            return;
+        };
+        match &mut cx.sink {
+            Sink::Logged(log) => log.sends.push(self, id, sent.value, sent.key),
+            _ => deliver_slowly(self.copy(), id, sent, source, cx),
         }
     }
 }
 
-/// A send outside the real run.
+/// The first send to an effect, or one outside the real run.
 #[cold]
 #[inline(never)]
-fn set_aside<M: IsEffect>(
-    sink: &mut Sink<'_>,
+fn deliver_slowly<M: IsEffect>(
+    effect: M,
     target: Id<M::Entity>,
     sent: Sent<M>,
     source: &Source,
+    cx: &mut Cx<'_>,
 ) {
-    match sink {
+    match &mut cx.sink {
+        Sink::Direct => cx.direct.add(&effect, target, sent, cx.env.tables),
         Sink::Recording(recording) => recording.add(target, sent, source),
         Sink::Surveying(_) | Sink::Planning(_) => {}
         _ => unreachable!("the macro saw no send to another entity"),

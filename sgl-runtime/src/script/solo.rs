@@ -3,8 +3,8 @@
 //! A script that does little but send spends longer on a log than on itself. Only a clock can tell
 //! how little that is, and one may be used here since both ways give the same outputs.
 
-use super::context::{Cx, Items, ScriptEnv, Sink};
-use crate::output::{DirectSends, Output};
+use super::context::{Cx, Items, ScriptEnv};
+use crate::output::Output;
 use crate::support::clock::{HAS_CLOCK, Stopwatch};
 use crate::support::threads::{Threads, split_from};
 
@@ -53,8 +53,7 @@ impl Solo {
             let count = (self.tried * 2)
                 .clamp(1, LONGEST_STRETCH)
                 .min(self.items - first);
-            let sink = Sink::Direct(DirectSends::new(output));
-            run(first..first + count, &mut Cx::new(env, sink));
+            run(first..first + count, &mut Cx::writing_to(env, output));
             first += count;
             self.add_stretch(count, stopwatch.lap().as_secs_f64() * 1e9);
         }

@@ -10,7 +10,7 @@ use std::sync::{Mutex, PoisonError};
 
 use super::context::{Cx, Items, ScriptEnv, Sink};
 use super::solo::Solo;
-use crate::output::{DirectSends, Log, Outbox, Output, OwnSends, Recording, SendLog};
+use crate::output::{Log, Outbox, Output, OwnSends, Recording, SendLog};
 
 /// Chunks are sized for logs of about this length, which stay in cache.
 const SENDS_PER_CHUNK: usize = 1 << 13;
@@ -72,10 +72,7 @@ pub(crate) fn run_in_order(
 ) {
     let threads = env.threads;
     if threads.is_one() || items < 2 {
-        return run(
-            0..items,
-            &mut Cx::new(env, Sink::Direct(DirectSends::new(output))),
-        );
+        return run(0..items, &mut Cx::writing_to(env, output));
     }
     let mut solo = Solo::new(items);
     let (done, chunk) = match start {
@@ -124,10 +121,7 @@ fn run_waves(
         done = items.min(done + whole * chunk);
         if whole < count && chunk == 1 {
             let end = items.min(done + DIRECT_ITEMS);
-            run(
-                done..end,
-                &mut Cx::new(env, Sink::Direct(DirectSends::new(output))),
-            );
+            run(done..end, &mut Cx::writing_to(env, output));
             done = end;
         }
         done = solo.run(env, output, done, most_sends as f64 / chunk as f64, run);

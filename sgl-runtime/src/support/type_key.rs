@@ -17,6 +17,12 @@ impl TypeKey {
         Self(id_of::<T>)
     }
 
+    /// Like `==`, but quick also if they differ. It may miss that two are equal.
+    #[inline(always)]
+    pub fn is_surely(self, other: Self) -> bool {
+        ptr::fn_addr_eq(self.0, other.0)
+    }
+
     #[cold]
     fn gives_same_id(self, other: Self) -> bool {
         self.0() == other.0()
@@ -27,6 +33,6 @@ impl TypeKey {
 impl PartialEq for TypeKey {
     #[inline(always)]
     fn eq(&self, other: &Self) -> bool {
-        ptr::fn_addr_eq(self.0, other.0) || self.gives_same_id(*other)
+        self.is_surely(*other) || self.gives_same_id(*other)
     }
 }

@@ -5,7 +5,7 @@ use std::sync::{Mutex, PoisonError};
 use super::SharedBody;
 use crate::combine::Accumulators;
 use crate::query::{BodyKind, Rows, Site};
-use crate::script::context::{Cx, Sink};
+use crate::script::context::Cx;
 use crate::script::{Start, run_in_order};
 
 /// Float sums are grouped by block, so the blocks are the same on any number of threads.
@@ -35,7 +35,7 @@ pub(super) fn visit<A: Accumulators>(
         part
     };
     let (blocks, env) = (len.div_ceil(size), cx.env);
-    let Sink::Direct(sends) = &mut cx.sink else {
+    let Some(output) = cx.direct.output() else {
         for block in 0..blocks {
             accumulators.merge(&run_block(block, cx));
             if cx.is_waiting() {
@@ -47,7 +47,7 @@ pub(super) fn visit<A: Accumulators>(
     let parts: Vec<Mutex<Option<A>>> = (0..blocks).map(|_| Mutex::new(None)).collect();
     run_in_order(
         env,
-        sends.output(),
+        output,
         blocks,
         Start::SendingUpTo(f64::INFINITY),
         &|blocks, cx| {

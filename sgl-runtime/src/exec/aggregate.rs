@@ -1,9 +1,11 @@
-//! Takes the tree nodes that lie wholly inside an asker's region from precombined summaries, and
+//! Takes the nodes of an index that lie wholly inside an asker's region from precombined summaries, and
 //! visits only the elements near its edge.
 
 use super::build_side::IndexedSide;
 use super::lanes::{Batch, LANES, ProbePart, Work};
-use super::statistics::{PRUNED_PAIR, SORTED_ASKER, TILE_STEP, TREE_ELEMENT, root};
+use super::statistics::{
+    GRID_ELEMENT, GRID_TILE, PRUNED_PAIR, TILE_STEP, TREE_ELEMENT, Tiles, power, root,
+};
 use super::{Build, Executor, Join, Mode, Operator, Statistics, Strategy, Summaries, Visitor};
 use crate::index::{Exclusions, Found, IndexUse};
 use crate::query::Query;
@@ -18,6 +20,12 @@ const TREE_NODE: f64 = 10.0;
 const SUMMARY_ELEMENT: f64 = 20.0;
 /// Testing one element of a leaf that the region's edge cuts.
 const EDGE_ELEMENT: f64 = 6.0;
+/// Working out where everything passes for one asker of a tile.
+const SURE_REGION: f64 = 15.0;
+/// Finding and adding the nodes of one row of a grid.
+const COVERED_ROW: f64 = 60.0;
+/// In units of the mean distance between elements.
+const ROW_HEIGHT: f64 = 3.0;
 
 pub struct Aggregate;
 
@@ -40,38 +48,21 @@ impl Operator for Aggregate {
     }
 
     fn cost(&self, stats: &Statistics, mode: Mode) -> f64 {
-        let building = stats.building_cost(TREE_ELEMENT) + stats.indexed * SUMMARY_ELEMENT;
+        let summarising = stats.indexed * SUMMARY_ELEMENT;
         match mode {
-            Mode::PerAsker => {
-                let leaves =
-                    edge_leaves(stats) + stats.matches() * stats.stray_share / LEAF_ELEMENTS;
-                let each = AGGREGATE_ASKER
-                    + walk_cost(stats, leaves)
-                    + leaves * LEAF_ELEMENTS * EDGE_ELEMENT
-                    + stats.unindexed * PRUNED_PAIR;
-                building + stats.runs * each
-            }
+            Mode::PerAsker => summarising + cost_per_asker(stats),
             // A tile cannot leave out a label that shares its part with others.
             Mode::Lanes if stats.stray_share > 0.0 => f64::INFINITY,
-            Mode::Lanes => {
-                // A tile's edge is as many leaves thick as the tile is wide, and part of one more.
-                let leaves_in_tile = LANES as f64 / stats.class_size() * stats.selected()
-                    / LEAF_ELEMENTS
-                    / stats.parts;
-                let leaves = edge_leaves(stats) * (0.6 + root(leaves_in_tile, stats.dims));
-                let tile = walk_cost(stats, leaves)
-                    + (leaves * LEAF_ELEMENTS + stats.unindexed) * TILE_STEP;
-                building
-                    + stats.tiling_cost()
-                    + stats.runs * SORTED_ASKER
-                    + stats.runs / stats.class_size().min(LANES as f64) * tile
-            }
+            Mode::Lanes => summarising + cost_in_lanes(stats),
         }
     }
 
     fn build(&self, join: &Join<'_>, build: &mut Build<'_>) -> Box<dyn Executor> {
         let side = build.take_side();
-        let usage = IndexUse::Tree(side.extent);
+        let usage = match build.mode {
+            Mode::PerAsker => IndexUse::Tree(side.extent),
+            Mode::Lanes => IndexUse::Totals(side.extent),
+        };
         let side = build.index(join, side, usage);
         let summarise = join.summarise.expect("`applies` has checked for it");
         Box::new(AggregateExecutor {
@@ -80,6 +71,35 @@ impl Operator for Aggregate {
             side,
         })
     }
+}
+
+/// Each asker walks a tree.
+fn cost_per_asker(stats: &Statistics) -> f64 {
+    let leaves = edge_leaves(stats) + stats.matches() * stats.stray_share / LEAF_ELEMENTS;
+    let depth = f64::from((stats.indexed as u64 / 8 + 1).ilog2());
+    let each = AGGREGATE_ASKER
+        + (depth + stats.parts - 1.0 + 3.0 * leaves) * TREE_NODE
+        + leaves * LEAF_ELEMENTS * EDGE_ELEMENT
+        + stats.unindexed * PRUNED_PAIR;
+    stats.building_cost(TREE_ELEMENT) + stats.runs * each
+}
+
+/// Each tile goes through the rows of a grid, and tests what lies in some of its boxes but not in all.
+fn cost_in_lanes(stats: &Statistics) -> f64 {
+    let (dims, inside) = (stats.dims, stats.selected() * stats.box_share);
+    let side = root(inside, dims);
+    let tiles = Tiles::new(stats, side * 0.5 + 3.0, dims);
+    let (outer, core) = (side + tiles.margin, (side - tiles.margin).max(0.0));
+    let edge = match dims {
+        0 => LANES as f64,
+        _ => power(outer, dims) - power(core, dims) + inside * stats.unevenness,
+    };
+    let rows = (1..dims).fold(stats.parts, |rows, _| rows * (outer / ROW_HEIGHT + 1.0));
+    let candidates = edge.min(stats.selected()) + stats.unindexed;
+    stats.building_cost(GRID_ELEMENT)
+        + stats.tiling_cost()
+        + stats.runs * SURE_REGION
+        + tiles.count * (GRID_TILE + rows * COVERED_ROW + candidates * TILE_STEP)
 }
 
 /// How many leaves the edge of an asker's box cuts.
@@ -94,12 +114,6 @@ fn edge_leaves(stats: &Statistics) -> f64 {
     }
 }
 
-/// The cost of walking down the tree to this many leaves.
-fn walk_cost(stats: &Statistics, leaves: f64) -> f64 {
-    let depth = f64::from((stats.indexed as u64 / 8 + 1).ilog2());
-    (depth + stats.parts - 1.0 + 3.0 * leaves) * TREE_NODE
-}
-
 struct AggregateExecutor {
     side: IndexedSide,
     exclusions: Exclusions,
@@ -110,10 +124,11 @@ impl Executor for AggregateExecutor {
     fn run(&self, query: &Query<'_>, visitor: &mut dyn Visitor) -> u64 {
         let index = &*self.side.index;
         self.side.with_probe(query, |probe, selection| {
+            let Some(tree) = index.tree() else {
+                return self.side.visit_region(query, probe, selection, visitor);
+            };
             Found::with_spare(|found| {
-                index
-                    .expect_tree()
-                    .cover(probe, selection, &self.exclusions, found);
+                tree.cover(probe, selection, &self.exclusions, found);
                 if !self.summaries.has_places() {
                     let places = found.places.drain(..);
                     found

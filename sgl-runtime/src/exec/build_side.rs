@@ -31,6 +31,7 @@ pub struct IndexedSide {
     pub keys: Arc<Keys>,
     pub probe: Probe,
     pub extent: Position,
+    pub usage: IndexUse,
     fit: Fit,
     /// The columns that the body reads of an element.
     strides: Strides,
@@ -58,6 +59,7 @@ impl Build<'_> {
             keys: side.keys,
             probe: side.probe,
             extent: side.extent,
+            usage,
             fit: side.fit,
             strides: query.element_columns.strides(query.site.element_reads),
         }
@@ -67,8 +69,10 @@ impl Build<'_> {
 impl IndexedSide {
     /// An index over askers, for a loop that has been turned round.
     pub fn of_askers(askers: Points, extent: Position, resources: Resources<'_>) -> Self {
+        let usage = IndexUse::Runs(extent);
         Self {
-            index: Index::build(askers, IndexUse::Runs(extent), resources),
+            index: Index::build(askers, usage, resources),
+            usage,
             sieve: None,
             fit: Fit::Close,
             keys: Arc::new(Keys::NONE),

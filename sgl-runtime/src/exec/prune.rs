@@ -1,17 +1,14 @@
 //! Visits only the elements that a grid or a tree cannot rule out.
 
 use super::build_side::IndexedSide;
-use super::lanes::{Batch, Finder, LANES, ProbePart, Work, index_askers};
-use super::statistics::{PRUNE_ASKER, PRUNED_PAIR, TILE_STEP, root};
+use super::lanes::{Batch, Finder, ProbePart, Work, index_askers};
+use super::statistics::{
+    GRID_ELEMENT, GRID_TILE, PRUNE_ASKER, PRUNED_PAIR, TILE_STEP, Tiles, power, root,
+};
 use super::{Build, Executor, Join, Mode, Operator, Statistics, Strategy, Visitor};
 use crate::index::IndexUse;
 use crate::query::Query;
 use crate::shape::{Metric, Padding, Probe, Shape};
-
-/// Putting one element into a grid.
-const GRID_ELEMENT: f64 = 8.0;
-/// Finding the candidates of one tile.
-const PRUNE_TILE: f64 = 200.0;
 
 pub struct Prune;
 
@@ -41,17 +38,11 @@ impl Operator for Prune {
             return building + stats.runs * (PRUNE_ASKER + stats.matches() * PRUNED_PAIR);
         }
         let dims = stats.tile_dims;
-        // Lengths are in units of the mean distance between elements.
-        let cube = |side: f64| (0..dims.max(1)).fold(1.0, |volume, _| volume * side);
         let box_side = root(stats.selected() * stats.tile_share, dims);
-        let askers_per_element = stats.class_size() / stats.selected().max(1.0);
-        let per_tile = (askers_per_element * cube(box_side + 3.0))
-            .clamp(1.0, stats.class_size().min(LANES as f64));
-        let tile_side = root((per_tile - 1.0) / askers_per_element, dims);
-        let candidates = cube(box_side + tile_side + 1.0).min(stats.selected()) + stats.unindexed;
-        building
-            + stats.tiling_cost()
-            + (stats.runs / per_tile).ceil() * (PRUNE_TILE + candidates * TILE_STEP)
+        let tiles = Tiles::new(stats, box_side + 3.0, dims);
+        let candidates =
+            power(box_side + tiles.margin, dims).min(stats.selected()) + stats.unindexed;
+        building + stats.tiling_cost() + tiles.count * (GRID_TILE + candidates * TILE_STEP)
     }
 
     fn build(&self, join: &Join<'_>, build: &mut Build<'_>) -> Box<dyn Executor> {

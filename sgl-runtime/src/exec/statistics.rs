@@ -3,12 +3,18 @@
 //! Costs are rough nanoseconds on one core. The figures are constants and the arithmetic is exact
 //! on every platform, so a plan never depends on the machine.
 
+use super::LANES;
+
 /// One candidate of an index: its geometric test, and the body if it is close.
 pub const PRUNED_PAIR: f64 = 6.0;
 /// One candidate through all lanes of a tile.
 pub const TILE_STEP: f64 = 6.0;
 /// The fixed cost of an index, however small.
 pub const ANY_INDEX: f64 = 3000.0;
+/// Putting one element into a grid.
+pub const GRID_ELEMENT: f64 = 8.0;
+/// Finding the candidates of one tile in a grid.
+pub const GRID_TILE: f64 = 200.0;
 /// Putting one element into a tree.
 pub const TREE_ELEMENT: f64 = 40.0;
 /// Copying the fields of one element for a kernel.
@@ -48,6 +54,8 @@ pub struct Statistics {
     pub class_share: f64,
     /// The share of the elements in the largest box of a tile.
     pub tile_share: f64,
+    /// How much the largest box of a tile exceeds the smallest, as a multiple of the mean box.
+    pub unevenness: f64,
     /// The share in a part of the index that mixes an asker's own label with others.
     pub stray_share: f64,
     /// Whether there are many labels that each hold an area, so that like askers stand together.
@@ -77,6 +85,7 @@ impl Statistics {
             label_share: 1.0,
             class_share: 1.0,
             tile_share: 0.0,
+            unevenness: 0.0,
             stray_share: 0.0,
             has_territories: false,
             parts: 1.0,
@@ -143,6 +152,31 @@ impl Statistics {
         self.indexed * GATHER_ELEMENT
             + self.runs * (TILED_ASKER + if has_keys { KEYED_ASKER } else { 0.0 })
     }
+}
+
+/// The tiles that askers make over a grid. Lengths are in units of the mean distance between elements.
+pub struct Tiles {
+    pub count: f64,
+    /// How much longer the box around a tile is than one asker's, counting the cells that it cuts.
+    pub margin: f64,
+}
+
+impl Tiles {
+    /// Askers share a tile if they stand within `reach` of each other on each of `dims` axes.
+    pub fn new(stats: &Statistics, reach: f64, dims: usize) -> Self {
+        let askers_per_element = stats.class_size() / stats.selected().max(1.0);
+        let per_tile = (askers_per_element * power(reach, dims))
+            .clamp(1.0, stats.class_size().min(LANES as f64));
+        Self {
+            count: (stats.runs / per_tile).ceil(),
+            margin: root((per_tile - 1.0) / askers_per_element, dims) + 1.0,
+        }
+    }
+}
+
+/// The inverse of [`root`].
+pub fn power(value: f64, degree: usize) -> f64 {
+    (0..degree.max(1)).fold(1.0, |power, _| power * value)
 }
 
 /// About the `degree`th root. `cbrt` may differ between platforms; `sqrt` does not.

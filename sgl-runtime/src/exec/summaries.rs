@@ -7,11 +7,11 @@ use super::Mode;
 use super::lanes::Work;
 use super::sweep::{RankSpace, Settle, sweep};
 use crate::combine::{Accumulators, SummaryAccumulators};
-use crate::index::Index;
+use crate::index::{Index, Under};
 use crate::support::any_box::AnyBox;
 use crate::support::threads::Threads;
 
-/// What the elements under each node of a tree send, without the accumulators' types.
+/// What the elements under each node of an index send, without the accumulators' types.
 pub struct Summaries {
     /// A [`Table`].
     table: AnyBox,
@@ -33,7 +33,6 @@ struct Table<Summary> {
 /// A closure that sends what the element in one row sends. As a trait, these methods are only
 /// compiled for loops that have such a closure.
 pub trait Contribute<A>: Sync {
-    /// `index` has a tree.
     fn summarise(&self, empty: &A, index: &Index, mode: Mode, threads: Threads) -> Summaries;
     /// Adds some nodes and places to `total`. Returns false if `summaries` has another type.
     fn add(
@@ -89,7 +88,6 @@ fn summarise<A: SummaryAccumulators>(
     mode: Mode,
     threads: Threads,
 ) -> Summaries {
-    let tree = index.expect_tree();
     let add = |place: usize, total: &mut A| {
         let row = index.rows()[place];
         total.visit(row);
@@ -102,11 +100,10 @@ fn summarise<A: SummaryAccumulators>(
     let mut places = vec![empty.clone(); count];
     threads.each_cheap(&mut places, add);
 
-    let mut nodes = vec![empty.clone(); tree.nodes().len()];
+    let mut nodes = vec![empty.clone(); index.nodes()];
     threads.each_cheap(&mut nodes, |at, total| {
-        let node = &tree.nodes()[at];
-        if node.is_leaf() {
-            for place in node.places.start as usize..node.places.end as usize {
+        if let Under::Places(run) = index.under(at) {
+            for place in run.start as usize..run.end as usize {
                 match places.get(place) {
                     Some(sent) => total.merge(sent),
                     None => add(place, total),
@@ -114,10 +111,10 @@ fn summarise<A: SummaryAccumulators>(
             }
         }
     });
-    for (at, node) in tree.nodes().iter().enumerate().rev() {
-        if !node.is_leaf() {
+    for at in (0..nodes.len()).rev() {
+        if let Under::Nodes(children) = index.under(at) {
             let (parents, later) = nodes.split_at_mut(at + 1);
-            for child in tree.children(at) {
+            for child in children {
                 parents[at].merge(&later[child - at - 1]);
             }
         }
@@ -138,7 +135,7 @@ pub struct Contributions<'a, A> {
 }
 
 impl<A: Accumulators> Contributions<'_, A> {
-    /// What the elements under some tree nodes send.
+    /// What the elements under some nodes send.
     #[inline]
     pub(super) fn total_of(&self, nodes: Option<(&Summaries, &[u32])>) -> A {
         let mut total = self.empty.clone();

@@ -1,7 +1,11 @@
-//! Covers a region with whole tree nodes.
+//! Covers a region with whole nodes: those of a tree, or stretches of a grid's rows.
 
+use super::grid::Grid;
+use super::stretches::{Stretches, Under};
 use super::tree::Tree;
-use super::{Found, Index, Keys, Resources, SKIPPED, Selection, SoleLabels, Sorted, push_run};
+use super::{
+    Found, Index, Keys, Resources, SKIPPED, Selection, SoleLabels, Sorted, Structure, push_run,
+};
 use crate::shape::{Overlap, Probe, Region};
 use crate::support::buffer::Buffer;
 
@@ -51,8 +55,32 @@ impl Exclusions {
 }
 
 impl Index {
-    /// Sets `found.nodes` to the selected nodes that lie within `region` and hold none of
-    /// the excluded `own_rows`, and `found.runs` to the other leaves that touch it.
+    /// How many nodes it has for a region to be covered with.
+    pub fn nodes(&self) -> usize {
+        match &self.structure {
+            Structure::Grid(..) => self.stretches().nodes(),
+            Structure::Tree(tree) => tree.nodes().len(),
+        }
+    }
+
+    #[inline(always)]
+    pub fn under(&self, node: usize) -> Under {
+        match &self.structure {
+            Structure::Grid(..) => self.stretches().under(node),
+            Structure::Tree(tree) => match &tree.nodes()[node] {
+                leaf if leaf.is_leaf() => Under::Places(leaf.places.clone()),
+                _ => Under::Nodes(tree.children(node)),
+            },
+        }
+    }
+
+    #[inline(always)]
+    fn stretches(&self) -> Stretches {
+        Stretches::over(self.source.indexed)
+    }
+
+    /// Sets `found.nodes` to selected nodes that lie within `region` and hold none of
+    /// the excluded `own_rows`, and `found.runs` to the other places that may pass.
     pub fn cover_tile(
         &self,
         region: &Region,
@@ -61,32 +89,72 @@ impl Index {
         own_rows: impl Iterator<Item = Option<u32>>,
         found: &mut Found,
     ) {
-        let Some(tree) = self.tree() else { return };
         found.runs.clear();
         found.nodes.clear();
         found.places.clear();
         found
             .places
             .extend(own_rows.filter_map(|row| exclusions.own_place(row)));
+        found.places.sort_unstable();
         for part in selection.parts() {
-            tree.walk(part, |at, node| {
-                found.visited += 1;
-                match region.overlap(&node.bounds, node.reach) {
-                    Overlap::None => {}
-                    Overlap::All if !found.places.iter().any(|own| node.places.contains(own)) => {
-                        found.nodes.push(at as u32)
-                    }
-                    _ if node.is_leaf() => push_run(&mut found.runs, node.places.clone()),
-                    _ => return true,
-                }
-                false
-            });
+            match &self.structure {
+                Structure::Grid(grid, _) => self.cover_rows(grid, region, part, found),
+                Structure::Tree(tree) => tree.cover_part(region, part, found),
+            }
         }
         push_run(&mut found.runs, self.unindexed_run());
+    }
+
+    /// [`Self::cover_tile`] for one part. `found.places` are excluded, and in order.
+    fn cover_rows(&self, grid: &Grid, region: &Region, part: u32, found: &mut Found) {
+        let (stretches, known) = (self.stretches(), found.nodes.len());
+        let occupied = &self.source.bounds;
+        if !region.bounds().touches(occupied) {
+            return;
+        }
+        let (first, last) = (found.places.first(), found.places.last());
+        let excluded = first
+            .zip(last)
+            .map_or(0..0, |(&first, last)| first..last + 1);
+        grid.cut_rows(region, part, occupied, |mut unsure, sure| {
+            found.visited += 1;
+            let mut cover = |sure| {
+                if let Some(covered) = stretches.cover(sure, &mut found.nodes) {
+                    push_run(&mut found.runs, unsure.start..covered.start);
+                    unsure.start = covered.end;
+                }
+            };
+            let mut start = sure.start;
+            if sure.start < excluded.end && excluded.start < sure.end {
+                for &own in found.places.iter().filter(|own| sure.contains(own)) {
+                    cover(start..own);
+                    start = own + 1;
+                }
+            }
+            cover(start..sure.end);
+            push_run(&mut found.runs, unsure);
+        });
+        found.visited += (found.nodes.len() - known) as u64;
     }
 }
 
 impl Tree {
+    /// [`Index::cover_tile`] for one part. `found.places` are excluded.
+    fn cover_part(&self, region: &Region, part: u32, found: &mut Found) {
+        self.walk(part, |at, node| {
+            found.visited += 1;
+            match region.overlap(&node.bounds, node.reach) {
+                Overlap::None => {}
+                Overlap::All if !found.places.iter().any(|own| node.places.contains(own)) => {
+                    found.nodes.push(at as u32)
+                }
+                _ if node.is_leaf() => push_run(&mut found.runs, node.places.clone()),
+                _ => return true,
+            }
+            false
+        });
+    }
+
     /// Sets `found.nodes` and `found.places` to the selected elements that surely pass `probe`, and
     /// `found.rows` to those that may.
     pub fn cover(

@@ -15,6 +15,8 @@ pub enum IndexUse {
     Runs(Position),
     /// That, and testing the position at each place.
     Points(Position),
+    /// Taking the inside of a box from the totals at its nodes.
+    Totals(Position),
     /// Walking its nodes, so a grid will not do.
     Tree(Position),
     /// The same for a nearest search, whose distance ignores the axes of infinite size.
@@ -28,9 +30,14 @@ impl IndexUse {
     pub(super) fn extent(self) -> Position {
         let (Self::Runs(extent)
         | Self::Points(extent)
+        | Self::Totals(extent)
         | Self::Tree(extent)
         | Self::Nearest(extent)) = self;
         extent
+    }
+
+    pub fn takes_totals(self) -> bool {
+        matches!(self, Self::Totals(_))
     }
 
     pub(super) fn needs_tree(self) -> bool {

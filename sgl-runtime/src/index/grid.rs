@@ -7,8 +7,8 @@
 use std::ops::Range;
 
 use super::layout::{Axis, Layout, MOST_CELLS, Spread};
-use super::{Fit, Found, Points, Resources, Run, Sorted, nearest_power_of_two, push_run};
-use crate::shape::{Bounds, Position};
+use super::{Fit, Found, IndexUse, Points, Resources, Run, Sorted, nearest_power_of_two, push_run};
+use crate::shape::{Bounds, Chords, Position, Region, per_axis};
 use crate::support::buffer::Buffer;
 use crate::support::scatter::prefetch;
 
@@ -16,6 +16,8 @@ use crate::support::scatter::prefetch;
 const CROWDED: f64 = 16.0;
 /// The same for one that is fitted to clusters, since the next choice is a tree.
 const CROWDED_WHEN_REFINED: f64 = 64.0;
+/// Totals leave only the cells on a box's edge to be tested, so their grid is fitted to milder clusters.
+const CROWDED_FOR_TOTALS: f64 = 4.0;
 /// A crowded grid is only used if the askers' boxes cover this many cells on each axis.
 const FEWEST_CELLS: f64 = 2.0 / 3.0;
 /// A tile whose boxes are lower than this many rows gains from sifting the three rows that it touches.
@@ -67,7 +69,7 @@ impl Grid {
     pub fn fitted<Built>(
         first: Layout,
         points: &Points,
-        extent: Position,
+        usage: IndexUse,
         fit: Fit,
         build: impl Fn(Layout) -> Built,
         grid_of: impl Fn(&Built) -> Option<&Self>,
@@ -76,9 +78,9 @@ impl Grid {
         loop {
             let built = build(layout);
             let grid = grid_of(&built)?;
-            match grid.refined(points, extent, fit) {
+            match grid.refined(points, usage, fit) {
                 Some(next) => layout = next,
-                None => return grid.suits(extent).then_some(built),
+                None => return grid.suits(usage).then_some(built),
             }
         }
     }
@@ -102,21 +104,28 @@ impl Grid {
         across.map(move |axis| axis.cells_under(extent))
     }
 
-    /// Whether its cells are not much larger than boxes of this size.
-    fn is_fine_for(&self, extent: Position) -> bool {
+    /// Whether crowded cells do no harm, since they are not much larger than boxes whose whole contents are tested.
+    fn is_fine_for(&self, usage: IndexUse) -> bool {
         let is_fine = |axis: &Axis| {
-            (self.layout.is_lattice() && axis.cells > 1) || axis.cells_under(extent) >= FEWEST_CELLS
+            (self.layout.is_lattice() && axis.cells > 1)
+                || axis.cells_under(usage.extent()) >= FEWEST_CELLS
         };
-        self.layout.axes.iter().all(is_fine)
+        !usage.takes_totals() && self.layout.axes.iter().all(is_fine)
     }
 
-    /// Whether boxes of this size would find few elements beyond their own.
-    pub fn suits(&self, extent: Position) -> bool {
+    /// Whether a search would find few elements beyond those that it has to test.
+    pub fn suits(&self, usage: IndexUse) -> bool {
         if !self.is_refined() {
-            return self.crowding <= CROWDED || self.is_fine_for(extent);
+            return self.crowding <= CROWDED || self.is_fine_for(usage);
         }
-        (self.crowding <= CROWDED_WHEN_REFINED || self.is_fine_for(extent))
-            && self.rows_under(extent).all(|rows| rows <= MOST_THIN_ROWS)
+        (self.crowding <= CROWDED_WHEN_REFINED || self.is_fine_for(usage))
+            && (self.rows_under(usage.extent())).all(|rows| rows <= MOST_THIN_ROWS)
+    }
+
+    /// Whether boxes of this size hold whole rows, and those are high enough for square tiles.
+    pub fn cuts(&self, extent: Position) -> bool {
+        let is_cut = |axis: &Axis| axis.cells_under(extent) > 1.0;
+        !self.layout.is_lattice() && self.layout.axes.iter().all(is_cut)
     }
 
     /// Whether boxes of this size would leave much of the rows that they touch outside.
@@ -125,12 +134,16 @@ impl Grid {
     }
 
     /// A layout that may do better if this one is crowded: first without the outliers, and then for the density within clusters.
-    fn refined(&self, points: &Points, extent: Position, fit: Fit) -> Option<Layout> {
+    fn refined(&self, points: &Points, usage: IndexUse, fit: Fit) -> Option<Layout> {
         let is_final = self.is_refined() || self.layout.is_lattice();
-        if self.crowding <= CROWDED || is_final || points.indexed > MOST_REFINED {
+        let crowded = match usage.takes_totals() {
+            true => CROWDED_FOR_TOTALS,
+            false => CROWDED,
+        };
+        if self.crowding <= crowded || is_final || points.indexed > MOST_REFINED {
             return None;
         }
-        let is_fine = self.is_fine_for(extent);
+        let (is_fine, extent) = (self.is_fine_for(usage), usage.extent());
         if is_fine && self.rows_under(extent).all(|rows| rows > MOST_ROWS_REFINED) {
             return None;
         }
@@ -170,6 +183,43 @@ impl Grid {
         });
     }
 
+    /// Visits each row that `region` touches, with the places that may pass and those of them that surely do.
+    /// All elements lie within `occupied`.
+    #[inline(always)]
+    pub fn cut_rows(
+        &self,
+        region: &Region,
+        part: u32,
+        occupied: &Bounds,
+        mut visit: impl FnMut(Run, Run),
+    ) {
+        let (axes, bounds) = (&self.layout.axes, region.bounds());
+        let [along, rows, layers] = per_axis(|at| axes[at].cells_in(&bounds, self.layout.inset));
+        let within = per_axis(|at| axes[at].cells_within(&region.inner, occupied));
+        let confined = |chords: Option<_>, axis: &Axis, cell| {
+            chords.map(|it: Chords<'_>| it.between(axis.number, axis.faces(cell, occupied)))
+        };
+        for layer in layers {
+            let chords = confined(region.ball.as_ref().map(Chords::new), &axes[2], layer);
+            for row in rows.clone() {
+                let is_within = within[2].contains(&layer) && within[1].contains(&row);
+                let (mut outer, mut inner) = (along.clone(), within[0].clone());
+                if let Some(chords) = confined(chords, &axes[1], row) {
+                    let Some(faces) = chords.outer(axes[0].number) else {
+                        continue;
+                    };
+                    outer = overlap(outer, axes[0].cells_around(faces));
+                    let faces = chords.inner(axes[0].number);
+                    inner = faces.map_or(0..0, |it| overlap(inner, axes[0].cells_between(it)));
+                }
+                let starts = &self.starts[self.layout.row_start(part, layer, row) as usize..];
+                let is_sure = is_within && !inner.is_empty();
+                let inner = if is_sure { inner } else { 0..0 };
+                visit(places(starts, &outer), places(starts, &inner));
+            }
+        }
+    }
+
     /// Visits the rows that `bounds` touches, with where their cells start. The cells that follow
     /// `fetch_after` are prefetched.
     #[inline(always)]
@@ -199,4 +249,9 @@ impl Grid {
 #[inline(always)]
 fn places(starts: &[u32], cells: &Range<u32>) -> Run {
     starts[cells.start as usize]..starts[cells.end as usize]
+}
+
+#[inline(always)]
+fn overlap(a: Range<u32>, b: Range<u32>) -> Range<u32> {
+    a.start.max(b.start)..a.end.min(b.end)
 }

@@ -4,7 +4,7 @@ use std::ops::Range;
 
 use super::quantiser::Quantiser;
 use super::{Fit, Points};
-use crate::shape::{Bounds, DIMS, Position, per_axis};
+use crate::shape::{Bounds, DIMS, Faces, Position, greater, lesser, per_axis};
 use crate::support::sort::sort_few;
 
 /// With about this many elements in a square of one row's height, a tile of askers is square too.
@@ -69,13 +69,49 @@ impl Axis {
         }
     }
 
+    /// The elements of `cell` lie between these, given that all lie in `occupied`.
+    #[inline(always)]
+    pub fn faces(&self, cell: u32, occupied: &Bounds) -> Faces {
+        let [low, high] = self.quantiser.faces(cell);
+        [
+            greater(low, occupied.low[self.number]),
+            lesser(high, occupied.high[self.number]),
+        ]
+    }
+
+    /// The cells that have every element from one face to the other.
+    #[inline(always)]
+    pub fn cells_around(&self, [low, high]: Faces) -> Range<u32> {
+        self.quantiser.cell(low)..self.quantiser.cell(high) + 1
+    }
+
+    /// Cells whose elements lie strictly between the faces.
+    #[inline(always)]
+    pub fn cells_between(&self, [low, high]: Faces) -> Range<u32> {
+        self.quantiser.cell(low) + 1..self.quantiser.cell(high)
+    }
+
+    /// Cells whose elements lie within `bounds`, given that all lie in `occupied`.
+    #[inline(always)]
+    pub fn cells_within(&self, bounds: &Bounds, occupied: &Bounds) -> Range<u32> {
+        let (low, high) = (bounds.low[self.number], bounds.high[self.number]);
+        let mut cells = self.cells_between([low, high]);
+        if low <= occupied.low[self.number] {
+            cells.start = 0;
+        }
+        if high >= occupied.high[self.number] {
+            cells.end = self.cells;
+        }
+        cells
+    }
+
     #[inline(always)]
     pub fn cells_in(&self, bounds: &Bounds, inset: f64) -> Range<u32> {
         if self.cells == 1 {
             return 0..1;
         }
         let (low, high) = (bounds.low[self.number], bounds.high[self.number]);
-        self.quantiser.cell(low + inset)..self.quantiser.cell(high - inset) + 1
+        self.cells_around([low + inset, high - inset])
     }
 }
 

@@ -22,6 +22,7 @@ mod sieve;
 mod sole_labels;
 mod sort;
 mod split;
+mod stretches;
 mod summary;
 mod surroundings;
 mod territories;
@@ -48,6 +49,7 @@ pub(crate) use shared::Indexes;
 pub(crate) use sieve::Sieve;
 pub(crate) use sole_labels::SoleLabels;
 pub(crate) use sort::{SKIPPED, Sorted};
+pub(crate) use stretches::Under;
 pub(crate) use summary::Summary;
 pub(crate) use tree::{LEAF, Tree};
 
@@ -79,7 +81,7 @@ pub struct Found {
     pub by_half: [Vec<Run>; 2],
     /// What a kernel walks through: one list for a tile, or one for each half.
     pub listed: [Places; 2],
-    /// Tree nodes, and single places, whose elements surely pass.
+    /// Nodes, and single places, whose elements surely pass.
     pub nodes: Vec<u32>,
     pub places: Vec<u32>,
     /// Tree nodes that a nearest search has yet to look at.
@@ -174,7 +176,7 @@ impl Index {
         let grid = || {
             let (extent, build) = (usage.extent(), |layout| get(Blueprint::Grid(layout)));
             let first = Layout::new(points, extent, fit);
-            Grid::fitted(first, points, extent, fit, build, |index| index.grid())
+            Grid::fitted(first, points, usage, fit, build, |index| index.grid())
         };
         ((!usage.needs_tree()).then(grid).flatten())
             .unwrap_or_else(|| get(Blueprint::Tree(TreeShape::new(points, usage, fit))))
@@ -200,9 +202,11 @@ impl Index {
         }
     }
 
+    /// Whether it serves a loop that it was not built for.
     fn suits(&self, usage: IndexUse) -> bool {
         match &self.structure {
-            Structure::Grid(grid, _) => !usage.needs_tree() && grid.suits(usage.extent()),
+            Structure::Grid(grid, _) if usage.takes_totals() && !grid.cuts(usage.extent()) => false,
+            Structure::Grid(grid, _) => !usage.needs_tree() && grid.suits(usage),
             Structure::Tree(_) => true,
         }
     }
@@ -296,10 +300,10 @@ pub(crate) fn in_spatial_order(
     } else {
         extent
     };
-    let fit = Fit::Close;
+    let (usage, fit) = (IndexUse::Runs(extent), Fit::Close);
     let first = Layout::coarse(points, extent, fit, Spread::even(points.bounds));
     let build = |layout| Grid::build(points, layout, resources);
-    match Grid::fitted(first, points, extent, fit, build, |(grid, _)| Some(grid)) {
+    match Grid::fitted(first, points, usage, fit, build, |(grid, _)| Some(grid)) {
         Some((_, rows)) => rows,
         None => {
             Tree::build(

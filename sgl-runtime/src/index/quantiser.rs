@@ -1,9 +1,11 @@
 //! Equal cells along one axis.
 
-use crate::shape::{greater, lesser};
+use crate::shape::{Faces, greater, lesser};
 
 /// Adding this leaves a small number's nearest integer in the low bits.
 const ROUNDER: f64 = (1_u64 << 52) as f64;
+/// More than the part of a cell by which rounding can move a coordinate.
+const ROUNDING: f64 = 1e-5;
 
 #[derive(Clone, Copy, PartialEq)]
 pub struct Quantiser {
@@ -23,6 +25,23 @@ impl Quantiser {
             },
             last: f64::from(cells - 1),
         }
+    }
+
+    /// Every coordinate in `cell` lies between these.
+    #[inline(always)]
+    pub fn faces(&self, cell: u32) -> Faces {
+        let face = |cells: f64| self.origin + cells / self.cells_per_unit;
+        let cell = f64::from(cell);
+        [
+            match cell > 0.0 {
+                true => face(cell - ROUNDING),
+                false => f64::NEG_INFINITY,
+            },
+            match cell < self.last {
+                true => face(cell + 1.0 + ROUNDING),
+                false => f64::INFINITY,
+            },
+        ]
     }
 
     /// Never decreases as the coordinate grows, whatever the rounding. It avoids `as u32`, whose

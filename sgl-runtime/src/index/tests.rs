@@ -1,5 +1,5 @@
 use super::*;
-use crate::shape::{Bounds, per_axis};
+use crate::shape::{Ball, Bounds, Metric, Region, per_axis};
 use crate::support::hash;
 
 const ELEMENTS: usize = 6000;
@@ -18,6 +18,10 @@ fn clustered(row: usize, side: f64) -> Position {
 }
 
 fn index_of(position: impl Fn(usize) -> Position + Sync) -> Arc<Index> {
+    index_for(IndexUse::Runs(BOX), position)
+}
+
+fn index_for(usage: IndexUse, position: impl Fn(usize) -> Position + Sync) -> Arc<Index> {
     let resources = Resources {
         pool: &Pool::default(),
         threads: Threads::ONE,
@@ -26,7 +30,7 @@ fn index_of(position: impl Fn(usize) -> Position + Sync) -> Arc<Index> {
         (rows.zip(entries)).for_each(|(row, entry)| *entry = Entry::at(position(row)));
     };
     let points = Points::placed_by(ELEMENTS, 1, place, resources);
-    Index::build(points, IndexUse::Runs(BOX), resources)
+    Index::build(points, usage, resources)
 }
 
 /// Builds an index, and checks that it finds each element in the boxes around some of them.
@@ -47,6 +51,103 @@ fn checked_index(position: impl Fn(usize) -> Position + Sync) -> Arc<Index> {
         assert!(found.rows.len() < ELEMENTS / 10);
     }
     index
+}
+
+fn places_under(index: &Index, node: usize) -> Vec<u32> {
+    match index.under(node) {
+        Under::Places(run) => run.collect(),
+        Under::Nodes(nodes) => nodes.map(|node| places_under(index, node)).concat(),
+    }
+}
+
+/// A ball and the box around it, on the axes where `extent` is finite.
+fn regions(center: Position, extent: Position) -> [Region; 2] {
+    let bounds = Bounds {
+        low: per_axis(|axis| center[axis] - extent[axis] * 0.5),
+        high: per_axis(|axis| center[axis] + extent[axis] * 0.5),
+    };
+    let metric = Metric {
+        center,
+        weights: extent.map(|side| f64::from(side.is_finite())),
+        period: [f64::INFINITY; DIMS],
+        rounding: 0.0,
+        noise: 0.0,
+        largest: f64::MAX,
+    };
+    let ball = Some(Ball {
+        metric,
+        outer: extent[0] * 0.5,
+        inner: extent[0] * 0.5,
+        reach_weight: 0.0,
+    });
+    let boxed = Region {
+        outer: bounds,
+        inner: bounds,
+        ball: None,
+    };
+    [
+        Region {
+            ball,
+            ..Region::ALL
+        },
+        boxed,
+    ]
+}
+
+/// Builds an index for totals, and checks that it covers regions with mostly nodes.
+fn covering_index(extent: Position, position: impl Fn(usize) -> Position + Sync) -> Arc<Index> {
+    let index = index_for(IndexUse::Totals(extent), &position);
+    let (all, found) = (Keys::NONE.selection_of(0), &mut Found::default());
+    let position_at = |place: u32| position(index.rows()[place as usize] as usize);
+    let (mut taken_whole, mut tested) = (0, 0);
+    for region in (0..ELEMENTS)
+        .step_by(199)
+        .flat_map(|row| regions(position(row), extent))
+    {
+        index.cover_tile(&region, &all, &Exclusions::default(), [].into_iter(), found);
+        let under = |&node: &u32| places_under(&index, node as usize);
+        let mut places = Vec::from_iter(found.nodes.iter().flat_map(under));
+        assert!((places.iter()).all(|&place| region.surely_holds(&position_at(place), 0.0)));
+        (taken_whole, tested) = (
+            taken_whole + places.len() as u64,
+            tested + found.candidates(),
+        );
+
+        let may_pass = |&place: &u32| region.may_hold(&position_at(place), 0.0);
+        places.extend(found.runs.iter().cloned().flatten().filter(may_pass));
+        places.sort_unstable();
+        assert!(places.into_iter().eq((0..ELEMENTS as u32).filter(may_pass)));
+    }
+    assert!(taken_whole > tested, "{taken_whole} against {tested}");
+    index
+}
+
+#[test]
+fn the_rows_of_a_grid_cover_the_inside_of_a_region_with_nodes() {
+    let (flat, band) = (
+        [150.0, 150.0, f64::INFINITY],
+        [50.0, f64::INFINITY, f64::INFINITY],
+    );
+    let solid = |row| {
+        let ([x, y, _], [z, ..]) = (point(row, 300.0), point(row + ELEMENTS, 300.0));
+        [x, y, z]
+    };
+    let with_outliers = |row| point(row, if row % 200 == 0 { 1e9 } else { 300.0 });
+    let grids = [
+        covering_index(flat, |row| point(row, 300.0)),
+        covering_index(flat, |row| point(row, 300.0).map(f64::round)),
+        covering_index(flat, with_outliers),
+        covering_index(flat, solid),
+        covering_index(band, solid),
+        covering_index([295.0; DIMS], solid),
+        covering_index(flat.map(|side| side * 4.0), |row| clustered(row, 500.0)),
+    ];
+    assert!(grids.iter().all(|index| index.tree().is_none()));
+    assert!(grids[6].spread().is_some_and(|it| it.density > 1.0));
+
+    // The side of a box might cut a cell that holds a whole cluster.
+    let tight = covering_index(flat, |row| clustered(row, 2.0));
+    assert!(tight.tree().is_some());
 }
 
 #[test]

@@ -15,6 +15,8 @@ pub struct Estimate {
     pub share: f64,
     /// The same for the largest box among a tile's askers.
     pub tile_share: f64,
+    /// How much the largest box of a tile exceeds the smallest, as a multiple of the mean box.
+    pub unevenness: f64,
     /// How many axes the boxes really cut.
     pub dims: usize,
 }
@@ -88,7 +90,23 @@ impl Estimate {
             extent,
             share: by_size.max(by_hits),
             tile_share: by_largest.max(by_hits),
+            unevenness: unevenness(&boxes, widths),
             dims,
         }
     }
+}
+
+/// The edges of the map are ignored, since they cut the boxes of one tile alike.
+fn unevenness(boxes: &[Bounds], widths: Position) -> f64 {
+    let size = |bounds: &Bounds| -> f64 {
+        let used = (0..DIMS).filter(|&axis| widths[axis] > 0.0);
+        used.map(|axis| (bounds.extent(axis) / widths[axis]).min(1.0))
+            .product()
+    };
+    let excess = |tile: &[Bounds]| {
+        let sizes = || tile.iter().map(size);
+        (sizes().fold(0.0, f64::max) - sizes().fold(1.0, f64::min)) * tile.len() as f64
+    };
+    let total: f64 = boxes.iter().map(size).sum();
+    boxes.chunks(LANES).map(excess).sum::<f64>() / total.max(f64::MIN_POSITIVE)
 }

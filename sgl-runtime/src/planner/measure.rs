@@ -62,6 +62,7 @@ pub fn describe(
         label_share: keys.label_share(samples),
         class_share: keys.class_share(samples),
         tile_share: estimate.tile_share,
+        unevenness: estimate.unevenness,
         stray_share: keys.stray_share(),
         has_territories: keys.has_territories,
         parts: keys.selected_parts(),

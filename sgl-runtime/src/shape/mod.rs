@@ -5,6 +5,7 @@
 //! region, beyond which no element passes, and an inner one, within which all do. Rounding can only
 //! matter between the two, and there the user's own code decides.
 
+mod chords;
 mod distance;
 mod element;
 mod geometry;
@@ -17,6 +18,7 @@ mod rounded_box;
 mod sure_region;
 mod value;
 
+pub(crate) use chords::{Chords, Faces};
 pub(crate) use distance::Period;
 pub use distance::{Distance, Limit, Scale, Spelling};
 pub use element::{Element, KeyMatch};
@@ -28,6 +30,8 @@ pub use operand::{
 pub(crate) use padding::Padding;
 pub(crate) use probe::{Origin, Shape};
 pub use probe::{Probe, Side};
+#[cfg(test)]
+pub(crate) use region::Ball;
 pub(crate) use region::{Metric, Overlap, Region};
 pub use required::{Both, Either, Never, require};
 pub(crate) use rounded_box::RoundedBox;

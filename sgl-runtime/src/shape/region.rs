@@ -89,14 +89,14 @@ impl Ball {
 
     /// These keep their signs when squared, so that a negative radius holds nothing.
     #[inline(always)]
-    fn outer_square(&self, reach: f32) -> f64 {
+    pub(super) fn outer_square(&self, reach: f32) -> f64 {
         let reach = f64::from(reach) * self.reach_weight;
         let radius = self.outer + reach + reach.abs() * Self::REACH_ROUNDING;
         radius * radius.abs()
     }
 
     #[inline(always)]
-    fn inner_square(&self, reach: f32) -> f64 {
+    pub(super) fn inner_square(&self, reach: f32) -> f64 {
         let reach = f64::from(reach) * self.reach_weight;
         let radius = lesser(
             self.inner + reach - reach.abs() * Self::REACH_ROUNDING,

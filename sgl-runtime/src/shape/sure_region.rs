@@ -17,7 +17,7 @@ pub struct SureRegion {
 }
 
 /// More than the relative error of a distance and a sum in `f64`.
-const SLACK: f64 = 16.0 * f64::EPSILON * DIMS as f64;
+pub(super) const SLACK: f64 = 16.0 * f64::EPSILON * DIMS as f64;
 
 impl SureRegion {
     /// No element is sure to pass.

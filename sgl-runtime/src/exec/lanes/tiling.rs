@@ -37,6 +37,8 @@ pub(super) struct Tiler<'a> {
     occupied: Bounds,
     /// What a tile costs however small it is, as a margin around its box.
     least: Position,
+    /// If what all of a tile's boxes hold comes from totals, and so is free: the same margin for that core.
+    core_margin: Option<Position>,
 }
 
 impl<'a> Tiler<'a> {
@@ -57,6 +59,8 @@ impl<'a> Tiler<'a> {
         };
         let least = per_axis(|axis| if is_used(axis) { margin[axis] } else { 1.0 });
         Self {
+            core_margin: (side.usage.takes_totals())
+                .then(|| per_axis(|axis| if is_used(axis) { 0.0 } else { 1.0 })),
             prober,
             side,
             wanted,
@@ -188,11 +192,10 @@ impl<'a> Tiler<'a> {
     }
 
     #[inline(always)]
-    fn cost(&self, bounds: &Bounds) -> f64 {
+    fn volume(&self, bounds: &Bounds, margin: &Position) -> f64 {
         let overlap = bounds.intersection(&self.occupied);
-        (overlap.extent(0) + self.least[0])
-            * (overlap.extent(1) + self.least[1])
-            * (overlap.extent(2) + self.least[2])
+        let [x, y, z] = per_axis(|axis| overlap.extent(axis) + margin[axis]);
+        x * y * z
     }
 
     /// All of `askers` must wait at the loop.
@@ -247,20 +250,39 @@ impl<'a> Tiler<'a> {
     /// How many of `probes` make a tile with the first, and the boxes around its halves.
     #[inline]
     fn extend(&self, probes: &[LaneProbe]) -> (usize, [Bounds; 2]) {
+        let around = |bounds: &Bounds| self.volume(bounds, &self.least);
+        match &self.core_margin {
+            None => self.extend_by(probes, |bounds, _| around(bounds)),
+            Some(margin) => self.extend_by(probes, |bounds, core| {
+                around(bounds) - self.volume(core, margin)
+            }),
+        }
+    }
+
+    /// `cost_of` is given the box around some askers' boxes, and the box within them all.
+    #[inline(always)]
+    fn extend_by(
+        &self,
+        probes: &[LaneProbe],
+        cost_of: impl Fn(&Bounds, &Bounds) -> f64,
+    ) -> (usize, [Bounds; 2]) {
         let is_alike = |probe: &&LaneProbe| probe.class == probes[0].class;
         let probes = &probes[..probes.iter().take_while(is_alike).count()];
         let (first, halves) = (self.place(&probes[0]), self.halves_of(probes));
         let all = halves[0].union(&halves[1]);
-        if self.cost(&all) <= self.cost(&first) * (probes.len() as f64 * 0.5).max(1.0) {
+        let core = (probes.iter()).fold(first, |core, probe| core.intersection(&probe.bounds));
+        let mut cost = cost_of(&first, &first);
+        if cost_of(&all, &core) <= cost * (probes.len() as f64 * 0.5).max(1.0) {
             return (probes.len(), halves);
         }
-        let (mut count, mut bounds, mut cost) = (1, first, self.cost(&first));
+        let (mut count, mut bounds, mut core) = (1, first, first);
         let mut halves = [first, Bounds::EMPTY];
         for next in probes[1..].iter().map(|probe| self.place(probe)) {
             let joined = bounds.union(&next);
-            let joined_cost = self.cost(&joined);
+            core = core.intersection(&next);
+            let joined_cost = cost_of(&joined, &core);
             // Most add so little that their own cost need not be worked out.
-            if joined_cost > cost * 1.25 && joined_cost > (cost + self.cost(&next)) * 1.25 {
+            if joined_cost > cost * 1.25 && joined_cost > (cost + cost_of(&next, &next)) * 1.25 {
                 break;
             }
             if count < HALF {

@@ -117,7 +117,6 @@ macro_rules! nearest {
 mod arithmetic;
 mod balls;
 mod best_scores;
-mod box_totals;
 mod coordinate_types;
 mod keys;
 mod loop_positions;
@@ -128,6 +127,7 @@ mod ranges;
 mod scenes;
 mod simd_and_scalar;
 mod torus;
+mod totals;
 
 pub struct Stage {
     name: String,

@@ -28,10 +28,6 @@ pub(crate) type Items<'a> = dyn Fn(Range<usize>, &mut Cx<'_>) + Sync + 'a;
 
 /// Why the script is running, which decides where its outputs go.
 #[repr(u8)]
-#[allow(
-    clippy::large_enum_variant,
-    reason = "there is one for each task, and sends read it"
-)]
 pub(crate) enum Sink<'c> {
     /// The real run, with all earlier outputs already applied. Its own go to [`Cx::direct`].
     Direct,

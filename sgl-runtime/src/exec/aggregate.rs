@@ -60,8 +60,10 @@ impl Operator for Aggregate {
     fn build(&self, join: &Join<'_>, build: &mut Build<'_>) -> Box<dyn Executor> {
         let side = build.take_side();
         let usage = match build.mode {
-            Mode::PerAsker => IndexUse::Tree(side.extent),
-            Mode::Lanes => IndexUse::Totals(side.extent),
+            Mode::Lanes if side.extent.iter().any(|side| side.is_finite()) => {
+                IndexUse::Totals(side.extent)
+            }
+            _ => IndexUse::Tree(side.extent),
         };
         let side = build.index(join, side, usage);
         let summarise = join.summarise.expect("`applies` has checked for it");
@@ -90,13 +92,17 @@ fn cost_in_lanes(stats: &Statistics) -> f64 {
     let side = root(inside, dims);
     let tiles = Tiles::new(stats, side * 0.5 + 3.0, dims);
     let (outer, core) = (side + tiles.margin, (side - tiles.margin).max(0.0));
-    let edge = match dims {
-        0 => LANES as f64,
-        _ => power(outer, dims) - power(core, dims) + inside * stats.unevenness,
+    let (edge, per_element) = match dims {
+        // A grid would have one cell, so it is a tree.
+        0 => (LANES as f64, TREE_ELEMENT),
+        _ => (
+            power(outer, dims) - power(core, dims) + inside * stats.unevenness,
+            GRID_ELEMENT,
+        ),
     };
     let rows = (1..dims).fold(stats.parts, |rows, _| rows * (outer / ROW_HEIGHT + 1.0));
     let candidates = edge.min(stats.selected()) + stats.unindexed;
-    stats.building_cost(GRID_ELEMENT)
+    stats.building_cost(per_element)
         + stats.tiling_cost()
         + stats.runs * SURE_REGION
         + tiles.count * (GRID_TILE + rows * COVERED_ROW + candidates * TILE_STEP)
@@ -124,6 +130,7 @@ impl Executor for AggregateExecutor {
     fn run(&self, query: &Query<'_>, visitor: &mut dyn Visitor) -> u64 {
         let index = &*self.side.index;
         self.side.with_probe(query, |probe, selection| {
+            // A grid is only built for a batch, which leaves almost no asker unanswered.
             let Some(tree) = index.tree() else {
                 return self.side.visit_region(query, probe, selection, visitor);
             };

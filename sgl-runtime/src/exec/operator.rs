@@ -109,7 +109,7 @@ pub struct Join<'a> {
     pub summarise: Option<&'a Summarise<'a>>,
 }
 
-/// Precombines what the elements in a tree send.
+/// Precombines what the elements under each node of an index send.
 type Summarise<'a> = dyn Fn(&Index, Mode, Threads) -> Summaries + 'a;
 
 impl Join<'_> {
@@ -171,7 +171,7 @@ pub trait Visitor {
     /// Runs the body on one element, and returns [`Self::nearest_state`].
     fn offer(&mut self, row: u32) -> NearestState;
 
-    /// Adds what whole tree nodes and single places send. It does nothing and returns false if the
+    /// Adds what whole nodes and single places send. It does nothing and returns false if the
     /// summaries were made for other types, as can happen in a generic action.
     fn add_summaries(&mut self, summaries: &Summaries, nodes: &[u32], places: &[u32]) -> bool;
 }

@@ -20,6 +20,8 @@ const CROWDED_WHEN_REFINED: f64 = 64.0;
 const CROWDED_FOR_TOTALS: f64 = 4.0;
 /// A crowded grid is only used if the askers' boxes cover this many cells on each axis.
 const FEWEST_CELLS: f64 = 2.0 / 3.0;
+/// The same for any grid that totals are taken from.
+const FEWEST_CELLS_FOR_TOTALS: f64 = 2.0;
 /// A tile whose boxes are lower than this many rows gains from sifting the three rows that it touches.
 const MOST_ROWS_SIFTED: f64 = 1.25;
 /// Higher boxes than this gain little from thinner rows.
@@ -115,6 +117,9 @@ impl Grid {
 
     /// Whether a search would find few elements beyond those that it has to test.
     pub fn suits(&self, usage: IndexUse) -> bool {
+        if usage.takes_totals() && !self.has_core(usage.extent()) {
+            return false;
+        }
         if !self.is_refined() {
             return self.crowding <= CROWDED || self.is_fine_for(usage);
         }
@@ -122,10 +127,10 @@ impl Grid {
             && (self.rows_under(usage.extent())).all(|rows| rows <= MOST_THIN_ROWS)
     }
 
-    /// Whether boxes of this size hold whole rows, and those are high enough for square tiles.
-    pub fn cuts(&self, extent: Position) -> bool {
-        let is_cut = |axis: &Axis| axis.cells_under(extent) > 1.0;
-        !self.layout.is_lattice() && self.layout.axes.iter().all(is_cut)
+    /// Whether the boxes of a tile have whole rows in common. A lattice's rows are too thin for square tiles.
+    fn has_core(&self, extent: Position) -> bool {
+        let is_spanned = |axis: &Axis| axis.cells_under(extent) >= FEWEST_CELLS_FOR_TOTALS;
+        !self.layout.is_lattice() && self.layout.axes.iter().all(is_spanned)
     }
 
     /// Whether boxes of this size would leave much of the rows that they touch outside.

@@ -205,7 +205,6 @@ impl Index {
     /// Whether it serves a loop that it was not built for.
     fn suits(&self, usage: IndexUse) -> bool {
         match &self.structure {
-            Structure::Grid(grid, _) if usage.takes_totals() && !grid.cuts(usage.extent()) => false,
             Structure::Grid(grid, _) => !usage.needs_tree() && grid.suits(usage),
             Structure::Tree(_) => true,
         }

@@ -148,6 +148,13 @@ fn the_rows_of_a_grid_cover_the_inside_of_a_region_with_nodes() {
     // The side of a box might cut a cell that holds a whole cluster.
     let tight = covering_index(flat, |row| clustered(row, 2.0));
     assert!(tight.tree().is_some());
+
+    // A grid would make the plane as thick as a ball.
+    let plane_with_outliers = covering_index([150.0; DIMS], |row| {
+        let [x, y, _] = point(row, 300.0);
+        [x, y, [-1e6, 1e6].get(row).copied().unwrap_or(0.0)]
+    });
+    assert!(plane_with_outliers.tree().is_some());
 }
 
 #[test]

@@ -1,6 +1,6 @@
 //! Where a ball cuts the rows of a grid.
 
-use super::geometry::{greater, lesser};
+use super::geometry::{Bounds, greater, lesser};
 use super::region::Ball;
 use super::sure_region::SLACK;
 
@@ -19,6 +19,7 @@ pub struct Chords<'a> {
 impl<'a> Chords<'a> {
     #[inline(always)]
     pub fn new(ball: &'a Ball) -> Self {
+        debug_assert!(ball.reach_weight == 0.0 && ball.metric.period == Bounds::ALL.high);
         Self {
             ball,
             outer: ball.outer_square(0.0) * (1.0 + SLACK),

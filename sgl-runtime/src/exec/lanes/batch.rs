@@ -75,7 +75,7 @@ impl Rounds for Option<Round<'_>> {
 pub struct Job<'a> {
     pub askers: &'a [u32],
     pub rounds: &'a mut dyn Rounds,
-    /// The tree nodes whose elements pass for all of them, and the summaries of that tree.
+    /// The nodes whose elements pass for all of them, and the summaries of that index.
     pub summaries: Option<(&'a Summaries, &'a [u32])>,
 }
 

@@ -37,7 +37,8 @@ pub(super) struct Tiler<'a> {
     occupied: Bounds,
     /// What a tile costs however small it is, as a margin around its box.
     least: Position,
-    /// If what all of a tile's boxes hold comes from totals, and so is free: the same margin for that core.
+    /// Set if the core that all of a tile's boxes share comes from totals, and so is free. It only
+    /// gives that core a thickness on the unused axes.
     core_margin: Option<Position>,
 }
 
@@ -59,7 +60,9 @@ impl<'a> Tiler<'a> {
         };
         let least = per_axis(|axis| if is_used(axis) { margin[axis] } else { 1.0 });
         Self {
-            core_margin: (side.usage.takes_totals())
+            core_margin: side
+                .usage
+                .takes_totals()
                 .then(|| per_axis(|axis| if is_used(axis) { 0.0 } else { 1.0 })),
             prober,
             side,

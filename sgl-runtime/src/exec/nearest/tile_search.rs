@@ -65,6 +65,7 @@ fn farthest_allowed(LaneProbe { bounds, origin, .. }: &LaneProbe, weights: &Posi
 /// By halves, which takes four steps where one after another would take sixteen.
 #[inline(always)]
 fn greatest(mut horizons: Horizons) -> f64 {
+    const { assert!(LANES == 16) };
     for half in [LANES / 2, LANES / 4, LANES / 8, LANES / 16] {
         for lane in 0..half {
             horizons[lane] = greater(horizons[lane], horizons[lane + half]);

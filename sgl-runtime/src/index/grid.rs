@@ -207,6 +207,10 @@ impl Grid {
         for layer in layers {
             let chords = confined(region.ball.as_ref().map(Chords::new), &axes[2], layer);
             for row in rows.clone() {
+                let starts = &self.starts[self.layout.row_start(part, layer, row) as usize..];
+                if places(starts, &along).is_empty() {
+                    continue;
+                }
                 let is_within = within[2].contains(&layer) && within[1].contains(&row);
                 let (mut outer, mut inner) = (along.clone(), within[0].clone());
                 if let Some(chords) = confined(chords, &axes[1], row) {
@@ -217,7 +221,6 @@ impl Grid {
                     let faces = chords.inner(axes[0].number);
                     inner = faces.map_or(0..0, |it| overlap(inner, axes[0].cells_between(it)));
                 }
-                let starts = &self.starts[self.layout.row_start(part, layer, row) as usize..];
                 let is_sure = is_within && !inner.is_empty();
                 let inner = if is_sure { inner } else { 0..0 };
                 visit(places(starts, &outer), places(starts, &inner));

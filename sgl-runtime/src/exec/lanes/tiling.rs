@@ -16,6 +16,8 @@ const SPARE_CANDIDATES: u64 = 100;
 /// several rounds, so it gains more from full tiles.
 const BOX_MARGIN: f64 = 3.0;
 const SEARCH_MARGIN: f64 = 5.0;
+/// Finding and adding a tile's totals takes about as long as testing this many candidates.
+const TOTALS_OVERHEAD: f64 = 150.0;
 
 /// Up to [`LANES`] askers that select the same parts of an index.
 pub struct Tile<'a> {
@@ -37,9 +39,15 @@ pub(super) struct Tiler<'a> {
     occupied: Bounds,
     /// What a tile costs however small it is, as a margin around its box.
     least: Position,
-    /// Set if the core that all of a tile's boxes share comes from totals, and so is free. It only
-    /// gives that core a thickness on the unused axes.
-    core_margin: Option<Position>,
+    core: Option<FreeCore>,
+}
+
+/// For tiles that take what all their boxes share from totals, and so only pay for their edges.
+struct FreeCore {
+    /// Gives a core its thickness on the unused axes.
+    margin: Position,
+    /// What any tile costs, as a volume.
+    overhead: f64,
 }
 
 impl<'a> Tiler<'a> {
@@ -49,8 +57,8 @@ impl<'a> Tiler<'a> {
         let Spread { room, density } =
             (side.index.spread()).unwrap_or_else(|| Spread::even(points.room()));
         let is_used = |axis: usize| room.extent(axis) > 0.0 && side.extent[axis].is_finite();
-        let across = (1..(0..DIMS).filter(|&axis| is_used(axis)).count())
-            .fold(points.indexed as f64 * density, |count, _| count.sqrt());
+        let axes = (0..DIMS).filter(|&axis| is_used(axis)).count();
+        let across = (1..axes).fold(points.indexed as f64 * density, |count, _| count.sqrt());
         let by_spacing = |count: f64| per_axis(|axis| room.extent(axis) / across.max(1.0) * count);
         let margin = match side.index.tree() {
             _ if by_origin => by_spacing(SEARCH_MARGIN),
@@ -59,11 +67,19 @@ impl<'a> Tiler<'a> {
             None => by_spacing(BOX_MARGIN),
         };
         let least = per_axis(|axis| if is_used(axis) { margin[axis] } else { 1.0 });
+        // Along one axis, askers follow each other without the jumps that would leave a tile no core.
+        let core = (side.usage.takes_totals() && axes > 1).then(|| {
+            let volume = (0..DIMS)
+                .filter(|&axis| is_used(axis))
+                .map(|axis| room.extent(axis));
+            let elements = points.indexed as f64 * density / points.parts as f64;
+            FreeCore {
+                margin: per_axis(|axis| if is_used(axis) { 0.0 } else { 1.0 }),
+                overhead: volume.product::<f64>() / elements.max(1.0) * TOTALS_OVERHEAD,
+            }
+        });
         Self {
-            core_margin: side
-                .usage
-                .takes_totals()
-                .then(|| per_axis(|axis| if is_used(axis) { 0.0 } else { 1.0 })),
+            core,
             prober,
             side,
             wanted,
@@ -254,10 +270,10 @@ impl<'a> Tiler<'a> {
     #[inline]
     fn extend(&self, probes: &[LaneProbe]) -> (usize, [Bounds; 2]) {
         let around = |bounds: &Bounds| self.volume(bounds, &self.least);
-        match &self.core_margin {
+        match &self.core {
             None => self.extend_by(probes, |bounds, _| around(bounds)),
-            Some(margin) => self.extend_by(probes, |bounds, core| {
-                around(bounds) - self.volume(core, margin)
+            Some(free) => self.extend_by(probes, |bounds, core| {
+                around(bounds) - self.volume(core, &free.margin) + free.overhead
             }),
         }
     }

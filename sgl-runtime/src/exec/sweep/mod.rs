@@ -24,7 +24,9 @@ use crate::shape::{DIMS, Probe};
 use crate::support::sort::sort_few;
 
 const SWEPT_ELEMENT: f64 = 100.0;
-const SWEPT_ASKER: f64 = 210.0;
+/// A third less than it takes. The other operators are priced for a light kernel over an even spread, and
+/// only the sweep is no slower without those, so it should win when they are close.
+const SWEPT_ASKER: f64 = 140.0;
 
 /// A class with fewer askers, or more elements per asker, does not repay sorting its elements.
 const LEAST_ASKERS: usize = 64;

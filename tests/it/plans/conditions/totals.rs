@@ -105,7 +105,7 @@ totals! { ran_in_lanes, |self, u|
 
 totals! { tested_only_edges, |self, u|
     disc_of_others single 2000 => u != self && u.flat.distance(self.flat) <= self.r;
-    disc_of_enemies_to_the_right double 4000 => u.team != self.team && u.x > -20.0 && u.flat.distance_squared(self.flat) < self.r * self.r;
+    disc_of_enemies_to_the_right double 6000 => u.team != self.team && u.x > -20.0 && u.flat.distance_squared(self.flat) < self.r * self.r;
     disc_away_from_the_asker single 2000 => u != self && u.flat.distance(self.flat.perp() * 0.5) < self.r;
     band_of_others long 1000 => u != self && u.x >= self.left && u.x <= self.right;
 }

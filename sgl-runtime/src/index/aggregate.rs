@@ -126,7 +126,7 @@ impl Index {
             };
             let mut start = sure.start;
             if sure.start < excluded.end && excluded.start < sure.end {
-                for &own in found.places.iter().filter(|own| sure.contains(own)) {
+                for &own in found.places.iter().filter(|&own| sure.contains(own)) {
                     cover(start..own);
                     start = own + 1;
                 }

@@ -8,7 +8,9 @@ use crate::shape::{Form, Kind, Measurable, Number, Scalar, Value};
 
 macro_rules! coordinates {
     ($($name:ident: $fraction:ident),*) => {$(
-        impl<F: $fraction + Send + Sync> Plain for fixed::$name<F> {}
+        impl<F: $fraction + Send + Sync> Plain for fixed::$name<F> {
+            const ANY: Self = Self::ZERO;
+        }
 
         impl<F: $fraction> Scalar for fixed::$name<F> {
             const NUMBER: Number = Number::Fixed {

@@ -70,7 +70,7 @@ pub mod __private {
     pub use crate::combine::{Accumulators, Combinator, Fold, accumulator};
     pub use crate::entity_checks::*;
     pub use crate::exec::{
-        Accumulating, HasKeys, Kernel, OnlyTests, Outputting, Packed, threshold,
+        Accumulating, HasKeys, Kernel, OnlyTests, Outputting, Packed, Variant, threshold,
     };
     pub use crate::formula::{
         BestKey, Field, Formula, Guarded, HasMethods, Inputs, Leaf, Method, Numeric, Operator,
@@ -89,6 +89,7 @@ pub mod __private {
         never_returns, run_once, stop,
     };
     pub use crate::query::{DistanceOf, LengthOf, Reader, RootTest, SqrtOf, require_lanes, stored};
+    pub use crate::query::{Hoisted, enter_hoisting, or_blank, pick_kernel, shown};
     pub use crate::random::RequestDraws;
     #[cfg(feature = "serde")]
     pub use crate::save::inspect;
@@ -128,8 +129,9 @@ pub mod __private {
         };
         pub use crate::query::{
             Agree as _, AnyCollection as _, CaptureCopy as _, CaptureNoCopy as _,
-            CaptureNoPlain as _, CapturePlain as _, Differ as _, IsNoRoot as _, IsNoTorus as _,
-            IsNotSync as _, IsRoot as _, IsSync as _, IsTorus as _, KnownCollection as _,
+            CaptureNoPlain as _, CapturePlain as _, Differ as _, HoldNoPlain as _, HoldPlain as _,
+            IsNoRoot as _, IsNoTorus as _, IsNotSync as _, IsRoot as _, IsSync as _, IsTorus as _,
+            KnownCollection as _,
         };
         pub use crate::script::{IsNoTotal as _, IsTotal as _, NoContributions as _};
         pub use crate::shape::{

@@ -7,7 +7,7 @@ use std::fmt::Debug;
 /// Loops that compare its distances with a radius are indexed like any other ball.
 #[derive(Clone, Copy, Debug, PartialEq)]
 pub struct Torus<V> {
-    size: V,
+    pub(crate) size: V,
 }
 
 impl<V: Wraps> Torus<V> {

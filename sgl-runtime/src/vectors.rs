@@ -30,7 +30,9 @@ macro_rules! parts_type {
 
 macro_rules! any_vector {
     ($vector:ty, $scalar:ty, $($axis:ident)+) => {
-        impl Plain for $vector {}
+        impl Plain for $vector {
+            const ANY: Self = Self::ZERO;
+        }
 
         impl Split for $vector {
             type Parts = parts_type!($scalar: $($axis)+);

@@ -153,16 +153,20 @@ pub struct Flow<'a> {
 
 impl<'a> Flow<'a> {
     pub fn of(source: &'a Loop, facts: &Facts<'_>, roles: &'a Roles) -> Self {
-        let mut flow = Self {
-            steps: Vec::new(),
-            outputs: Vec::new(),
-            source,
-            roles,
-        };
+        let mut flow = Self::empty(source, roles);
         if !facts.has(Fact::DefiesCopying) {
             flow.block(&source.body, None);
         }
         flow
+    }
+
+    pub(super) fn empty(source: &'a Loop, roles: &'a Roles) -> Self {
+        Self {
+            steps: Vec::new(),
+            outputs: Vec::new(),
+            source,
+            roles,
+        }
     }
 
     /// The steps from `at` up to the top.
@@ -197,6 +201,12 @@ impl<'a> Flow<'a> {
     pub fn is_element(&self, expr: &Expr) -> bool {
         let pattern = &self.source.pattern;
         pattern.as_variable().is_some() && expr.as_name().is_some_and(|it| pattern.declares(it))
+    }
+
+    /// Whether the body itself declares `name`.
+    pub fn is_local(&self, name: &Name) -> bool {
+        let is_inside = name.variable().is_some_and(|it| self.source.declares(it));
+        is_inside && !self.source.pattern.declares(name)
     }
 
     pub fn follows_opaque_macro(&self, at: Position) -> bool {

@@ -244,7 +244,7 @@ impl Inliner {
             // These change a variable, leave the function, or hide names from the substitution.
             Expr::Assign(_) | Expr::Macro(_) => None,
             Expr::Reference(reference) if reference.mutability.is_some() => None,
-            Expr::Other(other) if !is_plain_value(&other.syntax) => None,
+            Expr::Other(other) if !other.is_plain_value() => None,
             _ => (expr.children_mut().into_iter()).try_for_each(|child| self.substitute(child)),
         }
     }
@@ -253,12 +253,4 @@ impl Inliner {
 fn returns(block: &Block) -> bool {
     let last = block.stmts.last();
     matches!(last, Some(Stmt::Expr(Expr::Other(it), _)) if matches!(it.syntax, syn::Expr::Return(_)))
-}
-
-fn is_plain_value(syntax: &syn::Expr) -> bool {
-    use syn::Expr::{Array, Index, Path, Range, Repeat, Struct};
-    matches!(
-        syntax,
-        Array(_) | Index(_) | Path(_) | Range(_) | Repeat(_) | Struct(_)
-    )
 }

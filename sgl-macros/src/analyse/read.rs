@@ -217,8 +217,13 @@ impl<'a> Flow<'a> {
         if facts.has_outputs() {
             self.outputs_of(expr, at);
         }
-        match expr {
-            _ if !facts.has(Fact::Continues) => at,
+        self.after(expr, at)
+    }
+
+    /// The position after the statement `expr`, which differs from `at` if it may skip the element.
+    pub(super) fn after(&mut self, expr: &'a Expr, at: Position) -> Position {
+        match expr.peel() {
+            _ if !Facts::of(expr).has(Fact::Continues) => at,
             Expr::Macro(call) if call.kind == MacroKind::Opaque => {
                 self.push(at, StepKind::OpaqueMacro, Depends::Unknown)
             }

@@ -2,7 +2,7 @@
 //! then runs for the pairs that pass, so these may leave out any condition at the end of a path.
 
 use super::flow::{Flow, Located, Position, StepKind};
-use super::{Analysis, Depends, Fact, Facts, Shape, vocabulary};
+use super::{Analysis, Depends, Fact, Facts, Hoists, Shape, vocabulary};
 use crate::tree::Expr;
 
 /// With more paths than this, only what they have in common is tested.
@@ -20,10 +20,10 @@ impl Check {
 }
 
 /// A pair that passes none of these has no output. `None` unless each compares the two entities.
-pub fn screen(analysis: &Analysis<'_>) -> Option<Vec<Check>> {
+pub fn screen(analysis: &Analysis<'_>, hoists: &Hoists<'_>) -> Option<Vec<Check>> {
     let flow = &analysis.flow;
     let mut paths: Vec<_> = (flow.outputs.iter())
-        .map(|it| testable(analysis, it.at))
+        .map(|it| testable(analysis, hoists, it.at))
         .collect();
     // In this order, a path comes right after the one that it starts with.
     paths.sort();
@@ -45,7 +45,7 @@ pub fn screen(analysis: &Analysis<'_>) -> Option<Vec<Check>> {
 }
 
 /// The conditions on the way to `end`, up to the first that is not worth testing in lanes.
-fn testable(analysis: &Analysis<'_>, end: Position) -> Vec<usize> {
+fn testable(analysis: &Analysis<'_>, hoists: &Hoists<'_>, end: Position) -> Vec<usize> {
     let (flow, mut conditions, mut is_selective) = (&analysis.flow, Vec::new(), false);
     for at in flow
         .path_to(end)
@@ -61,9 +61,10 @@ fn testable(analysis: &Analysis<'_>, end: Position) -> Vec<usize> {
             .into_iter()
             .filter_map(|it| flow.steps[it].value());
         let fits = |it: Located<'_>| {
-            let is_plain =
-                !Facts::of(it.expr).has(Fact::StandardMacros) && !vocabulary::is_costly(it.expr);
-            is_plain && !(is_selective && has_unknown_calls(flow, it.expr))
+            let is_slow = |it: &Expr| {
+                vocabulary::is_costly(it) || (is_selective && is_unknown_call(flow, it))
+            };
+            !Facts::of(it.expr).has(Fact::StandardMacros) && !hoists.leaves(it.expr, &is_slow)
         };
         if !lets.chain([value]).all(fits) {
             break;
@@ -74,18 +75,15 @@ fn testable(analysis: &Analysis<'_>, end: Position) -> Vec<usize> {
     conditions
 }
 
-fn has_unknown_calls(flow: &Flow<'_>, expr: &Expr) -> bool {
-    expr.contains(|part| match part {
+fn is_unknown_call(flow: &Flow<'_>, expr: &Expr) -> bool {
+    match expr {
         Expr::MethodCall(call) => {
             let is_on_view = call.receiver.is_asker() || flow.is_element(&call.receiver);
             !(is_on_view || vocabulary::is_arithmetic(call) || call.method == "then_some")
         }
-        Expr::Call(call) => match &call.inlined {
-            Some(body) => has_unknown_calls(flow, body),
-            None => !vocabulary::is_arithmetic_function(call),
-        },
+        Expr::Call(call) => call.inlined.is_none() && !vocabulary::is_arithmetic_function(call),
         _ => false,
-    })
+    }
 }
 
 impl Analysis<'_> {

@@ -19,12 +19,37 @@ const FUNCTIONS: &str = "abs abs_diff distance distance_squared dot dvec2 dvec3 
 const COSTLY: &str = "acos angle_between angle_to asin atan atan2 cbrt cos cosh exp exp2 ln log \
     log10 log2 powf sin sin_cos sinh tan tanh to_angle";
 
+/// Quick methods of vectors that an index makes nothing of.
+const UNFOLLOWED: &str = "clamp_length clamp_length_max clamp_length_min extend length_recip \
+    normalize normalize_or normalize_or_zero";
+const COPIED: &str = "bool f32 f64 i8 i16 i32 i64 isize u8 u16 u32 u64 usize DVec2 DVec3 IVec2 \
+    IVec3 Id Ref Vec2 Vec3 Vec3A";
+/// Arithmetic that has no vector instruction.
+const UNVECTORISED: &str = "div_euclid hypot mul_add pow powf rem_euclid";
+
 fn is_in(list: &str, name: &syn::Ident) -> bool {
     list.split(' ').any(|known| name == known)
 }
 
 pub fn is_arithmetic(call: &MethodCall) -> bool {
     call.turbofish.is_none() && (is_in(METHODS, &call.method) || is_test(call))
+}
+
+/// Whether it is arithmetic of any kind, also what no index can follow.
+pub fn gives_numbers(call: &MethodCall) -> bool {
+    is_arithmetic(call) || is_in(UNFOLLOWED, &call.method)
+}
+
+/// Whether `ty` is spelt as a number, a vector, an id or a reference.
+pub fn is_copied_type(ty: &syn::Type) -> bool {
+    match ty {
+        syn::Type::Path(it) => it
+            .path
+            .segments
+            .last()
+            .is_some_and(|it| is_in(COPIED, &it.ident)),
+        other => matches!(other, syn::Type::Reference(_)),
+    }
 }
 
 pub fn is_test(call: &MethodCall) -> bool {
@@ -54,11 +79,32 @@ fn last_segment(expr: &Expr) -> Option<&syn::Ident> {
     }
 }
 
-/// Whether `expr` has a call that would keep the code around it out of SIMD lanes.
+/// Whether it calls a name with a capital, as variants and tuple structs have.
+pub fn is_constructor(call: &Call) -> bool {
+    last_segment(&call.callee).is_some_and(|it| it.to_string().starts_with(char::is_uppercase))
+}
+
+/// Whether the outermost operation of `expr` keeps the code around it out of SIMD lanes.
 pub fn is_costly(expr: &Expr) -> bool {
-    expr.contains(|part| match part {
+    let is_variable = |it: &Expr| {
+        it.as_name()
+            .is_some_and(|it| !matches!(it.meaning, Meaning::Item))
+    };
+    match expr {
         Expr::MethodCall(call) => is_in(COSTLY, &call.method),
-        Expr::Call(call) => call.inlined.as_ref().is_some_and(is_costly),
-        _ => false,
-    })
+        _ => (expr.as_index()).is_some_and(|it| it.index.contains(is_variable)),
+    }
+}
+
+/// Whether it may, for all that the macro can tell.
+pub fn may_stay_scalar(expr: &Expr) -> bool {
+    match expr {
+        Expr::MethodCall(call) => {
+            let is_quick = is_arithmetic(call) && !is_in(UNVECTORISED, &call.method);
+            !is_quick && expr.owner_of_id().is_none()
+        }
+        Expr::Call(call) => !is_arithmetic_function(call) && !is_constructor(call),
+        Expr::Match(_) => true,
+        _ => is_costly(expr),
+    }
 }

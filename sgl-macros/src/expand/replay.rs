@@ -19,6 +19,12 @@ pub trait Print {
     fn row_of(&mut self, view: &Name) -> TokenStream {
         AsWritten::find_row(view)
     }
+
+    /// Whether it prints nothing that reads the variables of this `let`. If the pattern may fail, it
+    /// prints the value as whether that fits.
+    fn drops(&self, _: &Pattern) -> bool {
+        false
+    }
 }
 
 pub struct AsWritten;
@@ -114,9 +120,14 @@ impl<'a> Replay<'a> {
         });
     }
 
+    /// The steps with patterns that it takes.
+    pub fn steps(&self) -> impl Iterator<Item = usize> {
+        self.needed.iter().copied()
+    }
+
     /// The variables that it declares and whose types it has to be told.
     pub fn witnessed(&self) -> impl Iterator<Item = &'a Variable> {
-        (self.needed.iter()).flat_map(|&at| self.flow.steps[at].inferred_variables())
+        (self.steps()).flat_map(|at| self.flow.steps[at].inferred_variables())
     }
 
     /// Everything that it computes.
@@ -170,6 +181,11 @@ impl<'a> Replay<'a> {
                 quote!({ #(#[allow(dead_code)] #items)* #rest })
             }
             _ if !self.needed.contains(&at) => rest,
+            StepKind::Let { pattern, .. } if printer.drops(pattern) => rest,
+            StepKind::Match { pattern, value } if printer.drops(pattern) => {
+                let fits = printer.print(value);
+                quote!(if #fits { #rest })
+            }
             StepKind::Let { pattern, value } => {
                 let (value, enter) = (printer.print(value), enter(pattern));
                 quote!(let #pattern = #value; #enter #rest)

@@ -190,6 +190,23 @@ pub struct Other {
     pub parts: Vec<Expr>,
 }
 
+impl Other {
+    /// Whether it only evaluates its parts, each once and in order.
+    pub fn is_plain_value(&self) -> bool {
+        use syn::Expr::{Array, Index, Path, Range, Repeat, Struct};
+        matches!(
+            self.syntax,
+            Array(_) | Index(_) | Path(_) | Range(_) | Repeat(_) | Struct(_)
+        )
+    }
+}
+
+/// `table[index]`
+pub struct Lookup<'a> {
+    pub table: &'a Expr,
+    pub index: &'a Expr,
+}
+
 /// An expression with a reported error, and the parts of it that can still be type-checked.
 #[derive(Clone)]
 pub struct Broken {
@@ -232,6 +249,20 @@ impl Expr {
             Self::Name(name) => Some(name),
             _ => None,
         }
+    }
+
+    pub fn as_index(&self) -> Option<Lookup<'_>> {
+        match self {
+            Self::Other(other) => match (&other.syntax, &other.parts[..]) {
+                (syn::Expr::Index(_), [table, index]) => Some(Lookup { table, index }),
+                _ => None,
+            },
+            _ => None,
+        }
+    }
+
+    pub fn is_range(&self) -> bool {
+        matches!(self.peel(), Self::Other(it) if matches!(it.syntax, syn::Expr::Range(_)))
     }
 
     pub fn is_asker(&self) -> bool {

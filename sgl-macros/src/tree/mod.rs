@@ -14,8 +14,8 @@ mod visit;
 
 pub use behaviour::{Behaviour, RUNS_LEFT, START, Variant};
 pub use expr::{
-    Arm, Assign, Binary, Call, Cast, Closure, Expr, Field, Group, If, MacroCall, MacroKind, Match,
-    Matches, MethodCall, Other, Reference, Test,
+    Arguments, Arm, Assign, Binary, Call, Cast, Closure, Expr, Field, Group, If, MacroCall,
+    MacroKind, Match, Matches, MethodCall, Other, Reference, Test,
 };
 pub use item::{Body, Function, Item, Kind, Program};
 pub use name::{Assumption, Meaning, Name, Origin, Pattern, Variable, VariableId, WorldPart};

@@ -33,7 +33,8 @@ pub struct Request<'a> {
 /// A loop's kernel, with room for the askers' results.
 pub trait BatchRunner {
     fn kind(&self) -> KernelKind;
-    fn run(&mut self, input: &BatchInput<'_>) -> Work;
+    /// An error says why it gave up. No asker then has a result.
+    fn run(&mut self, input: &BatchInput<'_>) -> Result<Work, &'static str>;
     /// Marks those of `askers` that have no result yet, for [`Askers::marked`].
     fn mark_unanswered(&self, askers: Askers<'_>, resources: Resources<'_>) -> Buffer<Stop>;
 }
@@ -232,7 +233,7 @@ fn plan_for(
                 false => KeyTests::Needed,
             },
             resources,
-        });
+        })?;
         if work.answered == 0 && kind == Some(KernelKind::SendsToElement) {
             return Err(no_lanes::UNEVEN);
         }

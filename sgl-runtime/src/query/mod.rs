@@ -3,6 +3,7 @@
 mod askers;
 mod capture;
 mod collection;
+mod hoisted;
 mod outline;
 mod proofs;
 mod reader;
@@ -19,6 +20,7 @@ pub use capture::{
     Capture, CaptureCopy, CaptureNoCopy, CaptureNoPlain, CapturePlain, require_lanes, stored,
 };
 pub use collection::{AnyCollection, Collection, KnownCollection, TypeInCapitals};
+pub use hoisted::{Hoisted, HoldNoPlain, HoldPlain, enter_hoisting, or_blank, pick_kernel, shown};
 pub use outline::{Nesting, Outline, SendTargets};
 pub(crate) use proofs::UNPROVEN;
 pub use proofs::{

@@ -5,6 +5,7 @@ mod clusters_and_outliers;
 mod conditions;
 mod fused_loops;
 mod half_tiles;
+mod hoisted_values;
 mod kept_indexes;
 mod labels;
 mod large_torus;

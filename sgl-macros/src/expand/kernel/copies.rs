@@ -68,12 +68,21 @@ pub(super) struct Copies {
     pub orders: Vec<Ident>,
     /// Statements that the copying needs before it.
     pub preludes: Vec<TokenStream>,
+    /// The values that those give a name: what each starts with, and its text.
+    computed: Vec<(Option<VariableId>, String)>,
 }
 
 impl Copies {
     pub fn of(&self, source: Source) -> Vec<&TokenStream> {
         let reads = self.reads.iter().filter(|read| read.source == source);
         reads.map(|read| &read.expr).collect()
+    }
+
+    /// How many copies of variables there are.
+    fn variables(&self) -> usize {
+        let is_captured = |read: &&Read| matches!(read.source, Source::Local | Source::Constant);
+        let captured = self.reads.iter().filter(is_captured);
+        captured.filter(|read| read.root.is_some()).count()
     }
 
     /// The position of `expr` among the copies from `source`.
@@ -103,7 +112,7 @@ pub(super) struct Copier<'a> {
     copies: Option<Copies>,
     /// For the closure at hand: statements that name the copies in the contexts of the user's
     /// tokens, with what each is for.
-    aliases: Vec<((Source, Option<VariableId>), TokenStream)>,
+    aliases: Vec<(Option<(Source, Option<VariableId>)>, TokenStream)>,
     /// For the closure at hand: statements that bind the views that it uses whole.
     views: Vec<(Source, TokenStream)>,
 }
@@ -146,6 +155,32 @@ impl<'a> Copier<'a> {
         self.copies
     }
 
+    /// How many copies of variables from outside the loop there are so far.
+    pub fn captured_variables(&self) -> usize {
+        self.copies.as_ref().map_or(0, Copies::variables)
+    }
+
+    /// A tuple of what has been copied of an entity. The next body starts without any.
+    pub fn take_fields(&mut self, source: Source) -> TokenStream {
+        let reads = self.copies.iter_mut();
+        let reads = reads.flat_map(|it| it.reads.extract_if(.., |read| read.source == source));
+        let fields = reads.map(|read| read.expr);
+        quote!((#(#fields,)* (),))
+    }
+
+    /// The value that is hoisted into `slot`, as code from one of these spans to the other.
+    pub fn held(&mut self, source: Source, slot: &Ident, [first, last]: [Span; 2]) -> TokenStream {
+        let number = (self.copies.as_mut()).map_or(0, |it| it.number(source, None, quote!(#slot)));
+        let alias = Ident::new(&format!("__sgl_hoisted{}", self.aliases.len()), first);
+        let parameter = source.parameter();
+        (self.aliases).push((None, quote!(let #alias = #parameter; let _ = &#alias;)));
+        let index = Index {
+            index: number as u32,
+            span: last,
+        };
+        quote_spanned!(last=> #alias.#index)
+    }
+
     /// The statements that `emit` makes, after those that they need.
     pub fn closure_body(
         &mut self,
@@ -159,8 +194,7 @@ impl<'a> Copier<'a> {
         quote!(#(#aliases)* #(#views)* #body)
     }
 
-    pub fn statements(&mut self, block: &Block) -> TokenStream {
-        let mut block = block.clone();
+    pub fn statements(&mut self, mut block: Block) -> TokenStream {
         block
             .children_mut()
             .into_iter()
@@ -212,10 +246,10 @@ impl<'a> Copier<'a> {
         if self
             .aliases
             .iter()
-            .all(|(known, _)| *known != (source, variable))
+            .all(|(known, _)| *known != Some((source, variable)))
         {
             (self.aliases).push((
-                (source, variable),
+                Some((source, variable)),
                 quote!(let #alias = #parameter; let _ = &#alias;),
             ));
         }
@@ -241,8 +275,16 @@ impl<'a> Copier<'a> {
         let (Source::Local | Source::Constant, Some(copies)) = (source, &mut self.copies) else {
             return self.copy(source, root, value, end);
         };
-        let name = local(&format!("__sgl_computed{}", copies.preludes.len()));
-        copies.preludes.push(quote!(let #name = #value;));
+        let identity = (root.variable().map(|it| it.id), value.to_string());
+        let known = copies.computed.iter().position(|it| *it == identity);
+        let name = local(&format!(
+            "__sgl_computed{}",
+            known.unwrap_or(copies.computed.len())
+        ));
+        if known.is_none() {
+            copies.computed.push(identity);
+            copies.preludes.push(quote!(let #name = #value;));
+        }
         self.copy(source, root, quote!(#name), end)
     }
 

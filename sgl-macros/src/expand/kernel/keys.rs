@@ -12,10 +12,9 @@ use crate::tree::{Binary, Block, Expr};
 /// The kernel's parameter that says whether its candidates have passed them.
 pub(super) const PARAMETER: &str = "__sgl_key_tests";
 
-/// A copy of `body` that heeds that parameter. `None` if none of `tests` stands in the body itself.
-pub(super) fn skippable(body: &Block, tests: &[KeyTest<'_>]) -> Option<Block> {
-    let mut copy = body.clone();
-    guard_all(body.children(), copy.children_mut(), tests).then_some(copy)
+/// Has a `copy` of `body` heed that parameter. Returns whether any of `tests` stands in the body itself.
+pub(super) fn make_skippable(body: &Block, copy: &mut Block, tests: &[KeyTest<'_>]) -> bool {
+    guard_all(body.children(), copy.children_mut(), tests)
 }
 
 /// A test is known by its address, so the originals are walked beside their copies.

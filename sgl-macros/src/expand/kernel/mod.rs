@@ -2,23 +2,27 @@
 //! in lanes.
 
 mod arms;
+mod body;
 mod copies;
+mod hoists;
 mod keys;
+mod lets;
 mod purpose;
 mod roots;
 
 use proc_macro2::TokenStream;
 use quote::quote;
 
+use self::body::{Body, Printer};
 use self::copies::{Copier, Fields, Source};
+use self::hoists::{Hoister, Variant};
 use self::purpose::{Purpose, Receiver};
 use super::body::Script;
-use super::loops::{Locals, accumulator_names};
-use super::replay::Replay;
+use super::loops::Locals;
 use super::sends;
 use super::shapes::Indexing;
 use super::site::{KernelInputs, Site};
-use crate::analyse::{Analysis, Facts, Vetting};
+use crate::analyse::{Analysis, Facts, Hoists, Vetting};
 use crate::names::{self, list, local};
 use crate::tree::{Kind, Variable};
 
@@ -44,17 +48,20 @@ pub(super) fn emit<'a>(
     indexing: Option<&Indexing<'_>>,
     script: &'a Script<'a>,
 ) -> Result<Kernel<'a>, &'static str> {
-    let purposes = purpose::choose(analysis, facts, site, script)?;
-    let kernel = purposes
-        .iter()
-        .find_map(|it| emit_for(it, analysis, indexing, script));
+    let (hoists, none) = (Hoists::of(&analysis.flow), Hoists::none(&analysis.flow));
+    let purposes = purpose::choose(analysis, facts, &hoists, site, script)?;
+    let kernel = purposes.iter().find_map(|purpose| {
+        let emit = |hoists| emit_for(purpose, analysis, hoists, indexing, script);
+        emit(&hoists).or_else(|| emit(&none))
+    });
     kernel.ok_or("it calls `world` or a closure where lanes would have to; work that out in a `let` before the loop, or put it behind a condition on both entities")
 }
 
-/// `None` if it would read something that cannot be copied.
+/// `None` if it would read something that cannot be copied, or has no use for `hoists`.
 fn emit_for<'a>(
     purpose: &Purpose<'a>,
     analysis: &'a Analysis<'a>,
+    hoists: &Hoists<'a>,
     indexing: Option<&Indexing<'_>>,
     script: &'a Script<'a>,
 ) -> Option<Kernel<'a>> {
@@ -70,41 +77,36 @@ fn emit_for<'a>(
         Purpose::Send(_, effects) => &effects[..],
         _ => &[],
     };
-    let (mut copier, mut witnessed) = (Copier::new(analysis, script, effects), Vec::new());
-    let skippable = indexing
-        .filter(|_| {
-            matches!(
-                purpose,
-                Purpose::Accumulate | Purpose::Send(Receiver::Asker, _)
-            )
-        })
-        .and_then(|it| keys::skippable(&source.body, &it.key_tests()));
-    let (has_keys, statements) = (
-        skippable.is_some(),
-        skippable.as_ref().unwrap_or(&source.body),
-    );
-    let body = copier.closure_body(Fields::Copied, |copier| match purpose {
-        Purpose::Accumulate => {
-            let (names, body) = (accumulator_names(source), copier.statements(statements));
-            quote!(let #names = #totals; #body)
-        }
-        Purpose::Send(..) => copier.statements(statements),
-        Purpose::Test(checks) => {
-            let checks = checks.iter().map(|check| {
-                let replay = Replay::new(&analysis.flow, runtime).testing(&check.conditions);
-                witnessed.extend(replay.witnessed());
-                replay.emit(check.end(), quote!(#totals.0.send(1);), copier)
-            });
-            quote!(#({ #checks })*)
-        }
-    });
-    let searches = searches(&mut copier, indexing);
+    let mut printer = Printer {
+        purpose,
+        flow: &analysis.flow,
+        key_tests: indexing.map(Indexing::key_tests).unwrap_or_default(),
+        runtime,
+        copier: Copier::new(analysis, script, effects),
+        hoister: Hoister::new(hoists, runtime),
+        witnessed: Vec::new(),
+    };
+    let as_written = printer.print(Variant::AsWritten);
+    let searches = searches(&mut printer.copier, indexing);
+    let captured = printer.copier.captured_variables();
+    let hoisting = (!hoists.is_empty()).then(|| printer.print(Variant::Hoisting));
+    let Printer {
+        copier,
+        hoister,
+        mut witnessed,
+        ..
+    } = printer;
+    // Both kernels take the locals that one survey saves, and either must do for `#[indexed(lanes)]`.
+    if hoisting.is_some() && (!hoister.has_effect() || copier.captured_variables() > captured) {
+        return None;
+    }
+    witnessed.extend(hoister.witnessed());
     let copies = copier.finish()?;
 
     let [askers, kernel, world, inputs] =
         ["__sgl_askers", "__sgl_kernel", names::WORLD, names::INPUTS].map(local);
     let key_tests = local(keys::PARAMETER);
-    let [of_asker, of_element, of_locals, of_constants] = Source::ALL.map(|it| copies.of(it));
+    let [of_locals, of_constants] = [Source::Local, Source::Constant].map(|it| copies.of(it));
     let (asker, has_self) = (&script.asker, script.kind == Kind::Script);
     let kernel_inputs = match of_locals.len() {
         _ if !has_self => KernelInputs::Arguments,
@@ -124,11 +126,7 @@ fn emit_for<'a>(
     let captures = quote!((#of_locals, #of_constants));
     let sources = Source::ALL.map(Source::parameter);
     let ([.., own, shared], inline) = (&sources, names::inline());
-    let (orders, preludes, u32) = (
-        &copies.orders,
-        &copies.preludes,
-        quote!(::core::primitive::u32),
-    );
+    let (orders, preludes) = (&copies.orders, &copies.preludes);
     let [find_askers, enter, show_askers] = [
         quote!(let #askers = #world.rows_like(&#asker);),
         quote!(let #asker = #askers.at(#row);),
@@ -137,7 +135,7 @@ fn emit_for<'a>(
     .map(|code| has_self.then_some(code));
     let enter_element = locals.enter(source, row);
     // A witness has no size, but a reference to one has.
-    let capture_mode = (!witnessed.is_empty()).then(|| quote!(move));
+    let capture_mode = (!witnessed.is_empty() || hoisting.is_some()).then(|| quote!(move));
     let Searches {
         probe,
         comparison,
@@ -157,30 +155,46 @@ fn emit_for<'a>(
         let rows = (!preludes.is_empty()).then(|| quote!(let #rows = #find_rows(#world);));
         quote!(#rows #(#preludes)* #runtime::stored(#of_locals))
     });
+    let new_kernel = |Body {
+                          variant,
+                          of_asker,
+                          of_element,
+                          statements,
+                          has_keys,
+                      }| {
+        quote! {
+            #runtime::Kernel::new(
+                #described,
+                #runtime::Variant::#variant,
+                #captures,
+                (
+                    move |#row, #own, #shared| { #enter #of_asker },
+                    move |#row, #shared| { #enter_element #of_element },
+                ),
+                #sends,
+                #runtime::HasKeys::<#has_keys>,
+                #inline
+                #capture_mode |#(#sources,)* #key_tests, #totals| { #statements },
+                (
+                    #inline
+                    move |#row, #own, #shared| { #enter #probe },
+                    move |#row, #own, #shared, #other| { #enter #comparison },
+                    #inline
+                    move |#row, #own, #shared, #inputs| { #enter #put_inputs },
+                    move |#totals| #threshold,
+                ),
+            )
+        }
+    };
+    let value = match hoisting {
+        Some(hoisting) => hoister.pick(new_kernel(as_written), new_kernel(hoisting)),
+        None => new_kernel(as_written),
+    };
     let code = quote! {
         #find_askers
         #(#preludes)*
         #(let #orders = #runtime::Operand::NEW;)*
-        let #kernel = #runtime::Kernel::new(
-            #described,
-            (
-                move |#row: #u32| { #enter (#(#of_asker,)* (),) },
-                move |#row: #u32| { #enter_element (#(#of_element,)* (),) },
-            ),
-            #captures,
-            #sends,
-            #runtime::HasKeys::<#has_keys>,
-            #inline
-            #capture_mode |#(#sources,)* #key_tests, #totals| { #body },
-            (
-                #inline
-                move |#row, #own, #shared| { #enter #probe },
-                move |#row, #own, #shared, #other| { #enter #comparison },
-                #inline
-                move |#row, #own, #shared, #inputs| { #enter #put_inputs },
-                move |#totals| #threshold,
-            ),
-        );
+        let #kernel = #value;
         #(#orders.confirm((&&#orders).__sgl_plain());)*
         if true #(&& #orders.is_confirmed())* {
             #search.lanes(&#kernel);

@@ -3,7 +3,7 @@
 use syn::Member;
 
 use super::copies::same_member;
-use crate::analyse::{Analysis, Check, Fact, Facts, screen, vocabulary};
+use crate::analyse::{Analysis, Check, Fact, Facts, Hoists, screen, vocabulary};
 use crate::expand::body::Script;
 use crate::expand::site::Site;
 use crate::tree::{Kind, Target};
@@ -30,6 +30,7 @@ pub(super) enum Purpose<'a> {
 pub(super) fn choose<'a>(
     analysis: &Analysis<'a>,
     facts: &Facts<'_>,
+    hoists: &Hoists<'_>,
     site: &Site,
     script: &Script<'_>,
 ) -> Result<Vec<Purpose<'a>>, &'static str> {
@@ -55,13 +56,13 @@ pub(super) fn choose<'a>(
     let whole = (only_accumulates.then_some(Purpose::Accumulate))
         .or_else(|| totals(analysis))
         .filter(|_| !facts.has_any(&misfits));
-    let test = screen(analysis).map(Purpose::Test);
+    let test = screen(analysis, hoists).map(Purpose::Test);
     // Searching and precombining need the lanes' own results.
     let is_costly = source
         .body
         .children()
         .into_iter()
-        .any(vocabulary::is_costly)
+        .any(|it| hoists.leaves(it, &vocabulary::is_costly))
         && analysis.nearest.is_none()
         && analysis.contributions.is_none();
     let purposes = if is_costly {

@@ -24,9 +24,18 @@ use crate::support::buffer::Filler;
 pub trait Lanes<A: Accumulators> {
     /// `None` unless everything that it captures can be copied.
     fn kind(&self) -> Option<KernelKind>;
+    fn variant(&self) -> Variant;
     fn save_locals(&self, asker: u32, saved: &mut SavedLocals);
     /// Runs a batch. Some of its askers may get no answer.
     fn answer(&self, saved: &SavedLocals, task: Task<'_, A>) -> Work;
+}
+
+/// Which of a loop's kernels this is.
+#[derive(Clone, Copy, PartialEq, Eq)]
+pub enum Variant {
+    AsWritten,
+    /// It works some values out as it copies an entity, even one that no pair needs them of.
+    Hoisting,
 }
 
 type Sent<K> = <<K as Purpose>::Lanes as LaneAccumulators>::Sent;
@@ -36,8 +45,8 @@ type Lane<K> = <<K as Purpose>::Lanes as LaneAccumulators>::Lane;
 pub enum Kernel {}
 
 impl Kernel {
-    /// - `reads` copy the fields that the body reads of an asker, and of an element.
     /// - `captures` are the asker's locals, and the values that all askers share.
+    /// - `reads` copy what the body needs of an asker, and of an element.
     /// - `sends` is the most values that one element sends to one accumulator.
     /// - `body` may leave out its comparisons of keys if they are passed. [`HasKeys`] says whether it has any.
     /// - `searches` give an asker's probe, compare its keys with an element's, put its inputs of
@@ -49,8 +58,12 @@ impl Kernel {
     )]
     pub fn new<K, Asker, Element, Locals, Constants, const HAS_KEYS: bool>(
         purpose: K,
-        reads: (impl Fn(u32) -> Asker + Sync, impl Fn(u32) -> Element + Sync),
+        variant: Variant,
         captures: (Locals, Constants),
+        reads: (
+            impl Fn(u32, &Locals::Value, &Constants::Value) -> Asker + Sync,
+            impl Fn(u32, &Constants::Value) -> Element + Sync,
+        ),
         sends: u32,
         _: HasKeys<HAS_KEYS>,
         body: impl Fn(&Asker, &Element, &Locals::Value, &Constants::Value, KeyTests, &Sent<K>) + Sync,
@@ -70,6 +83,7 @@ impl Kernel {
     {
         Bound {
             purpose,
+            variant,
             locals: captures.0.store(),
             sends,
             program: Closures::<_, _, _, _, _, _, HAS_KEYS> {
@@ -95,6 +109,7 @@ pub fn threshold<K: Copy>(lane: Best<K>, measure: impl FnOnce(&K) -> f64) -> f64
 /// A kernel with the locals of the asker that made it.
 struct Bound<K, P, Locals> {
     purpose: K,
+    variant: Variant,
     program: P,
     locals: Locals,
     sends: u32,
@@ -111,6 +126,10 @@ where
 {
     fn kind(&self) -> Option<KernelKind> {
         if P::CAPTURES_FIT { Some(K::KIND) } else { None }
+    }
+
+    fn variant(&self) -> Variant {
+        self.variant
     }
 
     #[inline]
@@ -138,30 +157,32 @@ trait Copies {
     const CAPTURES_FIT: bool;
 }
 
-/// The two closures that copy fields.
-trait Reads: Sync {
+/// The two closures that copy entities.
+trait Reads<Locals, Constants>: Sync {
     type Asker: Copy + Send + Sync;
     type Element: Copy + Send + Sync;
-    fn asker(&self, row: u32) -> Self::Asker;
-    fn element(&self, row: u32) -> Self::Element;
+    fn asker(&self, row: u32, locals: &Locals, constants: &Constants) -> Self::Asker;
+    fn element(&self, row: u32, constants: &Constants) -> Self::Element;
 }
 
-impl<Asker: Copy + Send + Sync, Element: Copy + Send + Sync, F, G> Reads for (F, G)
+impl<Locals, Constants, Asker, Element, F, G> Reads<Locals, Constants> for (F, G)
 where
-    F: Fn(u32) -> Asker + Sync,
-    G: Fn(u32) -> Element + Sync,
+    Asker: Copy + Send + Sync,
+    Element: Copy + Send + Sync,
+    F: Fn(u32, &Locals, &Constants) -> Asker + Sync,
+    G: Fn(u32, &Constants) -> Element + Sync,
 {
     type Asker = Asker;
     type Element = Element;
 
     #[inline(always)]
-    fn asker(&self, row: u32) -> Asker {
-        self.0(row)
+    fn asker(&self, row: u32, locals: &Locals, constants: &Constants) -> Asker {
+        self.0(row, locals, constants)
     }
 
     #[inline(always)]
-    fn element(&self, row: u32) -> Element {
-        self.1(row)
+    fn element(&self, row: u32, constants: &Constants) -> Element {
+        self.1(row, constants)
     }
 }
 
@@ -226,6 +247,26 @@ struct Closures<K, R, Body, S, Locals, Constants: Captured, const HAS_KEYS: bool
 /// Names `T` without holding one, and so is `Sync` whatever `T` is.
 type Marker<T> = PhantomData<fn() -> T>;
 
+impl<K, R, Body, S, Locals, Constants, const HAS_KEYS: bool>
+    Closures<K, R, Body, S, Locals, Constants, HAS_KEYS>
+where
+    R: Reads<Locals::Value, Constants::Value>,
+    Locals: Captured,
+    Constants: Captured,
+{
+    /// `locals` holds those of all askers, by row.
+    #[inline(always)]
+    fn asker(&self, row: u32, locals: &[Locals::Stored]) -> (R::Asker, Locals::Stored) {
+        let (own, constants) = (locals[row as usize], Constants::load(self.constants));
+        (self.reads.asker(row, &Locals::load(own), &constants), own)
+    }
+
+    #[inline(always)]
+    fn element(&self, row: u32) -> R::Element {
+        self.reads.element(row, &Constants::load(self.constants))
+    }
+}
+
 /// Implements traits for [`Closures`], all under the same bounds. Of their methods, a loop only
 /// compiles those that its purpose calls.
 macro_rules! for_closures {
@@ -234,7 +275,7 @@ macro_rules! for_closures {
             for Closures<K, R, Body, S, Locals, Constants, HAS_KEYS>
         where
             K: Purpose,
-            R: Reads,
+            R: Reads<Locals::Value, Constants::Value>,
             Body: Fn(&R::Asker, &R::Element, &Locals::Value, &Constants::Value, KeyTests, &Sent<K>)
                 + Sync,
             S: Searches<Locals::Value, Constants::Value, Lane<K>>,
@@ -282,7 +323,7 @@ for_closures! {
     impl Candidates<R::Element, Locals::Stored> {
         fn gather(&self, rows: Rows<'_>, mut candidates: Filler<'_, Candidate<R::Element>>) {
             for row in rows {
-                let element = self.reads.element(row);
+                let element = self.element(row);
                 candidates.push(Candidate { element, row });
             }
         }
@@ -298,7 +339,7 @@ for_closures! {
             let body = &self.body;
             fold_tile::<_, _, _, _, HAS_KEYS>(
                 askers,
-                |row| (self.reads.asker(row), locals[row as usize]),
+                |row| self.asker(row, locals),
                 &self.constants,
                 folding,
                 self.searches.threshold(),
@@ -321,10 +362,7 @@ for_closures! {
         ) {
             let body = &self.body;
             let mut room = Room::EMPTY;
-            let askers = LaneArray::new_in(&mut room, |lane| {
-                let row = row_in(askers, lane);
-                (self.reads.asker(row), locals[row as usize])
-            });
+            let askers = LaneArray::new_in(&mut room, |lane| self.asker(row_in(askers, lane), locals));
             test_tile(
                 askers,
                 &self.constants,
@@ -349,7 +387,7 @@ for_closures! {
             mut askers: Filler<'_, Candidate<(R::Asker, Locals::Stored)>>,
         ) {
             for row in rows {
-                let element = (self.reads.asker(row), locals[row as usize]);
+                let element = self.asker(row, locals);
                 askers.push(Candidate { element, row });
             }
         }
@@ -363,7 +401,7 @@ for_closures! {
             // An index of askers ignores keys.
             fold_tile::<_, _, _, _, false>(
                 elements,
-                |row| self.reads.element(row),
+                |row| self.element(row),
                 &self.constants,
                 folding,
                 self.searches.threshold(),

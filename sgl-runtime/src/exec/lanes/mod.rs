@@ -22,7 +22,7 @@ pub use batch::{Batch, BatchInput, Work};
 pub(super) use batch::{Job, Round, Rounds, Thresholds};
 pub(super) use finder::Finder;
 pub use fold::KeyTests;
-pub use kernel::{HasKeys, Kernel, Lanes, threshold};
+pub use kernel::{HasKeys, Kernel, Lanes, Variant, threshold};
 pub use lane_array::Packed;
 pub(crate) use locals::SavedLocals;
 pub(crate) use matches::MOST_MATCHES;

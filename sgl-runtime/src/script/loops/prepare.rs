@@ -1,12 +1,13 @@
 //! What happens at a loop that has no plan yet.
 
+use std::panic::{AssertUnwindSafe, catch_unwind};
 use std::sync::OnceLock;
 
 use super::Loop;
 use crate::combine::Accumulators;
 use crate::exec::{
     Answers, BatchInput, Contributions, Delivery, Geometry, Join, KernelKind, Lanes, Mode,
-    SavedLocals, Strategy, Task, Work,
+    SavedLocals, Strategy, Task, Variant, Work,
 };
 use crate::index::{Index, Resources};
 use crate::output::Effort;
@@ -170,14 +171,22 @@ impl<A: Accumulators> BatchRunner for KernelRunner<'_, A> {
         self.usable.kind
     }
 
-    fn run(&mut self, input: &BatchInput<'_>) -> Work {
+    fn run(&mut self, input: &BatchInput<'_>) -> Result<Work, &'static str> {
         let task = Task {
             input,
             contributions: &self.contributions,
             answers: &mut self.answers,
             delivery: &mut self.delivery,
         };
-        self.usable.lanes.answer(self.locals, task)
+        let (lanes, locals) = (self.usable.lanes, self.locals);
+        if lanes.variant() == Variant::AsWritten {
+            return Ok(lanes.answer(locals, task));
+        }
+        // The plain loop may never get to what panicked. If it does, it panics again.
+        catch_unwind(AssertUnwindSafe(|| lanes.answer(locals, task))).map_err(|_| {
+            (self.answers, self.delivery) = (None, None);
+            no_lanes::PANICKED
+        })
     }
 
     fn mark_unanswered(&self, askers: Askers<'_>, resources: Resources<'_>) -> Buffer<Stop> {

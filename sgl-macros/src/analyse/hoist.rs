@@ -1,0 +1,320 @@
+//! Finds what a kernel should work out once for each entity, and not for each pair.
+//!
+//! A call, a lookup in a table or a `match` in the body keeps a kernel scalar. If it reads only one
+//! entity, it can be *hoisted*: worked out as that entity is copied, behind the conditions on it alone.
+
+use std::ptr;
+
+use syn::BinOp;
+
+use super::flow::{Flow, Located, Position, Step, StepKind};
+use super::{Depends, Facts, vocabulary};
+use crate::combinator::Family;
+use crate::tree::{Block, Expr, Let, Match, Name, Stmt};
+
+/// Each is replayed with its conditions and takes room in every lane, so huge bodies do without.
+const MOST_HOISTS: usize = 48;
+
+pub struct Hoist<'a> {
+    pub value: Located<'a>,
+    /// The entity that it is worked out for. Constants count as the asker's.
+    pub side: Depends,
+    /// The conditions that it is worked out behind.
+    pub guards: Vec<usize>,
+    /// If it is the whole value of a `let`, that step. What the body reads of its variables is then
+    /// hoisted in its place, as a struct may not fit a lane where its fields do. So is whether its pattern fits.
+    pub binding: Option<usize>,
+}
+
+pub struct Hoists<'a> {
+    /// Unlike the loop's own, it also has the conditions inside expressions.
+    pub flow: Flow<'a>,
+    pub all: Vec<Hoist<'a>>,
+    /// The bodies of the block's functions that stand in for their calls.
+    opened: Vec<&'a Expr>,
+}
+
+impl<'a> Hoists<'a> {
+    pub fn none(of: &Flow<'a>) -> Self {
+        Self {
+            flow: Flow::empty(of.source, of.roles),
+            all: Vec::new(),
+            opened: Vec::new(),
+        }
+    }
+
+    pub fn of(flow: &Flow<'a>) -> Self {
+        let (mut this, source) = (Self::none(flow), flow.source);
+        // A pick may keep a reference for longer than a kernel's copy lives.
+        let picks = (source.accumulators.iter()).any(|it| it.combinator.family != Family::Total);
+        let borrows = |expr: &Expr| expr.contains(|it| matches!(it, Expr::Reference(_)));
+        if !(picks && source.body.children().into_iter().any(borrows)) {
+            this.block(&source.body, None);
+        }
+        match this.all.len() {
+            ..=MOST_HOISTS => this,
+            _ => Self::none(flow),
+        }
+    }
+
+    pub fn is_empty(&self) -> bool {
+        self.all.is_empty() && self.opened.is_empty()
+    }
+
+    /// The number of the hoist that has `expr` itself as its value.
+    pub fn number_of(&self, expr: &Expr) -> Option<usize> {
+        self.all.iter().position(|it| ptr::eq(it.value.expr, expr))
+    }
+
+    /// The number of the hoisted `let` that declares `name`.
+    pub fn binder_of(&self, name: &Name) -> Option<usize> {
+        let declares =
+            |step: usize| (self.flow.steps[step].pattern()).is_some_and(|it| it.declares(name));
+        (self.all.iter()).position(|it| it.binding.is_some_and(declares))
+    }
+
+    /// The body of the function that `expr` calls, if that stands in for the call.
+    pub fn opened<'e>(&self, expr: &'e Expr) -> Option<&'e Expr> {
+        let Expr::Call(call) = expr else { return None };
+        (call.inlined.as_ref()).filter(|&body| self.opened.iter().any(|&it| ptr::eq(it, body)))
+    }
+
+    /// Whether a part of `expr` that stays in the kernel passes `test`.
+    pub fn leaves(&self, expr: &Expr, test: &impl Fn(&Expr) -> bool) -> bool {
+        let mut parts = expr.children();
+        if let Expr::Call(call) = expr {
+            parts = call.inlined.as_ref().map_or(parts, |body| vec![body]);
+        }
+        self.number_of(expr).is_none()
+            && (test(expr) || parts.into_iter().any(|it| self.leaves(it, test)))
+    }
+
+    fn block(&mut self, block: &'a Block, mut at: Position) {
+        if block.stmts.iter().any(Stmt::is_item) {
+            at = self.flow.push(at, StepKind::Items(block), Depends::Nothing);
+        }
+        for stmt in &block.stmts {
+            at = match stmt {
+                Stmt::Item(_) => at,
+                Stmt::Let(binding) => self.let_statement(binding, at),
+                Stmt::Expr(expr, _) => {
+                    self.expr(expr, at);
+                    self.flow.after(expr, at)
+                }
+            };
+        }
+    }
+
+    fn let_statement(&mut self, binding: &'a Let, at: Position) -> Position {
+        let Some((_, expr)) = &binding.value else {
+            return at;
+        };
+        let is_refutable = binding.otherwise.is_some();
+        let after = self.flow.binding(at, &binding.pattern, expr, is_refutable);
+        match binding.attributes.is_empty() {
+            true => self.binding(expr, at, after),
+            false => self.expr(expr, at),
+        }
+        after
+    }
+
+    /// For the value of a `let` of any kind, which leads from `at` to `after`.
+    fn binding(&mut self, expr: &'a Expr, at: Position, after: Position) {
+        let step = after.filter(|_| after != at).map(|it| &self.flow.steps[it]);
+        let can_go = (step.and_then(Step::pattern))
+            .is_some_and(|it| !it.variables.is_empty() && it.doubtful.is_empty());
+        match self.hoist(Located { expr, at }).filter(|_| can_go) {
+            Some(hoist) => self.all.push(Hoist {
+                binding: after,
+                ..hoist
+            }),
+            None => self.expr(expr, at),
+        }
+    }
+
+    fn expr(&mut self, expr: &'a Expr, at: Position) {
+        // Operators are quick, and the arms of a branch may need what surrounds it to agree on a type.
+        let can_be_whole = match expr {
+            Expr::Call(call) => !vocabulary::is_constructor(call),
+            Expr::MethodCall(_) | Expr::Field(_) | Expr::Cast(_) => true,
+            _ => expr.as_index().is_some_and(|it| !it.index.is_range()),
+        };
+        match (can_be_whole.then(|| self.hoist(Located { expr, at }))).flatten() {
+            Some(hoist) => self.all.push(hoist),
+            None => self.parts(expr, at),
+        }
+    }
+
+    fn parts(&mut self, expr: &'a Expr, at: Position) {
+        match expr {
+            Expr::Block(block) => self.block(block, at),
+            Expr::If(branch) => {
+                self.expr(&branch.condition, at);
+                let then = self.flow.given(at, &branch.condition, true);
+                self.block(&branch.then, then);
+                if let Some(otherwise) = branch.otherwise() {
+                    let at = self.flow.given(at, &branch.condition, false);
+                    self.expr(otherwise, at);
+                }
+            }
+            Expr::Match(choice) => self.choice(choice, at),
+            Expr::Binary(it) if it.is_logical() => {
+                self.expr(&it.left, at);
+                let at = (self.flow).given(at, &it.left, matches!(it.op, BinOp::And(_)));
+                self.expr(&it.right, at);
+            }
+            // What is compared for equality is mostly an enum, which would spoil all the other hoists.
+            Expr::Binary(it) if matches!(it.op, BinOp::Eq(_) | BinOp::Ne(_)) => {
+                match self.hoist(Located { expr, at }) {
+                    Some(hoist) => self.all.push(hoist),
+                    None => self.in_turn(expr, |this, it| this.parts(it.peel(), at)),
+                }
+            }
+            Expr::Test(test) => {
+                let after = self.flow.binding(at, &test.pattern, &test.value, true);
+                self.binding(&test.value, at, after);
+            }
+            Expr::Matches(test) => self.parts(test.value.peel(), at),
+            Expr::Closure(_) | Expr::Macro(_) | Expr::Loop(_) | Expr::Do(_) | Expr::Broken(_) => {}
+            Expr::Other(other) => match expr.as_index() {
+                // A row of a table is no use in a lane.
+                Some(lookup) => {
+                    self.parts(lookup.table.peel(), at);
+                    if Facts::of(lookup.table).only_computes() {
+                        self.expr(lookup.index, at);
+                    }
+                }
+                None if other.is_plain_value() => self.in_turn(expr, |this, it| this.expr(it, at)),
+                None => {}
+            },
+            _ => {
+                self.in_turn(expr, |this, it| this.expr(it, at));
+                if let Expr::Call(call) = expr
+                    && let Some(body) = &call.inlined
+                    && Facts::of(expr).is_pure()
+                {
+                    self.function(body, at);
+                }
+            }
+        }
+    }
+
+    /// Lets the body of one of the block's functions stand in for its call, if it has something to hoist, or
+    /// a `match`, which a kernel may then rewrite. That body repeats arguments and has no `let`s, so it must
+    /// neither move a variable nor borrow a temporary.
+    fn function(&mut self, body: &'a Expr, at: Position) {
+        let (hoisted, opened) = (self.all.len(), self.opened.len());
+        self.expr(body, at);
+        let is_in_doubt = |expr: &Expr| match expr {
+            Expr::Coerced(ty, argument) => {
+                let is_moved = argument.root().is_some_and(|it| self.flow.is_local(it));
+                is_moved && !vocabulary::is_copied_type(ty)
+            }
+            Expr::MethodCall(call) => !vocabulary::gives_numbers(call),
+            Expr::Call(call) => !vocabulary::is_arithmetic_function(call) && call.inlined.is_none(),
+            _ => matches!(expr, Expr::Reference(_)),
+        };
+        if self.leaves(body, &is_in_doubt) {
+            self.all.truncate(hoisted);
+            self.opened.truncate(opened);
+        } else if self.all.len() > hoisted || self.leaves(body, &|it| matches!(it, Expr::Match(_)))
+        {
+            self.opened.push(body);
+        }
+    }
+
+    /// Visits the operands of `expr`, up to the first that may skip the rest.
+    fn in_turn(&mut self, expr: &'a Expr, visit: impl Fn(&mut Self, &'a Expr)) {
+        for operand in expr.children() {
+            visit(self, operand);
+            if !Facts::of(operand).only_computes() {
+                return;
+            }
+        }
+    }
+
+    fn choice(&mut self, choice: &'a Match, mut at: Position) {
+        self.parts(choice.value.peel(), at);
+        for arm in &choice.arms {
+            let mut inside = self.flow.enter_arm(at, &choice.value, arm);
+            if let Some((_, guard)) = &arm.guard {
+                self.expr(guard, inside);
+                inside = self.flow.given(inside, guard, true);
+            }
+            self.expr(&arm.body, inside);
+            at = self.flow.pass_arm(at, &choice.value, arm);
+        }
+    }
+
+    /// `None` unless that is worth it, and safe.
+    fn hoist(&self, value: Located<'a>) -> Option<Hoist<'a>> {
+        let flow = &self.flow;
+        let is_variable = |name: &&Name| name.is_asker() || name.variable().is_some();
+        if !value.expr.contains(vocabulary::may_stay_scalar)
+            || !Facts::of(value.expr).free.iter().any(is_variable)
+        {
+            return None;
+        }
+        let side = match flow.depends(value) {
+            Depends::Element => Depends::Element,
+            Depends::Asker | Depends::Nothing => Depends::Asker,
+            Depends::Both | Depends::Unknown => return None,
+        };
+        let conditions = flow.path_to(value.at).into_iter();
+        let (guards, others): (Vec<_>, Vec<_>) = conditions
+            .filter(|&step| flow.steps[step].is_condition())
+            .partition(|&step| [side, Depends::Nothing].contains(&flow.steps[step].depends));
+        let is_safe = others.is_empty()
+            || !(others.iter().any(|&step| self.may_guard(step)) || self.is_likely_to_fail(value));
+        is_safe.then_some(Hoist {
+            value,
+            side,
+            guards,
+            binding: None,
+        })
+    }
+
+    /// Whether a condition that a hoist cannot test has to be respected. The reference only asks that
+    /// of patterns, but people also rely on one that singles an entity out, or asks a function about it.
+    fn may_guard(&self, step: usize) -> bool {
+        let step = &self.flow.steps[step];
+        let StepKind::Test { condition, holds } = step.kind else {
+            return !step.depends.is_one_sided();
+        };
+        let is_entity = |it: &Expr| it.is_asker() || self.flow.is_element(it);
+        let has_id = |it: &Expr| is_entity(it) || it.contains(|it| it.owner_of_id().is_some());
+        match (step.depends, condition.expr.peel()) {
+            (Depends::Unknown, _) => true,
+            (Depends::Both, Expr::Binary(it)) => {
+                matches!((it.op, holds), (BinOp::Eq(_), true) | (BinOp::Ne(_), false))
+                    && (has_id(&it.left) || has_id(&it.right))
+            }
+            (Depends::Both, call @ (Expr::Call(_) | Expr::MethodCall(_))) => {
+                call.children().into_iter().any(is_entity)
+            }
+            _ => false,
+        }
+    }
+
+    /// Whether `value` unwraps, or takes an item of an entity's own list.
+    fn is_likely_to_fail(&self, value: Located<'a>) -> bool {
+        let flow = &self.flow;
+        let lets = flow.needs([value]).into_iter();
+        let mut all = lets
+            .filter_map(|step| flow.steps[step].value())
+            .chain([value]);
+        all.any(|located| {
+            located.expr.contains(|part| match (part, part.as_index()) {
+                (Expr::MethodCall(call), _) => call.method == "unwrap" || call.method == "expect",
+                (_, Some(lookup)) => {
+                    flow.depends(Located {
+                        expr: lookup.table,
+                        at: located.at,
+                    }) != Depends::Nothing
+                        && lookup.table.as_index().is_none()
+                }
+                _ => false,
+            })
+        })
+    }
+}

@@ -1,0 +1,88 @@
+//! Prints what a kernel runs for a pair, and what it copies of the two entities for that.
+
+use proc_macro2::TokenStream;
+use quote::quote;
+
+use super::copies::{Copier, Fields, Source};
+use super::hoists::{Hoister, Substituting, Variant};
+use super::keys;
+use super::purpose::{Purpose, Receiver};
+use crate::analyse::Flow;
+use crate::expand::loops::{Locals, accumulator_names};
+use crate::expand::replay::Replay;
+use crate::expand::shapes::KeyTest;
+use crate::names::Runtime;
+use crate::tree::Variable;
+
+/// The bodies of three closures.
+pub(super) struct Body {
+    pub variant: Variant,
+    pub of_asker: TokenStream,
+    pub of_element: TokenStream,
+    pub statements: TokenStream,
+    /// Whether the statements can skip their comparisons of keys.
+    pub has_keys: bool,
+}
+
+pub(super) struct Printer<'p, 'a> {
+    pub purpose: &'p Purpose<'a>,
+    pub flow: &'a Flow<'a>,
+    pub key_tests: Vec<KeyTest<'p>>,
+    pub runtime: &'a Runtime,
+    pub copier: Copier<'p>,
+    pub hoister: Hoister<'p, 'a>,
+    /// The variables whose types the statements have to be told.
+    pub witnessed: Vec<&'a Variable>,
+}
+
+impl Printer<'_, '_> {
+    pub fn print(&mut self, variant: Variant) -> Body {
+        let Self {
+            purpose,
+            flow,
+            key_tests,
+            runtime,
+            copier,
+            hoister,
+            witnessed,
+        } = self;
+        let (source, totals, mut has_keys) = (flow.source, Locals::new().totals, false);
+        hoister.variant = variant;
+        let statements = copier.closure_body(Fields::Copied, |copier| {
+            if let Purpose::Test(checks) = purpose {
+                let printer = &mut Substituting { hoister, copier };
+                let checks = checks.iter().map(|check| {
+                    let replay = Replay::new(flow, runtime).testing(&check.conditions);
+                    witnessed.extend(replay.witnessed());
+                    replay.emit(check.end(), quote!(#totals.0.send(1);), printer)
+                });
+                return quote!(#({ #checks })*);
+            }
+            let mut block = source.body.clone();
+            hoister.substitute(source.body.children(), block.children_mut(), copier);
+            // An index of askers ignores keys.
+            has_keys = !matches!(purpose, Purpose::Send(Receiver::Element, _))
+                && keys::make_skippable(&source.body, &mut block, key_tests);
+            if variant == Variant::Hoisting {
+                hoister.lets().mend(&mut block);
+            }
+            let statements = copier.statements(block);
+            let names = matches!(purpose, Purpose::Accumulate).then(|| accumulator_names(source));
+            let names = names.iter();
+            quote!(#(let #names = #totals;)* #statements)
+        });
+        let enter = (variant == Variant::Hoisting).then(|| hoister.enter());
+        let [of_asker, of_element] = [Source::Asker, Source::Element].map(|source| {
+            let hoisted = copier.closure_body(Fields::InPlace, |it| hoister.work_out(source, it));
+            let fields = copier.take_fields(source);
+            quote!(#enter #hoisted #fields)
+        });
+        Body {
+            variant,
+            of_asker,
+            of_element,
+            statements: quote!(#enter #statements),
+            has_keys,
+        }
+    }
+}

@@ -70,7 +70,8 @@ pub mod __private {
     pub use crate::combine::{Accumulators, Combinator, Fold, accumulator};
     pub use crate::entity_checks::*;
     pub use crate::exec::{
-        Accumulating, HasKeys, Kernel, OnlyTests, Outputting, Packed, Variant, threshold,
+        Accumulating, HasKeys, Kernel, OnlyTests, Outputting, Packed, Shortlisting, Variant,
+        threshold,
     };
     pub use crate::formula::{
         BestKey, Field, Formula, Guarded, HasMethods, Inputs, Leaf, Method, Numeric, Operator,

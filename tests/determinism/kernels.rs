@@ -1,6 +1,7 @@
 //! Kernels against plain loops. Only an optimised build compiles them to vectors and drops their
 //! roots, and this binary runs in those too, at every SIMD level.
 
+use std::cmp::Reverse;
 use std::fmt::Debug;
 
 use sgl::glam::{DVec3, Vec2};
@@ -263,5 +264,30 @@ fn a_label_that_the_index_leaves_out_is_still_compared() {
         let near = all.iter().filter(|it| own.pos.distance(it.pos) < RANGE);
         let strangers = near.filter(|it| it.team != own.team && it.team != own.score as u8);
         strangers.count() as u32
+    });
+}
+
+#[test]
+fn hoisted_values_and_shortlists_are_those_of_a_plain_loop() {
+    fn worth(rank: Rank) -> u32 {
+        [1, 5, 20][rank as usize]
+    }
+    sgl! {
+        script rank() for Post {
+            accum best: Vec<u32> with largest(4) over p in Post {
+                if p.score > 0 && self.pos.distance(p.pos) < RANGE {
+                    best <- p.score by p.score.ilog2() * worth(self.rank) + worth(p.rank);
+                }
+            }
+            world.emit(best);
+        }
+    }
+    check(rank, |own, all| {
+        let near = all
+            .iter()
+            .filter(|p| p.score > 0 && own.pos.distance(p.pos) < RANGE);
+        let mut near = Vec::from_iter(near);
+        near.sort_by_key(|p| Reverse(p.score.ilog2() * worth(own.rank) + worth(p.rank)));
+        Vec::from_iter(near.iter().take(4).map(|p| p.score))
     });
 }

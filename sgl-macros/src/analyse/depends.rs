@@ -121,6 +121,12 @@ impl Roles {
         }
     }
 
+    /// Whether `expr` has one value for all askers.
+    pub fn is_shared(&self, expr: &Expr) -> bool {
+        let facts = Facts::of(expr);
+        facts.is_pure() && (facts.free.iter()).all(|name| self.depends(name) == Depends::Nothing)
+    }
+
     fn set(&mut self, pattern: &Pattern, role: Role) {
         (self.listed).extend(pattern.variables.iter().map(|it| (it.id, role)));
     }

@@ -174,6 +174,13 @@ impl<'a> Hoists<'a> {
                 let after = self.flow.binding(at, &test.pattern, &test.value, true);
                 self.binding(&test.value, at, after);
             }
+            Expr::Send(send) if send.only_key_decides() => {
+                let key = send
+                    .key
+                    .iter()
+                    .filter(|_| Facts::of(&send.value).only_computes());
+                key.for_each(|key| self.expr(&key.expr, at));
+            }
             Expr::Matches(test) => self.parts(test.value.peel(), at),
             Expr::Closure(_) | Expr::Macro(_) | Expr::Loop(_) | Expr::Do(_) | Expr::Broken(_) => {}
             Expr::Other(other) => match expr.as_index() {

@@ -6,9 +6,9 @@ use syn::ext::IdentExt;
 use syn::spanned::Spanned;
 
 use super::body::{Lowering, Reached, leave_if_waiting};
-use crate::analyse::{Depends, Fact, Facts};
+use crate::analyse::{Fact, Facts};
 use crate::names::{self, Runtime, generated_at, list, list_item, local};
-use crate::tree::{Accumulator, Expr, Loop, Meaning, Name, Source};
+use crate::tree::{Accumulator, Expr, Loop, Meaning, Source};
 
 /// The locals of a loop's generated code.
 pub(super) struct Locals {
@@ -113,9 +113,8 @@ impl Lowering<'_> {
 
     /// Values can be precombined for all askers only if all of them keep as many.
     fn ranking_count(&mut self, count: &mut Expr) -> TokenStream {
-        let (facts, runtime) = (Facts::of(count), self.script.runtime);
-        let is_shared = |name: &&Name| self.script.roles.depends(name) == Depends::Nothing;
-        let scope = if facts.is_pure() && facts.free.iter().all(is_shared) {
+        let runtime = self.script.runtime;
+        let scope = if self.script.roles.is_shared(count) {
             quote!(EveryAsker)
         } else {
             quote!(EachAsker)

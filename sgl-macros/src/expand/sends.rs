@@ -6,6 +6,7 @@ use syn::Member;
 use syn::spanned::Spanned;
 
 use super::loops::Locals;
+use super::proofs::only_for_types;
 use crate::names::{self, Runtime, generated_at, list_item, local};
 use crate::tree::{Expr, Send, Target};
 
@@ -42,6 +43,17 @@ pub(super) fn order_only(send: &Send, runtime: &Runtime) -> TokenStream {
     };
     let (name, key) = (&name.ident, vetted(send, &key.expr, runtime));
     quote_spanned!(generated_at(send.arrow)=> #name.send_order({ #key }))
+}
+
+/// The same, with the value in code that never runs.
+pub(super) fn order_and_type(send: &Send, runtime: &Runtime) -> TokenStream {
+    let Target::Accumulator(name) = &send.target else {
+        return emit(send, runtime);
+    };
+    let (name, value, offer) = (&name.ident, send.value.as_tail(), order_only(send, runtime));
+    let expects = quote_spanned!(generated_at(send.arrow)=> #name.expects({ #value }););
+    let types = only_for_types(expects, runtime);
+    quote!({ #types #offer })
 }
 
 /// A closure that picks `effect` from an entity's fields.

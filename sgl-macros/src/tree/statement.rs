@@ -78,6 +78,14 @@ impl Send {
             .chain(self.key.as_mut().map(|key| &mut key.expr))
     }
 
+    /// Whether it goes to an accumulator that picks by a key. Lanes only keep the winners' rows.
+    pub fn only_key_decides(&self) -> bool {
+        self.key.is_some()
+            && self
+                .accumulator()
+                .is_some_and(|it| it.combinator.takes_key())
+    }
+
     /// The declaration of the accumulator that it sends to.
     pub fn accumulator(&self) -> Option<&Accumulator> {
         match &self.target {

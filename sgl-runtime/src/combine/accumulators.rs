@@ -86,6 +86,15 @@ impl<F: Fold> Accumulator<F> {
         }
     }
 
+    /// How many values it keeps.
+    #[inline]
+    pub(crate) fn room(&self) -> usize
+    where
+        F: Keeps,
+    {
+        self.fold.room()
+    }
+
     /// `measure` turns a key into a number.
     #[inline]
     pub fn nearest_state(&self, measure: impl FnOnce(&F::Order) -> f64) -> NearestState

@@ -22,9 +22,12 @@ pub use accumulators::{
 };
 use accumulators::{Progress, Tracks};
 pub(crate) use flags::{Flags, Ignored};
+pub(crate) use narrow_order::is_narrow;
 pub(crate) use numbers::{Averages, Parts, Saturates, Summable};
 pub(crate) use own_sum::Adds;
+pub(crate) use pick::{ByKey, Pick};
 pub(crate) use pick_lanes::Best;
+pub(crate) use ranking::Ranking;
 pub(crate) use total::Multiplies;
 pub(crate) use wide_words::WideWords;
 

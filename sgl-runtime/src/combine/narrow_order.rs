@@ -25,6 +25,17 @@ pub(super) fn is_float<O>() -> bool {
     is::<O, f32>()
 }
 
+/// The nearest `f32` to the order that `word` stands for.
+#[inline(always)]
+pub(super) fn to_f32<O>(word: i32) -> Option<f32> {
+    match from_word::<O>(word) {
+        None => None,
+        Some(_) if is_float::<O>() => Some(f32::from_word(word)),
+        Some(_) if is::<O, u32>() => Some(u32::from_word(word) as f32),
+        Some(_) => Some(word as f32),
+    }
+}
+
 macro_rules! narrow_types {
     ($($ty:ty: |$value:pat_param| $to:expr, |$word:pat_param| $from:expr;)*) => {
         $(impl Narrow for $ty {
@@ -40,7 +51,7 @@ macro_rules! narrow_types {
         })*
 
         #[inline(always)]
-        pub(super) fn is_narrow<O>() -> bool {
+        pub fn is_narrow<O>() -> bool {
             $(is::<O, $ty>())||*
         }
 

@@ -7,7 +7,7 @@ use std::cell::Cell;
 use std::hint::select_unpredictable;
 use std::marker::PhantomData;
 
-use super::narrow_order::{from_word, is_float, is_narrow, to_word};
+use super::narrow_order::{from_word, is_float, is_narrow, to_f32, to_word};
 use super::pick::{Pick, Policy, beats, is_ordered};
 use super::{Fold, Key, LaneFold, NoKey};
 
@@ -83,6 +83,12 @@ impl<O: Copy> Best<O> {
             None => self.other,
         }
     }
+
+    /// A narrow order as the nearest `f32`. It means nothing if there has been none.
+    #[inline(always)]
+    pub(crate) fn narrow_key(self) -> Option<f32> {
+        to_f32::<O>(self.narrow.word)
+    }
 }
 
 impl<P: Policy<V, K>, V: Send, K: Copy + Send> LaneFold for Pick<P, V, K> {
@@ -153,7 +159,10 @@ impl<P: Policy<V, K, Order = O>, V, K, O: Key> Offer<P, V, K, O> {
         self.send_order(P::split(value, key).1);
     }
 
-    /// For a value that the kernel need not work out.
+    /// Gives its type to a value that the kernel does not work out.
+    pub fn expects(&self, _: V) {}
+
+    /// For such a value.
     #[inline(always)]
     pub fn send_order(&self, order: O) {
         if let Some(word) = to_word(order) {

@@ -91,7 +91,11 @@ impl<'a> Options<'a> {
     }
 
     pub fn allows(self, operator: &dyn Operator, mode: Mode) -> bool {
-        let suits = |kernel| kernel == KernelKind::Accumulates || operator.only_prunes();
+        let suits = |kernel| match kernel {
+            KernelKind::Accumulates => true,
+            KernelKind::Ranks => operator.strategy() != Strategy::Aggregate,
+            _ => operator.only_prunes(),
+        };
         (mode == Mode::PerAsker || self.kernel.is_some_and(suits))
             && operator.applies(self.join, mode)
     }

@@ -17,6 +17,7 @@ mod per_entity_values;
 mod picks_in_lanes;
 mod planner;
 mod precombined_values;
+mod rankings_in_lanes;
 mod scaling;
 mod searches_in_tiles;
 mod sequels;

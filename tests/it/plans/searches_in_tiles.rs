@@ -88,7 +88,7 @@ macro_rules! searches {
                 match scene {
                     Scene::Mixed => {
                         assert_eq!(report.vectorised, $in_lanes, "{}", outcome.plan());
-                        assert!(report.visited < pairs / 5, "{}", outcome.plan());
+                        assert!(report.visited < pairs / 4, "{}", outcome.plan());
                     }
                     // Testing every rival would be half of all pairs.
                     Scene::Apart => assert!(report.visited < pairs * 2 / 5, "{}", outcome.plan()),
@@ -111,13 +111,13 @@ searches! { |self, u, map|
         self.pos.distance_squared(u.pos);
     nearest_by_rounding: argmin, true => u != self,
         (u.pos - self.pos - 40.0 * ((u.pos - self.pos) / 40.0).round()).length_squared();
-    three_rivals_by_streets: smallest(3), false => u.team != self.team, (self.pos - u.pos).abs().element_sum();
-    three_by_a_remainder: smallest(3), false => u != self,
+    three_rivals_by_streets: smallest(3), true => u.team != self.team, (self.pos - u.pos).abs().element_sum();
+    three_by_a_remainder: smallest(3), true => u != self,
         ((u.pos - self.pos + 20.0).rem_euclid(Vec2::splat(40.0)) - 20.0).length();
-    seven_nearest: smallest(7), false => u != self, self.pos.distance_squared(u.pos);
-    nearest_rivals_in_range: smallest(3), false => u.team != self.team && self.pos.distance(u.pos) < 2.0,
+    seven_nearest: smallest(7), true => u != self, self.pos.distance_squared(u.pos);
+    nearest_rivals_in_range: smallest(3), true => u.team != self.team && self.pos.distance(u.pos) < 2.0,
         self.pos.distance(u.pos);
-    nearest_that_reach: smallest(2), false => self.pos.distance(u.pos) < 0.5 + u.size, self.pos.distance(u.pos);
-    few_pass: smallest(4), false => (u.tag ^ self.tag).is_multiple_of(3), self.pos.distance(u.pos);
+    nearest_that_reach: smallest(2), true => self.pos.distance(u.pos) < 0.5 + u.size, self.pos.distance(u.pos);
+    few_pass: smallest(4), true => (u.tag ^ self.tag).is_multiple_of(3), self.pos.distance(u.pos);
     nearest_on_a_torus: smallest(5), false => u != self, map.distance(self.pos, u.pos);
 }

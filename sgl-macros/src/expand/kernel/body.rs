@@ -60,14 +60,16 @@ impl Printer<'_, '_> {
             }
             let mut block = source.body.clone();
             hoister.substitute(source.body.children(), block.children_mut(), copier);
-            // An index of askers ignores keys.
-            has_keys = !matches!(purpose, Purpose::Send(Receiver::Element, _))
-                && keys::make_skippable(&source.body, &mut block, key_tests);
+            has_keys = matches!(
+                purpose,
+                Purpose::Accumulate | Purpose::Send(Receiver::Asker, _)
+            ) && keys::make_skippable(&source.body, &mut block, key_tests);
             if variant == Variant::Hoisting {
                 hoister.lets().mend(&mut block);
             }
             let statements = copier.statements(block);
-            let names = matches!(purpose, Purpose::Accumulate).then(|| accumulator_names(source));
+            let names = matches!(purpose, Purpose::Accumulate | Purpose::Rank)
+                .then(|| accumulator_names(source));
             let names = names.iter();
             quote!(#(let #names = #totals;)* #statements)
         });

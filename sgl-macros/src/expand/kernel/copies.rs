@@ -8,7 +8,7 @@ use syn::{BinOp, Index, Member, Pat};
 
 use super::arms::{self, Arms};
 use super::roots::{self, RootTest};
-use crate::analyse::{Analysis, Role};
+use crate::analyse::{Analysis, Facts, Role};
 use crate::combinator::Family;
 use crate::expand::body::Script;
 use crate::expand::loops::Locals;
@@ -102,6 +102,9 @@ impl Copies {
     }
 }
 
+/// A name whose copies have an alias: where they are, and its variable unless it is `self`.
+type Aliased = (Source, Option<VariableId>);
+
 pub(super) struct Copier<'a> {
     analysis: &'a Analysis<'a>,
     script: &'a Script<'a>,
@@ -112,7 +115,7 @@ pub(super) struct Copier<'a> {
     copies: Option<Copies>,
     /// For the closure at hand: statements that name the copies in the contexts of the user's
     /// tokens, with what each is for.
-    aliases: Vec<(Option<(Source, Option<VariableId>)>, TokenStream)>,
+    aliases: Vec<(Option<Aliased>, TokenStream)>,
     /// For the closure at hand: statements that bind the views that it uses whole.
     views: Vec<(Source, TokenStream)>,
 }
@@ -416,16 +419,22 @@ impl<'a> Copier<'a> {
     }
 
     fn send(&mut self, send: &mut Send) -> TokenStream {
-        let drops_value = self.can_drop_value(send);
+        let (runtime, family) = (
+            self.script.runtime,
+            send.accumulator().map(|it| it.combinator.family),
+        );
+        let drops_value = send.only_key_decides() && self.is_of_views(&send.value);
+        let skips_value = send.only_key_decides() && Facts::of(&send.value).only_computes();
         (send.operands_mut().skip(drops_value.into())).for_each(|it| self.rewrite(it));
         if let Target::Effect { effect, .. } = &send.target {
             let number = self.effects.iter().position(|it| same_member(it, effect));
             return sends::to_lane(send, number.expect("the kernel lists every effect"));
         }
+        // A ranking's lanes can do without keys of other types, and so take no chance on a borrow.
         if send
             .accumulator()
             .is_some_and(|it| it.combinator.compares())
-            && self.analysis.may_compare_borrows()
+            && (matches!(family, Some(Family::Ranking(_))) || self.analysis.may_compare_borrows())
             && let Some(copies) = &mut self.copies
         {
             let operand = local(&format!("__sgl_order{}", copies.orders.len()));
@@ -441,20 +450,15 @@ impl<'a> Copier<'a> {
                 quote!(#constants #item #value.keep(#order, #constants #item #value)),
             );
         }
-        match drops_value {
-            true => sends::order_only(send, self.script.runtime),
-            false => sends::emit(send, self.script.runtime),
+        match (drops_value, skips_value) {
+            (true, _) => sends::order_only(send, runtime),
+            (_, true) => sends::order_and_type(send, runtime),
+            _ => sends::emit(send, runtime),
         }
     }
 
-    /// Lanes keep only the winner's row, so they need not copy what its value is made of.
-    fn can_drop_value(&mut self, send: &Send) -> bool {
-        let family = send.accumulator().map(|it| it.combinator.family);
-        matches!(family, Some(Family::PickByKey(_))) && self.is_of_views(&send.value)
-    }
-
-    /// Whether `expr` is only `self` and the element, their fields and their ids. Without anything else,
-    /// a kernel could have other types or unused names.
+    /// Whether `expr` is only `self` and the element, their fields and their ids. A kernel need not
+    /// even copy such a value, whereas without any other it could have other types or unused names.
     fn is_of_views(&mut self, expr: &Expr) -> bool {
         match expr.peel() {
             Expr::Tuple(_, parts) => parts.iter().all(|it| self.is_of_views(it)),

@@ -142,10 +142,10 @@ fn emit_for<'a>(
         put_inputs,
         threshold,
     } = searches;
-    let threshold = threshold.filter(|_| matches!(purpose, Purpose::Accumulate));
+    let threshold = threshold.filter(|_| matches!(purpose, Purpose::Accumulate | Purpose::Rank));
     let threshold = threshold.unwrap_or_else(|| quote!(::core::primitive::f64::INFINITY));
     let (described, sends) = (
-        describe(purpose, script),
+        describe(purpose, analysis, script),
         analysis.flow.source.body.sends() as u32,
     );
     let saved_locals = (kernel_inputs == KernelInputs::FieldsAndLocals).then(|| {
@@ -164,8 +164,7 @@ fn emit_for<'a>(
                       }| {
         quote! {
             #runtime::Kernel::new(
-                #described,
-                #runtime::Variant::#variant,
+                (#described, #runtime::Variant::#variant),
                 #captures,
                 (
                     move |#row, #own, #shared| { #enter #of_asker },
@@ -208,7 +207,7 @@ fn emit_for<'a>(
         saved_locals,
         shortcut: match purpose {
             Purpose::Accumulate => quote!(shortcut),
-            Purpose::Send(..) | Purpose::Test(_) => quote!(shortcut_to_outputs),
+            Purpose::Rank | Purpose::Send(..) | Purpose::Test(_) => quote!(shortcut_to_outputs),
         },
         vetting: match purpose {
             Purpose::Accumulate | Purpose::Send(..) if orders.is_empty() => Vetting::ByKernel,
@@ -246,10 +245,14 @@ fn searches(copier: &mut Copier<'_>, indexing: Option<&Indexing<'_>>) -> Searche
 }
 
 /// The runtime's `Purpose`.
-fn describe(purpose: &Purpose<'_>, script: &Script<'_>) -> TokenStream {
+fn describe(purpose: &Purpose<'_>, analysis: &Analysis<'_>, script: &Script<'_>) -> TokenStream {
     let (runtime, Locals { empty, rows, .. }) = (script.runtime, Locals::new());
     let (to_element, effects) = match purpose {
         Purpose::Accumulate => return quote!(#runtime::Accumulating::new(&#empty)),
+        Purpose::Rank if analysis.nearest.is_some() => {
+            return quote!(#runtime::Shortlisting::for_search(&#empty));
+        }
+        Purpose::Rank => return quote!(#runtime::Shortlisting::new(&#empty)),
         Purpose::Test(_) => (false, quote!(#runtime::OnlyTests)),
         Purpose::Send(receiver, effects) => {
             let targets = match receiver {

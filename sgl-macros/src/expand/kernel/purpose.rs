@@ -20,6 +20,8 @@ pub(super) enum Receiver {
 pub(super) enum Purpose<'a> {
     /// They run the whole body, into its accumulators.
     Accumulate,
+    /// They run the whole body for its keys, and it then runs for the pairs with the best of those.
+    Rank,
     /// They run the whole body, and total what it sends to these effects.
     Send(Receiver, Vec<&'a Member>),
     /// They test its first conditions, and the body then runs for the pairs that pass.
@@ -54,6 +56,7 @@ pub(super) fn choose<'a>(
             .iter()
             .all(|it| it.combinator.fits_lanes());
     let whole = (only_accumulates.then_some(Purpose::Accumulate))
+        .or_else(|| only_ranks(analysis, site).then_some(Purpose::Rank))
         .or_else(|| totals(analysis))
         .filter(|_| !facts.has_any(&misfits));
     let test = screen(analysis, hoists).map(Purpose::Test);
@@ -72,7 +75,9 @@ pub(super) fn choose<'a>(
     };
     let purposes: Vec<_> = purposes.into_iter().flatten().collect();
     if purposes.is_empty() && analysis.nearest.is_some() && !only_accumulates {
-        return Err("it keeps several values, and a lane holds only one");
+        return Err(
+            "lanes can only keep several values if all askers keep as many, and the body has no macro, draw or loop",
+        );
     }
     if purposes.is_empty() {
         return Err(
@@ -80,6 +85,13 @@ pub(super) fn choose<'a>(
         );
     }
     Ok(purposes)
+}
+
+/// Whether the loop only sends to one ranking, whose `k` is the same for all askers.
+fn only_ranks(analysis: &Analysis<'_>, site: &Site) -> bool {
+    let flow = &analysis.flow;
+    let is_shared = matches!(&flow.source.counts[..], [Some(count)] if flow.roles.is_shared(count));
+    is_shared && site.only_accumulates()
 }
 
 /// For a loop that only sends plain values, all to the asker or all to the element.

@@ -12,6 +12,7 @@ use super::locals::{SavedLocals, by_row};
 use super::matches::{Hits, Tests, test_tile};
 use super::probes::{LaneProbe, ProbePart};
 use super::purpose::{KernelKind, Purpose, Task};
+use super::shortlist::{Scores, Search, score_tile};
 use super::transpose::Gathers;
 use crate::combine::{Accumulators, Best, LaneAccumulators};
 use crate::formula::{InputLanes, Inputs};
@@ -57,8 +58,7 @@ impl Kernel {
         reason = "the kernel's own type cannot be named"
     )]
     pub fn new<K, Asker, Element, Locals, Constants, const HAS_KEYS: bool>(
-        purpose: K,
-        variant: Variant,
+        (purpose, variant): (K, Variant),
         captures: (Locals, Constants),
         reads: (
             impl Fn(u32, &Locals::Value, &Constants::Value) -> Asker + Sync,
@@ -121,11 +121,12 @@ where
     P: Copies
         + Folds<K::Lanes, <P as Copies>::Element, Locals>
         + Tests<<P as Copies>::Element, Locals>
+        + Scores<<P as Copies>::Element, Locals>
         + Gathers<K::Lanes, (<P as Copies>::Asker, Locals), Locals>,
     Locals: Copy + Send + Sync + 'static,
 {
     fn kind(&self) -> Option<KernelKind> {
-        if P::CAPTURES_FIT { Some(K::KIND) } else { None }
+        P::CAPTURES_FIT.then(|| self.purpose.kind())
     }
 
     fn variant(&self) -> Variant {
@@ -376,6 +377,34 @@ for_closures! {
                     K::has_sent(K::Lanes::absorb(K::Lanes::empty_lane(), sent, 0))
                 },
             );
+        }
+    }
+
+    impl Scores<R::Element, Locals::Stored> {
+        fn score(
+            &self,
+            askers: &[u32],
+            locals: &[Locals::Stored],
+            search: &mut Search<'_, R::Element>,
+        ) {
+            let (body, measure) = (&self.body, self.searches.threshold());
+            let mut room = Room::EMPTY;
+            let askers = LaneArray::new_in(&mut room, |lane| self.asker(row_in(askers, lane), locals));
+            search(&|candidates, keys| score_tile(
+                askers,
+                &self.constants,
+                candidates,
+                keys,
+                #[inline(always)]
+                |&(asker, locals), element, &constants| {
+                    let (locals, constants) = (Locals::load(locals), Constants::load(constants));
+                    let sent = K::Lanes::nothing_sent(false);
+                    body(&asker, element, &locals, &constants, KeyTests::Needed, &sent);
+                    let lane = K::Lanes::absorb(K::Lanes::empty_lane(), sent, 0);
+                    let key = K::own_key(lane).unwrap_or_else(|| measure(lane) as f32);
+                    if K::has_sent(lane) { key } else { f32::NAN }
+                },
+            ));
         }
     }
 

@@ -11,10 +11,12 @@ mod fold;
 mod kernel;
 mod lane_array;
 mod lane_loop;
+mod lists;
 mod locals;
 mod matches;
 mod probes;
 mod purpose;
+mod shortlist;
 mod tiling;
 mod transpose;
 
@@ -24,12 +26,12 @@ pub(super) use finder::Finder;
 pub use fold::KeyTests;
 pub use kernel::{HasKeys, Kernel, Lanes, Variant, threshold};
 pub use lane_array::Packed;
+pub(crate) use lists::MOST_MATCHES;
 pub(crate) use locals::SavedLocals;
-pub(crate) use matches::MOST_MATCHES;
 pub(super) use probes::{LaneProbe, ProbePart, Prober, WINDOW};
 pub use purpose::{
     Accumulating, Answers, Delivery, EffectList, KernelKind, OnlyTests, Outputting, Recipients,
-    Task, WasSent,
+    Shortlisting, Task, WasSent,
 };
 pub(super) use tiling::Tile;
 pub(super) use transpose::index_askers;

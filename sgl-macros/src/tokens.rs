@@ -105,3 +105,10 @@ pub fn words_in(tokens: TokenStream) -> Vec<Ident> {
     });
     words.collect()
 }
+
+pub fn has_attributes(tokens: TokenStream) -> bool {
+    tokens.into_iter().any(|token| match token {
+        TokenTree::Group(group) => has_attributes(group.stream()),
+        other => is_punct(Some(&other), '#'),
+    })
+}

@@ -70,8 +70,7 @@ pub mod __private {
     pub use crate::combine::{Accumulators, Combinator, Fold, accumulator};
     pub use crate::entity_checks::*;
     pub use crate::exec::{
-        Accumulating, HasKeys, Kernel, OnlyTests, Outputting, Packed, Shortlisting, Variant,
-        threshold,
+        Accumulating, HasKeys, Kernel, OnlyTests, Outputting, Packed, Shortlisting, threshold,
     };
     pub use crate::formula::{
         BestKey, Field, Formula, Guarded, HasMethods, Inputs, Leaf, Method, Numeric, Operator,
@@ -90,7 +89,7 @@ pub mod __private {
         never_returns, run_once, stop,
     };
     pub use crate::query::{DistanceOf, LengthOf, Reader, RootTest, SqrtOf, require_lanes, stored};
-    pub use crate::query::{Hoisted, enter_hoisting, or_blank, pick_kernel, shown};
+    pub use crate::query::{Hoisted, Hoisting, enter_hoisting, or_blank, shown};
     pub use crate::random::RequestDraws;
     #[cfg(feature = "serde")]
     pub use crate::save::inspect;
@@ -98,7 +97,7 @@ pub mod __private {
         Action, Loop, RunLoop, action, body, contribution, element, element_inputs, nearest_state,
         probe, send_to, send_to_self, shared_body, shortcut,
     };
-    pub use crate::script::{EachEffect, EffectOf, shortcut_to_outputs};
+    pub use crate::script::{EachEffect, EffectOf, either_shortcut, shortcut_to_outputs};
     pub use crate::script::{Forwards, GroupEffect, Parcel};
     pub use crate::shape::first_part;
     pub use crate::shape::{

@@ -34,6 +34,7 @@ pub fn inline_calls(block: &mut Block, functions: &[Function]) {
             params,
             result,
             body,
+            ..
         } = function;
         let mut used = words_in(quote!(#name #(#params)* #result #body)).into_iter();
         !used.any(|it| names.contains(&it.unraw()))
@@ -90,6 +91,8 @@ fn annotate(expr: &mut Expr, functions: &[&Function], depth: usize) {
         && let Some(mut body) = Inliner::call(function, call)
     {
         annotate(&mut body, functions, depth + 1);
+        let has_levels = |it: &Expr| matches!(it, Expr::Call(it) if it.has_lint_levels);
+        call.has_lint_levels = function.has_lint_levels || body.contains(has_levels);
         call.inlined = Some(body).filter(|body| size(body) <= MOST_NODES);
     }
 }

@@ -86,18 +86,13 @@ pub fn is_constructor(call: &Call) -> bool {
 
 /// Whether the outermost operation of `expr` keeps the code around it out of SIMD lanes.
 pub fn is_costly(expr: &Expr) -> bool {
-    let is_variable = |it: &Expr| {
-        it.as_name()
-            .is_some_and(|it| !matches!(it.meaning, Meaning::Item))
-    };
-    match expr {
-        Expr::MethodCall(call) => is_in(COSTLY, &call.method),
-        _ => (expr.as_index()).is_some_and(|it| it.index.contains(is_variable)),
-    }
+    matches!(expr, Expr::MethodCall(call) if is_in(COSTLY, &call.method))
 }
 
 /// Whether it may, for all that the macro can tell.
 pub fn may_stay_scalar(expr: &Expr) -> bool {
+    let is_variable =
+        |it: &Expr| (it.as_name()).is_some_and(|it| !matches!(it.meaning, Meaning::Item));
     match expr {
         Expr::MethodCall(call) => {
             let is_quick = is_arithmetic(call) && !is_in(UNVECTORISED, &call.method);
@@ -105,6 +100,6 @@ pub fn may_stay_scalar(expr: &Expr) -> bool {
         }
         Expr::Call(call) => !is_arithmetic_function(call) && !is_constructor(call),
         Expr::Match(_) => true,
-        _ => is_costly(expr),
+        _ => (expr.as_index()).is_some_and(|it| it.index.contains(is_variable)),
     }
 }

@@ -5,6 +5,7 @@ use quote::quote;
 use syn::Path;
 
 use super::body::{Lowering, Purpose, Reached, Script, leave_if_waiting};
+use super::kernel::Shortcut;
 use super::loops::{Locals, accumulator_names};
 use super::shapes::Indexing;
 use super::site::{Reuse, Site};
@@ -18,8 +19,7 @@ struct Prepared {
     site: Site,
     /// Hands the loop's closures to the runtime.
     closures: TokenStream,
-    /// The runtime's function that takes a result which lanes have worked out.
-    shortcut: TokenStream,
+    shortcut: Shortcut,
     /// Gives the locals that a survey saves for the kernel.
     saved_locals: Option<TokenStream>,
     /// Whether the body is given a `self` of its own, in place of capturing the script's.
@@ -150,7 +150,7 @@ fn prepare(script: &Script<'_>, source: &Loop) -> Prepared {
     let mut prepared = Prepared {
         site: Site::new(&facts, &analysis),
         closures: TokenStream::new(),
-        shortcut: quote!(shortcut),
+        shortcut: Shortcut::ToMemo,
         saved_locals: None,
         is_given_asker: false,
         witnesses: TokenStream::new(),

@@ -1,7 +1,7 @@
 //! Reads the plain `fn` items of a block.
 
 use proc_macro2::{Span, TokenStream, TokenTree};
-use quote::quote;
+use quote::{ToTokens, quote};
 use syn::visit_mut::VisitMut;
 use syn::{FnArg, ItemFn, Pat, ReturnType};
 
@@ -9,7 +9,7 @@ use super::build::Builder;
 use super::header::KEYWORDS;
 use super::scopes::Scopes;
 use crate::errors::{Errors, Hole};
-use crate::tokens::{group, is_cfg, is_group, is_word};
+use crate::tokens::{group, has_attributes, is_cfg, is_group, is_word};
 use crate::tree::Function;
 
 /// Whether these tokens are a `fn` item, whether or not it parses.
@@ -77,6 +77,10 @@ fn tree(mut function: ItemFn, scopes: &mut Scopes) -> Option<Function> {
     let ReturnType::Type(_, result) = signature.output.clone() else {
         return None;
     };
+    let is_level =
+        |it: &syn::Attribute| it.path().is_ident("allow") || it.path().is_ident("expect");
+    let has_lint_levels =
+        function.attrs.iter().any(is_level) || has_attributes(function.block.to_token_stream());
     // Once inlined, its variables are inside whichever loop calls it.
     scopes.depth = usize::MAX;
     let (params, body) = Builder::new(scopes, &mut Errors::default()).body(params, *function.block);
@@ -88,6 +92,7 @@ fn tree(mut function: ItemFn, scopes: &mut Scopes) -> Option<Function> {
         params,
         result: *result,
         body,
+        has_lint_levels,
     })
 }
 

@@ -60,4 +60,6 @@ pub struct Function {
     pub params: Vec<Pattern>,
     pub result: Type,
     pub body: Block,
+    /// Whether there is an `allow` or an `expect` on it, or any attribute in it.
+    pub has_lint_levels: bool,
 }

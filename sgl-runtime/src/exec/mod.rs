@@ -18,7 +18,7 @@ pub(crate) use bounded::{Anchors, Band, Enclosure, Pieces, box_in};
 pub(crate) use build_side::BuildSide;
 pub use lanes::{
     Accumulating, EffectList, HasKeys, Kernel, Lanes, OnlyTests, Outputting, Packed, Shortlisting,
-    Variant, threshold,
+    threshold,
 };
 pub(crate) use lanes::{
     Answers, BatchInput, Delivery, KernelKind, KeyTests, LANES, MOST_MATCHES, Recipients,

@@ -1,5 +1,6 @@
 //! Picks an operator by cost. These are pure functions: they read no element and build nothing.
 
+use super::kernels::suits;
 use super::reasons;
 use crate::exec::{
     Geometry, Join, KernelKind, MOST_MATCHES, Mode, OPERATORS, Operator, Statistics, Strategy,
@@ -91,12 +92,7 @@ impl<'a> Options<'a> {
     }
 
     pub fn allows(self, operator: &dyn Operator, mode: Mode) -> bool {
-        let suits = |kernel| match kernel {
-            KernelKind::Accumulates => true,
-            KernelKind::Ranks => operator.strategy() != Strategy::Aggregate,
-            _ => operator.only_prunes(),
-        };
-        (mode == Mode::PerAsker || self.kernel.is_some_and(suits))
+        (mode == Mode::PerAsker || self.kernel.is_some_and(|kind| suits(kind, operator)))
             && operator.applies(self.join, mode)
     }
 

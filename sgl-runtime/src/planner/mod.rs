@@ -7,6 +7,7 @@ mod choose;
 mod enclose;
 mod estimate;
 mod gauge;
+mod kernels;
 mod measure;
 mod padding;
 mod plans;
@@ -16,8 +17,9 @@ mod reasons;
 mod report;
 mod sample;
 
+pub(crate) use kernels::{BatchRunner, Kernels, Variant};
 pub(crate) use plans::{LoopPlan, Plans};
-pub(crate) use prepare::{BatchRunner, Request, plan_loop};
+pub(crate) use prepare::{Request, plan_loop};
 pub(crate) use reasons::no_lanes;
 pub use report::{LoopReport, Plan};
 pub(crate) use sample::Sample;

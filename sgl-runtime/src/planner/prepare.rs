@@ -2,20 +2,20 @@
 
 use super::choose::{Audience, Choice, Options, choose, choose_unmeasured};
 use super::enclose::enclose;
+use super::kernels::{BatchRunner, Density};
 use super::measure::measure;
 use super::padding::choose_padding;
 use super::plans::Description;
 use super::{LoopPlan, Sample, no_lanes};
 use crate::exec::{
     BatchInput, Build, BuildSide, Enclosure, Geometry, Join, KernelKind, KeyTests, Mode,
-    Statistics, Strategy, Work,
+    Statistics, Strategy,
 };
 use crate::index::{Indexes, LabelParts, Resources};
 use crate::output::{Effort, LoopCounts};
-use crate::query::{Askers, SiteKey, Stop};
+use crate::query::{Askers, SiteKey};
 use crate::shape::{Padding, Shape};
 use crate::storage::Strides;
-use crate::support::buffer::Buffer;
 
 /// What is known of a loop besides its closures.
 pub struct Request<'a> {
@@ -28,15 +28,6 @@ pub struct Request<'a> {
     pub forced: Option<Strategy>,
     pub indexes: &'a mut Indexes,
     pub resources: Resources<'a>,
-}
-
-/// A loop's kernel, with room for the askers' results.
-pub trait BatchRunner {
-    fn kind(&self) -> KernelKind;
-    /// An error says why it gave up. No asker then has a result.
-    fn run(&mut self, input: &BatchInput<'_>) -> Result<Work, &'static str>;
-    /// Marks those of `askers` that have no result yet, for [`Askers::marked`].
-    fn mark_unanswered(&self, askers: Askers<'_>, resources: Resources<'_>) -> Buffer<Stop>;
 }
 
 /// `None` if it takes a sample to decide, and the request has none. `kernel` may say why there is none.
@@ -73,6 +64,7 @@ struct Decision {
     choice: Choice,
     /// Whether that operator could have run in lanes.
     allows_lanes: bool,
+    density: Density,
     side: Option<BuildSide>,
     enclosure: Option<Enclosure>,
     padding: Option<Padding>,
@@ -85,9 +77,10 @@ fn decide(
     request: &mut Request<'_>,
 ) -> Option<Decision> {
     let (query, forced, resources) = (join.query, request.forced, request.resources);
-    let decision = |options: Options<'_>, choice: Choice, side, enclosure| Decision {
+    let decision = |options: Options<'_>, choice: Choice, density, side, enclosure| Decision {
         allows_lanes: options.allows(choice.operator, Mode::Lanes),
         choice,
+        density,
         side,
         enclosure,
         padding: options.join.padding,
@@ -108,7 +101,7 @@ fn decide(
     }
     let options = Options::new(join, kernel, audience, forced);
     if let Some(scan) = choose_unmeasured(options, &stats) {
-        return Some(decision(options, scan, None, None));
+        return Some(decision(options, scan, Density::Dense, None, None));
     }
     let sample = request.sample?;
     // A reach may read a parameter, which a formula counts as the asker's. Padding would then
@@ -123,8 +116,9 @@ fn decide(
     let join = &Join { padding, ..*join };
     if join.geometry == Geometry::Shapes {
         let options = Options::new(join, kernel, audience, forced);
-        let (choice, side) = choose_by_shapes(options, sample, request.indexes, resources, stats);
-        return Some(decision(options, choice, side, None));
+        let (choice, side) =
+            choose_by_shapes(options, sample, request.indexes, resources, &mut stats);
+        return Some(decision(options, choice, Density::of(&stats), side, None));
     }
     let Some(enclosed) = enclose(join, sample, forced, request.indexes, resources, &mut stats)
     else {
@@ -137,7 +131,13 @@ fn decide(
     };
     let options = Options::new(&join, kernel, audience, forced);
     let (side, enclosure) = (Some(enclosed.side), Some(enclosed.enclosure));
-    Some(decision(options, choose(options, &stats), side, enclosure))
+    Some(decision(
+        options,
+        choose(options, &stats),
+        Density::of(&stats),
+        side,
+        enclosure,
+    ))
 }
 
 /// Reads the elements, and chooses. If that leaves labels mixed where precombining might pay, it
@@ -147,7 +147,7 @@ fn choose_by_shapes(
     sample: &Sample,
     indexes: &mut Indexes,
     resources: Resources<'_>,
-    mut stats: Statistics,
+    stats: &mut Statistics,
 ) -> (Choice, Option<BuildSide>) {
     let mut read = |label_parts, stats: &mut Statistics| {
         let side = measure(
@@ -160,16 +160,16 @@ fn choose_by_shapes(
         );
         (choose(options, stats), side)
     };
-    let first = read(LabelParts::WhereUseful, &mut stats);
+    let first = read(LabelParts::WhereUseful, stats);
     let at_best = Statistics {
         stray_share: 0.0,
-        ..stats
+        ..*stats
     };
     let is_mixed = first.1.as_ref().is_some_and(|side| side.keys.is_mixed);
     if !is_mixed || choose(options, &at_best).operator.strategy() != Strategy::Aggregate {
         return first;
     }
-    let second = read(LabelParts::Always, &mut stats);
+    let second = read(LabelParts::Always, stats);
     if second.0.cost < first.0.cost {
         second
     } else {
@@ -184,10 +184,14 @@ fn plan_for(
     kernel: Result<&mut (dyn BatchRunner + '_), &'static str>,
     request: &mut Request<'_>,
 ) -> Option<(LoopPlan, bool)> {
-    let (query, kind) = (join.query, kernel.as_ref().ok().map(|it| it.kind()));
+    let (query, kind) = (
+        join.query,
+        kernel.as_ref().ok().map(|it| it.kernels().preferred()),
+    );
     let Decision {
         choice,
         allows_lanes,
+        density,
         side,
         enclosure,
         padding,
@@ -217,7 +221,7 @@ fn plan_for(
             (_, Mode::PerAsker) if allows_lanes => return Err(no_lanes::CHEAPER),
             _ => return Err(no_lanes::STRATEGY),
         }
-        let work = kernel.run(&BatchInput {
+        let input = BatchInput {
             executor: &*executor,
             askers: request.askers,
             elements: query.elements,
@@ -233,8 +237,11 @@ fn plan_for(
                 false => KeyTests::Needed,
             },
             resources,
-        })?;
-        if work.answered == 0 && kind == Some(KernelKind::SendsToElement) {
+        };
+        let mut variants = kernel.kernels().to_try(choice.operator, density);
+        let ran = variants.find_map(|(variant, kind)| Some((kernel.run(variant, &input)?, kind)));
+        let (work, kind) = ran.ok_or(no_lanes::PANICKED)?;
+        if work.answered == 0 && kind == KernelKind::SendsToElement {
             return Err(no_lanes::UNEVEN);
         }
         Ok(LoopCounts {

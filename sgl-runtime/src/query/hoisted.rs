@@ -1,7 +1,7 @@
 //! What a kernel works out once for each entity, and then holds in its copy of that entity.
 //!
-//! Only a [`Plain`] value can be held, and the macro cannot see types. So it emits two kernels, one that
-//! hoists and one as written, and the compiler picks the first if all of its values can be held.
+//! Only a [`Plain`] value can be held, and the macro cannot see types. So it emits a kernel that
+//! hoists beside the one as written, and the compiler drops that unless all of its values can be held.
 
 use std::marker::PhantomData;
 use std::ops::Deref;
@@ -96,7 +96,7 @@ impl Entrance for fn() -> ! {
     const CALL: Self = || unreachable!("a kernel only hoists if all its values can be held");
 }
 
-/// Starts each closure of a kernel that hoists. If that is not picked, this never returns, and so the
+/// Starts each closure of a kernel that hoists. If that is dropped, this never returns, and so the
 /// rest is not borrow-checked: it may move or borrow a value that cannot be held.
 #[inline(always)]
 pub fn enter_hoisting<Result>(_: Witness<fn() -> Result>) -> Result
@@ -109,46 +109,29 @@ where
 /// The verdicts on all of a kernel's values, as nested pairs that end in `()`.
 pub trait Verdicts {
     type Entrance;
-    type Picked<Hoisting, AsWritten>;
-    fn pick<H, W>(hoisting: H, as_written: W) -> Self::Picked<H, W>;
+    const ARE_ALL_HELD: bool;
 }
 
 impl Verdicts for () {
     type Entrance = fn();
-    type Picked<Hoisting, AsWritten> = Hoisting;
-
-    #[inline(always)]
-    fn pick<H, W>(hoisting: H, _: W) -> H {
-        hoisting
-    }
+    const ARE_ALL_HELD: bool = true;
 }
 
 impl<Rest: Verdicts> Verdicts for (Witness<CanHold>, Rest) {
     type Entrance = Rest::Entrance;
-    type Picked<Hoisting, AsWritten> = Rest::Picked<Hoisting, AsWritten>;
-
-    #[inline(always)]
-    fn pick<H, W>(hoisting: H, as_written: W) -> Rest::Picked<H, W> {
-        Rest::pick(hoisting, as_written)
-    }
+    const ARE_ALL_HELD: bool = Rest::ARE_ALL_HELD;
 }
 
 impl<Rest> Verdicts for (Witness<CannotHold>, Rest) {
     type Entrance = fn() -> !;
-    type Picked<Hoisting, AsWritten> = AsWritten;
-
-    #[inline(always)]
-    fn pick<H, W>(_: H, as_written: W) -> W {
-        as_written
-    }
+    const ARE_ALL_HELD: bool = false;
 }
 
-#[inline(always)]
-pub fn pick_kernel<V: Verdicts, H, W>(
-    _: V,
-    _: Witness<V::Entrance>,
-    hoisting: H,
-    as_written: W,
-) -> V::Picked<H, W> {
-    V::pick(hoisting, as_written)
+/// When a kernel works out its values.
+#[derive(Clone, Copy, PartialEq, Eq)]
+pub enum Hoisting {
+    /// No earlier than the body as written would for some pair.
+    Needed,
+    /// Before conditions that may rule out all pairs of an entity.
+    Early,
 }

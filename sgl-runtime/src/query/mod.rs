@@ -20,7 +20,8 @@ pub use capture::{
     Capture, CaptureCopy, CaptureNoCopy, CaptureNoPlain, CapturePlain, require_lanes, stored,
 };
 pub use collection::{AnyCollection, Collection, KnownCollection, TypeInCapitals};
-pub use hoisted::{Hoisted, HoldNoPlain, HoldPlain, enter_hoisting, or_blank, pick_kernel, shown};
+pub(crate) use hoisted::Verdicts;
+pub use hoisted::{Hoisted, Hoisting, HoldNoPlain, HoldPlain, enter_hoisting, or_blank, shown};
 pub use outline::{Nesting, Outline, SendTargets};
 pub(crate) use proofs::UNPROVEN;
 pub use proofs::{

@@ -22,8 +22,8 @@ pub(crate) use context::{Items, ScriptEnv};
 pub use group_send::{Forwards, GroupEffect, Parcel};
 pub use lane_sends::{EachEffect, EffectOf, IsNoTotal, IsTotal};
 pub use loops::{
-    Loop, NoContributions, RunLoop, body, contribution, element, element_inputs, nearest_state,
-    probe, shared_body, shortcut, shortcut_to_outputs,
+    Loop, NoContributions, RunLoop, body, contribution, either_shortcut, element, element_inputs,
+    nearest_state, probe, shared_body, shortcut, shortcut_to_outputs,
 };
 pub(crate) use replay::Replay;
 pub use send::{send_to, send_to_self};

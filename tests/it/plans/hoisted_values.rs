@@ -55,6 +55,8 @@ struct Unit {
     kind: Kind,
     level: u8,
     bag: Vec<u32>,
+    /// The length of `bag`.
+    items: usize,
     #[effect(sum)]
     load: u32,
 }
@@ -73,6 +75,7 @@ fn crowd() -> World {
         kind: rng.pick(&[Kind::Imp, Kind::Troll, Kind::Dragon]),
         level: rng.below(4) as u8,
         bag: vec![at as u32; at % 3],
+        items: at % 3,
     }))
 }
 
@@ -153,8 +156,9 @@ fn the_fields_of_a_struct_are_held_where_the_struct_cannot_be() {
     near!(look() |self, u, total| {
         let stats = u.kind.stats();
         let Stats { mass, .. } = self.kind.stats();
+        let letters = stats.name.to_uppercase().as_str().len() as u32;
         if stats.reach > 0.7 || self.level == 0 {
-            total <- stats.mass * mass + stats.name.to_uppercase().as_str().len() as u32;
+            total <- stats.mass * mass + letters;
         }
     });
     assert_hoisted(check(look, |me, u| {
@@ -383,36 +387,119 @@ fn a_pick_may_keep_a_reference_into_a_table() {
 }
 
 #[test]
-fn a_panic_that_only_lanes_reach_does_not_end_the_tick() {
-    fn below(level: u8) -> u32 {
-        level.checked_sub(1).expect("no level below").into()
+fn a_reference_into_a_table_stays_one() {
+    static TABLE: [(u32, u32); 3] = [(1, 2), (3, 4), (5, 6)];
+    fn row(kind: Kind) -> &'static (u32, u32) {
+        &TABLE[kind as usize]
     }
-    near!(look(margin: u8) |self, u, total| {
-        if u.level + margin > self.level {
-            total <- below(u.level) + u32::from(self.level);
+    fn is_same(a: &'static u32, b: &'static u32) -> u32 {
+        std::ptr::eq(a, b).into()
+    }
+    near!(look() |self, u, total| {
+        let own = row(self.kind);
+        total <- is_same(&TABLE[u.kind as usize].0, &own.0) + is_same(&row(u.kind).1, &own.1);
+    });
+    check(look, |me, u| 2 * u32::from(me.kind == u.kind));
+}
+
+#[test]
+#[deny(deprecated, unreachable_code, unfulfilled_lint_expectations)]
+fn no_copy_raises_a_lint_that_the_body_does_not() {
+    #[deprecated]
+    fn old(level: u8) -> u32 {
+        level.into()
+    }
+    fn fail(kind: Kind) -> ! {
+        panic!("{kind:?}")
+    }
+    near!(allowed() |self, u, total| {
+        #[expect(deprecated)]
+        let level = old(u.level);
+        total <- level * u32::from(self.level);
+    });
+    near!(diverging() |self, u, total| {
+        total <- if u.pos.x + self.pos.x < 0.0 { fail(u.kind) } else { u.kind.mass() };
+    });
+    check(allowed, |me, u| u32::from(me.level * u.level));
+    check(diverging, |_, u| u.kind.mass());
+}
+
+/// It counts as a call of `Kind::mass` if it is not guarded.
+fn below(level: u8) -> u32 {
+    CALLS.set(CALLS.get() + usize::from(level == 0));
+    level.saturating_sub(1).into()
+}
+
+#[test]
+fn a_condition_on_both_that_reads_the_same_field_still_guards() {
+    near!(look() |self, u, total| {
+        if u.level > self.level {
+            total <- below(u.level) * u32::from(self.level);
+        }
+        if self.level > 0 && self.level == u.level || self.level > 2 {
+            total <- below(self.level) + u32::from(u.level);
         }
     });
+    let unguarded = check(look, |me, u| {
+        let first = (u.level > me.level).then(|| below(u.level) * u32::from(me.level));
+        let passes = me.level > 0 && me.level == u.level || me.level > 2;
+        first.unwrap_or(0)
+            + if passes {
+                below(me.level) + u32::from(u.level)
+            } else {
+                0
+            }
+    });
+    assert_eq!(unguarded, 0);
+}
+
+#[test]
+fn what_few_pairs_need_is_left_to_them() {
+    sgl! {
+        script look(reach: f32) for Unit {
+            accum total: f32 with sum over u in Unit {
+                if u != self && self.pos.distance(u.pos) < reach {
+                    total <- (u.kind.mass() as f32).sin() * self.pos.x;
+                }
+            }
+            world.emit(total != 0.0);
+        }
+    }
     let world = crowd();
     let all = by_id::<Unit>(&world);
-    let total = |me: View<'_>| {
-        let above = all
-            .iter()
-            .filter(|&&u| is_near(me, u) && u.level > me.level);
-        above
-            .map(|u| below(u.level) + u32::from(me.level))
-            .sum::<u32>()
+    for (reach, calls) in [(0.2, 1..COUNT / 4), (SIGHT, COUNT..COUNT + 1)] {
+        let touches = |me: &View<'_>| {
+            all.iter()
+                .any(|u| u != me && me.pos.distance(u.pos) < reach)
+        };
+        on_threads(1, || {
+            let outcome = tick_by(&world, Some(Strategy::Prune), look(reach));
+            assert_same(
+                outcome.events(),
+                &Vec::from_iter(all.iter().map(touches)),
+                "when pruned",
+            );
+            assert!(only_loop(&outcome).vectorised);
+            assert!(calls.contains(&CALLS.get()), "{} calls", CALLS.get());
+        });
+    }
+}
+
+#[test]
+fn a_panic_that_only_a_hoist_reaches_does_not_end_the_tick() {
+    fn first(bag: &[u32]) -> u32 {
+        CALLS.set(CALLS.get() + usize::from(bag.is_empty()));
+        *bag.first().expect("the bag is empty")
+    }
+    near!(look(margin: usize) |self, u, total| {
+        if u.items + margin > self.items {
+            total <- first(u.bag) + u32::from(self.level);
+        }
+    });
+    let total = |me: View<'_>, u: View<'_>| match u.items > me.items {
+        true => first(u.bag) + u32::from(me.level),
+        false => 0,
     };
-    let outcome = tick_by(&world, None, look(0));
-    assert_same(
-        outcome.events(),
-        &Vec::from_iter(all.iter().map(|&me| total(me))),
-        "as planned",
-    );
-    assert_eq!(only_loop(&outcome).runs, COUNT as u64);
-    assert!(
-        outcome.plan().to_string().contains("panicked"),
-        "{}",
-        outcome.plan()
-    );
-    assert_panics(&["no level below"], || tick_by(&world, None, look(1)));
+    assert_eq!(check(|| look(0), total), 1);
+    assert_panics(&["the bag is empty"], || tick_by(&crowd(), None, look(1)));
 }

@@ -3,11 +3,11 @@
 //! The compiler makes a jump or a table of a `match`, and vectorises neither. So each entity works out
 //! which patterns it fits when it is copied, and the kernel only looks at the result.
 
-use proc_macro2::{TokenStream, TokenTree};
+use proc_macro2::TokenStream;
 use quote::{ToTokens, quote};
 use syn::Pat;
 
-use crate::tokens::{is_punct, words_in};
+use crate::tokens::{has_attributes, words_in};
 use crate::tree::{Arm, Block, Expr, Match, Stmt};
 
 /// A `match` whose patterns bind nothing. Each alternative of an arm has a bit.
@@ -82,13 +82,6 @@ fn is_plain(arm: &Arm) -> bool {
 /// Whether a pattern can leave `body`. It may name an item in there, or be under a `cfg` or an `allow`.
 pub(super) fn can_leave(body: &Block) -> bool {
     !has_items(body) && !has_attributes(body.to_token_stream())
-}
-
-fn has_attributes(tokens: TokenStream) -> bool {
-    tokens.into_iter().any(|token| match token {
-        TokenTree::Group(group) => has_attributes(group.stream()),
-        other => is_punct(Some(&other), '#'),
-    })
 }
 
 fn has_items(body: &Block) -> bool {

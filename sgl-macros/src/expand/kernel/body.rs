@@ -16,7 +16,6 @@ use crate::tree::Variable;
 
 /// The bodies of three closures.
 pub(super) struct Body {
-    pub variant: Variant,
     pub of_asker: TokenStream,
     pub of_element: TokenStream,
     pub statements: TokenStream,
@@ -80,7 +79,6 @@ impl Printer<'_, '_> {
             quote!(#enter #hoisted #fields)
         });
         Body {
-            variant,
             of_asker,
             of_element,
             statements: quote!(#enter #statements),

@@ -53,6 +53,7 @@ pub(super) enum Fields {
     InPlace,
 }
 
+#[derive(Clone)]
 struct Read {
     source: Source,
     root: Option<VariableId>,
@@ -61,7 +62,7 @@ struct Read {
 }
 
 /// What a kernel has to copy.
-#[derive(Default)]
+#[derive(Clone, Default)]
 pub(super) struct Copies {
     reads: Vec<Read>,
     /// An operand for each compared value that may borrow. A lane can only hold it if it does not.
@@ -78,11 +79,14 @@ impl Copies {
         reads.map(|read| &read.expr).collect()
     }
 
-    /// How many copies of variables there are.
-    fn variables(&self) -> usize {
-        let is_captured = |read: &&Read| matches!(read.source, Source::Local | Source::Constant);
-        let captured = self.reads.iter().filter(is_captured);
-        captured.filter(|read| read.root.is_some()).count()
+    /// What another kernel of the same loop starts with, so that one survey saves the locals of both.
+    pub fn only_locals(&self) -> Self {
+        let reads = self.reads.iter().filter(|it| it.source == Source::Local);
+        Self {
+            reads: reads.cloned().collect(),
+            orders: Vec::new(),
+            ..self.clone()
+        }
     }
 
     /// The position of `expr` among the copies from `source`.
@@ -142,13 +146,14 @@ impl<'a> Copier<'a> {
         analysis: &'a Analysis<'a>,
         script: &'a Script<'a>,
         effects: &'a [&'a Member],
+        copies: Copies,
     ) -> Self {
         Self {
             analysis,
             script,
             fields: Fields::Copied,
             effects,
-            copies: Some(Copies::default()),
+            copies: Some(copies),
             aliases: Vec::new(),
             views: Vec::new(),
         }
@@ -156,11 +161,6 @@ impl<'a> Copier<'a> {
 
     pub fn finish(self) -> Option<Copies> {
         self.copies
-    }
-
-    /// How many copies of variables from outside the loop there are so far.
-    pub fn captured_variables(&self) -> usize {
-        self.copies.as_ref().map_or(0, Copies::variables)
     }
 
     /// A tuple of what has been copied of an entity. The next body starts without any.

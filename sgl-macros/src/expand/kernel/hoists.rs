@@ -7,6 +7,7 @@ use syn::{Index, Member, Token};
 use super::copies::{Copier, Source};
 use super::lets::Lets;
 use crate::analyse::{Depends, Facts, Hoist, Hoists};
+use crate::expand::loops::Locals;
 use crate::expand::proofs;
 use crate::expand::replay::{Print, Replay, may_assign};
 use crate::names::{Runtime, list, local};
@@ -43,20 +44,11 @@ fn ends(expr: &Expr) -> [Span; 2] {
     [tokens.first(), tokens.last()].map(|it| it.map_or_else(Span::call_site, |it| it.span()))
 }
 
-/// Which of a loop's two kernels is being printed.
+/// Which of the two copies of a hoisting kernel is being printed. The one as written only gives types.
 #[derive(Clone, Copy, PartialEq, Eq)]
 pub(super) enum Variant {
     AsWritten,
     Hoisting,
-}
-
-impl ToTokens for Variant {
-    fn to_tokens(&self, tokens: &mut TokenStream) {
-        tokens.extend(match self {
-            Self::AsWritten => quote!(AsWritten),
-            Self::Hoisting => quote!(Hoisting),
-        });
-    }
 }
 
 /// A value that the copy of an entity holds.
@@ -172,6 +164,7 @@ impl<'h, 'a> Hoister<'h, 'a> {
             paren: Default::default(),
             args: Arguments::from_iter([value, Expr::Verbatim(quote!(|#name| { #agree }))]),
             inlined: None,
+            has_lint_levels: false,
         };
         let group = Group {
             delimiter: Delimiter::Parenthesis,
@@ -288,21 +281,37 @@ impl<'h, 'a> Hoister<'h, 'a> {
         quote!(#runtime::enter_hoisting(#entrance);)
     }
 
-    /// An expression for one of these two kernels.
-    pub fn pick(&self, as_written: TokenStream, hoisting: TokenStream) -> TokenStream {
-        let (runtime, entrance) = (self.runtime, entrance());
+    /// Statements that name the `hoisting` kernel `name`, and one that offers it to the loop.
+    pub fn define(
+        &self,
+        name: &Ident,
+        as_written: TokenStream,
+        hoisting: TokenStream,
+    ) -> [TokenStream; 2] {
+        let (runtime, entrance, search) = (self.runtime, entrance(), Locals::new().search);
         let tags = self.tagged.iter().map(|&it| tag(it));
         let verdicts = Vec::from_iter((0..self.held.len()).map(verdict));
         let all = list(&verdicts);
-        let [first, second] = ["__sgl_as_written", "__sgl_hoisting"].map(local);
-        quote!({
+        let is_early = self
+            .held
+            .iter()
+            .any(|it| self.hoists.all[it.hoist].is_early);
+        let timing = if is_early {
+            quote!(Early)
+        } else {
+            quote!(Needed)
+        };
+        let definition = quote! {
             #(let #tags = #runtime::Witness::NEW;)*
             #(let #verdicts = #runtime::Witness::NEW;)*
             let #entrance = #runtime::Witness::NEW;
-            let #first = #as_written;
-            let #second = #hoisting;
-            #runtime::pick_kernel(#all, #entrance, #second, #first)
-        })
+            let _ = #as_written;
+            let #name = #hoisting;
+        };
+        [
+            definition,
+            quote!(#search.hoisting_lanes(&#name, #runtime::Hoisting::#timing, #all, #entrance);),
+        ]
     }
 }
 

@@ -11,10 +11,10 @@ mod purpose;
 mod roots;
 
 use proc_macro2::TokenStream;
-use quote::quote;
+use quote::{ToTokens, quote};
 
 use self::body::{Body, Printer};
-use self::copies::{Copier, Fields, Source};
+use self::copies::{Copier, Copies, Fields, Source};
 use self::hoists::{Hoister, Variant};
 use self::purpose::{Purpose, Receiver};
 use super::body::Script;
@@ -33,14 +33,32 @@ pub(super) struct Kernel<'a> {
     pub captures: TokenStream,
     /// An expression for the asker's locals as a survey saves them, if it has to.
     pub saved_locals: Option<TokenStream>,
-    /// The runtime's function that takes what it has worked out.
-    pub shortcut: TokenStream,
+    pub shortcut: Shortcut,
     pub vetting: Vetting,
     /// The variables whose types it has to be told.
     pub witnessed: Vec<&'a Variable>,
 }
 
-/// An error says why the loop cannot run in lanes.
+/// The runtime's function that takes what lanes have worked out.
+#[derive(Clone, Copy, PartialEq, Eq)]
+pub(super) enum Shortcut {
+    ToMemo,
+    ToOutputs,
+    /// For a loop whose two kernels differ in that.
+    Either,
+}
+
+impl ToTokens for Shortcut {
+    fn to_tokens(&self, tokens: &mut TokenStream) {
+        tokens.extend(match self {
+            Self::ToMemo => quote!(shortcut),
+            Self::ToOutputs => quote!(shortcut_to_outputs),
+            Self::Either => quote!(either_shortcut),
+        });
+    }
+}
+
+/// The kernel as written, and one that hoists if that may help. An error says why the loop cannot run in lanes.
 pub(super) fn emit<'a>(
     analysis: &'a Analysis<'a>,
     facts: &Facts<'_>,
@@ -49,12 +67,25 @@ pub(super) fn emit<'a>(
     script: &'a Script<'a>,
 ) -> Result<Kernel<'a>, &'static str> {
     let (hoists, none) = (Hoists::of(&analysis.flow), Hoists::none(&analysis.flow));
-    let purposes = purpose::choose(analysis, facts, &hoists, site, script)?;
-    let kernel = purposes.iter().find_map(|purpose| {
-        let emit = |hoists| emit_for(purpose, analysis, hoists, indexing, script);
-        emit(&hoists).or_else(|| emit(&none))
-    });
-    kernel.ok_or("it calls `world` or a closure where lanes would have to; work that out in a `let` before the loop, or put it behind a condition on both entities")
+    let first_of = |hoists, start: &Copies| {
+        let purposes = purpose::choose(analysis, facts, hoists, site, script)?;
+        let emit = |it| emit_for(it, analysis, hoists, start.clone(), indexing, script);
+        let found = purposes.iter().find_map(emit);
+        found.ok_or("it calls `world` or a closure where lanes would have to; work that out in a `let` before the loop, or put it behind a condition on both entities")
+    };
+    let (mut kernel, copies) = first_of(&none, &Copies::default())?;
+    let locals = |copies: &Copies| copies.of(Source::Local).len();
+    if !hoists.is_empty()
+        && let Ok((hoisting, more)) = first_of(&hoists, &copies.only_locals())
+        && locals(&more) == locals(&copies)
+    {
+        kernel.code.extend(hoisting.code);
+        kernel.witnessed.extend(hoisting.witnessed);
+        if kernel.shortcut != hoisting.shortcut {
+            kernel.shortcut = Shortcut::Either;
+        }
+    }
+    Ok(kernel)
 }
 
 /// `None` if it would read something that cannot be copied, or has no use for `hoists`.
@@ -62,9 +93,10 @@ fn emit_for<'a>(
     purpose: &Purpose<'a>,
     analysis: &'a Analysis<'a>,
     hoists: &Hoists<'a>,
+    start: Copies,
     indexing: Option<&Indexing<'_>>,
     script: &'a Script<'a>,
-) -> Option<Kernel<'a>> {
+) -> Option<(Kernel<'a>, Copies)> {
     let (source, runtime, locals) = (analysis.flow.source, script.runtime, Locals::new());
     let Locals {
         totals,
@@ -82,13 +114,12 @@ fn emit_for<'a>(
         flow: &analysis.flow,
         key_tests: indexing.map(Indexing::key_tests).unwrap_or_default(),
         runtime,
-        copier: Copier::new(analysis, script, effects),
+        copier: Copier::new(analysis, script, effects, start),
         hoister: Hoister::new(hoists, runtime),
         witnessed: Vec::new(),
     };
     let as_written = printer.print(Variant::AsWritten);
     let searches = searches(&mut printer.copier, indexing);
-    let captured = printer.copier.captured_variables();
     let hoisting = (!hoists.is_empty()).then(|| printer.print(Variant::Hoisting));
     let Printer {
         copier,
@@ -96,8 +127,7 @@ fn emit_for<'a>(
         mut witnessed,
         ..
     } = printer;
-    // Both kernels take the locals that one survey saves, and either must do for `#[indexed(lanes)]`.
-    if hoisting.is_some() && (!hoister.has_effect() || copier.captured_variables() > captured) {
+    if hoisting.is_some() && !hoister.has_effect() {
         return None;
     }
     witnessed.extend(hoister.witnessed());
@@ -155,16 +185,24 @@ fn emit_for<'a>(
         let rows = (!preludes.is_empty()).then(|| quote!(let #rows = #find_rows(#world);));
         quote!(#rows #(#preludes)* #runtime::stored(#of_locals))
     });
-    let new_kernel = |Body {
-                          variant,
-                          of_asker,
-                          of_element,
-                          statements,
-                          has_keys,
-                      }| {
+    let searches = quote! {
+        #inline
+        move |#row, #own, #shared| { #enter #probe },
+        move |#row, #own, #shared, #other| { #enter #comparison },
+        #inline
+        move |#row, #own, #shared, #inputs| { #enter #put_inputs },
+        move |#totals| #threshold,
+    };
+    let new_kernel = |body: Body, searches: TokenStream| {
+        let Body {
+            of_asker,
+            of_element,
+            statements,
+            has_keys,
+        } = body;
         quote! {
             #runtime::Kernel::new(
-                (#described, #runtime::Variant::#variant),
+                #described,
                 #captures,
                 (
                     move |#row, #own, #shared| { #enter #of_asker },
@@ -174,47 +212,58 @@ fn emit_for<'a>(
                 #runtime::HasKeys::<#has_keys>,
                 #inline
                 #capture_mode |#(#sources,)* #key_tests, #totals| { #statements },
-                (
-                    #inline
-                    move |#row, #own, #shared| { #enter #probe },
-                    move |#row, #own, #shared, #other| { #enter #comparison },
-                    #inline
-                    move |#row, #own, #shared, #inputs| { #enter #put_inputs },
-                    move |#totals| #threshold,
-                ),
+                (#searches),
             )
         }
     };
-    let value = match hoisting {
-        Some(hoisting) => hoister.pick(new_kernel(as_written), new_kernel(hoisting)),
-        None => new_kernel(as_written),
+    let [define, offer] = match hoisting {
+        Some(hoisting) => {
+            let none = quote! {
+                |_, _, _| ::core::option::Option::None,
+                |_, _, _, _| ::core::default::Default::default(),
+                |_, _, _, _| {},
+                |_| 0.0,
+            };
+            hoister.define(
+                &kernel,
+                new_kernel(as_written, none),
+                new_kernel(hoisting, searches),
+            )
+        }
+        None => {
+            let value = new_kernel(as_written, searches);
+            [
+                quote!(let #kernel = #value;),
+                quote!(#search.lanes(&#kernel); #show_askers),
+            ]
+        }
     };
     let code = quote! {
         #find_askers
         #(#preludes)*
         #(let #orders = #runtime::Operand::NEW;)*
-        let #kernel = #value;
+        #define
         #(#orders.confirm((&&#orders).__sgl_plain());)*
         if true #(&& #orders.is_confirmed())* {
-            #search.lanes(&#kernel);
-            #show_askers
+            #offer
         }
     };
-    Some(Kernel {
+    let kernel = Kernel {
         code,
         inputs: kernel_inputs,
         captures,
         saved_locals,
         shortcut: match purpose {
-            Purpose::Accumulate => quote!(shortcut),
-            Purpose::Rank | Purpose::Send(..) | Purpose::Test(_) => quote!(shortcut_to_outputs),
+            Purpose::Accumulate => Shortcut::ToMemo,
+            Purpose::Rank | Purpose::Send(..) | Purpose::Test(_) => Shortcut::ToOutputs,
         },
         vetting: match purpose {
             Purpose::Accumulate | Purpose::Send(..) if orders.is_empty() => Vetting::ByKernel,
             _ => Vetting::None,
         },
         witnessed,
-    })
+    };
+    Some((kernel, copies))
 }
 
 /// The bodies of the closures that say what an asker looks for.

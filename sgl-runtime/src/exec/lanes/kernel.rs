@@ -25,18 +25,9 @@ use crate::support::buffer::Filler;
 pub trait Lanes<A: Accumulators> {
     /// `None` unless everything that it captures can be copied.
     fn kind(&self) -> Option<KernelKind>;
-    fn variant(&self) -> Variant;
     fn save_locals(&self, asker: u32, saved: &mut SavedLocals);
     /// Runs a batch. Some of its askers may get no answer.
     fn answer(&self, saved: &SavedLocals, task: Task<'_, A>) -> Work;
-}
-
-/// Which of a loop's kernels this is.
-#[derive(Clone, Copy, PartialEq, Eq)]
-pub enum Variant {
-    AsWritten,
-    /// It works some values out as it copies an entity, even one that no pair needs them of.
-    Hoisting,
 }
 
 type Sent<K> = <<K as Purpose>::Lanes as LaneAccumulators>::Sent;
@@ -58,7 +49,7 @@ impl Kernel {
         reason = "the kernel's own type cannot be named"
     )]
     pub fn new<K, Asker, Element, Locals, Constants, const HAS_KEYS: bool>(
-        (purpose, variant): (K, Variant),
+        purpose: K,
         captures: (Locals, Constants),
         reads: (
             impl Fn(u32, &Locals::Value, &Constants::Value) -> Asker + Sync,
@@ -83,7 +74,6 @@ impl Kernel {
     {
         Bound {
             purpose,
-            variant,
             locals: captures.0.store(),
             sends,
             program: Closures::<_, _, _, _, _, _, HAS_KEYS> {
@@ -109,7 +99,6 @@ pub fn threshold<K: Copy>(lane: Best<K>, measure: impl FnOnce(&K) -> f64) -> f64
 /// A kernel with the locals of the asker that made it.
 struct Bound<K, P, Locals> {
     purpose: K,
-    variant: Variant,
     program: P,
     locals: Locals,
     sends: u32,
@@ -127,10 +116,6 @@ where
 {
     fn kind(&self) -> Option<KernelKind> {
         P::CAPTURES_FIT.then(|| self.purpose.kind())
-    }
-
-    fn variant(&self) -> Variant {
-        self.variant
     }
 
     #[inline]

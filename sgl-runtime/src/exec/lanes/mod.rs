@@ -24,7 +24,7 @@ pub use batch::{Batch, BatchInput, Work};
 pub(super) use batch::{Job, Round, Rounds, Thresholds};
 pub(super) use finder::Finder;
 pub use fold::KeyTests;
-pub use kernel::{HasKeys, Kernel, Lanes, Variant, threshold};
+pub use kernel::{HasKeys, Kernel, Lanes, threshold};
 pub use lane_array::Packed;
 pub(crate) use lists::MOST_MATCHES;
 pub(crate) use locals::SavedLocals;

@@ -7,7 +7,7 @@ mod shortcut;
 
 use std::any::TypeId;
 
-pub use shortcut::{shortcut, shortcut_to_outputs};
+pub use shortcut::{either_shortcut, shortcut, shortcut_to_outputs};
 
 use super::Cx;
 use crate::combine::{Accumulators, NearestState, SummaryAccumulators};
@@ -15,8 +15,8 @@ use crate::exec::{Contribute, Lanes};
 use crate::formula::{Formula, Inputs};
 use crate::id::short_type_name;
 use crate::query::{
-    EntityRows, FormulaInputs, KeyComparisons, Query, Rows, Shapes, Shareable, Site, UNPROVEN,
-    Unshareable, VisitOrder,
+    EntityRows, FormulaInputs, Hoisting, KeyComparisons, Query, Rows, Shapes, Shareable, Site,
+    UNPROVEN, Unshareable, Verdicts, VisitOrder, Witness,
 };
 use crate::shape::{Element, KeyMatch, Probe};
 use crate::storage::Viewable;
@@ -40,6 +40,7 @@ pub struct Loop<'a, A> {
     contribute: Option<&'a dyn Contribute<A>>,
     nearest_state: Option<&'a dyn Fn(&A) -> NearestState>,
     lanes: Option<&'a dyn Lanes<A>>,
+    hoisting_lanes: Option<(&'a dyn Lanes<A>, Hoisting)>,
 }
 
 impl<'a, A: Accumulators> Loop<'a, A> {
@@ -67,6 +68,7 @@ impl<'a, A: Accumulators> Loop<'a, A> {
             contribute: None,
             nearest_state: None,
             lanes: None,
+            hoisting_lanes: None,
         }
     }
 
@@ -124,6 +126,21 @@ impl<'a, A: Accumulators> Loop<'a, A> {
     #[inline(always)]
     pub fn lanes(&mut self, kernel: &'a impl Lanes<A>) {
         self.lanes = Some(kernel);
+    }
+
+    /// Offers a second kernel. It takes the same locals as the first.
+    #[inline(always)]
+    pub fn hoisting_lanes<V: Verdicts>(
+        &mut self,
+        kernel: &'a impl Lanes<A>,
+        hoisting: Hoisting,
+        _: V,
+        _: Witness<V::Entrance>,
+    ) {
+        // A constant, so that a kernel which cannot run is not compiled.
+        if const { V::ARE_ALL_HELD } {
+            self.hoisting_lanes = Some((kernel, hoisting));
+        }
     }
 
     /// Tells the lanes where to prefetch the askers from.

@@ -6,12 +6,12 @@ use std::sync::OnceLock;
 use super::Loop;
 use crate::combine::Accumulators;
 use crate::exec::{
-    Answers, BatchInput, Contributions, Delivery, Geometry, Join, KernelKind, Lanes, Mode,
-    SavedLocals, Strategy, Task, Variant, Work,
+    Answers, BatchInput, Contributions, Delivery, Geometry, Join, Lanes, Mode, SavedLocals,
+    Strategy, Task, Work,
 };
 use crate::index::{Index, Resources};
 use crate::output::Effort;
-use crate::planner::{BatchRunner, LoopPlan, Request, no_lanes, plan_loop};
+use crate::planner::{BatchRunner, Kernels, LoopPlan, Request, Variant, no_lanes, plan_loop};
 use crate::query::{Askers, KernelInputs, Reuse, SiteKey, Stop, UNPROVEN};
 use crate::script::context::{Cx, Sink};
 use crate::script::replay::{Planning, Samples};
@@ -74,7 +74,17 @@ impl<A: Accumulators> Loop<'_, A> {
             _ => no_lanes::LOCALS,
         })?;
         let kind = lanes.kind().ok_or(no_lanes::LOCALS)?;
-        Ok(UsableLanes { lanes, kind })
+        let hoisting = self
+            .hoisting_lanes
+            .and_then(|(lanes, hoisting)| Some((lanes, lanes.kind()?, hoisting)));
+        Ok(UsableLanes {
+            as_written: lanes,
+            hoisting: hoisting.map(|(lanes, ..)| lanes),
+            kinds: Kernels {
+                as_written: kind,
+                hoisting: hoisting.map(|(_, kind, hoisting)| (kind, hoisting)),
+            },
+        })
     }
 
     /// `None` if it takes a sample to decide.
@@ -153,8 +163,9 @@ impl<A: Accumulators> Loop<'_, A> {
 }
 
 struct UsableLanes<'a, A> {
-    lanes: &'a dyn Lanes<A>,
-    kind: KernelKind,
+    as_written: &'a dyn Lanes<A>,
+    hoisting: Option<&'a dyn Lanes<A>>,
+    kinds: Kernels,
 }
 
 struct KernelRunner<'a, A: Accumulators> {
@@ -167,26 +178,34 @@ struct KernelRunner<'a, A: Accumulators> {
 }
 
 impl<A: Accumulators> BatchRunner for KernelRunner<'_, A> {
-    fn kind(&self) -> KernelKind {
-        self.usable.kind
+    fn kernels(&self) -> Kernels {
+        self.usable.kinds
     }
 
-    fn run(&mut self, input: &BatchInput<'_>) -> Result<Work, &'static str> {
+    fn run(&mut self, variant: Variant, input: &BatchInput<'_>) -> Option<Work> {
         let task = Task {
             input,
             contributions: &self.contributions,
             answers: &mut self.answers,
             delivery: &mut self.delivery,
         };
-        let (lanes, locals) = (self.usable.lanes, self.locals);
-        if lanes.variant() == Variant::AsWritten {
-            return Ok(lanes.answer(locals, task));
-        }
+        let (
+            UsableLanes {
+                as_written,
+                hoisting,
+                ..
+            },
+            locals,
+        ) = (&self.usable, self.locals);
+        let Some(lanes) = hoisting.filter(|_| variant == Variant::Hoisting) else {
+            return Some(as_written.answer(locals, task));
+        };
         // The plain loop may never get to what panicked. If it does, it panics again.
-        catch_unwind(AssertUnwindSafe(|| lanes.answer(locals, task))).map_err(|_| {
+        let work = catch_unwind(AssertUnwindSafe(|| lanes.answer(locals, task)));
+        if work.is_err() {
             (self.answers, self.delivery) = (None, None);
-            no_lanes::PANICKED
-        })
+        }
+        work.ok()
     }
 
     fn mark_unanswered(&self, askers: Askers<'_>, resources: Resources<'_>) -> Buffer<Stop> {

@@ -63,6 +63,22 @@ pub fn shortcut_to_outputs<A: Accumulators, Given: Copy, Locals: 'static>(
     Some(accumulators)
 }
 
+/// The one of those two that suits the kernel which ran.
+#[inline(always)]
+pub fn either_shortcut<A: Accumulators, Given: Copy, Locals: 'static>(
+    site: &'static Site,
+    empty: &A,
+    given: Given,
+    body: &mut impl FnMut(Given, Rows<'_>, &mut A, &mut Cx<'_>),
+    locals: impl FnOnce() -> Locals,
+    cx: &mut Cx<'_>,
+) -> Option<A> {
+    match answered::<A>(site, cx).map(|it| &it.answers) {
+        Some(Answers::Memos(_)) => shortcut(site, empty, given, body, locals, cx),
+        _ => shortcut_to_outputs(site, empty, given, body, locals, cx),
+    }
+}
+
 /// What the batch has left for this asker's body. `None` if it has to look for itself.
 #[inline(always)]
 fn rows_to_visit<'a, Memo: Copy>(

@@ -3,14 +3,18 @@
 //! A call, a lookup in a table or a `match` in the body keeps a kernel scalar. If it reads only one
 //! entity, it can be *hoisted*: worked out as that entity is copied, behind the conditions on it alone.
 
+mod caution;
+
 use std::ptr;
 
+use quote::ToTokens;
 use syn::BinOp;
 
+use self::caution::{Caution, is_inequality};
 use super::flow::{Flow, Located, Position, Step, StepKind};
 use super::{Depends, Facts, vocabulary};
-use crate::combinator::Family;
-use crate::tree::{Block, Expr, Let, Match, Name, Stmt};
+use crate::tokens::has_attributes;
+use crate::tree::{Block, Expr, Let, Match, Name, Pattern, Stmt};
 
 /// Each is replayed with its conditions and takes room in every lane, so huge bodies do without.
 const MOST_HOISTS: usize = 48;
@@ -21,6 +25,8 @@ pub struct Hoist<'a> {
     pub side: Depends,
     /// The conditions that it is worked out behind.
     pub guards: Vec<usize>,
+    /// Whether other conditions may keep the body from ever needing it.
+    pub is_early: bool,
     /// If it is the whole value of a `let`, that step. What the body reads of its variables is then
     /// hoisted in its place, as a struct may not fit a lane where its fields do. So is whether its pattern fits.
     pub binding: Option<usize>,
@@ -45,10 +51,8 @@ impl<'a> Hoists<'a> {
 
     pub fn of(flow: &Flow<'a>) -> Self {
         let (mut this, source) = (Self::none(flow), flow.source);
-        // A pick may keep a reference for longer than a kernel's copy lives.
-        let picks = (source.accumulators.iter()).any(|it| it.combinator.family != Family::Total);
-        let borrows = |expr: &Expr| expr.contains(|it| matches!(it, Expr::Reference(_)));
-        if !(picks && source.body.children().into_iter().any(borrows)) {
+        // A copy of some part would not be under an `allow` that is around it.
+        if !has_attributes(source.body.to_token_stream()) {
             this.block(&source.body, None);
         }
         match this.all.len() {
@@ -97,8 +101,11 @@ impl<'a> Hoists<'a> {
             at = match stmt {
                 Stmt::Item(_) => at,
                 Stmt::Let(binding) => self.let_statement(binding, at),
-                Stmt::Expr(expr, _) => {
-                    self.expr(expr, at);
+                Stmt::Expr(expr, semicolon) => {
+                    match semicolon {
+                        Some(_) => self.parts(expr.peel(), at),
+                        None => self.branch(expr, at),
+                    }
                     self.flow.after(expr, at)
                 }
             };
@@ -111,24 +118,45 @@ impl<'a> Hoists<'a> {
         };
         let is_refutable = binding.otherwise.is_some();
         let after = self.flow.binding(at, &binding.pattern, expr, is_refutable);
-        match binding.attributes.is_empty() {
-            true => self.binding(expr, at, after),
-            false => self.expr(expr, at),
-        }
+        self.binding(expr, at, after);
         after
     }
 
     /// For the value of a `let` of any kind, which leads from `at` to `after`.
     fn binding(&mut self, expr: &'a Expr, at: Position, after: Position) {
         let step = after.filter(|_| after != at).map(|it| &self.flow.steps[it]);
-        let can_go = (step.and_then(Step::pattern))
-            .is_some_and(|it| !it.variables.is_empty() && it.doubtful.is_empty());
+        let can_go = (step.and_then(Step::pattern)).is_some_and(|it| {
+            !it.variables.is_empty() && it.doubtful.is_empty() && !self.borrows_from(it)
+        });
         match self.hoist(Located { expr, at }).filter(|_| can_go) {
             Some(hoist) => self.all.push(Hoist {
                 binding: after,
                 ..hoist
             }),
             None => self.expr(expr, at),
+        }
+    }
+
+    /// Whether the body has a `&` on a variable of `pattern`. One into a copy may not live long enough.
+    fn borrows_from(&self, pattern: &Pattern) -> bool {
+        let is_variable = |it: &Expr| it.as_name().is_some_and(|it| pattern.declares(it));
+        let borrows = |it: &Expr| matches!(it, Expr::Reference(_)) && it.contains(is_variable);
+        (self.flow.source.body.children().into_iter()).any(|it| it.contains(borrows))
+    }
+
+    /// For the value of a whole branch. A function there may be one that never returns.
+    fn branch(&mut self, expr: &'a Expr, at: Position) {
+        match expr.peel() {
+            call @ Expr::Call(_) => self.parts(call, at),
+            _ => self.expr(expr, at),
+        }
+    }
+
+    /// For what has to stay where it is, or is unlikely to fit a lane and so would spoil all other hoists.
+    fn place(&mut self, expr: &'a Expr, at: Position) {
+        match expr.peel() {
+            Expr::Field(field) => self.place(&field.base, at),
+            other => self.parts(other, at),
         }
     }
 
@@ -163,11 +191,11 @@ impl<'a> Hoists<'a> {
                 let at = (self.flow).given(at, &it.left, matches!(it.op, BinOp::And(_)));
                 self.expr(&it.right, at);
             }
-            // What is compared for equality is mostly an enum, which would spoil all the other hoists.
+            // What is compared for equality is mostly an enum.
             Expr::Binary(it) if matches!(it.op, BinOp::Eq(_) | BinOp::Ne(_)) => {
                 match self.hoist(Located { expr, at }) {
                     Some(hoist) => self.all.push(hoist),
-                    None => self.in_turn(expr, |this, it| this.parts(it.peel(), at)),
+                    None => self.in_turn(expr, |this, it| this.place(it, at)),
                 }
             }
             Expr::Test(test) => {
@@ -181,12 +209,12 @@ impl<'a> Hoists<'a> {
                     .filter(|_| Facts::of(&send.value).only_computes());
                 key.for_each(|key| self.expr(&key.expr, at));
             }
-            Expr::Matches(test) => self.parts(test.value.peel(), at),
+            Expr::Matches(test) => self.place(&test.value, at),
+            Expr::Reference(it) => self.place(&it.value, at),
             Expr::Closure(_) | Expr::Macro(_) | Expr::Loop(_) | Expr::Do(_) | Expr::Broken(_) => {}
             Expr::Other(other) => match expr.as_index() {
-                // A row of a table is no use in a lane.
                 Some(lookup) => {
-                    self.parts(lookup.table.peel(), at);
+                    self.place(lookup.table, at);
                     if Facts::of(lookup.table).only_computes() {
                         self.expr(lookup.index, at);
                     }
@@ -198,6 +226,7 @@ impl<'a> Hoists<'a> {
                 self.in_turn(expr, |this, it| this.expr(it, at));
                 if let Expr::Call(call) = expr
                     && let Some(body) = &call.inlined
+                    && !call.has_lint_levels
                     && Facts::of(expr).is_pure()
                 {
                     self.function(body, at);
@@ -241,14 +270,14 @@ impl<'a> Hoists<'a> {
     }
 
     fn choice(&mut self, choice: &'a Match, mut at: Position) {
-        self.parts(choice.value.peel(), at);
+        self.place(&choice.value, at);
         for arm in &choice.arms {
             let mut inside = self.flow.enter_arm(at, &choice.value, arm);
             if let Some((_, guard)) = &arm.guard {
                 self.expr(guard, inside);
                 inside = self.flow.given(inside, guard, true);
             }
-            self.expr(&arm.body, inside);
+            self.branch(&arm.body, inside);
             at = self.flow.pass_arm(at, &choice.value, arm);
         }
     }
@@ -271,57 +300,13 @@ impl<'a> Hoists<'a> {
         let (guards, others): (Vec<_>, Vec<_>) = conditions
             .filter(|&step| flow.steps[step].is_condition())
             .partition(|&step| [side, Depends::Nothing].contains(&flow.steps[step].depends));
-        let is_safe = others.is_empty()
-            || !(others.iter().any(|&step| self.may_guard(step)) || self.is_likely_to_fail(value));
-        is_safe.then_some(Hoist {
+        let hoist = Hoist {
+            is_early: !others.iter().all(|&step| is_inequality(&flow.steps[step])),
             value,
             side,
             guards,
             binding: None,
-        })
-    }
-
-    /// Whether a condition that a hoist cannot test has to be respected. The reference only asks that
-    /// of patterns, but people also rely on one that singles an entity out, or asks a function about it.
-    fn may_guard(&self, step: usize) -> bool {
-        let step = &self.flow.steps[step];
-        let StepKind::Test { condition, holds } = step.kind else {
-            return !step.depends.is_one_sided();
         };
-        let is_entity = |it: &Expr| it.is_asker() || self.flow.is_element(it);
-        let has_id = |it: &Expr| is_entity(it) || it.contains(|it| it.owner_of_id().is_some());
-        match (step.depends, condition.expr.peel()) {
-            (Depends::Unknown, _) => true,
-            (Depends::Both, Expr::Binary(it)) => {
-                matches!((it.op, holds), (BinOp::Eq(_), true) | (BinOp::Ne(_), false))
-                    && (has_id(&it.left) || has_id(&it.right))
-            }
-            (Depends::Both, call @ (Expr::Call(_) | Expr::MethodCall(_))) => {
-                call.children().into_iter().any(is_entity)
-            }
-            _ => false,
-        }
-    }
-
-    /// Whether `value` unwraps, or takes an item of an entity's own list.
-    fn is_likely_to_fail(&self, value: Located<'a>) -> bool {
-        let flow = &self.flow;
-        let lets = flow.needs([value]).into_iter();
-        let mut all = lets
-            .filter_map(|step| flow.steps[step].value())
-            .chain([value]);
-        all.any(|located| {
-            located.expr.contains(|part| match (part, part.as_index()) {
-                (Expr::MethodCall(call), _) => call.method == "unwrap" || call.method == "expect",
-                (_, Some(lookup)) => {
-                    flow.depends(Located {
-                        expr: lookup.table,
-                        at: located.at,
-                    }) != Depends::Nothing
-                        && lookup.table.as_index().is_none()
-                }
-                _ => false,
-            })
-        })
+        (Caution { flow, value, side }.allows(&hoist.guards, &others)).then_some(hoist)
     }
 }

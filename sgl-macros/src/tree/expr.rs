@@ -301,6 +301,12 @@ impl Binary {
     }
 }
 
+impl Matches {
+    pub fn is_of_several(&self) -> bool {
+        matches!(self.value, Expr::Tuple(..))
+    }
+}
+
 impl If {
     pub fn otherwise(&self) -> Option<&Expr> {
         self.otherwise.as_ref().map(|(_, otherwise)| otherwise)

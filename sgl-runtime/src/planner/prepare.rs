@@ -6,6 +6,7 @@ use super::kernels::{BatchRunner, Density};
 use super::measure::measure;
 use super::padding::choose_padding;
 use super::plans::Description;
+use super::reasons;
 use super::{LoopPlan, Sample, no_lanes};
 use crate::exec::{
     BatchInput, Build, BuildSide, Enclosure, Geometry, Join, KernelKind, KeyTests, Mode,
@@ -101,7 +102,12 @@ fn decide(
     }
     let options = Options::new(join, kernel, audience, forced);
     if let Some(scan) = choose_unmeasured(options, &stats) {
-        return Some(decision(options, scan, Density::Dense, None, None));
+        // Without an estimate, hoisting is only worth its risk where there is no other way to save.
+        let density = match scan.reason {
+            Some(reasons::SMALL | reasons::FORCED) => Density::Sparse,
+            _ => Density::Dense,
+        };
+        return Some(decision(options, scan, density, None, None));
     }
     let sample = request.sample?;
     // A reach may read a parameter, which a formula counts as the asker's. Padding would then

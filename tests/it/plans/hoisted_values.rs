@@ -7,8 +7,8 @@ use sgl::glam::Vec2;
 use sgl::{Ref, Step, Strategy, World, sgl};
 
 use crate::support::{
-    Rng, SCAN_PRUNE, assert_panics, assert_same, by_id, forced_then_free, on_threads, only_loop,
-    tick_by, world_of,
+    Rng, assert_panics, assert_same, by_id, forced_then_free, on_threads, only_loop, tick_by,
+    world_of,
 };
 
 const COUNT: usize = 400;
@@ -99,7 +99,7 @@ fn check_pairs<S: Step>(
             .map(|&me| all.iter().map(|&u| value(me, u)).sum::<u32>()),
     );
     assert!(sums.iter().any(|&sum| sum > 0));
-    let calls = forced_then_free(SCAN_PRUNE).map(|strategy| {
+    let calls = forced_then_free(&[Strategy::Prune]).map(|strategy| {
         on_threads(1, || {
             let outcome = tick_by(&world, strategy, step());
             assert!(
@@ -207,13 +207,18 @@ fn the_blocks_functions_are_looked_into() {
                 let half = gap / 2.0;
                 if gap < SIGHT {
                     total <- impact(self, u, gap, half) + bonus(self.kind, u.kind);
+                    if matches!((self.kind, u.kind), (Kind::Imp, _) | (_, Kind::Troll) if gap < 2.0) {
+                        total <- 1000;
+                    }
                 }
             }
             world.emit(total);
         }
     }
     let model = |me: View<'_>, u: View<'_>| {
-        impact(me, u, me.pos.distance(u.pos), 0.0) + bonus(me.kind, u.kind)
+        let gap = me.pos.distance(u.pos);
+        let is_paired = (me.kind == Kind::Imp || u.kind == Kind::Troll) && gap < 2.0;
+        impact(me, u, gap, 0.0) + bonus(me.kind, u.kind) + 1000 * u32::from(is_paired)
     };
     assert_hoisted(check(look, model));
 }

@@ -28,9 +28,9 @@ pub(super) struct Caution<'f, 'a> {
     pub side: Depends,
 }
 
-/// Whether `step` only asks that two values differ, which next to no entity fails for all its pairs.
-pub(super) fn is_inequality(step: &Step<'_>) -> bool {
-    compared_for_equality(step).is_some_and(|it| !it.are_equal)
+/// Whether some entities may well fail `step` with all others, and some not. Next to none do with `!=`.
+pub(super) fn is_selective(step: &Step<'_>) -> bool {
+    !step.depends.is_one_sided() && compared_for_equality(step).is_none_or(|it| it.are_equal)
 }
 
 struct Equality<'a> {
@@ -53,6 +53,20 @@ fn compared_for_equality<'a>(step: &Step<'a>) -> Option<Equality<'a>> {
         }
         _ => None,
     }
+}
+
+/// Whether it is like `u.team == self.team` or `self.team.hates(u.team)`. Unlike `<`, such a relation
+/// seldom leaves some value without any partner.
+fn relates_like_fields(condition: &Expr) -> bool {
+    let operands = match condition.peel() {
+        Expr::Binary(it) if matches!(it.op, BinOp::Eq(_) | BinOp::Ne(_)) => {
+            vec![&it.left, &it.right]
+        }
+        Expr::Call(call) => call.args.iter().collect(),
+        call @ Expr::MethodCall(_) => call.children(),
+        _ => Vec::new(),
+    };
+    matches!(operands[..], [Expr::Field(a), Expr::Field(b)] if a.member == b.member)
 }
 
 impl<'a> Caution<'_, 'a> {
@@ -89,10 +103,7 @@ impl<'a> Caution<'_, 'a> {
                 are_equal: false, ..
             }) => false,
             Some(it) if it.operands.iter().any(|it| self.names_an_entity(it)) => true,
-            Some(Equality {
-                operands: [Expr::Field(a), Expr::Field(b)],
-                ..
-            }) if a.member == b.member => is_about_the_same,
+            _ if relates_like_fields(condition.expr) => is_about_the_same,
             _ => is_about_the_same || (own.is_whole && !tested.fields.is_subset(&position.fields)),
         }
     }

@@ -10,7 +10,7 @@ use std::ptr;
 use quote::ToTokens;
 use syn::BinOp;
 
-use self::caution::{Caution, is_inequality};
+use self::caution::{Caution, is_selective};
 use super::flow::{Flow, Located, Position, Step, StepKind};
 use super::{Depends, Facts, vocabulary};
 use crate::tokens::has_attributes;
@@ -250,11 +250,14 @@ impl<'a> Hoists<'a> {
             Expr::Call(call) => !vocabulary::is_arithmetic_function(call) && call.inlined.is_none(),
             _ => matches!(expr, Expr::Reference(_)),
         };
+        let is_match = |expr: &Expr| match expr {
+            Expr::Matches(test) => test.is_of_several(),
+            _ => matches!(expr, Expr::Match(_)),
+        };
         if self.leaves(body, &is_in_doubt) {
             self.all.truncate(hoisted);
             self.opened.truncate(opened);
-        } else if self.all.len() > hoisted || self.leaves(body, &|it| matches!(it, Expr::Match(_)))
-        {
+        } else if self.all.len() > hoisted || self.leaves(body, &is_match) {
             self.opened.push(body);
         }
     }
@@ -301,7 +304,7 @@ impl<'a> Hoists<'a> {
             .filter(|&step| flow.steps[step].is_condition())
             .partition(|&step| [side, Depends::Nothing].contains(&flow.steps[step].depends));
         let hoist = Hoist {
-            is_early: !others.iter().all(|&step| is_inequality(&flow.steps[step])),
+            is_early: others.iter().any(|&step| is_selective(&flow.steps[step])),
             value,
             side,
             guards,

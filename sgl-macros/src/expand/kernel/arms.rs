@@ -8,7 +8,7 @@ use quote::{ToTokens, quote};
 use syn::Pat;
 
 use crate::tokens::{has_attributes, words_in};
-use crate::tree::{Arm, Block, Expr, Match, Stmt};
+use crate::tree::{Arm, Block, Expr, Match, Matches, Pattern, Stmt};
 
 /// A `match` whose patterns bind nothing. Each alternative of an arm has a bit.
 pub(super) struct Arms<'a> {
@@ -65,6 +65,32 @@ impl<'a> Arms<'a> {
             quote!((match #subject { #pattern => #bit, _ => 0 }))
         });
         quote!(#(#bits)|*)
+    }
+}
+
+/// The `match` that a `matches!` stands for.
+pub(super) fn as_match(test: &Matches) -> Match {
+    let arm = |pattern, guard, value: bool| Arm {
+        attributes: Vec::new(),
+        pattern,
+        guard,
+        arrow: Default::default(),
+        body: Expr::Verbatim(quote!(#value)),
+        comma: Some(Default::default()),
+    };
+    let rest = Pattern {
+        syntax: Pat::Verbatim(quote!(_)),
+        variables: Vec::new(),
+        doubtful: Vec::new(),
+    };
+    Match {
+        keyword: Default::default(),
+        value: test.value.clone(),
+        brace: Default::default(),
+        arms: vec![
+            arm(test.pattern.clone(), test.guard.clone(), true),
+            arm(rest, None, false),
+        ],
     }
 }
 

@@ -513,6 +513,9 @@ impl<'a> Copier<'a> {
             }
             Expr::Binary(it) => return self.identity(it).or_else(|| self.without_root(it)),
             Expr::Match(choice) => return self.by_bits(choice),
+            Expr::Matches(test) if test.is_of_several() => {
+                return self.by_bits(&arms::as_match(test)).map(|it| quote!((#it)));
+            }
             Expr::MethodCall(call) => (expr.owner_of_id(), call.method.span()),
             Expr::Field(field) => (Some(&field.base), field.member.span()),
             Expr::Name(name) => (None, name.ident.span()),

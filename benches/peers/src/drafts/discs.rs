@@ -14,6 +14,8 @@ pub const SIGHT: f32 = 6.0;
 pub const VIEW: f32 = 0.7;
 /// How far a disc sweeps ahead.
 pub const LUNGE: f32 = 1.5;
+/// How many of its nearest neighbours a disc follows.
+pub const FOLLOWED: usize = 7;
 
 #[derive(Clone, Copy)]
 pub struct Disc {
@@ -100,5 +102,48 @@ pub fn sweeps(size: usize) -> Plain<Vec<Disc>> {
             );
             (gap.length_squared() < least * least).then_some(Vec2::new(1.0, along))
         });
+    })
+}
+
+/// The same for a heading and its opposite.
+pub fn axis(heading: Vec2) -> Vec2 {
+    Vec2::from_angle(2.0 * heading.to_angle())
+}
+
+/// It works out each disc's axis once, as anyone who cares for speed would.
+pub fn alignment(size: usize) -> Plain<Vec<Disc>> {
+    plain(size, |discs| {
+        discs.iter_mut().for_each(|it| it.result = axis(it.heading));
+        step(discs, SIGHT, |own, other| {
+            (own.pos.distance_squared(other.pos) < SIGHT * SIGHT)
+                .then_some(other.result * other.radius)
+        });
+    })
+}
+
+pub fn following(size: usize) -> Plain<Vec<Disc>> {
+    plain(size, |discs| {
+        let cells = CellList::new(discs, side(discs.len()), SIGHT, |it| it.pos.to_array());
+        for (own, disc) in &cells.items {
+            let mut nearest = [(SIGHT * SIGHT, Vec2::ZERO); FOLLOWED];
+            cells.near(disc.pos.to_array(), 0, |index, other| {
+                let (square, mut at) = (disc.pos.distance_squared(other.pos), FOLLOWED - 1);
+                if square < nearest[at].0 && index != *own {
+                    while at > 0 && square < nearest[at - 1].0 {
+                        (nearest[at], at) = (nearest[at - 1], at - 1);
+                    }
+                    nearest[at] = (square, other.heading);
+                }
+            });
+            let (pos, result) = (
+                disc.pos + disc.heading * DT,
+                nearest.iter().map(|it| it.1).sum(),
+            );
+            discs[*own as usize] = Disc {
+                pos,
+                result,
+                ..*disc
+            };
+        }
     })
 }

@@ -1,5 +1,5 @@
 use crate::scripted::Scripted;
-use peers::drafts::discs::{DT, LUNGE, SIGHT, VIEW, scene};
+use peers::drafts::discs::{DT, FOLLOWED, LUNGE, SIGHT, VIEW, axis, scene};
 use sgl::glam::Vec2;
 use sgl::{Step, World, sgl};
 
@@ -53,6 +53,24 @@ sgl! {
         }
     }
 
+    script align() for Disc {
+        for other in Disc {
+            if other != self && self.pos.distance(other.pos) < SIGHT {
+                self.total <- axis(other.heading) * other.radius;
+            }
+        }
+    }
+
+    script follow() for Disc {
+        accum headings: Vec<Vec2> with smallest(FOLLOWED) over other in Disc {
+            let distance = self.pos.distance(other.pos);
+            if other != self && distance < SIGHT {
+                headings <- other.heading by distance;
+            }
+        }
+        self.total <- headings.iter().sum::<Vec2>();
+    }
+
     update drift() for Disc {
         self.result = self.total;
         self.pos += self.heading * DT;
@@ -90,4 +108,12 @@ pub fn cones(size: usize) -> Scripted {
 
 pub fn sweeps(size: usize) -> Scripted {
     start(size, sweep())
+}
+
+pub fn alignment(size: usize) -> Scripted {
+    start(size, align())
+}
+
+pub fn following(size: usize) -> Scripted {
+    start(size, follow())
 }

@@ -285,6 +285,7 @@ pub trait LaneAccumulators: Accumulators {
     const WIDE_WORDS: WideWords;
 
     fn is_slow_to_absorb() -> bool;
+    fn effort() -> u32;
     fn empty_lane() -> Self::Lane;
     fn nothing_sent(masks: bool) -> Self::Sent;
     fn absorb(lane: Self::Lane, sent: Self::Sent, rank: u32) -> Self::Lane;
@@ -299,6 +300,9 @@ impl LaneAccumulators for () {
     #[inline(always)]
     fn is_slow_to_absorb() -> bool {
         false
+    }
+    fn effort() -> u32 {
+        0
     }
     #[inline(always)]
     fn empty_lane() {}
@@ -321,6 +325,10 @@ impl<F: LaneFold, Rest: LaneAccumulators> LaneAccumulators for (Accumulator<F>, 
     #[inline(always)]
     fn is_slow_to_absorb() -> bool {
         F::is_slow_to_absorb() || Rest::is_slow_to_absorb()
+    }
+
+    fn effort() -> u32 {
+        F::effort() + Rest::effort()
     }
 
     #[inline(always)]

@@ -11,6 +11,8 @@ pub trait Monoid: Copy + Send + Sync + 'static {
     /// it is `-0.0`. Totals start at `+0.0` and so are never `-0.0`: to them the two are the same.
     const IDENTITY: Self = Self::NEUTRAL;
     const WIDE_WORDS: WideWords = WideWords::by_alignment::<Self>();
+    /// How many numbers it is made of.
+    const PARTS: u32 = 1;
     fn join(self, other: Self) -> Self;
 }
 
@@ -63,6 +65,7 @@ impl<A: Monoid, B: Monoid> Monoid for (A, B) {
     const NEUTRAL: Self = (A::NEUTRAL, B::NEUTRAL);
     const IDENTITY: Self = (A::IDENTITY, B::IDENTITY);
     const WIDE_WORDS: WideWords = WideWords::of_pair::<A, B>(A::WIDE_WORDS, B::WIDE_WORDS);
+    const PARTS: u32 = A::PARTS + B::PARTS;
     #[inline(always)]
     fn join(self, other: Self) -> Self {
         (self.0.join(other.0), self.1.join(other.1))

@@ -100,6 +100,10 @@ impl<P: Policy<V, K>, V: Send, K: Copy + Send> LaneFold for Pick<P, V, K> {
         !is_narrow::<P::Order>()
     }
 
+    fn effort() -> u32 {
+        if is_narrow::<P::Order>() { 3 } else { 9 }
+    }
+
     #[inline(always)]
     fn empty_lane() -> Self::Lane {
         Best {

@@ -207,6 +207,10 @@ impl<C: Arithmetic<V>, V: Send> LaneFold for Total<C, V> {
     type Sent = Addend<C, V>;
     const WIDE_WORDS: WideWords = C::Lane::WIDE_WORDS;
 
+    fn effort() -> u32 {
+        C::Lane::PARTS
+    }
+
     #[inline(always)]
     fn empty_lane() -> C::Lane {
         Monoid::NEUTRAL

@@ -3,9 +3,7 @@
 
 use super::build_side::IndexedSide;
 use super::lanes::{Batch, LANES, ProbePart, Work};
-use super::statistics::{
-    GRID_ELEMENT, GRID_TILE, PRUNED_PAIR, TILE_STEP, TREE_ELEMENT, Tiles, power, root,
-};
+use super::statistics::{GRID_ELEMENT, GRID_TILE, PRUNED_PAIR, TREE_ELEMENT, Tiles, power, root};
 use super::{Build, Executor, Join, Mode, Operator, Statistics, Strategy, Summaries, Visitor};
 use crate::index::{Exclusions, Found, IndexUse};
 use crate::query::Query;
@@ -105,7 +103,7 @@ fn cost_in_lanes(stats: &Statistics) -> f64 {
     stats.building_cost(per_element)
         + stats.tiling_cost()
         + stats.runs * SURE_REGION
-        + tiles.count * (GRID_TILE + rows * COVERED_ROW + candidates * TILE_STEP)
+        + tiles.count * (GRID_TILE + rows * COVERED_ROW + candidates * stats.tile_step)
 }
 
 /// How many leaves the edge of an asker's box cuts.

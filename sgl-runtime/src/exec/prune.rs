@@ -2,9 +2,7 @@
 
 use super::build_side::IndexedSide;
 use super::lanes::{Batch, Finder, ProbePart, Work, index_askers};
-use super::statistics::{
-    GRID_ELEMENT, GRID_TILE, PRUNE_ASKER, PRUNED_PAIR, TILE_STEP, Tiles, power, root,
-};
+use super::statistics::{GRID_ELEMENT, GRID_TILE, PRUNE_ASKER, PRUNED_PAIR, Tiles, power, root};
 use super::{Build, Executor, Join, Mode, Operator, Statistics, Strategy, Visitor};
 use crate::index::IndexUse;
 use crate::query::Query;
@@ -42,7 +40,7 @@ impl Operator for Prune {
         let tiles = Tiles::new(stats, box_side + 3.0, dims);
         let candidates =
             power(box_side + tiles.margin, dims).min(stats.selected()) + stats.unindexed;
-        building + stats.tiling_cost() + tiles.count * (GRID_TILE + candidates * TILE_STEP)
+        building + stats.tiling_cost() + tiles.count * (GRID_TILE + candidates * stats.tile_step)
     }
 
     fn build(&self, join: &Join<'_>, build: &mut Build<'_>) -> Box<dyn Executor> {

@@ -1,7 +1,7 @@
 //! Visits every element.
 
 use super::lanes::{Batch, Job, LANES, Round, Work};
-use super::statistics::{GATHER_ELEMENT, TILE_STEP};
+use super::statistics::GATHER_ELEMENT;
 use super::{Build, Executor, Geometry, Join, Mode, Operator, Statistics, Strategy, Visitor};
 use crate::index::Places;
 use crate::query::{Query, Rows};
@@ -45,7 +45,8 @@ impl Operator for Scan {
             }
             Mode::Lanes => {
                 let tiles = (stats.runs / LANES as f64).ceil();
-                stats.elements * (GATHER_ELEMENT + tiles * TILE_STEP) + stats.runs * LANE_ASKER
+                stats.elements * (GATHER_ELEMENT + tiles * stats.tile_step)
+                    + stats.runs * LANE_ASKER
             }
         }
     }

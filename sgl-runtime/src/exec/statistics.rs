@@ -7,8 +7,9 @@ use super::LANES;
 
 /// One candidate of an index: its geometric test, and the body if it is close.
 pub const PRUNED_PAIR: f64 = 6.0;
-/// One candidate through all lanes of a tile.
+/// One candidate through all lanes of a tile, in a kernel that adds up no more than [`LIGHT_EFFORT`] numbers.
 pub const TILE_STEP: f64 = 6.0;
+const LIGHT_EFFORT: u32 = 3;
 /// The fixed cost of an index, however small.
 pub const ANY_INDEX: f64 = 3000.0;
 /// Putting one element into a grid.
@@ -70,6 +71,8 @@ pub struct Statistics {
     pub box_steps: f64,
     /// The share of the cost of reading and indexing the elements that this tick has to repay.
     pub build_share: f64,
+    /// One candidate through all lanes of this loop's kernel.
+    pub tile_step: f64,
 }
 
 impl Statistics {
@@ -93,7 +96,13 @@ impl Statistics {
             tile_dims: 0,
             box_steps: 0.0,
             build_share: 1.0,
+            tile_step: TILE_STEP,
         }
+    }
+
+    /// Prices a kernel that adds up so many numbers for each pair.
+    pub fn expect_effort(&mut self, effort: u32) {
+        self.tile_step = TILE_STEP * f64::from(effort.max(LIGHT_EFFORT)) / f64::from(LIGHT_EFFORT);
     }
 
     /// Spreads the cost of an index over later ticks. The host or another tick's updates may change

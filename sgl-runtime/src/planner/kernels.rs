@@ -27,6 +27,8 @@ pub enum Variant {
 pub struct Kernels {
     pub as_written: KernelKind,
     pub hoisting: Option<(KernelKind, Hoisting)>,
+    /// That of the [preferred](Self::preferred) one, as so many sums of one number.
+    pub effort: u32,
 }
 
 /// Whether most entities are expected in some pair that passes.

@@ -2,7 +2,7 @@
 
 use super::choose::{Audience, Choice, Options, choose, choose_unmeasured};
 use super::enclose::enclose;
-use super::kernels::{BatchRunner, Density};
+use super::kernels::{BatchRunner, Density, Kernels};
 use super::measure::measure;
 use super::padding::choose_padding;
 use super::plans::Description;
@@ -74,7 +74,7 @@ struct Decision {
 fn decide(
     audience: Audience,
     join: &Join<'_>,
-    kernel: Option<KernelKind>,
+    kernels: Option<Kernels>,
     request: &mut Request<'_>,
 ) -> Option<Decision> {
     let (query, forced, resources) = (join.query, request.forced, request.resources);
@@ -88,6 +88,8 @@ fn decide(
     };
     let mut stats =
         Statistics::unmeasured(request.runs, query.elements, query.site.conditions.filters);
+    let kernel = kernels.map(Kernels::preferred);
+    kernels.inspect(|it| stats.expect_effort(it.effort));
     if join.probe.is_some_and(|probe| probe.has(Shape::Region)) {
         stats.tile_dims = 2;
     }
@@ -129,7 +131,7 @@ fn decide(
     let Some(enclosed) = enclose(join, sample, forced, request.indexes, resources, &mut stats)
     else {
         let geometry = Geometry::Shapes;
-        return decide(audience, &Join { geometry, ..*join }, kernel, request);
+        return decide(audience, &Join { geometry, ..*join }, kernels, request);
     };
     let join = Join {
         geometry: enclosed.geometry,
@@ -190,10 +192,7 @@ fn plan_for(
     kernel: Result<&mut (dyn BatchRunner + '_), &'static str>,
     request: &mut Request<'_>,
 ) -> Option<(LoopPlan, bool)> {
-    let (query, kind) = (
-        join.query,
-        kernel.as_ref().ok().map(|it| it.kernels().preferred()),
-    );
+    let (query, kernels) = (join.query, kernel.as_ref().ok().map(|it| it.kernels()));
     let Decision {
         choice,
         allows_lanes,
@@ -201,7 +200,7 @@ fn plan_for(
         side,
         enclosure,
         padding,
-    } = decide(audience, join, kind, request)?;
+    } = decide(audience, join, kernels, request)?;
 
     let resources = Resources {
         threads: request.resources.threads.or_for(choice.cost),

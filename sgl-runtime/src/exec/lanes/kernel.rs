@@ -12,7 +12,7 @@ use super::locals::{SavedLocals, by_row};
 use super::matches::{Hits, Tests, test_tile};
 use super::probes::{LaneProbe, ProbePart};
 use super::purpose::{KernelKind, Purpose, Task};
-use super::shortlist::{Scores, Search, score_tile};
+use super::shortlist::{RANKING_EFFORT, Scores, Search, score_tile};
 use super::transpose::Gathers;
 use crate::combine::{Accumulators, Best, LaneAccumulators};
 use crate::formula::{InputLanes, Inputs};
@@ -25,6 +25,8 @@ use crate::support::buffer::Filler;
 pub trait Lanes<A: Accumulators> {
     /// `None` unless everything that it captures can be copied.
     fn kind(&self) -> Option<KernelKind>;
+    /// The work of adding up what one pair sends, as so many sums of one number.
+    fn effort(&self) -> u32;
     fn save_locals(&self, asker: u32, saved: &mut SavedLocals);
     /// Runs a batch. Some of its askers may get no answer.
     fn answer(&self, saved: &SavedLocals, task: Task<'_, A>) -> Work;
@@ -116,6 +118,14 @@ where
 {
     fn kind(&self) -> Option<KernelKind> {
         P::CAPTURES_FIT.then(|| self.purpose.kind())
+    }
+
+    fn effort(&self) -> u32 {
+        match self.purpose.kind() {
+            KernelKind::Tests => 0,
+            KernelKind::Ranks => RANKING_EFFORT,
+            _ => K::Lanes::effort(),
+        }
     }
 
     #[inline]

@@ -17,6 +17,8 @@ use crate::support::simd::{self, Level};
 
 /// With a greater `k`, keeping the best keys in lanes takes longer than it saves.
 pub(super) const MOST_RANKED: usize = 32;
+/// The work of ranking one candidate, as so many sums of one number.
+pub(super) const RANKING_EFFORT: u32 = 7;
 /// This many candidates get their keys at a time.
 const CHUNK: usize = 64;
 /// A tile with more contenders than this leaves its askers to themselves.

@@ -5,7 +5,7 @@ mod tile_search;
 use self::tile_search::TileSearch;
 use super::build_side::IndexedSide;
 use super::lanes::{Batch, LANES, ProbePart, Work};
-use super::statistics::{PRUNE_ASKER, PRUNED_PAIR, SORTED_ASKER, TILE_STEP, TREE_ELEMENT};
+use super::statistics::{PRUNE_ASKER, PRUNED_PAIR, SORTED_ASKER, TREE_ELEMENT};
 use super::{Build, Executor, Join, Mode, Operator, Statistics, Strategy, Visitor};
 use crate::index::{IndexUse, SoleLabels};
 use crate::query::{Query, Rows};
@@ -44,7 +44,7 @@ impl Operator for Nearest {
                     false => stats.class_size() / stats.selected().max(1.0),
                 };
                 let per_tile = (own_share * LANES as f64).clamp(1.0, LANES as f64);
-                let tile = NEAREST_TILE + stats.unindexed * TILE_STEP;
+                let tile = NEAREST_TILE + stats.unindexed * stats.tile_step;
                 building
                     + stats.tiling_cost()
                     + stats.runs * SORTED_ASKER

@@ -16,7 +16,7 @@ pub(crate) use self::totals::{Settle, sweep};
 use super::aggregate::Aggregate;
 use super::build_side::IndexedSide;
 use super::lanes::{Batch, LANES, ProbePart, Prober, Work};
-use super::statistics::{ANY_INDEX, TILE_STEP};
+use super::statistics::ANY_INDEX;
 use super::{Build, Executor, Join, Mode, Operator, Statistics, Strategy, Visitor};
 use crate::index::{Exclusions, IndexUse, Resources, Run, SKIPPED, Sorted, places_in};
 use crate::query::Query;
@@ -24,9 +24,9 @@ use crate::shape::{DIMS, Probe};
 use crate::support::sort::sort_few;
 
 const SWEPT_ELEMENT: f64 = 100.0;
-/// A third less than it takes. The other operators are priced for a light kernel over an even spread, and
+/// A tenth less than it takes. The other operators are priced for simple values and an even spread, and
 /// only the sweep is no slower without those, so it should win when they are close.
-const SWEPT_ASKER: f64 = 140.0;
+const SWEPT_ASKER: f64 = 190.0;
 
 /// A class with fewer askers, or more elements per asker, does not repay sorting its elements.
 const LEAST_ASKERS: usize = 64;
@@ -54,7 +54,7 @@ impl Operator for Sweep {
             stats.runs / stats.class_size(),
             2.0 / stats.box_share.sqrt(),
         );
-        let fringe = stats.unindexed * TILE_STEP / LANES as f64;
+        let fringe = stats.unindexed * stats.tile_step / LANES as f64;
         classes * (ANY_INDEX + stats.selected() * (SWEPT_ELEMENT + seams))
             + stats.runs * (SWEPT_ASKER + fringe)
     }

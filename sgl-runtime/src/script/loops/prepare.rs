@@ -82,6 +82,7 @@ impl<A: Accumulators> Loop<'_, A> {
             hoisting: hoisting.map(|(lanes, ..)| lanes),
             kinds: Kernels {
                 as_written: kind,
+                effort: hoisting.map_or(lanes, |(lanes, ..)| lanes).effort(),
                 hoisting: hoisting.map(|(_, kind, hoisting)| (kind, hoisting)),
             },
         })

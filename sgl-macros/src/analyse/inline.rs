@@ -1,7 +1,7 @@
 //! Gives each call of one of the block's functions that function's body, as one expression.
 //!
-//! The call itself is what runs. The inlined body is only read by the analysis, so it may repeat an
-//! argument or drop a statement that cannot change the result.
+//! That body may repeat an argument or drop a statement that cannot change the result. It is for the
+//! analysis, and the call itself is what runs, unless a kernel hoists from a body that `is_exact`.
 
 use std::collections::HashMap;
 
@@ -12,7 +12,8 @@ use syn::{BinOp, Ident, Item, Lit, Pat, UnOp};
 use super::facts::{Fact, Facts};
 use super::flow::{has_own_type, part_for};
 use super::read::has_let;
-use crate::tokens::words_in;
+use super::vocabulary;
+use crate::tokens::{has_inferred_part, words_in};
 use crate::tree::{
     Binary, Block, Call, Expr, Function, If, Meaning, Name, Pattern, Stmt, VariableId,
 };
@@ -91,9 +92,52 @@ fn annotate(expr: &mut Expr, functions: &[&Function], depth: usize) {
         && let Some(mut body) = Inliner::call(function, call)
     {
         annotate(&mut body, functions, depth + 1);
-        let has_levels = |it: &Expr| matches!(it, Expr::Call(it) if it.has_lint_levels);
-        call.has_lint_levels = function.has_lint_levels || body.contains(has_levels);
+        let binds = |it: &Expr| it.patterns().iter().any(|it| !it.variables.is_empty());
+        // All copies of a function's variable have one id.
+        call.is_exact =
+            !function.has_lint_levels && keeps_types(&function.body) && !body.contains(binds);
         call.inlined = Some(body).filter(|body| size(body) <= MOST_NODES);
+    }
+}
+
+/// Whether the value of each `let` has its type wherever it is copied to.
+fn keeps_types(body: &Block) -> bool {
+    let mut reads = Vec::new();
+    body.for_each(&mut |expr| {
+        reads.extend(if let Expr::Name(it) = expr {
+            Some(it)
+        } else {
+            None
+        })
+    });
+    let mut blocks = vec![body];
+    body.for_each(&mut |expr| blocks.extend(expr.blocks()));
+    let mut stmts = blocks.into_iter().flat_map(|it| &it.stmts);
+    stmts.all(|stmt| {
+        let Stmt::Let(binding) = stmt else { return true };
+        let is_typed = matches!(&binding.pattern.syntax, Pat::Type(it) if !has_inferred_part(&it.ty))
+            && binding.pattern.as_variable().is_some();
+        let readers = reads.iter().filter(|it| binding.pattern.declares(it)).count();
+        let value = binding.value.as_ref().map(|(_, value)| value);
+        readers > 0 && (is_typed || value.is_some_and(|it| is_typed_by_operands(it) || (readers == 1 && is_call(it))))
+    })
+}
+
+fn is_call(expr: &Expr) -> bool {
+    matches!(expr.peel(), Expr::Call(_) | Expr::MethodCall(_))
+}
+
+/// Whether nothing around `expr` has a say in its type.
+fn is_typed_by_operands(expr: &Expr) -> bool {
+    use BinOp::{Add, Div, Mul, Sub};
+    match expr.peel() {
+        Expr::Binary(it) if matches!(it.op, Add(_) | Sub(_) | Mul(_) | Div(_)) => {
+            [&it.left, &it.right]
+                .into_iter()
+                .any(|it| is_call(it) || is_typed_by_operands(it))
+        }
+        Expr::MethodCall(call) => vocabulary::gives_numbers(call),
+        other => has_own_type(other),
     }
 }
 

@@ -45,7 +45,7 @@ pub(super) fn order_only(send: &Send, runtime: &Runtime) -> TokenStream {
     quote_spanned!(generated_at(send.arrow)=> #name.send_order({ #key }))
 }
 
-/// The same, with the value in code that never runs.
+/// The same as statements, with the value in code that never runs.
 pub(super) fn order_and_type(send: &Send, runtime: &Runtime) -> TokenStream {
     let Target::Accumulator(name) = &send.target else {
         return emit(send, runtime);
@@ -53,7 +53,7 @@ pub(super) fn order_and_type(send: &Send, runtime: &Runtime) -> TokenStream {
     let (name, value, offer) = (&name.ident, send.value.as_tail(), order_only(send, runtime));
     let expects = quote_spanned!(generated_at(send.arrow)=> #name.expects({ #value }););
     let types = only_for_types(expects, runtime);
-    quote!({ #types #offer })
+    quote!(#types #offer)
 }
 
 /// A closure that picks `effect` from an entity's fields.

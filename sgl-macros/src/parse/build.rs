@@ -207,7 +207,7 @@ impl<'a> Builder<'a> {
             paren: call.paren_token,
             args: self.arguments(&mut call.args),
             inlined: None,
-            has_lint_levels: false,
+            is_exact: false,
         }))
     }
 

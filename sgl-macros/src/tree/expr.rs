@@ -71,8 +71,8 @@ pub struct Call {
     pub args: Arguments,
     /// For a function of the block: its body, with the arguments in place of the parameters.
     pub inlined: Option<Expr>,
-    /// Whether that body would be without an `allow` or an `expect` of the function's.
-    pub has_lint_levels: bool,
+    /// Whether that body has the same types and raises the same lints, so that a kernel may run it.
+    pub is_exact: bool,
 }
 
 #[derive(Clone)]

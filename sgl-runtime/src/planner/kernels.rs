@@ -1,4 +1,5 @@
-//! Chooses between a loop's kernel as written and one that hoists.
+//! Chooses between a loop's kernel as written and one that hoists. The second also does any ranking, even
+//! with nothing to hoist, if the first only tests.
 
 use crate::exec::{BatchInput, KernelKind, Operator, Statistics, Strategy, Work};
 use crate::index::Resources;

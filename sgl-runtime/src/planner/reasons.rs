@@ -17,6 +17,6 @@ pub mod no_lanes {
         "going one asker at a time costs less, as it does for few askers or for askers far apart";
     pub const STRATEGY: &str = "its strategy goes one asker at a time for this loop";
     pub const UNEVEN: &str = "it sends to its elements, and the boxes that its askers look in differ too much for each element to gather its sends";
-    pub const PANICKED: &str = "something that it works out from one entity panicked, and only a condition on both guards that; put a condition on that entity alone in front";
+    pub const PANICKED: &str = "a value that it works out once for each entity panicked; guard that value with a condition on its entity alone";
     pub const NO_ASKERS: &str = "no asker passed its conditions on the asker alone";
 }

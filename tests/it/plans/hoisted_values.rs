@@ -224,6 +224,56 @@ fn the_blocks_functions_are_looked_into() {
 }
 
 #[test]
+fn a_function_whose_body_would_change_as_a_copy_is_called() {
+    sgl! {
+        fn damage(kind: Kind, level: u8) -> u32 {
+            match level {
+                0 => 0,
+                _ => {
+                    let mass = kind.mass();
+                    mass * u32::from(level)
+                }
+            }
+        }
+
+        fn if_low(kind: Kind, level: u8) -> u32 {
+            let mask = !1;
+            if mask > 0 && level & mask == 0 { kind.mass() } else { 0 }
+        }
+
+        fn if_heavy(kind: Kind, level: u8) -> u32 {
+            if let Some(rest) = kind.mass().checked_sub(3) { rest * u32::from(level) } else { 0 }
+        }
+
+        fn is_match(stats: Stats, level: u8) -> bool {
+            stats.mass > 2 && stats.reach > 0.7 && level > 1
+        }
+
+        script look() for Unit {
+            accum total: u32 with sum over u in Unit {
+                if self.pos.distance(u.pos) < SIGHT {
+                    total <- damage(u.kind, self.level) + 100 * damage(self.kind, u.level);
+                    total <- if_low(u.kind, self.level) + if_heavy(u.kind, self.level);
+                    let stats = Stats { name: String::new(), mass: u.level.into(), reach: u.pos.x };
+                    if is_match(stats, self.level) {
+                        total <- u.kind.mass();
+                    }
+                }
+            }
+            world.emit(total);
+        }
+    }
+    check(look, |me, u| {
+        let damages = damage(u.kind, me.level) + 100 * damage(me.kind, u.level);
+        let is_match = u.level > 2 && u.pos.x > 0.7 && me.level > 1;
+        damages
+            + if_low(u.kind, me.level)
+            + if_heavy(u.kind, me.level)
+            + u32::from(is_match) * u.kind.mass()
+    });
+}
+
+#[test]
 fn lanes_that_test_or_that_send_to_the_element_hoist_too() {
     sgl! {
         script touch() for Unit {
@@ -365,11 +415,13 @@ fn what_no_lane_can_hold_leaves_the_body_as_written() {
 
 #[test]
 fn a_pick_may_keep_a_reference_into_a_table() {
+    static ROWS: [[u32; 2]; 3] = [[1; 2]; 3];
     sgl! {
         script look() for Unit {
             accum most with max over u in Unit {
                 if self.pos.distance(u.pos) < SIGHT {
                     most <- &MASSES[u.kind as usize];
+                    most <- ROWS[u.kind as usize].get(usize::from(self.level)).unwrap_or(&0);
                 }
             }
             world.emit(*most.unwrap());

@@ -1,5 +1,6 @@
 //! Lanes shortlist the elements for `smallest(k)` and `largest(k)` by keys that are rounded to `f32`.
 
+use std::cmp::Reverse;
 use std::sync::atomic::{AtomicUsize, Ordering};
 
 use sgl::glam::Vec2;
@@ -44,8 +45,9 @@ macro_rules! rankings {
             sgl! {
                 script rank(k: usize) for Bid {
                     accum best with $combinator(k) over $b in Bid {
+                        let number = $b.number;
                         if $condition {
-                            $(best <- $b.number.to_string() by $key;)*
+                            $(best <- number.to_string() by $key;)*
                         }
                     }
                     world.emit(best);
@@ -82,6 +84,7 @@ rankings! { |self, b|
     by_signed_integers: smallest, Scan => b != self, [b.signed ^ self.signed];
     by_so_few_values_that_lists_overflow: largest, Prune => self.pos.distance(b.pos) < 6.0, [b.signed > 0];
     by_a_key_that_lanes_cannot_rank: smallest, Prune => self.pos.distance(b.pos) < 3.0, [b.wide];
+    by_a_key_of_another_type: smallest, Prune => self.pos.distance(b.pos) < 3.0, [Reverse(b.signed)];
     by_distance_on_a_lattice: smallest, Nearest => b != self, [self.pos.distance(b.pos)];
     by_distance_and_then_odd_floats: smallest, Nearest => b != self, [(self.pos.distance(b.pos), b.float)];
     by_a_score: largest, Nearest => b != self, [f64::from(b.signed) * 0.001 - f64::from(self.pos.distance(b.pos))];

@@ -5,6 +5,7 @@
 
 mod caution;
 
+use std::collections::HashSet;
 use std::ptr;
 
 use quote::ToTokens;
@@ -14,10 +15,11 @@ use self::caution::{Caution, is_selective};
 use super::flow::{Flow, Located, Position, Step, StepKind};
 use super::{Depends, Facts, vocabulary};
 use crate::tokens::has_attributes;
-use crate::tree::{Block, Expr, Let, Match, Name, Pattern, Stmt};
+use crate::tree::{Block, Expr, Let, Match, MethodCall, Name, Pattern, Stmt};
 
 /// Each is replayed with its conditions and takes room in every lane, so huge bodies do without.
 const MOST_HOISTS: usize = 48;
+const MOST_STEPS: usize = 96;
 
 pub struct Hoist<'a> {
     pub value: Located<'a>,
@@ -38,6 +40,15 @@ pub struct Hoists<'a> {
     pub all: Vec<Hoist<'a>>,
     /// The bodies of the block's functions that stand in for their calls.
     opened: Vec<&'a Expr>,
+    /// All parts of the loop's body, and of the functions being looked into. A condition from any other function cannot be replayed.
+    written: HashSet<*const Expr>,
+}
+
+/// Whether its receiver is a field or an item, which it may take by reference.
+fn may_borrow_a_part(call: &MethodCall) -> bool {
+    let receiver = call.receiver.peel();
+    let is_part = matches!(receiver, Expr::Field(_)) || receiver.as_index().is_some();
+    is_part && !vocabulary::gives_numbers(call)
 }
 
 impl<'a> Hoists<'a> {
@@ -46,13 +57,15 @@ impl<'a> Hoists<'a> {
             flow: Flow::empty(of.source, of.roles),
             all: Vec::new(),
             opened: Vec::new(),
+            written: HashSet::new(),
         }
     }
 
     pub fn of(flow: &Flow<'a>) -> Self {
         let (mut this, source) = (Self::none(flow), flow.source);
         // A copy of some part would not be under an `allow` that is around it.
-        if !has_attributes(source.body.to_token_stream()) {
+        if flow.steps.len() <= MOST_STEPS && !has_attributes(source.body.to_token_stream()) {
+            source.body.for_each(&mut |it| _ = this.written.insert(it));
             this.block(&source.body, None);
         }
         match this.all.len() {
@@ -137,10 +150,17 @@ impl<'a> Hoists<'a> {
         }
     }
 
-    /// Whether the body has a `&` on a variable of `pattern`. One into a copy may not live long enough.
+    /// Whether the body borrows from a variable of `pattern`. A borrow of a copy may not live long enough.
     fn borrows_from(&self, pattern: &Pattern) -> bool {
         let is_variable = |it: &Expr| it.as_name().is_some_and(|it| pattern.declares(it));
-        let borrows = |it: &Expr| matches!(it, Expr::Reference(_)) && it.contains(is_variable);
+        let borrows = |expr: &Expr| match expr {
+            Expr::MethodCall(call) => {
+                may_borrow_a_part(call)
+                    && !call.args.is_empty()
+                    && call.receiver.contains(is_variable)
+            }
+            _ => matches!(expr, Expr::Reference(_)) && expr.contains(is_variable),
+        };
         (self.flow.source.body.children().into_iter()).any(|it| it.contains(borrows))
     }
 
@@ -211,6 +231,12 @@ impl<'a> Hoists<'a> {
             }
             Expr::Matches(test) => self.place(&test.value, at),
             Expr::Reference(it) => self.place(&it.value, at),
+            Expr::MethodCall(call) if may_borrow_a_part(call) => {
+                self.in_turn(expr, |this, it| match ptr::eq(it, &call.receiver) {
+                    true => this.place(it, at),
+                    false => this.expr(it, at),
+                });
+            }
             Expr::Closure(_) | Expr::Macro(_) | Expr::Loop(_) | Expr::Do(_) | Expr::Broken(_) => {}
             Expr::Other(other) => match expr.as_index() {
                 Some(lookup) => {
@@ -226,7 +252,7 @@ impl<'a> Hoists<'a> {
                 self.in_turn(expr, |this, it| this.expr(it, at));
                 if let Expr::Call(call) = expr
                     && let Some(body) = &call.inlined
-                    && !call.has_lint_levels
+                    && call.is_exact
                     && Facts::of(expr).is_pure()
                 {
                     self.function(body, at);
@@ -240,7 +266,9 @@ impl<'a> Hoists<'a> {
     /// neither move a variable nor borrow a temporary.
     fn function(&mut self, body: &'a Expr, at: Position) {
         let (hoisted, opened) = (self.all.len(), self.opened.len());
+        body.for_each(&mut |it| _ = self.written.insert(it));
         self.expr(body, at);
+        body.for_each(&mut |it| _ = self.written.remove(&ptr::from_ref(it)));
         let is_in_doubt = |expr: &Expr| match expr {
             Expr::Coerced(ty, argument) => {
                 let is_moved = argument.root().is_some_and(|it| self.flow.is_local(it));
@@ -303,6 +331,10 @@ impl<'a> Hoists<'a> {
         let (guards, others): (Vec<_>, Vec<_>) = conditions
             .filter(|&step| flow.steps[step].is_condition())
             .partition(|&step| [side, Depends::Nothing].contains(&flow.steps[step].depends));
+        let is_written = |it: Located<'_>| self.written.contains(&ptr::from_ref(it.expr));
+        if !(guards.iter()).all(|&step| flow.steps[step].value().is_some_and(is_written)) {
+            return None;
+        }
         let hoist = Hoist {
             is_early: others.iter().any(|&step| is_selective(&flow.steps[step])),
             value,

@@ -4,7 +4,7 @@ use proc_macro2::TokenStream;
 use quote::quote;
 
 use super::copies::{Copier, Fields, Source};
-use super::hoists::{Hoister, Substituting, Variant};
+use super::hoists::{Hoister, Printing, Substituting};
 use super::keys;
 use super::purpose::{Purpose, Receiver};
 use crate::analyse::Flow;
@@ -35,7 +35,7 @@ pub(super) struct Printer<'p, 'a> {
 }
 
 impl Printer<'_, '_> {
-    pub fn print(&mut self, variant: Variant) -> Body {
+    pub fn print(&mut self, printing: Printing) -> Body {
         let Self {
             purpose,
             flow,
@@ -46,7 +46,7 @@ impl Printer<'_, '_> {
             witnessed,
         } = self;
         let (source, totals, mut has_keys) = (flow.source, Locals::new().totals, false);
-        hoister.variant = variant;
+        hoister.printing = printing;
         let statements = copier.closure_body(Fields::Copied, |copier| {
             if let Purpose::Test(checks) = purpose {
                 let printer = &mut Substituting { hoister, copier };
@@ -63,7 +63,7 @@ impl Printer<'_, '_> {
                 purpose,
                 Purpose::Accumulate | Purpose::Send(Receiver::Asker, _)
             ) && keys::make_skippable(&source.body, &mut block, key_tests);
-            if variant == Variant::Hoisting {
+            if printing == Printing::Hoisted {
                 hoister.lets().mend(&mut block);
             }
             let statements = copier.statements(block);
@@ -72,7 +72,7 @@ impl Printer<'_, '_> {
             let names = names.iter();
             quote!(#(let #names = #totals;)* #statements)
         });
-        let enter = (variant == Variant::Hoisting).then(|| hoister.enter());
+        let enter = (printing == Printing::Hoisted).then(|| hoister.enter());
         let [of_asker, of_element] = [Source::Asker, Source::Element].map(|source| {
             let hoisted = copier.closure_body(Fields::InPlace, |it| hoister.work_out(source, it));
             let fields = copier.take_fields(source);

@@ -425,6 +425,13 @@ impl<'a> Copier<'a> {
         );
         let drops_value = send.only_key_decides() && self.is_of_views(&send.value);
         let skips_value = send.only_key_decides() && Facts::of(&send.value).only_computes();
+        // Code that never runs does not count as using them.
+        let names = Facts::of(&send.value).free.into_iter();
+        let unused = Vec::from_iter(
+            names
+                .filter(|it| self.analysis.flow.is_local(it))
+                .map(|it| it.ident.clone()),
+        );
         (send.operands_mut().skip(drops_value.into())).for_each(|it| self.rewrite(it));
         if let Target::Effect { effect, .. } = &send.target {
             let number = self.effects.iter().position(|it| same_member(it, effect));
@@ -452,7 +459,10 @@ impl<'a> Copier<'a> {
         }
         match (drops_value, skips_value) {
             (true, _) => sends::order_only(send, runtime),
-            (_, true) => sends::order_and_type(send, runtime),
+            (_, true) => {
+                let offer = sends::order_and_type(send, runtime);
+                quote!({ #(let _ = #unused;)* #offer })
+            }
             _ => sends::emit(send, runtime),
         }
     }

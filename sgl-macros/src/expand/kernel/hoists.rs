@@ -44,15 +44,15 @@ fn ends(expr: &Expr) -> [Span; 2] {
     [tokens.first(), tokens.last()].map(|it| it.map_or_else(Span::call_site, |it| it.span()))
 }
 
-/// Which of the two copies of a hoisting kernel is being printed. The one as written only gives types.
+/// Where a copy of the body has its hoists. One with them in their place gives them their types.
 #[derive(Clone, Copy, PartialEq, Eq)]
-pub(super) enum Variant {
-    AsWritten,
-    Hoisting,
+pub(super) enum Printing {
+    InPlace,
+    Hoisted,
 }
 
 /// A value that the copy of an entity holds.
-struct Held {
+struct Slot {
     hoist: usize,
     /// The hoist itself, or what is read of the variables of its `let`.
     expr: Expr,
@@ -61,9 +61,9 @@ struct Held {
 pub(super) struct Hoister<'h, 'a> {
     hoists: &'h Hoists<'a>,
     runtime: &'a Runtime,
-    pub variant: Variant,
+    pub printing: Printing,
     tagged: Vec<usize>,
-    held: Vec<Held>,
+    held: Vec<Slot>,
     has_inlined: bool,
 }
 
@@ -72,19 +72,19 @@ impl<'h, 'a> Hoister<'h, 'a> {
         Self {
             hoists,
             runtime,
-            variant: Variant::AsWritten,
+            printing: Printing::InPlace,
             tagged: Vec::new(),
             held: Vec::new(),
             has_inlined: false,
         }
     }
 
-    /// Whether the two variants have come out differently.
+    /// Whether the two copies have come out differently.
     pub fn has_effect(&self) -> bool {
         self.has_inlined || !self.held.is_empty()
     }
 
-    /// Changes `copies` to suit the variant. A hoist is known by its address, so they are walked beside
+    /// Changes `copies` to suit what is being printed. A hoist is known by its address, so they are walked beside
     /// their `originals`.
     pub fn substitute(
         &mut self,
@@ -98,14 +98,14 @@ impl<'h, 'a> Hoister<'h, 'a> {
             let is_path = matches!(original, Expr::Name(_) | Expr::Field(_));
             let of_let =
                 (original.root().filter(|_| is_path)).and_then(|it| self.hoists.binder_of(it));
-            match (self.variant, whole.or(of_let)) {
-                (Variant::Hoisting, Some(hoist)) if is_let && self.may_not_fit(hoist) => {
+            match (self.printing, whole.or(of_let)) {
+                (Printing::Hoisted, Some(hoist)) if is_let && self.may_not_fit(hoist) => {
                     *copy = self.hold(hoist, &Expr::Verbatim(quote!(true)), copier);
                 }
                 (_, Some(_)) if is_let => {}
-                (Variant::AsWritten, Some(_)) if is_place(original) => {}
-                (Variant::AsWritten, Some(hoist)) => *copy = self.with_tag(hoist, copy.take()),
-                (Variant::Hoisting, Some(hoist)) => *copy = self.hold(hoist, original, copier),
+                (Printing::InPlace, Some(_)) if is_place(original) => {}
+                (Printing::InPlace, Some(hoist)) => *copy = self.with_tag(hoist, copy.take()),
+                (Printing::Hoisted, Some(hoist)) => *copy = self.hold(hoist, original, copier),
                 (_, None) => self.substitute_in(original, copy, copier),
             }
         }
@@ -123,14 +123,14 @@ impl<'h, 'a> Hoister<'h, 'a> {
         };
         let mut inlined = body.clone();
         self.substitute(vec![body], vec![&mut inlined], copier);
-        if self.variant == Variant::Hoisting {
+        if self.printing == Printing::Hoisted {
             self.has_inlined = true;
             // A function need not use all that it is given.
             let names = Facts::of(original).free.into_iter();
             let own = names
                 .filter(|it| self.hoists.flow.is_local(it) && self.hoists.binder_of(it).is_none());
             let (own, inlined) = (own.map(|it| &it.ident), copier.print(&inlined));
-            *copy = Expr::Verbatim(quote!(({ #(let _ = &#own;)* }, #inlined).1));
+            *copy = Expr::Verbatim(quote!(({ #(let _ = #own;)* }, #inlined).1));
             return;
         }
         self.substitute(original.children(), copy.children_mut(), copier);
@@ -164,7 +164,7 @@ impl<'h, 'a> Hoister<'h, 'a> {
             paren: Default::default(),
             args: Arguments::from_iter([value, Expr::Verbatim(quote!(|#name| { #agree }))]),
             inlined: None,
-            has_lint_levels: false,
+            is_exact: false,
         };
         let group = Group {
             delimiter: Delimiter::Parenthesis,
@@ -185,9 +185,9 @@ impl<'h, 'a> Hoister<'h, 'a> {
     fn hold(&mut self, hoist: usize, expr: &Expr, copier: &mut Copier<'_>) -> Expr {
         let text = expr.to_token_stream().to_string();
         let is_same =
-            |it: &Held| it.hoist == hoist && it.expr.to_token_stream().to_string() == text;
+            |it: &Slot| it.hoist == hoist && it.expr.to_token_stream().to_string() == text;
         let number = self.held.iter().position(is_same).unwrap_or_else(|| {
-            self.held.push(Held {
+            self.held.push(Slot {
                 hoist,
                 expr: expr.clone(),
             });
@@ -255,7 +255,7 @@ impl<'h, 'a> Hoister<'h, 'a> {
         code
     }
 
-    fn store(&self, number: usize, held: &Held, copier: &mut Copier<'_>) -> TokenStream {
+    fn store(&self, number: usize, held: &Slot, copier: &mut Copier<'_>) -> TokenStream {
         let (runtime, value, name) = (self.runtime, copier.print(&held.expr), local("__sgl_value"));
         // What is looked up may have no size, and a field may lie in a packed struct.
         let can_borrow = held
@@ -322,7 +322,7 @@ fn source_of(hoist: &Hoist<'_>) -> Source {
     }
 }
 
-/// Prints the parts of a body for either variant.
+/// Prints the parts of a body in either way.
 pub(super) struct Substituting<'p, 'h, 'a> {
     pub hoister: &'p mut Hoister<'h, 'a>,
     pub copier: &'p mut Copier<'h>,
@@ -332,13 +332,13 @@ impl Print for Substituting<'_, '_, '_> {
     fn print(&mut self, expr: &Expr) -> TokenStream {
         let mut copy = expr.clone();
         (self.hoister).substitute(vec![expr], vec![&mut copy], self.copier);
-        if self.hoister.variant == Variant::Hoisting {
+        if self.hoister.printing == Printing::Hoisted {
             self.hoister.lets().mend_in(&mut copy);
         }
         self.copier.print(&copy)
     }
 
     fn drops(&self, pattern: &Pattern) -> bool {
-        self.hoister.variant == Variant::Hoisting && self.hoister.lets().drops(pattern)
+        self.hoister.printing == Printing::Hoisted && self.hoister.lets().drops(pattern)
     }
 }

@@ -15,8 +15,8 @@ use quote::{ToTokens, quote};
 
 use self::body::{Body, Printer};
 use self::copies::{Copier, Copies, Fields, Source};
-use self::hoists::{Hoister, Variant};
-use self::purpose::{Purpose, Receiver};
+use self::hoists::{Hoister, Printing};
+use self::purpose::{Purpose, Receiver, Turn};
 use super::body::Script;
 use super::loops::Locals;
 use super::sends;
@@ -34,6 +34,7 @@ pub(super) struct Kernel<'a> {
     /// An expression for the asker's locals as a survey saves them, if it has to.
     pub saved_locals: Option<TokenStream>,
     pub shortcut: Shortcut,
+    only_tests: bool,
     pub vetting: Vetting,
     /// The variables whose types it has to be told.
     pub witnessed: Vec<&'a Variable>,
@@ -58,7 +59,7 @@ impl ToTokens for Shortcut {
     }
 }
 
-/// The kernel as written, and one that hoists if that may help. An error says why the loop cannot run in lanes.
+/// The kernel as written, and a second that hoists or ranks if that may help. An error says why the loop cannot run in lanes.
 pub(super) fn emit<'a>(
     analysis: &'a Analysis<'a>,
     facts: &Facts<'_>,
@@ -67,16 +68,17 @@ pub(super) fn emit<'a>(
     script: &'a Script<'a>,
 ) -> Result<Kernel<'a>, &'static str> {
     let (hoists, none) = (Hoists::of(&analysis.flow), Hoists::none(&analysis.flow));
-    let first_of = |hoists, start: &Copies| {
-        let purposes = purpose::choose(analysis, facts, hoists, site, script)?;
-        let emit = |it| emit_for(it, analysis, hoists, start.clone(), indexing, script);
+    let first_of = |turn, hoists, start: &Copies| {
+        let purposes = purpose::choose(analysis, facts, hoists, turn, site, script)?;
+        let emit = |it| emit_for(it, turn, analysis, hoists, start.clone(), indexing, script);
         let found = purposes.iter().find_map(emit);
         found.ok_or("it calls `world` or a closure where lanes would have to; work that out in a `let` before the loop, or put it behind a condition on both entities")
     };
-    let (mut kernel, copies) = first_of(&none, &Copies::default())?;
+    let (mut kernel, copies) = first_of(Turn::First, &none, &Copies::default())?;
     let locals = |copies: &Copies| copies.of(Source::Local).len();
-    if !hoists.is_empty()
-        && let Ok((hoisting, more)) = first_of(&hoists, &copies.only_locals())
+    let may_rank = kernel.only_tests && purpose::only_ranks(analysis, site);
+    if (may_rank || !hoists.is_empty())
+        && let Ok((hoisting, more)) = first_of(Turn::Second, &hoists, &copies.only_locals())
         && locals(&more) == locals(&copies)
     {
         kernel.code.extend(hoisting.code);
@@ -91,6 +93,7 @@ pub(super) fn emit<'a>(
 /// `None` if it would read something that cannot be copied, or has no use for `hoists`.
 fn emit_for<'a>(
     purpose: &Purpose<'a>,
+    turn: Turn,
     analysis: &'a Analysis<'a>,
     hoists: &Hoists<'a>,
     start: Copies,
@@ -118,16 +121,16 @@ fn emit_for<'a>(
         hoister: Hoister::new(hoists, runtime),
         witnessed: Vec::new(),
     };
-    let as_written = printer.print(Variant::AsWritten);
+    let as_written = printer.print(Printing::InPlace);
     let searches = searches(&mut printer.copier, indexing);
-    let hoisting = (!hoists.is_empty()).then(|| printer.print(Variant::Hoisting));
+    let hoisting = (turn == Turn::Second).then(|| printer.print(Printing::Hoisted));
     let Printer {
         copier,
         hoister,
         mut witnessed,
         ..
     } = printer;
-    if hoisting.is_some() && !hoister.has_effect() {
+    if hoisting.is_some() && !hoister.has_effect() && !matches!(purpose, Purpose::Rank) {
         return None;
     }
     witnessed.extend(hoister.witnessed());
@@ -257,6 +260,7 @@ fn emit_for<'a>(
             Purpose::Accumulate => Shortcut::ToMemo,
             Purpose::Rank | Purpose::Send(..) | Purpose::Test(_) => Shortcut::ToOutputs,
         },
+        only_tests: matches!(purpose, Purpose::Test(_)),
         vetting: match purpose {
             Purpose::Accumulate | Purpose::Send(..) if orders.is_empty() => Vetting::ByKernel,
             _ => Vetting::None,

@@ -28,11 +28,19 @@ pub(super) enum Purpose<'a> {
     Test(Vec<Check>),
 }
 
+/// Which of a loop's two kernels is meant. The second is quicker, but may turn out not to fit.
+#[derive(Clone, Copy, PartialEq, Eq)]
+pub(super) enum Turn {
+    First,
+    Second,
+}
+
 /// An error says why the loop cannot run in lanes.
 pub(super) fn choose<'a>(
     analysis: &Analysis<'a>,
     facts: &Facts<'_>,
     hoists: &Hoists<'_>,
+    turn: Turn,
     site: &Site,
     script: &Script<'_>,
 ) -> Result<Vec<Purpose<'a>>, &'static str> {
@@ -68,7 +76,9 @@ pub(super) fn choose<'a>(
         .any(|it| hoists.leaves(it, &vocabulary::is_costly))
         && analysis.nearest.is_none()
         && analysis.contributions.is_none();
-    let purposes = if is_costly {
+    // Whether lanes can rank depends on types, so one that tests comes first.
+    let tests_first = turn == Turn::First && matches!(whole, Some(Purpose::Rank));
+    let purposes = if is_costly || tests_first {
         [test, whole]
     } else {
         [whole, test]
@@ -88,7 +98,7 @@ pub(super) fn choose<'a>(
 }
 
 /// Whether the loop only sends to one ranking, whose `k` is the same for all askers.
-fn only_ranks(analysis: &Analysis<'_>, site: &Site) -> bool {
+pub(super) fn only_ranks(analysis: &Analysis<'_>, site: &Site) -> bool {
     let flow = &analysis.flow;
     let is_shared = matches!(&flow.source.counts[..], [Some(count)] if flow.roles.is_shared(count));
     is_shared && site.only_accumulates()

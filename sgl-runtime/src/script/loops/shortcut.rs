@@ -38,7 +38,7 @@ pub fn shortcut<A: Accumulators, Given: Copy, Locals: 'static>(
     Some(recall(empty, memo, body, cx))
 }
 
-/// The same for a loop whose kernel sends to effects, or only tests its conditions.
+/// The same for a loop whose kernel sends to effects, or lists elements for the body.
 #[inline(always)]
 pub fn shortcut_to_outputs<A: Accumulators, Given: Copy, Locals: 'static>(
     site: &'static Site,

@@ -79,7 +79,7 @@ fn cost_per_asker(stats: &Statistics) -> f64 {
     let depth = f64::from((stats.indexed as u64 / 8 + 1).ilog2());
     let each = AGGREGATE_ASKER
         + (depth + stats.parts - 1.0 + 3.0 * leaves) * TREE_NODE
-        + leaves * LEAF_ELEMENTS * EDGE_ELEMENT
+        + leaves * LEAF_ELEMENTS * EDGE_ELEMENT * stats.weight
         + stats.unindexed * PRUNED_PAIR;
     stats.building_cost(TREE_ELEMENT) + stats.runs * each
 }
@@ -103,7 +103,7 @@ fn cost_in_lanes(stats: &Statistics) -> f64 {
     stats.building_cost(per_element)
         + stats.tiling_cost()
         + stats.runs * SURE_REGION
-        + tiles.count * (GRID_TILE + rows * COVERED_ROW + candidates * stats.tile_step)
+        + tiles.count * (GRID_TILE + rows * COVERED_ROW + candidates * stats.tile_step())
 }
 
 /// How many leaves the edge of an asker's box cuts.

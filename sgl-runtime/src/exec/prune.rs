@@ -33,14 +33,15 @@ impl Operator for Prune {
     fn cost(&self, stats: &Statistics, mode: Mode) -> f64 {
         let building = stats.building_cost(GRID_ELEMENT);
         if mode == Mode::PerAsker {
-            return building + stats.runs * (PRUNE_ASKER + stats.matches() * PRUNED_PAIR);
+            return building
+                + stats.runs * (PRUNE_ASKER + stats.matches() * PRUNED_PAIR * stats.weight);
         }
         let dims = stats.tile_dims;
         let box_side = root(stats.selected() * stats.tile_share, dims);
         let tiles = Tiles::new(stats, box_side + 3.0, dims);
         let candidates =
             power(box_side + tiles.margin, dims).min(stats.selected()) + stats.unindexed;
-        building + stats.tiling_cost() + tiles.count * (GRID_TILE + candidates * stats.tile_step)
+        building + stats.tiling_cost() + tiles.count * (GRID_TILE + candidates * stats.tile_step())
     }
 
     fn build(&self, join: &Join<'_>, build: &mut Build<'_>) -> Box<dyn Executor> {

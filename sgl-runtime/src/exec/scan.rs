@@ -40,12 +40,13 @@ impl Operator for Scan {
     fn cost(&self, stats: &Statistics, mode: Mode) -> f64 {
         match mode {
             Mode::PerAsker => {
-                stats.runs * (stats.elements * SCANNED_PAIR + stats.matches() * PASSING_PAIR)
+                let pairs = stats.elements * SCANNED_PAIR + stats.matches() * PASSING_PAIR;
+                stats.runs * pairs * stats.weight
                     + (stats.runs - ASKERS_PER_BATCH).max(0.0) * SCANNED_ASKER
             }
             Mode::Lanes => {
                 let tiles = (stats.runs / LANES as f64).ceil();
-                stats.elements * (GATHER_ELEMENT + tiles * stats.tile_step)
+                stats.elements * (GATHER_ELEMENT + tiles * stats.tile_step())
                     + stats.runs * LANE_ASKER
             }
         }

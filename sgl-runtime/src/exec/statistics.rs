@@ -71,8 +71,8 @@ pub struct Statistics {
     pub box_steps: f64,
     /// The share of the cost of reading and indexing the elements that this tick has to repay.
     pub build_share: f64,
-    /// One candidate through all lanes of this loop's kernel.
-    pub tile_step: f64,
+    /// What a pair costs, as a multiple of that in a light loop. It holds with and without lanes.
+    pub weight: f64,
 }
 
 impl Statistics {
@@ -96,13 +96,18 @@ impl Statistics {
             tile_dims: 0,
             box_steps: 0.0,
             build_share: 1.0,
-            tile_step: TILE_STEP,
+            weight: 1.0,
         }
     }
 
     /// Prices a kernel that adds up so many numbers for each pair.
     pub fn expect_effort(&mut self, effort: u32) {
-        self.tile_step = TILE_STEP * f64::from(effort.max(LIGHT_EFFORT)) / f64::from(LIGHT_EFFORT);
+        self.weight = f64::from(effort.max(LIGHT_EFFORT)) / f64::from(LIGHT_EFFORT);
+    }
+
+    /// One candidate through all lanes of this loop's kernel.
+    pub fn tile_step(&self) -> f64 {
+        TILE_STEP * self.weight
     }
 
     /// Spreads the cost of an index over later ticks. The host or another tick's updates may change

@@ -207,7 +207,8 @@ fn the_blocks_functions_are_looked_into() {
                 let half = gap / 2.0;
                 if gap < SIGHT {
                     total <- impact(self, u, gap, half) + bonus(self.kind, u.kind);
-                    if matches!((self.kind, u.kind), (Kind::Imp, _) | (_, Kind::Troll) if gap < 2.0) {
+                    if matches!((self.kind, u.kind), (Kind::Imp, _) | (_, Kind::Troll) if gap < 2.0)
+                    {
                         total <- 1000;
                     }
                 }
@@ -238,11 +239,19 @@ fn a_function_whose_body_would_change_as_a_copy_is_called() {
 
         fn if_low(kind: Kind, level: u8) -> u32 {
             let mask = !1;
-            if mask > 0 && level & mask == 0 { kind.mass() } else { 0 }
+            if mask > 0 && level & mask == 0 {
+                kind.mass()
+            } else {
+                0
+            }
         }
 
         fn if_heavy(kind: Kind, level: u8) -> u32 {
-            if let Some(rest) = kind.mass().checked_sub(3) { rest * u32::from(level) } else { 0 }
+            if let Some(rest) = kind.mass().checked_sub(3) {
+                rest * u32::from(level)
+            } else {
+                0
+            }
         }
 
         fn is_match(stats: Stats, level: u8) -> bool {
@@ -254,7 +263,11 @@ fn a_function_whose_body_would_change_as_a_copy_is_called() {
                 if self.pos.distance(u.pos) < SIGHT {
                     total <- damage(u.kind, self.level) + 100 * damage(self.kind, u.level);
                     total <- if_low(u.kind, self.level) + if_heavy(u.kind, self.level);
-                    let stats = Stats { name: String::new(), mass: u.level.into(), reach: u.pos.x };
+                    let stats = Stats {
+                        name: String::new(),
+                        mass: u.level.into(),
+                        reach: u.pos.x,
+                    };
                     if is_match(stats, self.level) {
                         total <- u.kind.mass();
                     }
@@ -421,7 +434,9 @@ fn a_pick_may_keep_a_reference_into_a_table() {
             accum most with max over u in Unit {
                 if self.pos.distance(u.pos) < SIGHT {
                     most <- &MASSES[u.kind as usize];
-                    most <- ROWS[u.kind as usize].get(usize::from(self.level)).unwrap_or(&0);
+                    most <- ROWS[u.kind as usize]
+                        .get(usize::from(self.level))
+                        .unwrap_or(&0);
                 }
             }
             world.emit(*most.unwrap());

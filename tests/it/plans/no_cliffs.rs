@@ -45,7 +45,8 @@ sgl! {
     }
 
     script nearest_rivals() for Unit {
-        accum rivals with smallest(2) over u in Unit {
+        // Its own `k` keeps it out of lanes.
+        accum rivals with smallest(2 - self.number as usize % 2) over u in Unit {
             if u.number % 6 == 0 && u.guild != self.guild {
                 rivals <- u.number by self.pos.distance(u.pos);
             }

@@ -1,7 +1,7 @@
 //! Nearest searches in worlds that are large enough for tiles and for looking cells up.
 
 use sgl::glam::Vec2;
-use sgl::{Ref, Strategy, Torus, World, sgl};
+use sgl::{Outcome, Ref, Strategy, Torus, World, sgl};
 
 use crate::support::{Rng, assert_same, by_id, model, only_loop, tick_by, world_of};
 
@@ -66,6 +66,21 @@ macro_rules! searches {
                     world.emit(Vec::<u32>::from_iter(best));
                 }
             }
+            // With a `k` of its own, each asker searches by itself.
+            let alone: &[fn(&World, Torus<Vec2>) -> Outcome] = &[$(|world, map| {
+                sgl! {
+                    script search($map: Torus<Vec2>) for Unit {
+                        let _ = $map;
+                        accum best with $combinator(usize::from($me.team).max($k)) over $u in Unit {
+                            if $condition {
+                                best <- $u.tag by $key;
+                            }
+                        }
+                        world.emit::<Vec<u32>>(best);
+                    }
+                }
+                tick_by(world, Some(Strategy::Nearest), search(map))
+            })?];
             trait Model: Sized {
                 fn search(self, all: &[Self], map: Torus<Vec2>) -> Vec<u32>;
             }
@@ -84,6 +99,10 @@ macro_rules! searches {
                 let expected: Vec<_> = all.iter().map(|me| me.search(&all, map)).collect();
                 let outcome = tick_by(&world, Some(Strategy::Nearest), search(map));
                 assert_same(outcome.events::<Vec<u32>>(), &expected, &format!("{scene:?}"));
+                for outcome in alone.iter().map(|search| search(&world, map)) {
+                    assert!(!only_loop(&outcome).vectorised, "{}", outcome.plan());
+                    assert_same(outcome.events::<Vec<u32>>(), &expected, &format!("{scene:?}, alone"));
+                }
                 let (report, pairs) = (only_loop(&outcome), u64::from(UNITS * UNITS));
                 match scene {
                     Scene::Mixed => {

@@ -44,7 +44,7 @@ impl Operator for Nearest {
                     false => stats.class_size() / stats.selected().max(1.0),
                 };
                 let per_tile = (own_share * LANES as f64).clamp(1.0, LANES as f64);
-                let tile = NEAREST_TILE + stats.unindexed * stats.tile_step;
+                let tile = NEAREST_TILE + stats.unindexed * stats.tile_step();
                 building
                     + stats.tiling_cost()
                     + stats.runs * SORTED_ASKER

@@ -54,7 +54,7 @@ impl Operator for Sweep {
             stats.runs / stats.class_size(),
             2.0 / stats.box_share.sqrt(),
         );
-        let fringe = stats.unindexed * stats.tile_step / LANES as f64;
+        let fringe = stats.unindexed * stats.tile_step() / LANES as f64;
         classes * (ANY_INDEX + stats.selected() * (SWEPT_ELEMENT + seams))
             + stats.runs * (SWEPT_ASKER + fringe)
     }

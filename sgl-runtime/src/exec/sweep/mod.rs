@@ -24,9 +24,7 @@ use crate::shape::{DIMS, Probe};
 use crate::support::sort::sort_few;
 
 const SWEPT_ELEMENT: f64 = 100.0;
-/// A tenth less than it takes. The other operators are priced for simple values and an even spread, and
-/// only the sweep is no slower without those, so it should win when they are close.
-const SWEPT_ASKER: f64 = 190.0;
+const SWEPT_ASKER: f64 = 215.0;
 
 /// A class with fewer askers, or more elements per asker, does not repay sorting its elements.
 const LEAST_ASKERS: usize = 64;

@@ -89,7 +89,7 @@ pub mod __private {
         never_returns, run_once, stop,
     };
     pub use crate::query::{DistanceOf, LengthOf, Reader, RootTest, SqrtOf, require_lanes, stored};
-    pub use crate::query::{Hoisted, Hoisting, enter_hoisting, or_blank, shown};
+    pub use crate::query::{Hoisted, Hoisting, Unread, enter_hoisting, or_blank, shown};
     pub use crate::random::RequestDraws;
     #[cfg(feature = "serde")]
     pub use crate::save::inspect;

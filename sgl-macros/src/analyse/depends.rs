@@ -92,6 +92,13 @@ impl Roles {
                 .is_some_and(|it| self.views.contains(&it.id))
     }
 
+    /// The body of the block's function that `expr` calls, if it passes a parameter that is a view.
+    pub fn body_given_a_view<'e>(&self, expr: &'e Expr) -> Option<&'e Expr> {
+        let Expr::Call(call) = expr else { return None };
+        let is_view = |it: &Expr| it.as_name().is_some_and(|it| self.is_view(it));
+        (call.inlined.as_ref()).filter(|_| call.args.iter().any(is_view))
+    }
+
     pub fn of(kind: Kind, body: &Body) -> Self {
         let mut roles = Self::new(&body.params, Role::Varying);
         // An action's arguments differ from call to call.

@@ -1,7 +1,7 @@
 //! Gives each call of one of the block's functions that function's body, as one expression.
 //!
 //! That body may repeat an argument or drop a statement that cannot change the result. It is for the
-//! analysis, and the call itself is what runs, unless a kernel hoists from a body that `is_exact`.
+//! analysis. A kernel only runs it if it `is_exact`, or if an argument is a view that lanes cannot hold.
 
 use std::collections::HashMap;
 
@@ -94,8 +94,10 @@ fn annotate(expr: &mut Expr, functions: &[&Function], depth: usize) {
         annotate(&mut body, functions, depth + 1);
         let binds = |it: &Expr| it.patterns().iter().any(|it| !it.variables.is_empty());
         // All copies of a function's variable have one id.
-        call.is_exact =
-            !function.has_lint_levels && keeps_types(&function.body) && !body.contains(binds);
+        call.is_exact = !function.has_lint_levels
+            && function.params.iter().all(|it| it.as_variable().is_some())
+            && keeps_types(&function.body)
+            && !body.contains(binds);
         call.inlined = Some(body).filter(|body| size(body) <= MOST_NODES);
     }
 }
@@ -123,8 +125,10 @@ fn keeps_types(body: &Block) -> bool {
     })
 }
 
+/// Whether it is a call that no bare number could give a default type.
 fn is_call(expr: &Expr) -> bool {
-    matches!(expr.peel(), Expr::Call(_) | Expr::MethodCall(_))
+    let is_bare = |it: &Expr| matches!(it, Expr::Literal(_)) && !has_own_type(it);
+    matches!(expr.peel(), Expr::Call(_) | Expr::MethodCall(_)) && !expr.contains(is_bare)
 }
 
 /// Whether nothing around `expr` has a say in its type.
@@ -136,7 +140,9 @@ fn is_typed_by_operands(expr: &Expr) -> bool {
                 .into_iter()
                 .any(|it| is_call(it) || is_typed_by_operands(it))
         }
-        Expr::MethodCall(call) => vocabulary::gives_numbers(call),
+        Expr::MethodCall(call) => {
+            vocabulary::gives_numbers(call) && is_typed_by_operands(&call.receiver)
+        }
         other => has_own_type(other),
     }
 }

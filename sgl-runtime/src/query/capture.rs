@@ -88,6 +88,21 @@ impl<'a, T> Captured for Misfit<'a, T> {
     }
 }
 
+/// A local that only the loop's other kernel reads. One survey saves the locals of both.
+pub struct Unread<C>(pub C);
+
+impl<C: Captured> Captured for Unread<C> {
+    type Value = ();
+    type Stored = C::Stored;
+    const FITS: bool = true;
+    #[inline(always)]
+    fn store(&self) -> C::Stored {
+        self.0.store()
+    }
+    #[inline(always)]
+    fn load(_: C::Stored) {}
+}
+
 impl<A: Captured, B: Captured> Captured for (A, B) {
     type Value = (A::Value, B::Value);
     type Stored = (A::Stored, B::Stored);
@@ -116,6 +131,7 @@ pub trait AllFit {}
 
 impl AllFit for () {}
 impl<T> AllFit for Fit<'_, T> {}
+impl<C> AllFit for Unread<C> {}
 #[diagnostic::do_not_recommend]
 impl<A: AllFit, B: AllFit> AllFit for (A, B) {}
 

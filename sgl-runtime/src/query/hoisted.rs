@@ -130,7 +130,7 @@ impl<Rest> Verdicts for (Witness<CannotHold>, Rest) {
 /// When a kernel works out its values.
 #[derive(Clone, Copy, PartialEq, Eq)]
 pub enum Hoisting {
-    /// No earlier than the body as written would for some pair.
+    /// Behind no condition on both entities but `!=`.
     Needed,
     /// Before conditions that may rule out all pairs of an entity.
     Early,

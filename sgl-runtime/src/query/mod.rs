@@ -17,7 +17,8 @@ use std::any::TypeId;
 pub(crate) use askers::{Askers, Stop};
 pub(crate) use capture::Captured;
 pub use capture::{
-    Capture, CaptureCopy, CaptureNoCopy, CaptureNoPlain, CapturePlain, require_lanes, stored,
+    Capture, CaptureCopy, CaptureNoCopy, CaptureNoPlain, CapturePlain, Unread, require_lanes,
+    stored,
 };
 pub use collection::{AnyCollection, Collection, KnownCollection, TypeInCapitals};
 pub(crate) use hoisted::Verdicts;

@@ -287,6 +287,47 @@ fn a_function_whose_body_would_change_as_a_copy_is_called() {
 }
 
 #[test]
+fn a_hoisted_let_never_uncovers_the_variable_that_it_hid() {
+    sgl! {
+        fn scaled(by: Ref<Unit>, amount: u32) -> u32 {
+            u32::from(by.level) * amount
+        }
+
+        action total_for(me: Ref<Unit>) {
+            accum total: u32 with sum over u in Unit {
+                if me.pos.distance(u.pos) < SIGHT {
+                    let amount = u32::from(u.level);
+                    let amount = amount.pow(2);
+                    total <- scaled(me, amount);
+                }
+            }
+            world.emit(total);
+        }
+
+        script by_action() for Unit {
+            do total_for(self);
+        }
+
+        script by_tuple() for Unit {
+            accum found: Vec<u32> with collect over u in Unit {
+                let size = u32::from(u.level);
+                let size = size.pow(2) + 1;
+                let is_round = size.is_power_of_two();
+                let (is_round, is_near) = (is_round, self.pos.distance(u.pos) < SIGHT);
+                if is_round && is_near && u.kind.mass() > u32::from(self.level) {
+                    found <- 1;
+                }
+            }
+            world.emit(found.len() as u32);
+        }
+    }
+    check(by_action, |me, u| u32::from(me.level * u.level * u.level));
+    check(by_tuple, |me, u| {
+        u32::from(u.level < 2 && u.kind.mass() > me.level.into())
+    });
+}
+
+#[test]
 fn lanes_that_test_or_that_send_to_the_element_hoist_too() {
     sgl! {
         script touch() for Unit {
@@ -529,9 +570,10 @@ fn a_condition_on_both_that_reads_the_same_field_still_guards() {
 fn what_few_pairs_need_is_left_to_them() {
     sgl! {
         script look(reach: f32) for Unit {
+            let scale = self.pos.x;
             accum total: f32 with sum over u in Unit {
                 if u != self && self.pos.distance(u.pos) < reach {
-                    total <- (u.kind.mass() as f32).sin() * self.pos.x;
+                    total <- (u.kind.mass() as f32).sin() * scale;
                 }
             }
             world.emit(total != 0.0);

@@ -64,7 +64,14 @@ impl<'a> Hoists<'a> {
     pub fn of(flow: &Flow<'a>) -> Self {
         let (mut this, source) = (Self::none(flow), flow.source);
         // A copy of some part would not be under an `allow` that is around it.
-        if flow.steps.len() <= MOST_STEPS && !has_attributes(source.body.to_token_stream()) {
+        let has_lint_levels = has_attributes(source.body.to_token_stream());
+        // A kernel runs the body of such a function, whether or not that has been looked into.
+        let lends_views =
+            |expr: &Expr| expr.contains(|it| flow.roles.body_given_a_view(it).is_some());
+        if flow.steps.len() <= MOST_STEPS
+            && !has_lint_levels
+            && !source.body.children().into_iter().any(lends_views)
+        {
             source.body.for_each(&mut |it| _ = this.written.insert(it));
             this.block(&source.body, None);
         }
@@ -164,10 +171,10 @@ impl<'a> Hoists<'a> {
         (self.flow.source.body.children().into_iter()).any(|it| it.contains(borrows))
     }
 
-    /// For the value of a whole branch. A function there may be one that never returns.
+    /// For the value of a whole branch. A call there may be one that never returns.
     fn branch(&mut self, expr: &'a Expr, at: Position) {
         match expr.peel() {
-            call @ Expr::Call(_) => self.parts(call, at),
+            call @ (Expr::Call(_) | Expr::MethodCall(_)) => self.parts(call, at),
             _ => self.expr(expr, at),
         }
     }

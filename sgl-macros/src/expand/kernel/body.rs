@@ -47,6 +47,9 @@ impl Printer<'_, '_> {
         } = self;
         let (source, totals, mut has_keys) = (flow.source, Locals::new().totals, false);
         hoister.printing = printing;
+        if printing == Printing::Hoisted {
+            copier.dropped = hoister.lets().dropped;
+        }
         let statements = copier.closure_body(Fields::Copied, |copier| {
             if let Purpose::Test(checks) = purpose {
                 let printer = &mut Substituting { hoister, copier };

@@ -1,5 +1,7 @@
 //! Rewrites a loop's expressions to read a kernel's copies in place of fields and outer variables.
 
+use std::collections::HashSet;
+
 use proc_macro2::{Ident, Span, TokenStream};
 use quote::{ToTokens, quote, quote_spanned};
 use syn::ext::IdentExt;
@@ -14,7 +16,7 @@ use crate::expand::body::Script;
 use crate::expand::loops::Locals;
 use crate::expand::replay::{AsWritten, Print};
 use crate::expand::sends;
-use crate::names::{self, list_item, local};
+use crate::names::{self, Runtime, list, list_item, local};
 use crate::tree::{
     Binary, Block, Expr, Match, Meaning, MethodCall, Name, Send, Target, VariableId,
 };
@@ -58,6 +60,8 @@ struct Read {
     source: Source,
     root: Option<VariableId>,
     text: String,
+    /// It may only be there because the loop's other kernel reads it.
+    is_used: bool,
     expr: TokenStream,
 }
 
@@ -79,11 +83,29 @@ impl Copies {
         reads.map(|read| &read.expr).collect()
     }
 
+    /// An expression for the list of locals.
+    pub fn locals(&self, runtime: &Runtime) -> TokenStream {
+        let locals = self.reads.iter().filter(|it| it.source == Source::Local);
+        list(locals.map(|Read { expr, is_used, .. }| {
+            let capture = quote!((&&#runtime::Capture(&#expr)).__sgl_local());
+            if *is_used {
+                capture
+            } else {
+                quote!(#runtime::Unread(#capture))
+            }
+        }))
+    }
+
     /// What another kernel of the same loop starts with, so that one survey saves the locals of both.
     pub fn only_locals(&self) -> Self {
         let reads = self.reads.iter().filter(|it| it.source == Source::Local);
         Self {
-            reads: reads.cloned().collect(),
+            reads: reads
+                .map(|it| Read {
+                    is_used: false,
+                    ..it.clone()
+                })
+                .collect(),
             orders: Vec::new(),
             ..self.clone()
         }
@@ -92,13 +114,18 @@ impl Copies {
     /// The position of `expr` among the copies from `source`.
     fn number(&mut self, source: Source, root: Option<VariableId>, expr: TokenStream) -> usize {
         let text = expr.to_string();
-        let mut same_source = self.reads.iter().filter(|read| read.source == source);
-        let known = same_source.position(|read| (read.root, &read.text) == (root, &text));
+        let mut same_source = self.reads.iter_mut().filter(|read| read.source == source);
+        let known = same_source.position(|read| {
+            let is_it = (read.root, &read.text) == (root, &text);
+            read.is_used |= is_it;
+            is_it
+        });
         known.unwrap_or_else(|| {
             self.reads.push(Read {
                 source,
                 root,
                 text,
+                is_used: true,
                 expr,
             });
             self.of(source).len() - 1
@@ -115,6 +142,8 @@ pub(super) struct Copier<'a> {
     fields: Fields,
     /// The effects that the kernel adds up.
     effects: &'a [&'a Member],
+    /// The variables whose `let`s have been hoisted out of the body.
+    pub dropped: HashSet<VariableId>,
     /// `None` once the body has read something that cannot be copied.
     copies: Option<Copies>,
     /// For the closure at hand: statements that name the copies in the contexts of the user's
@@ -153,6 +182,7 @@ impl<'a> Copier<'a> {
             script,
             fields: Fields::Copied,
             effects,
+            dropped: HashSet::new(),
             copies: Some(copies),
             aliases: Vec::new(),
             views: Vec::new(),
@@ -213,7 +243,13 @@ impl<'a> Copier<'a> {
             (Meaning::Item, _) => None,
             (Meaning::Asker, _) => copied(Source::Asker),
             _ if own.pattern.declares(name) => copied(Source::Element),
-            (Meaning::Variable(variable), _) if own.declares(variable) => None,
+            (Meaning::Variable(variable), _) if own.declares(variable) => {
+                // Its name would mean nothing here, or another variable.
+                if self.fields == Fields::Copied && self.dropped.contains(&variable.id) {
+                    self.copies = None;
+                }
+                None
+            }
             (_, Some(Role::Parameter | Role::Constant)) => Some(Source::Constant),
             (_, Some(Role::Varying)) => Some(Source::Local),
             _ => {
@@ -492,11 +528,7 @@ impl<'a> Copier<'a> {
             return Some(self.send(send));
         }
         // Lanes cannot hold a view that is a parameter, but they can hold the fields that are read of it.
-        let is_view = |it: &Expr| it.as_name().is_some_and(|it| self.script.roles.is_view(it));
-        if let Expr::Call(call) = expr
-            && call.args.iter().any(is_view)
-            && let Some(body) = &call.inlined
-        {
+        if let Some(body) = self.script.roles.body_given_a_view(expr) {
             return Some(self.print(body));
         }
         if let Expr::Field(_) = expr

@@ -59,7 +59,8 @@ impl ToTokens for Shortcut {
     }
 }
 
-/// The kernel as written, and a second that hoists or ranks if that may help. An error says why the loop cannot run in lanes.
+/// The kernel as written, and a second that hoists or ranks if that may help. An error says why the loop
+/// cannot run in lanes.
 pub(super) fn emit<'a>(
     analysis: &'a Analysis<'a>,
     facts: &Facts<'_>,
@@ -79,8 +80,10 @@ pub(super) fn emit<'a>(
     let may_rank = kernel.only_tests && purpose::only_ranks(analysis, site);
     if (may_rank || !hoists.is_empty())
         && let Ok((hoisting, more)) = first_of(Turn::Second, &hoists, &copies.only_locals())
-        && locals(&more) == locals(&copies)
     {
+        if locals(&more) > locals(&copies) {
+            (kernel, _) = first_of(Turn::First, &none, &more.only_locals())?;
+        }
         kernel.code.extend(hoisting.code);
         kernel.witnessed.extend(hoisting.witnessed);
         if kernel.shortcut != hoisting.shortcut {
@@ -146,11 +149,7 @@ fn emit_for<'a>(
         0 => KernelInputs::Fields,
         _ => KernelInputs::FieldsAndLocals,
     };
-    let of_locals = list(
-        of_locals
-            .iter()
-            .map(|it| quote!((&&#runtime::Capture(&#it)).__sgl_local())),
-    );
+    let of_locals = copies.locals(runtime);
     let of_constants = list(
         of_constants
             .iter()

@@ -3,7 +3,8 @@
 use proc_macro2::TokenStream;
 use quote::quote;
 
-use super::copies::{Copier, Fields, Source};
+use super::copier::{Copier, Fields};
+use super::copies::Source;
 use super::hoists::{Hoister, Printing, Substituting};
 use super::keys;
 use super::purpose::{Purpose, Receiver};

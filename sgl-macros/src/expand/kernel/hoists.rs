@@ -4,7 +4,8 @@ use proc_macro2::{Delimiter, Ident, Span, TokenStream};
 use quote::{ToTokens, quote, quote_spanned};
 use syn::{Index, Member, Token};
 
-use super::copies::{Copier, Source};
+use super::copier::Copier;
+use super::copies::Source;
 use super::lets::Lets;
 use crate::analyse::{Depends, Facts, Hoist, Hoists};
 use crate::expand::loops::Locals;

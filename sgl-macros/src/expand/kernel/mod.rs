@@ -3,6 +3,7 @@
 
 mod arms;
 mod body;
+mod copier;
 mod copies;
 mod hoists;
 mod keys;
@@ -14,7 +15,8 @@ use proc_macro2::TokenStream;
 use quote::{ToTokens, quote};
 
 use self::body::{Body, Printer};
-use self::copies::{Copier, Copies, Fields, Source};
+use self::copier::{Copier, Fields};
+use self::copies::{Copies, Source};
 use self::hoists::{Hoister, Printing};
 use self::purpose::{Purpose, Receiver, Turn};
 use super::body::Script;

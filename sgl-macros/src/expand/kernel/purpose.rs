@@ -2,7 +2,7 @@
 
 use syn::Member;
 
-use super::copies::same_member;
+use super::copier::same_member;
 use crate::analyse::{Analysis, Check, Fact, Facts, Hoists, screen, vocabulary};
 use crate::expand::body::Script;
 use crate::expand::site::Site;

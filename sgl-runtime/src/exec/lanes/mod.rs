@@ -17,6 +17,7 @@ mod matches;
 mod probes;
 mod purpose;
 mod shortlist;
+mod shortlisting;
 mod tiling;
 mod transpose;
 
@@ -31,8 +32,9 @@ pub(crate) use locals::SavedLocals;
 pub(super) use probes::{LaneProbe, ProbePart, Prober, WINDOW};
 pub use purpose::{
     Accumulating, Answers, Delivery, EffectList, KernelKind, OnlyTests, Outputting, Recipients,
-    Shortlisting, Task, WasSent,
+    Task, WasSent,
 };
+pub use shortlisting::Shortlisting;
 pub(super) use tiling::Tile;
 pub(super) use transpose::index_askers;
 

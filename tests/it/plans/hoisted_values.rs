@@ -323,7 +323,7 @@ fn a_hoisted_let_never_uncovers_the_variable_that_it_hid() {
     }
     check(by_action, |me, u| u32::from(me.level * u.level * u.level));
     check(by_tuple, |me, u| {
-        u32::from(u.level < 2 && u.kind.mass() > me.level.into())
+        u32::from(u.level < 2 && u.kind.mass() > u32::from(me.level))
     });
 }
 

@@ -20,8 +20,7 @@ const PURE_METHODS: &str = "abs abs_diff as_dvec2 as_dvec3 as_ivec2 as_ivec3 as_
 
 /// The element's fields that `all` read, unless anything else can change what they give.
 pub fn read_by<'a>(flow: &Flow<'a>, all: Vec<Located<'a>>) -> FieldSet {
-    let lets = flow.needs(all.iter().copied()).into_iter();
-    let mut values = lets.filter_map(|step| flow.steps[step].value()).chain(all);
+    let mut values = flow.with_lets(all).into_iter();
     let mut fields = BTreeSet::new();
     (values.all(|value| only_reads_fields(flow, value.expr, &mut fields))).then_some(fields)
 }
@@ -35,9 +34,7 @@ fn only_reads_fields(flow: &Flow<'_>, expr: &Expr, fields: &mut BTreeSet<String>
         }
         _ if expr.owner_of_id().is_some_and(|it| flow.is_element(it)) => return true,
         Expr::Name(name) => match &name.meaning {
-            Meaning::Variable(it) => {
-                flow.source.declares(it) && !flow.source.pattern.declares(name)
-            }
+            Meaning::Variable(_) => flow.is_local(name),
             meaning => matches!(meaning, Meaning::Item) && !name.follows_macro,
         },
         Expr::Call(call) => match &call.inlined {

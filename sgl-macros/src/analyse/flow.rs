@@ -131,7 +131,9 @@ impl<'a> Step<'a> {
         let is_inferred = |pattern: &&Pattern| {
             let has_type =
                 matches!(&pattern.syntax, Pat::Type(typed) if !has_inferred_part(&typed.ty));
-            !has_type && self.value().is_some_and(|value| !has_own_type(value.expr))
+            // Each copy of a closure has a type of its own.
+            let is_open = |it: &Expr| !has_own_type(it) && !matches!(it.peel(), Expr::Closure(_));
+            !has_type && self.value().is_some_and(|value| is_open(value.expr))
         };
         let variables = self.pattern().filter(is_inferred).map(|it| &it.variables);
         variables.into_iter().flatten().map(|variable| &**variable)
@@ -209,6 +211,11 @@ impl<'a> Flow<'a> {
         is_inside && !self.source.pattern.declares(name)
     }
 
+    /// Whether it only does in the analysis, which repeats a `let` from before the loop.
+    pub fn is_adopted(&self, name: &Name) -> bool {
+        (name.variable()).is_some_and(|it| self.source.adopted.contains(&it.id))
+    }
+
     pub fn follows_opaque_macro(&self, at: Position) -> bool {
         (self.ancestors(at)).any(|at| matches!(self.steps[at].kind, StepKind::OpaqueMacro))
     }
@@ -253,18 +260,22 @@ impl<'a> Flow<'a> {
         needed
     }
 
+    /// The values of the `let`s that `all` need, and then `all`.
+    pub fn with_lets(&self, all: impl IntoIterator<Item = Located<'a>>) -> Vec<Located<'a>> {
+        let all = Vec::from_iter(all);
+        let lets = self.needs(all.iter().copied()).into_iter();
+        let values = lets.filter_map(|step| self.steps[step].value());
+        values.chain(all).collect()
+    }
+
     /// The names that `all` read without a step that declares them, also through their `let`s.
     pub fn inputs(&self, all: &[Located<'a>]) -> Vec<&'a Name> {
-        let needed = self.needs(all.iter().copied());
-        let values = needed.iter().filter_map(|&step| self.steps[step].value());
         let unbound = |value: Located<'a>| {
             let free = Facts::of(value.expr).free.into_iter();
             free.filter(move |name| self.binder(name, value.at).is_none())
         };
-        values
-            .chain(all.iter().copied())
-            .flat_map(unbound)
-            .collect()
+        let values = self.with_lets(all.iter().copied()).into_iter();
+        values.flat_map(unbound).collect()
     }
 
     /// Whether computing `located` on the side of `side` cannot panic where the body would not.
@@ -334,6 +345,18 @@ impl<'a> Flow<'a> {
             }
             _ => None,
         })
+    }
+
+    /// What a `let` from before the loop gave `expr`, or else `expr` itself.
+    pub fn unaliased<'e>(&self, expr: &'e Expr) -> &'e Expr
+    where
+        'a: 'e,
+    {
+        (expr
+            .as_name()
+            .filter(|it| self.is_adopted(it))
+            .and_then(|it| self.value_of(it)))
+        .unwrap_or(expr)
     }
 
     fn definition(&self, name: &Name, at: Position) -> Option<Located<'a>> {

@@ -1,10 +1,11 @@
-//! Finds out whether a borrow of the variable that holds `self` may outlive a loop's body.
+//! Finds out whether a borrow of `self`, or of another variable that a kernel copies, may outlive a loop's body.
 
 use syn::UnOp;
 
-use super::{Fact, Facts, Flow};
+use super::flow::Output;
+use super::{Fact, Facts, Flow, Located, vocabulary};
 use crate::combinator::Family;
-use crate::tree::{Expr, Meaning, Name, Origin, Target};
+use crate::tree::{Expr, Let, Meaning, Name, Origin, Target};
 
 /// What already refuses a body that keeps a borrow of `self`.
 #[derive(Clone, Copy, PartialEq, Eq)]
@@ -18,7 +19,10 @@ pub enum Vetting {
 /// Whether something like `&self.pos` may get out of the body. If not, the body can do with a `self`
 /// that only lives as long as it runs. A wrong "no" is a compile error, so doubt gives "yes".
 pub fn may_lend_asker(flow: &Flow<'_>, facts: &Facts<'_>, vetting: Vetting) -> bool {
-    let is_vetted = vetting == Vetting::ByKernel;
+    // A kernel has its own copy of a closure, which says nothing about the one that the body calls.
+    let is_closure =
+        |it: &Let| matches!(&it.value, Some((_, it)) if matches!(it.peel(), Expr::Closure(_)));
+    let is_vetted = vetting == Vetting::ByKernel && !flow.source.outer_lets.iter().any(is_closure);
     // A local may be a closure, whose parameter has one lifetime for all its calls.
     let reads_locals = !is_vetted
         && facts.free.iter().any(|name| match name.variable() {
@@ -46,13 +50,9 @@ pub fn may_lend_asker(flow: &Flow<'_>, facts: &Facts<'_>, vetting: Vetting) -> b
 
 /// Whether `expr`, or a part of it, may be a borrow of `self`.
 fn may_borrow(flow: &Flow<'_>, expr: &Expr) -> bool {
-    let is_own_variable = |name: &Name| {
-        name.variable().is_some_and(|it| flow.source.declares(it))
-            && !flow.source.pattern.declares(name)
-    };
     let expr = expr.peel();
     let only_copies = match expr {
-        Expr::Name(name) if is_own_variable(name) => {
+        Expr::Name(name) if flow.is_local(name) => {
             return flow.value_of(name).is_none_or(|it| may_borrow(flow, it));
         }
         // A method may take its receiver by reference.
@@ -73,7 +73,49 @@ fn may_borrow(flow: &Flow<'_>, expr: &Expr) -> bool {
         return expr.children().into_iter().any(|it| may_borrow(flow, it));
     }
     expr.contains(|part| match part {
-        Expr::Name(name) => name.is_asker() || is_own_variable(name),
+        Expr::Name(name) => name.is_asker() || flow.is_local(name),
         _ => matches!(part, Expr::Macro(_) | Expr::Verbatim(_)),
     })
+}
+
+/// Whether a value that an accumulator compares may borrow from `self` or from a variable outside the loop.
+/// A wrong "yes" only keeps a key that is no number out of lanes.
+pub fn may_compare_borrows(flow: &Flow<'_>) -> bool {
+    let is_outer = |name: &Name| name.variable().is_some() && !flow.source.pattern.declares(name);
+    flow.outputs.iter().any(|&Output { at, send }| {
+        let Some(send) = send else { return true };
+        let expr = send.key.as_ref().map_or(&send.value, |key| &key.expr);
+        let order = Located { expr, at };
+        let may_borrow = |part: &Located<'_>| {
+            let mut names = Facts::of(part.expr).free.into_iter();
+            names.any(|it| flow.is_adopted(it)) || may_refer_to_asker(part.expr)
+        };
+        (send.accumulator()).is_some_and(|it| it.combinator.compares())
+            && (flow.inputs(&[order]).into_iter().any(is_outer)
+                || (!is_operation(flow.see(order).expr)
+                    && flow.with_lets([order]).iter().any(may_borrow)))
+    })
+}
+
+/// Whether it is an operator or a cast, which give numbers.
+fn is_operation(expr: &Expr) -> bool {
+    matches!(
+        expr,
+        Expr::Binary(_) | Expr::Cast(_) | Expr::Unary(UnOp::Neg(_) | UnOp::Not(_), _)
+    )
+}
+
+/// Whether `expr` may take a reference into `self`, as a method of a field may.
+fn may_refer_to_asker(expr: &Expr) -> bool {
+    let expr = expr.peel();
+    let only_copies = match expr {
+        _ if is_operation(expr) || expr.owner_of_id().is_some() => return false,
+        Expr::MethodCall(call) => vocabulary::gives_numbers(call),
+        Expr::Name(_) | Expr::Field(_) | Expr::Call(_) | Expr::Tuple(..) => true,
+        _ => false,
+    };
+    match only_copies {
+        true => (expr.children().into_iter()).any(may_refer_to_asker),
+        false => expr.contains(Expr::is_asker),
+    }
 }

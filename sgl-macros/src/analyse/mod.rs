@@ -28,8 +28,8 @@ pub use facts::{Fact, Facts};
 pub use flow::{Flow, Located, Position, StepKind};
 pub use fuse::fuse_loops;
 pub use hoist::{Hoist, Hoists};
-pub use inline::{as_expression, inline_calls};
-pub use lending::{Vetting, may_lend_asker};
+pub use inline::{as_expression, inline_calls, with_outer_lets};
+pub use lending::{Vetting, may_compare_borrows, may_lend_asker};
 pub use measure::{Measure, Metric, Pair, Spelling};
 pub use screen::{Check, screen};
 pub use sequel::mark_sequels;
@@ -38,7 +38,7 @@ pub use shapes::{Limit, ReachForm, Shape};
 use self::flow::Output;
 use self::formula::Formula;
 use crate::combinator::{Family, Keeps};
-use crate::tree::{Expr, Name, Send, Target};
+use crate::tree::{Expr, Send, Target};
 
 pub struct Analysis<'a> {
     pub flow: Flow<'a>,
@@ -184,36 +184,6 @@ impl<'a> Analysis<'a> {
         !self.flow.outputs.is_empty() && self.flow.outputs.iter().all(is_local)
     }
 
-    /// Whether a value that an accumulator compares may borrow from a variable outside the loop, or
-    /// plainly borrows from `self`.
-    pub fn may_compare_borrows(&self) -> bool {
-        self.flow.outputs.iter().any(|&Output { at, send }| {
-            let Some(send) = send else { return true };
-            let expr = send.key.as_ref().map_or(&send.value, |key| &key.expr);
-            let is_outer = |name: &&Name| {
-                name.variable().is_some() && !self.flow.source.pattern.declares(name)
-            };
-            send.accumulator()
-                .is_some_and(|it| it.combinator.compares())
-                && (self
-                    .flow
-                    .inputs(&[Located { expr, at }])
-                    .iter()
-                    .any(is_outer)
-                    || self.holds_reference(Located { expr, at }))
-        })
-    }
-
-    /// Whether it is spelt as a reference into `self`, or as a tuple with one in it.
-    fn holds_reference(&self, value: Located<'a>) -> bool {
-        let seen = self.flow.see(value);
-        match seen.expr {
-            Expr::Reference(it) => it.value.contains(Expr::is_asker),
-            Expr::Tuple(_, parts) => parts.iter().any(|it| self.holds_reference(seen.part(it))),
-            _ => false,
-        }
-    }
-
     /// Why only `Scan` can apply, if that is so.
     pub fn obstacle(&self) -> Option<&'static str> {
         let has_shape = self.shapes.iter().any(|it| !matches!(it, Shape::NotSelf));
@@ -314,8 +284,7 @@ pub fn hides_macros(flow: &Flow<'_>, body: &Facts<'_>) -> bool {
     for &Output { at, send } in &flow.outputs {
         used.extend((send.into_iter().flat_map(Send::operands)).map(|expr| Located { expr, at }));
     }
-    let lets = flow.needs(used.iter().copied());
-    used.extend(lets.into_iter().filter_map(|step| flow.steps[step].value()));
+    let used = flow.with_lets(used);
     let is_used = |call: &Expr| {
         used.iter()
             .any(|it| it.expr.contains(|it| ptr::eq(it, call)))

@@ -56,17 +56,13 @@ fn testable(analysis: &Analysis<'_>, hoists: &Hoists<'_>, end: Position) -> Vec<
         let Some(value) = step.value().filter(|_| step.depends != Depends::Unknown) else {
             break;
         };
-        let lets = flow
-            .needs([value])
-            .into_iter()
-            .filter_map(|it| flow.steps[it].value());
         let fits = |it: Located<'_>| {
             let is_slow = |it: &Expr| {
                 vocabulary::is_costly(it) || (is_selective && is_unknown_call(flow, it))
             };
             !Facts::of(it.expr).has(Fact::StandardMacros) && !hoists.leaves(it.expr, &is_slow)
         };
-        if !lets.chain([value]).all(fits) {
+        if !flow.with_lets([value]).into_iter().all(fits) {
             break;
         }
         conditions.push(at);

@@ -70,6 +70,8 @@ fn loop_over(pattern: &Pattern) -> Loop {
     Loop {
         fused_with: Vec::new(),
         sequel: Sequel::Unknown,
+        outer_lets: Vec::new(),
+        adopted: Default::default(),
         attributes: Vec::new(),
         requirements: Vec::new(),
         label: None,

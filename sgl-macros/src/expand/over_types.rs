@@ -10,7 +10,7 @@ use super::loops::{Locals, accumulator_names};
 use super::shapes::Indexing;
 use super::site::{Reuse, Site};
 use super::{indexed, kernel, proofs};
-use crate::analyse::{Analysis, Fact, Facts, Flow, Role, Vetting, may_lend_asker};
+use crate::analyse::{Analysis, Fact, Facts, Flow, Role, Vetting, may_lend_asker, with_outer_lets};
 use crate::names::{self, local};
 use crate::tree::{Kind, Loop, Meaning, Name, Sequel, VariableId};
 
@@ -141,11 +141,17 @@ impl Lowering<'_> {
     }
 }
 
-fn prepare(script: &Script<'_>, source: &Loop) -> Prepared {
+fn facts_of<'a>(source: &'a Loop, script: &Script<'_>) -> Facts<'a> {
     let mut facts = Facts::of_block(&source.body);
     if script.defines_macros {
         facts.add(Fact::DefiesCopying);
     }
+    facts
+}
+
+fn prepare(script: &Script<'_>, written: &Loop) -> Prepared {
+    let source = &with_outer_lets(written);
+    let (facts, written_facts) = (facts_of(source, script), facts_of(written, script));
     let analysis = Analysis::of(Flow::of(source, &facts, &script.roles), &facts);
     let mut prepared = Prepared {
         site: Site::new(&facts, &analysis),
@@ -155,8 +161,8 @@ fn prepare(script: &Script<'_>, source: &Loop) -> Prepared {
         is_given_asker: false,
         witnesses: TokenStream::new(),
         witnessed: Vec::new(),
-        shareability: shareability(script, source, &facts),
-        each_row: each_row(script, source, &facts),
+        shareability: shareability(script, written, &written_facts),
+        each_row: each_row(script, written, &written_facts),
     };
     // Such a loop's result belongs to one asker, and can be worked out ahead of it.
     let stands_alone =
@@ -174,8 +180,12 @@ fn prepare(script: &Script<'_>, source: &Loop) -> Prepared {
         .then(|| Indexing::new(&analysis, &facts, script));
     let kernel = kernel::emit(&analysis, &facts, &prepared.site, indexing.as_ref(), script);
     let vetting = kernel.as_ref().map_or(Vetting::None, |it| it.vetting);
-    prepared.is_given_asker =
-        script.kind == Kind::Script && !may_lend_asker(&analysis.flow, &facts, vetting);
+    prepared.is_given_asker = script.kind == Kind::Script
+        && !may_lend_asker(
+            &Flow::of(written, &written_facts, &script.roles),
+            &written_facts,
+            vetting,
+        );
     let requirements = indexed::check(
         &analysis,
         &facts,

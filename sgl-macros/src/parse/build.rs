@@ -6,7 +6,7 @@ use proc_macro2::{Delimiter, TokenStream};
 use quote::ToTokens;
 use syn::punctuated::{Pair, Punctuated};
 use syn::visit_mut::{self, VisitMut};
-use syn::{AttrStyle, Attribute, BinOp, Pat, Token};
+use syn::{AttrStyle, Attribute, BinOp, Pat, ReturnType, Token};
 
 use super::behaviour::REPEATS;
 use super::scopes::Scopes;
@@ -335,6 +335,11 @@ impl<'a> Builder<'a> {
         self.scoped(|this| {
             Expr::Closure(Box::new(Closure {
                 head,
+                moves: capture.is_some(),
+                result: match output {
+                    ReturnType::Type(_, ty) => Some((**ty).clone()),
+                    ReturnType::Default => None,
+                },
                 params: inputs.iter().map(|it| this.pattern(it.clone())).collect(),
                 body: this.part(body),
             }))

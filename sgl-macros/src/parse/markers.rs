@@ -144,6 +144,8 @@ impl Builder<'_> {
         Expr::Loop(Box::new(Loop {
             fused_with: Vec::new(),
             sequel: Sequel::Unknown,
+            outer_lets: Vec::new(),
+            adopted: Default::default(),
             attributes,
             requirements,
             label: syntax.label,

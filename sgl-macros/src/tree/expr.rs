@@ -69,7 +69,7 @@ pub struct Call {
     pub callee: Expr,
     pub paren: token::Paren,
     pub args: Arguments,
-    /// For a function of the block: its body, with the arguments in place of the parameters.
+    /// For a function of the block, or a closure: its body, with the arguments in place of the parameters.
     pub inlined: Option<Expr>,
     /// Whether that body has the same types and raises the same lints, so that a kernel may run it.
     pub is_exact: bool,
@@ -162,7 +162,10 @@ pub struct Matches {
 pub struct Closure {
     /// Everything before the body.
     pub head: TokenStream,
+    /// Whether that has `move`.
+    pub moves: bool,
     pub params: Vec<Pattern>,
+    pub result: Option<Type>,
     pub body: Expr,
 }
 

@@ -1,11 +1,12 @@
 //! Blocks, and the statements that sgl adds to Rust.
 
+use std::collections::HashSet;
 use std::rc::Rc;
 
 use proc_macro2::{Ident, Span, TokenStream};
 use syn::{Attribute, Label, Member, Path, Token, Type, token};
 
-use super::{Expr, Name, Pattern, Variable};
+use super::{Expr, Name, Pattern, Variable, VariableId};
 use crate::combinator::Combinator;
 
 #[derive(Clone)]
@@ -140,6 +141,10 @@ pub struct Loop {
     /// The block after `in`.
     pub second: Option<Block>,
     pub sequel: Sequel,
+    /// The `let`s before it that its analysis repeats at the top of its body.
+    pub outer_lets: Vec<Let>,
+    /// The variables of those, in the copy that has them.
+    pub adopted: HashSet<VariableId>,
 }
 
 /// The runtime's type of this name explains it.
@@ -159,7 +164,7 @@ pub enum Source {
 impl Loop {
     /// Whether `variable` is declared inside it, or is its element or one of its accumulators.
     pub fn declares(&self, variable: &Variable) -> bool {
-        variable.depth > self.depth
+        variable.depth > self.depth || self.adopted.contains(&variable.id)
     }
 
     /// Which of its own accumulators `name` is.

@@ -103,9 +103,7 @@ pub trait LaneFold: Fold {
         false
     }
     /// The work of a step, as so many sums of one number. It is the same on every platform.
-    fn effort() -> u32 {
-        1
-    }
+    fn effort() -> u32;
     fn empty_lane() -> Self::Lane;
     /// `masks` says whether the processor can leave some lanes out of an addition.
     fn nothing_sent(masks: bool) -> Self::Sent;

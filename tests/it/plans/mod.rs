@@ -13,6 +13,7 @@ mod lattices_and_solids;
 mod nested_and_dependent_loops;
 mod no_added_panics;
 mod no_cliffs;
+mod outer_lets;
 mod per_entity_values;
 mod picks_in_lanes;
 mod planner;

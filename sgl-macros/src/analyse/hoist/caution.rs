@@ -72,9 +72,12 @@ fn relates_like_fields(condition: &Expr) -> bool {
 impl<'a> Caution<'_, 'a> {
     /// Whether it may be worked out behind its own `guards`, without the `others`.
     pub fn allows(&self, guards: &[usize], others: &[usize]) -> bool {
+        if others.is_empty() {
+            return true;
+        }
         let steps = &self.flow.steps;
         let tested = guards.iter().filter_map(|&step| steps[step].value());
-        let risks = self.with_lets(
+        let risks = self.flow.with_lets(
             tested
                 .filter(|it| !cannot_panic(it.expr))
                 .chain([self.value]),
@@ -85,7 +88,7 @@ impl<'a> Caution<'_, 'a> {
             self.reads(&Vec::from_iter(points.flatten())),
         );
         let may_guard = |&step: &usize| self.may_guard(&steps[step], &own, &position);
-        others.is_empty() || !(others.iter().any(may_guard) || self.is_likely_to_fail())
+        !(others.iter().any(may_guard) || self.is_likely_to_fail())
     }
 
     fn may_guard(&self, step: &Step<'a>, own: &Reads, position: &Reads) -> bool {
@@ -96,7 +99,7 @@ impl<'a> Caution<'_, 'a> {
         if let Some(points) = self.points(step) {
             return !self.reads(&points).fields.is_disjoint(&own.fields);
         }
-        let tested = self.reads(&self.with_lets([condition]));
+        let tested = self.reads(&self.flow.with_lets([condition]));
         let is_about_the_same = tested.is_whole || !tested.fields.is_disjoint(&own.fields);
         match compared_for_equality(step) {
             Some(Equality {
@@ -123,20 +126,13 @@ impl<'a> Caution<'_, 'a> {
             return None;
         };
         Some(
-            self.with_lets(
+            self.flow.with_lets(
                 measure
                     .parts
                     .iter()
                     .flat_map(|(it, _)| [it.element, it.asker]),
             ),
         )
-    }
-
-    fn with_lets(&self, values: impl IntoIterator<Item = Located<'a>>) -> Vec<Located<'a>> {
-        let mut all = Vec::from_iter(values);
-        let lets = self.flow.needs(all.iter().copied()).into_iter();
-        all.extend(lets.filter_map(|step| self.flow.steps[step].value()));
-        all
     }
 
     fn reads(&self, all: &[Located<'a>]) -> Reads {
@@ -174,14 +170,19 @@ impl<'a> Caution<'_, 'a> {
 
     /// Whether the value unwraps, or takes an item of an entity's own list.
     fn is_likely_to_fail(&self) -> bool {
-        self.with_lets([self.value]).into_iter().any(|located| {
-            located.expr.contains(|part| match (part, part.as_index()) {
-                (Expr::MethodCall(call), _) => call.method == "unwrap" || call.method == "expect",
-                (_, Some(lookup)) if lookup.table.as_index().is_none() => {
-                    self.flow.depends(located.part(lookup.table)) != Depends::Nothing
-                }
-                _ => false,
+        self.flow
+            .with_lets([self.value])
+            .into_iter()
+            .any(|located| {
+                located.expr.contains(|part| match (part, part.as_index()) {
+                    (Expr::MethodCall(call), _) => {
+                        call.method == "unwrap" || call.method == "expect"
+                    }
+                    (_, Some(lookup)) if lookup.table.as_index().is_none() => {
+                        self.flow.depends(located.part(lookup.table)) != Depends::Nothing
+                    }
+                    _ => false,
+                })
             })
-        })
     }
 }

@@ -138,7 +138,10 @@ impl<'a> Hoists<'a> {
         };
         let is_refutable = binding.otherwise.is_some();
         let after = self.flow.binding(at, &binding.pattern, expr, is_refutable);
-        self.binding(expr, at, after);
+        // One from before the loop is quick, and unlikely to fit a lane.
+        if !(binding.pattern.variables.iter()).any(|it| self.flow.source.adopted.contains(&it.id)) {
+            self.binding(expr, at, after);
+        }
         after
     }
 
@@ -325,6 +328,7 @@ impl<'a> Hoists<'a> {
         let flow = &self.flow;
         let is_variable = |name: &&Name| name.is_asker() || name.variable().is_some();
         if !value.expr.contains(vocabulary::may_stay_scalar)
+            || matches!(value.expr.peel(), Expr::Closure(_))
             || !Facts::of(value.expr).free.iter().any(is_variable)
         {
             return None;

@@ -11,7 +11,7 @@ use syn::{BinOp, Index, Member, Pat};
 use super::arms::{self, Arms};
 use super::copies::{Copies, Source};
 use super::roots::{self, RootTest};
-use crate::analyse::{Analysis, Facts, Role};
+use crate::analyse::{Analysis, Facts, Role, may_compare_borrows};
 use crate::combinator::Family;
 use crate::expand::body::Script;
 use crate::expand::loops::Locals;
@@ -271,7 +271,9 @@ impl<'a> Copier<'a> {
 
     /// Picks an arm by bits that are copied in place of the fields that are matched.
     fn by_bits(&mut self, choice: &Match) -> Option<TokenStream> {
-        let arms = Arms::of(choice).filter(|_| arms::can_leave(&self.analysis.flow.source.body))?;
+        let flow = &self.analysis.flow;
+        let mut arms = Arms::of(choice).filter(|_| arms::can_leave(&flow.source.body))?;
+        (arms.subjects.iter_mut()).for_each(|it| *it = flow.unaliased(it));
         let owners = arms.subjects.iter().map(|it| self.view_of_field(it));
         let owners = owners.collect::<Option<Vec<_>>>()?.into_iter().enumerate();
         let bits: Vec<_> = owners
@@ -309,7 +311,8 @@ impl<'a> Copier<'a> {
         let root = receiver
             .root()
             .filter(|_| is_measure && args.len() == 2 && call.turbofish.is_none())?;
-        let [from, to] = [&args[0], &args[1]].map(|point| self.view_of_field(point));
+        let points = [&args[0], &args[1]].map(|it| self.analysis.flow.unaliased(it));
+        let [from, to] = points.map(|point| self.view_of_field(point));
         let (from, to) = (from?, to?);
         if self.source(root)? != Source::Constant {
             return None;
@@ -324,7 +327,7 @@ impl<'a> Copier<'a> {
         let wrapper = local(&format!("__sgl_wrapper{number}"));
         copies.preludes.push(quote!(let #wrapper = #definition;));
         let torus = self.print(receiver);
-        let [from, to] = [(from, &args[0]), (to, &args[1])].map(|((source, name), point)| {
+        let [from, to] = [(from, points[0]), (to, points[1])].map(|((source, name), point)| {
             self.copy(source, name, quote!(#wrapper.wrap(#point)), point.span())
         });
         Some(quote!((&&#runtime::Capture(&#torus)).__sgl_measurer().#method(#from, #to)))
@@ -361,7 +364,8 @@ impl<'a> Copier<'a> {
         if send
             .accumulator()
             .is_some_and(|it| it.combinator.compares())
-            && (matches!(family, Some(Family::Ranking(_))) || self.analysis.may_compare_borrows())
+            && (matches!(family, Some(Family::Ranking(_)))
+                || may_compare_borrows(&self.analysis.flow))
             && let Some(copies) = &mut self.copies
         {
             let operand = local(&format!("__sgl_order{}", copies.orders.len()));

@@ -70,14 +70,15 @@ pub(super) fn emit<'a>(
     indexing: Option<&Indexing<'_>>,
     script: &'a Script<'a>,
 ) -> Result<Kernel<'a>, &'static str> {
-    let (hoists, none) = (Hoists::of(&analysis.flow), Hoists::none(&analysis.flow));
-    let first_of = |turn, hoists, start: &Copies| {
+    let none = Hoists::none(&analysis.flow);
+    let first_of = |turn, hoists: &Hoists<'a>, start: &Copies| {
         let purposes = purpose::choose(analysis, facts, hoists, turn, site, script)?;
         let emit = |it| emit_for(it, turn, analysis, hoists, start.clone(), indexing, script);
         let found = purposes.iter().find_map(emit);
         found.ok_or("it calls `world` or a closure where lanes would have to; work that out in a `let` before the loop, or put it behind a condition on both entities")
     };
     let (mut kernel, copies) = first_of(Turn::First, &none, &Copies::default())?;
+    let hoists = Hoists::of(&analysis.flow);
     let locals = |copies: &Copies| copies.of(Source::Local).len();
     let may_rank = kernel.only_tests && purpose::only_ranks(analysis, site);
     if (may_rank || !hoists.is_empty())

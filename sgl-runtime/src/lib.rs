@@ -76,6 +76,7 @@ pub mod __private {
         BestKey, Field, Formula, Guarded, HasMethods, Inputs, Leaf, Method, Numeric, Operator,
         Parameter, Safety, Term,
     };
+    pub use crate::formula::{NoSwizzles, SwizzleProof, swizzle_specimens};
     pub use crate::group_checks::*;
     pub use crate::output::Source;
     pub use crate::output::transactions::{

@@ -4,6 +4,7 @@
 //! conditions that all paths share are sorted here: into filters on the element, gates on the asker,
 //! and the [`shapes`] that relate the two. Any other arithmetic becomes a [`formula`]. Only spellings are seen; the runtime confirms the types.
 
+mod caution;
 mod depends;
 mod facts;
 pub mod field_sets;

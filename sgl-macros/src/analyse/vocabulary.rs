@@ -6,10 +6,12 @@ use crate::tree::{Call, Expr, Meaning, MethodCall};
 /// Methods of numbers, vectors and tori that give one of those, or a mask.
 const METHODS: &str = "abs abs_diff as_dvec2 as_dvec3 as_ivec2 as_ivec3 as_uvec2 as_uvec3 as_vec2 \
     as_vec3 ceil chebyshev_distance clamp cmpeq cmpge cmpgt cmple cmplt cross distance \
-    distance_squared div_euclid dot element_sum floor hypot length length_squared lerp \
+    distance_squared div_euclid dot element_sum extend floor hypot length length_squared lerp \
     manhattan_distance max max_element min min_element mul_add normalize_and_length offset perp perp_dot pow powf powi \
     recip rem_euclid rotate round saturating_add saturating_mul saturating_sub signum sqrt trunc truncate \
-    unsigned_abs unwrap_or wrapping_abs wrapping_add wrapping_sub";
+    unsigned_abs unwrap_or wrapping_abs with_x with_y with_z wrapping_add wrapping_sub";
+/// Those that glam has in a trait. The runtime's `NoSwizzles` has the same.
+const SWIZZLES: &str = "xy xz yx yz zx zy";
 /// Those that give a `bool`.
 const TESTS: &str = "abs_diff_eq all any";
 /// The last segments of paths.
@@ -20,7 +22,7 @@ const COSTLY: &str = "acos angle_between angle_to asin atan atan2 cbrt cos cosh 
     log10 log2 powf sin sin_cos sinh tan tanh to_angle";
 
 /// Quick methods of vectors that an index makes nothing of.
-const UNFOLLOWED: &str = "clamp_length clamp_length_max clamp_length_min extend length_recip \
+const UNFOLLOWED: &str = "clamp_length clamp_length_max clamp_length_min length_recip \
     normalize normalize_or normalize_or_zero";
 const COPIED: &str = "bool f32 f64 i8 i16 i32 i64 isize u8 u16 u32 u64 usize DVec2 DVec3 IVec2 \
     IVec3 Id Ref Vec2 Vec3 Vec3A";
@@ -33,7 +35,11 @@ fn is_in(list: &str, name: &syn::Ident) -> bool {
 }
 
 pub fn is_arithmetic(call: &MethodCall) -> bool {
-    call.turbofish.is_none() && (is_in(METHODS, &call.method) || is_test(call))
+    call.turbofish.is_none() && (is_in(METHODS, &call.method) || is_test(call) || is_swizzle(call))
+}
+
+pub fn is_swizzle(call: &MethodCall) -> bool {
+    call.args.is_empty() && is_in(SWIZZLES, &call.method)
 }
 
 /// Whether it is arithmetic of any kind, also what no index can follow.

@@ -13,6 +13,9 @@ use crate::combinator::Keeps;
 use crate::names::{self, Runtime, local};
 use crate::tree::{Expr, Variable};
 
+/// The length of the runtime's `swizzle_specimens`.
+const GLAM_VERSIONS: usize = 4;
+
 pub(super) struct Inputs<'a> {
     flow: &'a Flow<'a>,
     formula: &'a Formula<'a>,
@@ -128,6 +131,14 @@ impl<'a> Inputs<'a> {
                 let test = may_assign(test);
                 quote!({ let mut #read = false; #test #result })
             }
+            InputKind::SwizzleProof(name) => {
+                let name = Ident::new(&name.to_string(), Span::mixed_site());
+                let results = (0..GLAM_VERSIONS).map(syn::Index::from).map(|version| {
+                    quote!((&&&#runtime::Leaf(&#runtime::swizzle_specimens().#version.#name())).__sgl_read())
+                });
+                let result = of(&quote!(&#runtime::SwizzleProof::new(#(#results),*)));
+                quote!({ use #runtime::NoSwizzles as _; #result })
+            }
             InputKind::Value(located) | InputKind::Function(located) => {
                 let place = read.clone();
                 let replay = self.replay(number, move |value| {
@@ -158,7 +169,7 @@ impl<'a> Inputs<'a> {
                     ),
                     located.at,
                 ),
-                InputKind::Value(_) | InputKind::Passes(_) => {
+                InputKind::Value(_) | InputKind::Passes(_) | InputKind::SwizzleProof(_) => {
                     let read = self.read(number, printer);
                     code.extend(quote!(#inputs.put(#slot, #read);));
                     continue;
@@ -341,7 +352,7 @@ impl Tagger<'_, '_> {
             InputKind::Value(it) | InputKind::Function(it) => {
                 input.root.is_some() && std::ptr::eq(it.expr, original)
             }
-            InputKind::Passes(_) => false,
+            InputKind::Passes(_) | InputKind::SwizzleProof(_) => false,
         };
         for (number, _) in self
             .formula

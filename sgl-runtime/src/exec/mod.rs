@@ -14,7 +14,9 @@ mod strategy;
 mod summaries;
 mod sweep;
 
-pub(crate) use bounded::{Anchors, Band, Enclosure, Pieces, box_in};
+pub(crate) use bounded::{
+    Alternative, Anchors, Band, Enclosure, Pieces, alternatives_cost, box_in,
+};
 pub(crate) use build_side::BuildSide;
 pub use lanes::{
     Accumulating, EffectList, HasKeys, Kernel, Lanes, OnlyTests, Outputting, Packed, Shortlisting,
@@ -39,4 +41,5 @@ pub(crate) const OPERATORS: &[&dyn Operator] = &[
     &nearest::Nearest,
     &bounded::Bounded,
     &bounded::BoundedNearest,
+    &bounded::Alternatives,
 ];

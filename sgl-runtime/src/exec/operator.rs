@@ -25,7 +25,7 @@ pub trait Operator: Sync {
 
     /// Whether it can work with elements that are placed in this way.
     fn serves(&self, geometry: Geometry) -> bool {
-        !matches!(geometry, Geometry::Formula(_))
+        matches!(geometry, Geometry::Shapes | Geometry::Undecided)
     }
 
     /// Whether its batch only hands out candidates, so that any kind of kernel will do.
@@ -93,6 +93,8 @@ pub enum Geometry {
     Undecided,
     /// The formula, which can tell what achieves this goal.
     Formula(Goal),
+    /// The formula, in another way for each case of its condition.
+    Alternatives,
 }
 
 /// A loop to be planned: a join of askers with elements.

@@ -22,8 +22,6 @@ pub const TREE_ELEMENT: f64 = 40.0;
 pub const GATHER_ELEMENT: f64 = 2.0;
 /// One asker's probe, and finding where it starts in an index.
 pub const PRUNE_ASKER: f64 = 120.0;
-/// Putting one asker into spatial order.
-pub const SORTED_ASKER: f64 = 35.0;
 
 const READ_ELEMENT: f64 = 10.0;
 const CLASSIFY_ELEMENT: f64 = 25.0;
@@ -69,6 +67,8 @@ pub struct Statistics {
     pub tile_dims: usize,
     /// How many steps of a formula's program give one asker's box.
     pub box_steps: f64,
+    /// How many indexes an asker looks in, one for each case of the condition.
+    pub alternatives: usize,
     /// The share of the cost of reading and indexing the elements that this tick has to repay.
     pub build_share: f64,
     /// What a pair costs, as a multiple of that in a light loop. It holds with and without lanes.
@@ -95,6 +95,7 @@ impl Statistics {
             dims: 0,
             tile_dims: 0,
             box_steps: 0.0,
+            alternatives: 1,
             build_share: 1.0,
             weight: 1.0,
         }
@@ -116,6 +117,17 @@ impl Statistics {
         if self.runs > FEW_ASKERS as f64 {
             self.build_share = 1.0 / TICKS_SERVED;
         }
+    }
+
+    /// Describes `count` indexes as one, given the sums of their `matches` and of their `box_steps`.
+    pub fn expect_alternatives(&mut self, count: usize, matches: f64, box_steps: f64) {
+        *self = Self {
+            alternatives: count,
+            box_share: 0.0,
+            unindexed: matches,
+            box_steps,
+            ..*self
+        };
     }
 
     /// The cost of an index that takes `per_element` to build.

@@ -8,6 +8,7 @@
 //! Whatever is not understood may be any value, and the user's body still tests every candidate.
 //! So a gap here only costs speed.
 
+mod cases;
 mod compile;
 mod graph;
 mod idioms;
@@ -19,9 +20,11 @@ mod method;
 mod offsets;
 mod program;
 mod shorten;
+mod swizzles;
 mod term;
 mod vectors;
 
+pub(crate) use cases::{Case, Cases};
 pub(crate) use compile::Goal;
 pub(crate) use graph::Graph;
 pub(crate) use input::{Arithmetic, GlamVersion, Party, Readable, Scalars};
@@ -33,4 +36,5 @@ pub(crate) use interval::Interval;
 pub use method::{Field, HasMethods, IsNoView, IsView, Method, Parameter, Safety};
 pub(crate) use offsets::{Offset, Offsets};
 pub(crate) use program::{Machine, Program};
+pub use swizzles::{NoSwizzles, SwizzleProof, swizzle_specimens};
 pub use term::{BestKey, Formula, Guarded, Operator, Term};

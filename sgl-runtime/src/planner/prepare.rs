@@ -1,7 +1,7 @@
 //! Takes one loop from its closures to its plan: measures, chooses, builds, and runs its batch.
 
 use super::choose::{Audience, Choice, Options, choose, choose_unmeasured};
-use super::enclose::enclose;
+use super::enclose::{Enclosed, Subject, enclose, enclose_alternatives};
 use super::kernels::{BatchRunner, Density, Kernels};
 use super::measure::measure;
 use super::padding::choose_padding;
@@ -17,6 +17,9 @@ use crate::output::{Effort, LoopCounts};
 use crate::query::{Askers, SiteKey};
 use crate::shape::{Padding, Shape};
 use crate::storage::Strides;
+
+/// A plan that costs less than this would not repay trying the cases of its condition one by one.
+const WORTH_SPLITTING: f64 = 300_000.0;
 
 /// What is known of a loop besides its closures.
 pub struct Request<'a> {
@@ -128,24 +131,36 @@ fn decide(
             choose_by_shapes(options, sample, request.indexes, resources, &mut stats);
         return Some(decision(options, choice, Density::of(&stats), side, None));
     }
-    let Some(enclosed) = enclose(join, sample, forced, request.indexes, resources, &mut stats)
-    else {
-        let geometry = Geometry::Shapes;
-        return decide(audience, &Join { geometry, ..*join }, kernels, request);
+    let by_formula = |enclosed: Enclosed, stats: &Statistics| {
+        let geometry = enclosed.geometry;
+        let join = Join { geometry, ..*join };
+        let options = Options::new(&join, kernel, audience, forced);
+        let (side, enclosure) = (Some(enclosed.side), Some(enclosed.enclosure));
+        decision(
+            options,
+            choose(options, stats),
+            Density::of(stats),
+            side,
+            enclosure,
+        )
     };
-    let join = Join {
-        geometry: enclosed.geometry,
-        ..*join
+    let (subject, mut apart) = (Subject::of(join, sample), stats);
+    let enclosed =
+        subject.and_then(|it| enclose(it, forced, request.indexes, resources, &mut stats));
+    let whole = match enclosed {
+        Some(enclosed) => by_formula(enclosed, &stats),
+        None => {
+            let geometry = Geometry::Shapes;
+            decide(audience, &Join { geometry, ..*join }, kernels, request)?
+        }
     };
-    let options = Options::new(&join, kernel, audience, forced);
-    let (side, enclosure) = (Some(enclosed.side), Some(enclosed.enclosure));
-    Some(decision(
-        options,
-        choose(options, &stats),
-        Density::of(&stats),
-        side,
-        enclosure,
-    ))
+    let cost = whole.choice.cost;
+    let may_split = forced.is_none_or(|it| it == Strategy::Prune) && cost > WORTH_SPLITTING;
+    let by_cases = (subject.filter(|_| may_split))
+        .and_then(|it| enclose_alternatives(it, cost, request.indexes, resources, &mut apart))
+        .map(|enclosed| by_formula(enclosed, &apart));
+    let is_better = |it: &Decision| it.choice.reason.is_none() && it.choice.cost < cost;
+    Some(by_cases.filter(is_better).unwrap_or(whole))
 }
 
 /// Reads the elements, and chooses. If that leaves labels mixed where precombining might pay, it

@@ -1,5 +1,6 @@
 //! Indexes, SIMD and the planner change how fast a loop runs, and never what it gives.
 
+mod alternatives;
 mod boxes_and_segments;
 mod clusters_and_outliers;
 mod conditions;

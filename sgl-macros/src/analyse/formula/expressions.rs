@@ -149,7 +149,12 @@ impl<'a> Builder<'_, 'a> {
                 self.terms.or(first, second)
             });
         }
+        let outer = std::mem::replace(
+            &mut self.is_equated,
+            matches!(op, BinOp::Eq(_) | BinOp::Ne(_)),
+        );
         let [a, b] = [left, right].map(|expr| self.term(Located { expr, at }));
+        self.is_equated = outer;
         let is_bool = |expr| self.flow.is_boolean(Located { expr, at });
         if matches!(op, BinOp::BitAnd(_)) && is_bool(left) && is_bool(right) {
             // As with `&&`, one side says something even if the other is unknown.
@@ -205,7 +210,10 @@ impl<'a> Builder<'_, 'a> {
             let operands = Vec::from_iter([&call.receiver].into_iter().chain(arguments));
             // Only a view's method reads anything by itself.
             let guarded = self.guarded(located, if is_on_view { &operands } else { &[] });
-            let operands = self.each(located, operands);
+            let mut operands = self.each(located, operands);
+            if !is_on_view && vocabulary::is_swizzle(call) {
+                operands.push(self.swizzle_proof(&call.method));
+            }
             let is_tolerant = is_on_view || ["min", "max", "clamp"].contains(&&*name);
             let method = Operation::Method(name, guarded);
             return Some(match is_tolerant && operands[0] != UNKNOWN {

@@ -3,12 +3,13 @@
 use std::collections::BTreeSet;
 
 use quote::ToTokens;
-use syn::{BinOp, Lit, UnOp};
+use syn::{BinOp, Ident, Lit, UnOp};
 
 use super::Builder;
-use super::terms::{Guarded, Term, TermId};
+use super::terms::{Guarded, Term, TermId, UNKNOWN};
+use crate::analyse::caution::Caution;
 use crate::analyse::flow::{Located, Position, StepKind, cannot_panic, has_own_type};
-use crate::analyse::{Depends, Facts};
+use crate::analyse::{Depends, Facts, vocabulary};
 use crate::tree::Expr;
 
 /// Code that can be copied whole, and then gives its parts the types that they have in the body.
@@ -25,6 +26,8 @@ pub enum InputKind<'a> {
     Function(Located<'a>),
     /// Whether the pattern of this step lets the body go on.
     Passes(usize),
+    /// Whether the swizzle of this name is glam's.
+    SwizzleProof(&'a Ident),
 }
 
 #[derive(Clone)]
@@ -38,15 +41,54 @@ pub struct Input<'a> {
     pub may_panic: bool,
     /// Its number among the inputs of its entity.
     pub slot: usize,
-    /// Equal for inputs that are read alike.
     pub(super) identity: Identity,
     pub(super) term: TermId,
 }
 
-#[derive(Clone, PartialEq, Eq)]
+#[derive(Clone, Default)]
 pub(super) struct Identity {
     text: String,
-    fingerprints: Vec<u64>,
+    fingerprint: u64,
+    /// The fingerprints of its guards.
+    guards: BTreeSet<u64>,
+    /// Whether it is read as whether those hold.
+    is_test: bool,
+}
+
+impl Identity {
+    /// Whether it has the value of `other` wherever that is read.
+    fn covers(&self, other: &Self) -> bool {
+        (&self.text, self.fingerprint, self.is_test)
+            == (&other.text, other.fingerprint, other.is_test)
+            && match self.is_test {
+                true => self.guards == other.guards,
+                false => self.guards.is_subset(&other.guards),
+            }
+    }
+}
+
+impl<'a> Input<'a> {
+    fn new(kind: InputKind<'a>, depends: Depends, identity: Identity) -> Self {
+        Self {
+            kind,
+            depends,
+            guards: Vec::new(),
+            root: None,
+            may_panic: false,
+            slot: 0,
+            identity,
+            term: UNKNOWN,
+        }
+    }
+}
+
+/// The conditions on the way to a value.
+struct Guards {
+    /// Those that it has to be read under.
+    own: Vec<usize>,
+    /// Those that cannot be tested for its entity alone.
+    skipped: Vec<usize>,
+    may_panic: bool,
 }
 
 impl<'a> Builder<'_, 'a> {
@@ -63,10 +105,11 @@ impl<'a> Builder<'_, 'a> {
                 !matches!(other.syntax, syn::Expr::Range(_) | syn::Expr::Struct(_))
             }
             other => {
-                // No index is built on the element's own id, which is mostly compared to skip pairs.
-                other
+                // Ids are mostly put in order to skip pairs, which no index is worth building for.
+                let is_own_id = other
                     .owner_of_id()
-                    .is_none_or(|it| !self.flow.is_element(it))
+                    .is_some_and(|it| self.flow.is_element(it));
+                (self.is_equated || !is_own_id)
                     && !other.contains(|it| matches!(it, Expr::Test(_)) && is_operator)
             }
         };
@@ -109,41 +152,89 @@ impl<'a> Builder<'_, 'a> {
             // Only the `let`s that it reads need types, and those have witnesses.
             _ => None,
         };
-        let (mut guards, may_panic) = self.guards(value, depends)?;
+        let Guards {
+            own: mut guards,
+            skipped,
+            may_panic,
+        } = self.guards(value, depends)?;
+        let can_skip = skipped.is_empty() || self.can_skip(&skipped, &guards, value, depends);
         if let InputKind::Passes(step) = kind {
             guards.push(step);
         }
         let guard_prints = guards.iter().map(|&step| self.flow.steps[step].fingerprint);
         let identity = Identity {
             text: value.expr.to_token_stream().to_string(),
-            fingerprints: guard_prints
-                .chain([
-                    self.flow.fingerprint(value),
-                    u64::from(matches!(kind, InputKind::Passes(_))),
-                ])
-                .collect(),
+            fingerprint: self.flow.fingerprint(value),
+            guards: guard_prints.collect(),
+            is_test: matches!(kind, InputKind::Passes(_)),
         };
-        if let Some(known) = self.inputs.iter().find(|it| it.identity == identity) {
-            return Some(known.term);
-        }
-        let term = self.terms.add(Term::Input(self.inputs.len()), depends);
-        self.inputs.push(Input {
-            kind,
-            depends,
+        let input = Input {
             guards,
             root,
             may_panic,
-            slot: 0,
-            identity,
-            term,
-        });
-        Some(term)
+            ..Input::new(kind, depends, identity)
+        };
+        // One that is read anyway adds no panic, whatever it comes after.
+        (self.known_input(&input.identity)).or_else(|| can_skip.then(|| self.add_input(input)))
     }
 
-    /// The conditions that `value` has to be read under, and whether it may panic at all. `None` if
-    /// one of them cannot be tested for its entity alone.
-    fn guards(&self, value: Located<'a>, depends: Depends) -> Option<(Vec<usize>, bool)> {
-        let (flow, mut may_panic) = (&*self.flow, false);
+    pub(super) fn swizzle_proof(&mut self, name: &'a Ident) -> TermId {
+        let identity = Identity {
+            text: name.to_string(),
+            ..Identity::default()
+        };
+        let kind = InputKind::SwizzleProof(name);
+        (self.known_input(&identity))
+            .unwrap_or_else(|| self.add_input(Input::new(kind, Depends::Nothing, identity)))
+    }
+
+    fn known_input(&self, identity: &Identity) -> Option<TermId> {
+        let known = self.inputs.iter().find(|it| it.identity.covers(identity));
+        known.map(|it| it.term)
+    }
+
+    /// It takes the place of one that it covers. As two inputs, one coordinate would be confined by neither branch.
+    fn add_input(&mut self, mut input: Input<'a>) -> TermId {
+        let is_covered = |it: &&mut Input<'a>| input.identity.covers(&it.identity);
+        if let Some(known) = self.inputs.iter_mut().find(is_covered) {
+            input.term = known.term;
+            *known = input;
+            return known.term;
+        }
+        let term = self
+            .terms
+            .add(Term::Input(self.inputs.len()), input.depends);
+        self.inputs.push(Input { term, ..input });
+        term
+    }
+
+    /// Whether `value` may be read behind its own `guards` alone. Operators are not, as a formula can take them apart.
+    fn can_skip(
+        &self,
+        skipped: &[usize],
+        guards: &[usize],
+        value: Located<'a>,
+        side: Depends,
+    ) -> bool {
+        let flow = &*self.flow;
+        let is_in_shape = matches!(self.root, Some(Root::Step(step)) if self.shapes.contains(&flow.steps[step].fingerprint));
+        let can_take_apart = match value.expr {
+            // Read whole in one place and in parts in another, it would be two coordinates.
+            Expr::MethodCall(call)
+                if vocabulary::is_swizzle(call) && cannot_panic(&call.receiver) =>
+            {
+                return true;
+            }
+            Expr::MethodCall(call) => vocabulary::is_arithmetic(call),
+            Expr::Call(call) => call.inlined.is_some() || vocabulary::is_arithmetic_function(call),
+            other => !matches!(other, Expr::Field(_) | Expr::Other(_)),
+        };
+        !can_take_apart && (is_in_shape || Caution { flow, value, side }.allows(guards, skipped))
+    }
+
+    /// `None` if `value` comes after a condition that can neither be tested for its entity alone nor skipped.
+    fn guards(&self, value: Located<'a>, depends: Depends) -> Option<Guards> {
+        let (flow, mut may_panic, mut skipped) = (&*self.flow, false, BTreeSet::new());
         let (mut guards, mut lets, mut pending) = (BTreeSet::new(), BTreeSet::new(), vec![value]);
         while let Some(located) = pending.pop() {
             if !cannot_panic(located.expr) {
@@ -159,6 +250,13 @@ impl<'a> Builder<'_, 'a> {
                         || (step.depends == Depends::Asker
                             && depends == Depends::Nothing
                             && self.parameters.is_none());
+                    // The reference promises nothing of a condition on both entities, or on the other.
+                    let is_entity = matches!(depends, Depends::Element | Depends::Asker);
+                    if self.parameters.is_none() && is_entity && !step.protects().overlaps(depends)
+                    {
+                        skipped.insert(at);
+                        continue;
+                    }
                     let tested = step.value().filter(|_| is_own)?;
                     pending.extend(guards.insert(at).then_some(tested));
                 }
@@ -171,7 +269,11 @@ impl<'a> Builder<'_, 'a> {
             lets.into_iter()
                 .filter(|&step| flow.steps[step].is_condition()),
         );
-        Some((guards.into_iter().collect(), may_panic))
+        Some(Guards {
+            own: guards.into_iter().collect(),
+            skipped: skipped.into_iter().collect(),
+            may_panic,
+        })
     }
 
     /// The conditions that may keep the body from `at`.

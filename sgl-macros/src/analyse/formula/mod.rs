@@ -46,6 +46,10 @@ struct Builder<'f, 'a> {
     parameters: Option<&'a [Pattern]>,
     /// The fingerprints of filters, gates and equalities, which an input need not test again.
     harmless: HashSet<u64>,
+    /// The fingerprints of the shapes, which read their operands whatever comes before them.
+    shapes: HashSet<u64>,
+    /// Whether the expression at hand is in an operand of `==` or `!=`.
+    is_equated: bool,
     /// What the expression at hand is a part of.
     root: Option<Root<'a>>,
     known: HashMap<(*const Expr, Position), TermId>,
@@ -59,6 +63,8 @@ impl<'f, 'a> Builder<'f, 'a> {
             inputs: Vec::new(),
             parameters: None,
             harmless: HashSet::new(),
+            shapes: HashSet::new(),
+            is_equated: false,
             root: None,
             known: HashMap::new(),
         }
@@ -151,8 +157,6 @@ impl Requirement {
 struct Paths {
     steps: BTreeSet<usize>,
     ends: HashSet<Position>,
-    /// The fingerprints of the shapes.
-    shapes: HashSet<u64>,
 }
 
 impl Paths {
@@ -184,7 +188,7 @@ impl Paths {
             return Requirement::NONE;
         }
         let (is_shape, term) = (
-            self.shapes.contains(&step.fingerprint),
+            builder.shapes.contains(&step.fingerprint),
             builder.condition(at),
         );
         Requirement {
@@ -215,8 +219,8 @@ pub(super) fn of_loop<'a>(analysis: &mut Analysis<'a>) -> Option<Formula<'a>> {
             .flat_map(|it| flow.ancestors(it.at))
             .collect(),
         ends: flow.outputs.iter().map(|it| it.at).collect(),
-        shapes: analysis.shape_steps.iter().map(fingerprint).collect(),
     };
+    let shapes = analysis.shape_steps.iter().map(fingerprint).collect();
     let has_reach = |shape: &Shape<'_>| {
         matches!(
             shape,
@@ -245,6 +249,7 @@ pub(super) fn of_loop<'a>(analysis: &mut Analysis<'a>) -> Option<Formula<'a>> {
 
     let mut builder = Builder {
         harmless,
+        shapes,
         ..Builder::new(&mut analysis.flow)
     };
     let condition = paths.below(None, &mut builder);

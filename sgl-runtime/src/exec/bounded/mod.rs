@@ -1,5 +1,6 @@
 //! The operators that search the boxes which a loop's formula gives, and what they share.
 
+mod alternatives;
 mod askers;
 mod best_first;
 mod nearest;
@@ -10,6 +11,7 @@ mod tile_search;
 
 use std::sync::Arc;
 
+pub use alternatives::{Alternative, Alternatives, alternatives_cost};
 pub use askers::Anchors;
 pub use nearest::BoundedNearest;
 pub use pieces::Pieces;
@@ -46,6 +48,8 @@ pub struct Enclosure {
     pub key_extent: Position,
     /// `None` unless the askers' boxes lie around some of their inputs.
     pub anchors: Option<Anchors>,
+    /// The other cases of the loop's condition, if this is for one.
+    pub alternatives: Vec<Alternative>,
 }
 
 /// Elements that are found from a like distance, so that one box for each asker fits them all.
@@ -107,15 +111,24 @@ pub fn box_in<const WIDTH: usize>(
     }
 }
 
+impl Build<'_> {
+    fn take_placed(&mut self) -> Alternative {
+        Alternative {
+            side: self.take_side(),
+            enclosure: (self.enclosure.take()).expect("the planner has adopted the formula"),
+        }
+    }
+}
+
 impl Bands {
     fn build(
         join: &Join<'_>,
         build: &mut Build<'_>,
+        placed: Alternative,
         goal: Goal,
         usage: fn(Position) -> IndexUse,
     ) -> Self {
-        let main = build.take_side();
-        let mut enclosure = (build.enclosure.take()).expect("the planner has adopted the formula");
+        let (main, mut enclosure) = (placed.side, placed.enclosure);
         let first = Band {
             points: main.points,
             ranges: std::mem::take(&mut enclosure.ranges),

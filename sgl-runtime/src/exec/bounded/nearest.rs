@@ -24,14 +24,14 @@ impl Operator for BoundedNearest {
 
     fn applies(&self, join: &Join<'_>, _: Mode) -> bool {
         match join.geometry {
-            Geometry::Shapes => false,
+            Geometry::Shapes | Geometry::Alternatives => false,
             Geometry::Undecided => join.query.formula.is_some_and(|it| it.terms.key.is_some()),
             Geometry::Formula(goal) => goal != Goal::MeetCondition,
         }
     }
 
     fn serves(&self, geometry: Geometry) -> bool {
-        geometry != Geometry::Shapes
+        matches!(geometry, Geometry::Undecided | Geometry::Formula(_))
     }
 
     fn cost(&self, stats: &Statistics, mode: Mode) -> f64 {
@@ -43,7 +43,8 @@ impl Operator for BoundedNearest {
     }
 
     fn build(&self, join: &Join<'_>, build: &mut Build<'_>) -> Box<dyn Executor> {
-        let bands = Bands::build(join, build, Goal::Win, IndexUse::Tree);
+        let placed = build.take_placed();
+        let bands = Bands::build(join, build, placed, Goal::Win, IndexUse::Tree);
         if bands.anchors.is_none() {
             build.mode = Mode::PerAsker;
         }

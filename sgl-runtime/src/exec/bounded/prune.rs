@@ -29,7 +29,7 @@ impl Operator for Bounded {
     }
 
     fn serves(&self, geometry: Geometry) -> bool {
-        geometry != Geometry::Shapes
+        matches!(geometry, Geometry::Undecided | Geometry::Formula(_))
     }
 
     fn only_prunes(&self) -> bool {
@@ -45,12 +45,13 @@ impl Operator for Bounded {
             Mode::Lanes => IndexUse::Runs,
             Mode::PerAsker => IndexUse::Points,
         };
-        let bands = Bands::build(join, build, Goal::MeetCondition, usage);
+        let placed = build.take_placed();
+        let bands = Bands::build(join, build, placed, Goal::MeetCondition, usage);
         Box::new(BoundedExecutor(bands))
     }
 }
 
-struct BoundedExecutor(Bands);
+pub(super) struct BoundedExecutor(pub Bands);
 
 impl IndexedBand {
     fn share_in(&self, bounds: &Bounds) -> f64 {
@@ -181,10 +182,10 @@ impl BoundedExecutor {
             });
         }
     }
-}
 
-impl Executor for BoundedExecutor {
-    fn run(&self, query: &Query<'_>, visitor: &mut dyn Visitor) -> u64 {
+    /// Lends one asker's candidates, unless its gates fail, and returns the work of finding them.
+    #[inline(always)]
+    pub fn with_candidates(&self, query: &Query<'_>, take: impl FnOnce(&mut [u32])) -> u64 {
         let bands = &self.0;
         bands.with_asker(query, |asker, selection| {
             let prune = |band: &IndexedBand, found: &mut Found| {
@@ -220,8 +221,16 @@ impl Executor for BoundedExecutor {
                         found.rows.extend(&more.rows);
                     });
                 }
-                (bands.all[0].side).visit_rows(query, &mut found.rows, visitor);
+                take(&mut found.rows);
             })
+        })
+    }
+}
+
+impl Executor for BoundedExecutor {
+    fn run(&self, query: &Query<'_>, visitor: &mut dyn Visitor) -> u64 {
+        self.with_candidates(query, |rows| {
+            self.0.all[0].side.visit_rows(query, rows, visitor)
         })
     }
 

@@ -5,7 +5,7 @@ mod tile_search;
 use self::tile_search::TileSearch;
 use super::build_side::IndexedSide;
 use super::lanes::{Batch, LANES, ProbePart, Work};
-use super::statistics::{PRUNE_ASKER, PRUNED_PAIR, SORTED_ASKER, TREE_ELEMENT};
+use super::statistics::{PRUNE_ASKER, PRUNED_PAIR, TREE_ELEMENT};
 use super::{Build, Executor, Join, Mode, Operator, Statistics, Strategy, Visitor};
 use crate::index::{IndexUse, SoleLabels};
 use crate::query::{Query, Rows};
@@ -16,6 +16,9 @@ const NEAREST_TILE: f64 = 2000.0;
 /// With more elements than this on one point, askers search one at a time: only then can a search
 /// stop at the first of many ties.
 const LARGEST_STACK: usize = 1024;
+
+/// Putting one asker into spatial order.
+const SORTED_ASKER: f64 = 35.0;
 
 pub struct Nearest;
 

@@ -74,10 +74,7 @@ impl Lowering {
         dims: usize,
         version: GlamVersion,
     ) -> Value {
-        let mut part = |argument| {
-            (self.scalar(argument, arithmetic)).unwrap_or_else(|| self.unknown(arithmetic))
-        };
-        let given: Vec<_> = arguments.iter().map(&mut part).collect();
+        let given = Vec::from_iter(arguments.iter().map(|it| self.component(it, arithmetic)));
         let parts = given.into_iter().cycle().take(dims).collect();
         Value::Vector(Vector { parts, version })
     }

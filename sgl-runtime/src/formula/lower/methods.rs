@@ -1,7 +1,7 @@
 //! The methods of numbers, of glam's vectors and of a torus.
 
 use super::operators::{CEIL, FLOOR, ROUND, TRUNC};
-use super::{Lowering, Value, Vector};
+use super::{Lowering, Value, Vector, axis_named};
 use crate::formula::graph::{Binary, NodeId, Operation, Unary};
 use crate::formula::{Arithmetic, GlamVersion};
 
@@ -255,6 +255,20 @@ impl Lowering {
                 of_parts([[1, 2], [2, 0], [0, 1]].map(part).into())
             }
             ("truncate", []) if parts.len() == 3 => of_parts(parts[..2].to_vec()),
+            ("extend", [z]) if parts.len() == 2 => {
+                let z = self.component(z, arithmetic);
+                of_parts(vec![parts[0], parts[1], z])
+            }
+            ("with_x" | "with_y" | "with_z", [new]) => {
+                let (mut parts, axis) = (parts.to_vec(), axis_named(name.strip_prefix("with_")?)?);
+                *parts.get_mut(axis)? = self.component(new, arithmetic);
+                of_parts(parts)
+            }
+            // The operand is the macro's proof that the swizzle is glam's.
+            ("xy" | "xz" | "yx" | "yz" | "zx" | "zy", [Value::Bool(_)]) if parts.len() == 3 => {
+                let (first, second) = name.split_at(1);
+                of_parts(vec![parts[axis_named(first)?], parts[axis_named(second)?]])
+            }
             ("lerp", [to, part]) if is_float => self.lerp(this, to, part),
             (_, []) => {
                 let (to, dims) = conversion(name)?;

@@ -332,12 +332,13 @@ fn typed(ty: Type, part: &mut dyn FnMut(usize, Arithmetic) -> NodeId) -> Value {
     }
 }
 
+fn axis_named(name: &str) -> Option<usize> {
+    ["x", "y", "z"].iter().position(|&axis| axis == name)
+}
+
 fn member(value: &Value, name: &str) -> Option<Value> {
     match value {
-        Value::Vector(vector) => {
-            let axis = ["x", "y", "z"].iter().position(|&axis| axis == name)?;
-            vector.parts.get(axis).copied().map(Value::Scalar)
-        }
+        Value::Vector(vector) => (vector.parts.get(axis_named(name)?).copied()).map(Value::Scalar),
         Value::Tuple(parts) => parts.get(name.parse::<usize>().ok()?).cloned(),
         _ => None,
     }

@@ -77,6 +77,11 @@ impl Lowering {
         })
     }
 
+    /// The same for what Rust requires to be one, even if nothing else is known of it.
+    pub(super) fn component(&mut self, value: &Value, arithmetic: Arithmetic) -> NodeId {
+        (self.scalar(value, arithmetic)).unwrap_or_else(|| self.unknown(arithmetic))
+    }
+
     pub(super) fn map(
         &mut self,
         value: &Value,
@@ -133,6 +138,16 @@ impl Lowering {
                 let low = self.graph.binary(Binary::Equal, a, b);
                 let high = self.unknown(Arithmetic::BOOL);
                 Value::Bool(self.graph.binary(Binary::Least, low, high))
+            }
+            (Value::Optional(has_a, a), Value::Optional(has_b, b)) => {
+                let payloads = self.equal(a, b);
+                let (payloads, lacks_b) =
+                    (self.truth(&payloads), self.graph.unary(Unary::Not, *has_b));
+                let alike = self.graph.binary(Binary::Least, *has_b, payloads);
+                Value::Bool(
+                    self.graph
+                        .add(Operation::Select(*has_a, alike, lacks_b), Arithmetic::BOOL),
+                )
             }
             _ => self.compare(Binary::Equal, a, b),
         }

@@ -1,5 +1,6 @@
 //! Decides whether a loop's formula places its elements better than its shapes, and then reads them.
 
+mod alternatives;
 mod axes;
 mod bands;
 mod elements;
@@ -8,14 +9,16 @@ mod trial;
 
 use std::sync::Arc;
 
+pub use self::alternatives::enclose_alternatives;
 use self::axes::Axes;
 use self::trial::Trial;
 pub use self::trial::Values;
 use super::Sample;
 use super::measure::describe;
 use crate::exec::{BuildSide, Enclosure, Geometry, Join, Statistics, Strategy};
-use crate::formula::Goal;
+use crate::formula::{Goal, Graph};
 use crate::index::{Indexes, Resources};
+use crate::query::FormulaInputs;
 use crate::shape::{Bounds, Shape};
 
 /// From this many matches for each asker, precombining beats any way of visiting them.
@@ -55,63 +58,112 @@ pub struct Enclosed {
     pub enclosure: Enclosure,
 }
 
+/// A loop with a formula, and a sample of its askers.
+#[derive(Clone, Copy)]
+pub struct Subject<'a> {
+    join: &'a Join<'a>,
+    askers: &'a Sample,
+    graph: &'a Arc<Graph>,
+    closures: FormulaInputs<'a>,
+}
+
+impl<'a> Subject<'a> {
+    pub fn of(join: &'a Join<'a>, askers: &'a Sample) -> Option<Self> {
+        Some(Self {
+            join,
+            askers,
+            graph: askers.graph.as_ref()?,
+            closures: join.query.formula?,
+        })
+    }
+
+    fn rows(&self) -> usize {
+        self.join.query.elements
+    }
+
+    /// Tries `graph` as it is, and with offsets if that may confine more.
+    fn attempt(&self, graph: Arc<Graph>) -> Attempt<'a> {
+        let attempt = |graph| {
+            Attempt::new(Trial::new(
+                graph,
+                self.closures,
+                &self.askers.inputs,
+                self.rows(),
+            ))
+        };
+        let plain = attempt(graph);
+        if plain.share() * self.rows() as f64 > 2.0 * FEW_CANDIDATES
+            && let Some(offsets) = offsets::find(&plain.trial)
+            && let other = attempt(Arc::new(plain.trial.graph.with_offsets(offsets)))
+            && other.share() * 2.0 < plain.share()
+        {
+            return other;
+        }
+        plain
+    }
+
+    /// Reads the elements with `axes` for their coordinates, and fills in `stats`.
+    fn place(
+        &self,
+        trial: Trial<'_>,
+        axes: Axes,
+        goal: Goal,
+        indexes: &mut Indexes,
+        resources: Resources<'_>,
+        stats: &mut Statistics,
+    ) -> Option<Enclosed> {
+        let Self { join, askers, .. } = self;
+        let probe = join.probe?.confined_to(Bounds::ALL);
+        let reading = elements::read(&trial, &axes.inputs, join, &probe, indexes, resources)?;
+        let read = bands::sort(&trial, &axes.inputs, reading, resources);
+
+        let limits = trial.short_limits(&axes.inputs, &read.ranges);
+        stats.box_steps = limits.steps() as f64;
+        let mut boxes = trial.boxes(&limits, &read.ranges, None);
+        trial.cut(&mut boxes, &limits, &axes, &read);
+        let confined = askers.probes.iter().zip(boxes);
+        let probes: Vec<_> = confined
+            .map(|(it, bounds)| it.confined_to(bounds))
+            .collect();
+        let side = describe(read.points, read.keys, probe, &probes, stats);
+        stats.unindexed += read.far_candidates;
+        Some(Enclosed {
+            geometry: Geometry::Formula(goal),
+            side,
+            enclosure: Enclosure {
+                graph: trial.graph,
+                key_extent: axes.extent,
+                anchors: axes.anchors,
+                axes: axes.inputs,
+                limits,
+                ranges: read.ranges,
+                far_bands: read.far_bands,
+                alternatives: Vec::new(),
+            },
+        })
+    }
+}
+
 /// `None` if the loop's shapes do as well. Otherwise fills in `stats`.
 pub fn enclose(
-    join: &Join<'_>,
-    askers: &Sample,
+    subject: Subject<'_>,
     forced: Option<Strategy>,
     indexes: &mut Indexes,
     resources: Resources<'_>,
     stats: &mut Statistics,
 ) -> Option<Enclosed> {
-    let (graph, closures) = (askers.graph.as_ref()?, join.query.formula?);
-    let rows = join.query.elements;
-    let attempt = |graph| Attempt::new(Trial::new(graph, closures, &askers.inputs, rows));
-    let mut best = attempt(Arc::clone(graph));
-    if best.share() * rows as f64 > 2.0 * FEW_CANDIDATES
-        && let Some(offsets) = offsets::find(&best.trial)
-        && let other = attempt(Arc::new(graph.with_offsets(offsets)))
-        && other.share() * 2.0 < best.share()
-    {
-        best = other;
-    }
     let Attempt {
         trial,
         by_condition,
         by_key,
-    } = best;
+    } = subject.attempt(Arc::clone(subject.graph));
+    let Subject { join, askers, .. } = subject;
     if !is_better(join, &trial, askers, &by_condition, by_key.as_ref(), forced) {
         return None;
     }
     let goal = by_key.as_ref().map_or(Goal::MeetCondition, |_| Goal::Win);
     let axes = by_key.unwrap_or(by_condition);
-    let probe = join.probe?.confined_to(Bounds::ALL);
-    let reading = elements::read(&trial, &axes.inputs, join, &probe, indexes, resources)?;
-    let read = bands::sort(&trial, &axes.inputs, reading, resources);
-
-    let limits = trial.short_limits(&axes.inputs, &read.ranges);
-    stats.box_steps = limits.steps() as f64;
-    let mut boxes = trial.boxes(&limits, &read.ranges, None);
-    trial.cut(&mut boxes, &limits, &axes, &read);
-    let confined = askers.probes.iter().zip(boxes);
-    let probes: Vec<_> = confined
-        .map(|(it, bounds)| it.confined_to(bounds))
-        .collect();
-    let side = describe(read.points, read.keys, probe, &probes, stats);
-    stats.unindexed += read.far_candidates;
-    Some(Enclosed {
-        geometry: Geometry::Formula(goal),
-        side,
-        enclosure: Enclosure {
-            graph: trial.graph,
-            key_extent: axes.extent,
-            anchors: axes.anchors,
-            axes: axes.inputs,
-            limits,
-            ranges: read.ranges,
-            far_bands: read.far_bands,
-        },
-    })
+    subject.place(trial, axes, goal, indexes, resources, stats)
 }
 
 fn is_better(

@@ -1,6 +1,6 @@
 //! Conditions and keys that are no shape, and that a formula bounds.
 
-use sgl::glam::{IVec2, Vec2};
+use sgl::glam::{IVec2, Vec2, Vec3Swizzles};
 use sgl::{Id, Ref, Step, Strategy, World, sgl};
 
 use super::coordinate_types::single::{Body, STAGES};
@@ -70,6 +70,10 @@ bounded! { single, |self, u|
     cone { let (way, length) = (u.flat - self.flat).normalize_and_length(); } => length < self.r * 2.0 && way.x > 0.2;
     without_short_circuit => (self.flat.distance(u.flat) * 2.0 < self.r) & (u != self);
     by_matches => matches!(self.flat.distance(u.flat) as u32, 0..=5);
+    on_the_ground => (u.pos - self.pos).xz().length() < self.r;
+    flattened => (u.pos - self.pos).with_y(0.0).length() < self.r && (u.flat - self.flat).extend(1.0).length() < 9.0;
+    swizzled_in_each_branch => match u.team { 0 => self.pos.zx().distance(u.pos.zx()) < 3.0, _ => false }
+        || (u.health > self.health && self.pos.zx().distance(u.pos.zx()) < 5.0);
     typed_by_its_place => self.flat.distance([u.x, u.y].into()) * 2.0 < f32::max(self.r, u.reach);
 }
 

@@ -1,4 +1,4 @@
-//! Decides whether a value may be hoisted past conditions that its entity cannot be tested for alone.
+//! Decides whether a value may be worked out ahead of conditions that its entity cannot be tested for alone.
 //!
 //! The reference lets a plan ignore a condition on both entities. People still rely on one, as in
 //! `if u.level > self.level { u.level.ilog2() }`, so one that speaks of the same data is respected.
@@ -8,9 +8,9 @@ use std::collections::BTreeSet;
 use quote::ToTokens;
 use syn::BinOp;
 
-use crate::analyse::Depends;
-use crate::analyse::flow::{Flow, Located, Step, StepKind, cannot_panic};
-use crate::analyse::shapes::{self, Shape};
+use super::Depends;
+use super::flow::{Flow, Located, Step, StepKind, cannot_panic};
+use super::shapes::{self, Shape};
 use crate::tree::Expr;
 
 /// What some code reads of one entity. The asker's locals count as its fields.

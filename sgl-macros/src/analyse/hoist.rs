@@ -3,15 +3,13 @@
 //! A call, a lookup in a table or a `match` in the body keeps a kernel scalar. If it reads only one
 //! entity, it can be *hoisted*: worked out as that entity is copied, behind the conditions on it alone.
 
-mod caution;
-
 use std::collections::HashSet;
 use std::ptr;
 
 use quote::ToTokens;
 use syn::BinOp;
 
-use self::caution::{Caution, is_selective};
+use super::caution::{Caution, is_selective};
 use super::flow::{Flow, Located, Position, Step, StepKind};
 use super::{Depends, Facts, vocabulary};
 use crate::tokens::has_attributes;

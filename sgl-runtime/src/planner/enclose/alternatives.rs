@@ -1,0 +1,135 @@
+//! Gives each case of a condition with `||` an index of its own, where they confine different inputs.
+
+use std::sync::Arc;
+
+use super::{Attempt, Enclosed, FEW_CANDIDATES, Subject};
+use crate::exec::{Alternative, Geometry, Statistics, alternatives_cost};
+use crate::formula::{Case, Cases, Goal};
+use crate::index::{Indexes, Resources};
+
+/// The elements are only read again for a plan that promises to be this many times as quick.
+const LEAST_GAIN: f64 = 1.5;
+/// How many cases are tried on the samples, at most.
+const MOST_ATTEMPTS: usize = 24;
+/// Cases within cases are followed this deep.
+const MOST_DEPTH: usize = 2;
+
+/// A case, and how well one index serves it.
+struct Tried<'a> {
+    case: Case,
+    attempt: Attempt<'a>,
+}
+
+struct Splitter<'a> {
+    subject: Subject<'a>,
+    cases: Cases,
+    attempts: usize,
+}
+
+/// `None` unless that may take less time than `to_beat`. Otherwise fills in `stats`.
+pub fn enclose_alternatives(
+    subject: Subject<'_>,
+    to_beat: f64,
+    indexes: &mut Indexes,
+    resources: Resources<'_>,
+    stats: &mut Statistics,
+) -> Option<Enclosed> {
+    if alternatives_cost(stats, 2, 0.0) * LEAST_GAIN >= to_beat {
+        return None;
+    }
+    let cases = Cases::of(subject.graph);
+    let whole = cases.whole();
+    let mut splitter = Splitter {
+        subject,
+        cases,
+        attempts: 0,
+    };
+    let parts = splitter.split(whole, MOST_DEPTH)?;
+    let matches = share_of(&parts) * stats.elements;
+    if alternatives_cost(stats, parts.len(), matches) * LEAST_GAIN >= to_beat {
+        return None;
+    }
+    let (mut all, mut matches, mut steps) = (Vec::new(), 0.0, 0.0);
+    let unmeasured = *stats;
+    for Tried { attempt, .. } in parts {
+        *stats = unmeasured;
+        let (trial, axes) = (attempt.trial, attempt.by_condition);
+        let goal = Goal::MeetCondition;
+        let Enclosed {
+            side, enclosure, ..
+        } = subject.place(trial, axes, goal, indexes, resources, stats)?;
+        (matches, steps) = (matches + stats.matches(), steps + stats.box_steps);
+        all.push(Alternative { side, enclosure });
+    }
+    stats.expect_alternatives(all.len(), matches, steps);
+    let Alternative {
+        side,
+        mut enclosure,
+    } = all.pop()?;
+    enclosure.alternatives = all;
+    Some(Enclosed {
+        geometry: Geometry::Alternatives,
+        side,
+        enclosure,
+    })
+}
+
+fn share_of(parts: &[Tried<'_>]) -> f64 {
+    parts.iter().map(|it| it.attempt.share()).sum()
+}
+
+impl<'a> Splitter<'a> {
+    fn try_case(&mut self, case: Case) -> Option<Tried<'a>> {
+        self.attempts += 1;
+        (self.attempts <= MOST_ATTEMPTS).then(|| Tried {
+            case,
+            attempt: self.subject.attempt(Arc::new(self.cases.graph(case))),
+        })
+    }
+
+    /// The best way that is found to cover `case` with several indexes.
+    fn split(&mut self, case: Case, depth: usize) -> Option<Vec<Tried<'a>>> {
+        let splits = self.cases.splits(case).into_iter();
+        let ways = splits.filter_map(|options| self.cover(options, depth));
+        let several = ways.filter(|parts| parts.len() > 1);
+        several.min_by(|a, b| share_of(a).total_cmp(&share_of(b)))
+    }
+
+    fn cover(&mut self, options: Vec<Case>, depth: usize) -> Option<Vec<Tried<'a>>> {
+        let mut parts = Vec::new();
+        for option in options {
+            let whole = self.try_case(option)?;
+            let share = whole.attempt.share();
+            let is_loose = share * self.subject.rows() as f64 > 8.0 * FEW_CANDIDATES;
+            let finer = (is_loose && depth > 1).then(|| self.split(option, depth - 1));
+            match finer.flatten().filter(|it| share_of(it) * 2.0 < share) {
+                Some(finer) => parts.extend(finer),
+                None => parts.push(whole),
+            }
+        }
+        self.joined(parts)
+    }
+
+    /// Joins the cases that have the same axes. One with none, such as `u.is_boss`, goes with the first, whose
+    /// bands then set its few elements apart.
+    fn joined(&mut self, parts: Vec<Tried<'a>>) -> Option<Vec<Tried<'a>>> {
+        let axes = |it: &Tried<'_>| it.attempt.by_condition.inputs.clone();
+        let (free, confined): (Vec<_>, Vec<_>) =
+            parts.into_iter().partition(|it| axes(it).is_empty());
+        let mut groups: Vec<Tried<'a>> = Vec::new();
+        for part in confined.into_iter().chain(free) {
+            let own = axes(&part);
+            match groups
+                .iter()
+                .position(|it| own.is_empty() || axes(it) == own)
+            {
+                Some(at) => {
+                    let either = self.cases.either(groups[at].case, part.case);
+                    groups[at] = self.try_case(either)?;
+                }
+                None => groups.push(part),
+            }
+        }
+        Some(groups)
+    }
+}

@@ -5,7 +5,7 @@ use syn::UnOp;
 use super::flow::Output;
 use super::{Fact, Facts, Flow, Located, vocabulary};
 use crate::combinator::Family;
-use crate::tree::{Expr, Let, Meaning, Name, Origin, Target};
+use crate::tree::{Expr, Meaning, Name, Origin, Target};
 
 /// What already refuses a body that keeps a borrow of `self`.
 #[derive(Clone, Copy, PartialEq, Eq)]
@@ -20,9 +20,7 @@ pub enum Vetting {
 /// that only lives as long as it runs. A wrong "no" is a compile error, so doubt gives "yes".
 pub fn may_lend_asker(flow: &Flow<'_>, facts: &Facts<'_>, vetting: Vetting) -> bool {
     // A kernel has its own copy of a closure, which says nothing about the one that the body calls.
-    let is_closure =
-        |it: &Let| matches!(&it.value, Some((_, it)) if matches!(it.peel(), Expr::Closure(_)));
-    let is_vetted = vetting == Vetting::ByKernel && !flow.source.outer_lets.iter().any(is_closure);
+    let is_vetted = vetting == Vetting::ByKernel && !repeats_a_closure(flow);
     // A local may be a closure, whose parameter has one lifetime for all its calls.
     let reads_locals = !is_vetted
         && facts.free.iter().any(|name| match name.variable() {
@@ -46,6 +44,11 @@ pub fn may_lend_asker(flow: &Flow<'_>, facts: &Facts<'_>, vetting: Vetting) -> b
         };
     });
     lends
+}
+
+fn repeats_a_closure(flow: &Flow<'_>) -> bool {
+    let mut values = flow.source.outer_lets.iter().flat_map(|it| &it.value);
+    values.any(|(_, value)| matches!(value.peel(), Expr::Closure(_)))
 }
 
 /// Whether `expr`, or a part of it, may be a borrow of `self`.
@@ -91,7 +94,8 @@ pub fn may_compare_borrows(flow: &Flow<'_>) -> bool {
             names.any(|it| flow.is_adopted(it)) || may_refer_to_asker(part.expr)
         };
         (send.accumulator()).is_some_and(|it| it.combinator.compares())
-            && (flow.inputs(&[order]).into_iter().any(is_outer)
+            && (repeats_a_closure(flow)
+                || flow.inputs(&[order]).into_iter().any(is_outer)
                 || (!is_operation(flow.see(order).expr)
                     && flow.with_lets([order]).iter().any(may_borrow)))
     })

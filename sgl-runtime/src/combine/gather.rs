@@ -11,8 +11,18 @@ pub struct Union;
 #[derive(Clone)]
 pub struct Gathered<C>(C);
 
+/// Most lists are short and soon dropped, so a short one grows fourfold. That halves their allocations.
+#[inline]
+fn push<T>(list: &mut Vec<T>, value: T) {
+    const SHORT: usize = 64;
+    if list.len() == list.capacity() && list.len() < SHORT {
+        list.reserve_exact(list.len() * 3);
+    }
+    list.push(value);
+}
+
 macro_rules! gathers {
-    ($($name:ident: $collection:ident<$($bound:ident)?>, $insert:ident;)*) => {$(
+    ($($name:ident: $collection:ident<$($bound:ident)?>, $insert:path;)*) => {$(
         impl<T: Clone + Send + Sync $(+ $bound)?> Combinator<$collection<T>> for $name {
             type Fold = Gathered<$collection<T>>;
 
@@ -33,7 +43,7 @@ macro_rules! gathers {
 
             #[inline]
             fn add(&mut self, value: T, _: NoKey, _: u32) {
-                self.0.$insert(value);
+                $insert(&mut self.0, value);
             }
 
             fn merge(&mut self, later: &Self) {
@@ -51,5 +61,5 @@ macro_rules! gathers {
 
 gathers! {
     Collect: Vec<>, push;
-    Union: BTreeSet<Ord>, insert;
+    Union: BTreeSet<Ord>, BTreeSet::insert;
 }

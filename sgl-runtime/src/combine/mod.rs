@@ -6,8 +6,8 @@
 mod accumulators;
 mod flags;
 mod gather;
-mod narrow_order;
 mod numbers;
+mod order_words;
 mod own_sum;
 mod pick;
 mod pick_lanes;
@@ -22,8 +22,8 @@ pub use accumulators::{
 };
 use accumulators::{Progress, Tracks};
 pub(crate) use flags::{Flags, Ignored};
-pub(crate) use narrow_order::is_narrow;
 pub(crate) use numbers::{Averages, Parts, Saturates, Summable};
+pub(crate) use order_words::fits_a_word;
 pub(crate) use own_sum::Adds;
 pub(crate) use pick::{ByKey, Pick};
 pub(crate) use pick_lanes::Best;

@@ -1,43 +1,78 @@
 //! The combinators of [`pick`](super::pick), in lanes.
 //!
-//! Most orders fit in [one word](super::narrow_order). A lane then needs no flag, and its order and its
+//! Most orders fit in [one word](super::order_words). A lane then needs no flag, and its order and its
 //! rank are each a running minimum, so that no step waits long for the last.
 
 use std::cell::Cell;
 use std::hint::select_unpredictable;
 use std::marker::PhantomData;
 
-use super::narrow_order::{from_word, is_float, is_narrow, to_f32, to_word};
+use super::order_words::Word;
 use super::pick::{Pick, Policy, beats, is_ordered};
 use super::{Fold, Key, LaneFold, NoKey};
 
 const NO_RANK: u32 = u32::MAX;
 
-/// A narrow order, and a rank.
+/// An order as a word, and a rank. It is packed so that a wide one that goes unused does not widen the words of a lane.
 #[derive(Clone, Copy)]
-struct Ranked {
-    word: i32,
-    rank: u32,
+#[repr(C, packed(4))]
+struct Ranked<W: Word> {
+    word: W,
+    rank: W::Rank,
 }
 
-#[inline(always)]
-fn float(word: i32) -> f32 {
-    f32::from_bits(word.cast_unsigned())
-}
-
-impl Ranked {
+impl<W: Word> Ranked<W> {
     /// It loses to any order of type `O` that has a rank.
     #[inline(always)]
     fn nothing<O>(greatest: bool) -> Self {
-        let word = match (is_float::<O>(), greatest) {
-            (true, true) => f32::NEG_INFINITY.to_bits().cast_signed(),
-            (true, false) => f32::INFINITY.to_bits().cast_signed(),
-            (false, true) => i32::MIN,
-            (false, false) => i32::MAX,
+        let word = match (W::is_float::<O>(), greatest) {
+            (true, true) => W::of_float(f32::NEG_INFINITY.into()),
+            (true, false) => W::of_float(f32::INFINITY.into()),
+            (false, true) => W::MIN,
+            (false, false) => W::MAX,
         };
-        Self {
-            word,
-            rank: NO_RANK,
+        let rank = NO_RANK.into();
+        Self { word, rank }
+    }
+
+    /// What a candidate offers until it sends something. A NaN needs no rank to lose, and is all ones,
+    /// which a failed comparison gives for nothing.
+    #[inline(always)]
+    fn unsent<O>(greatest: bool) -> Self {
+        match W::is_float::<O>() {
+            true => Self::sent(W::from(-1)),
+            false => Self::nothing::<O>(greatest),
+        }
+    }
+
+    /// Its rank is zero until a lane absorbs it.
+    #[inline(always)]
+    fn sent(word: W) -> Self {
+        let rank = 0.into();
+        Self { word, rank }
+    }
+
+    #[inline(always)]
+    fn with_rank(self, rank: u32) -> Self {
+        let rank = self.rank | rank.into();
+        Self { rank, ..self }
+    }
+
+    #[inline(always)]
+    fn rank(self) -> Option<u32> {
+        Some(self.rank.into() as u32).filter(|&rank| rank != NO_RANK)
+    }
+
+    /// What a candidate offers once it has also sent `word`.
+    #[inline(always)]
+    fn and_sent<O>(self, word: W, greatest: bool) -> Self {
+        let is_first = match W::is_float::<O>() {
+            true => !is_ordered(&self.word.float()),
+            false => self.rank().is_none(),
+        };
+        match is_first {
+            true => Self::sent(word),
+            false => self.or_better::<O>(Self::sent(word), greatest),
         }
     }
 
@@ -48,46 +83,56 @@ impl Ranked {
             true => (self.word, offer.word),
             false => (offer.word, self.word),
         };
-        let (is_better, is_as_good) = match is_float::<O>() {
+        let (is_better, is_as_good) = match W::is_float::<O>() {
             _ if size_of::<O>() == 0 => (false, true),
-            true => (float(low) < float(high), float(low) <= float(high)),
+            true => (low.float() < high.float(), low.float() <= high.float()),
             false => (low < high, low <= high),
         };
-        let word = match is_float::<O>() {
+        let word = match W::is_float::<O>() {
             // As floats, which makes this one instruction.
-            true => select_unpredictable(is_better, float(offer.word), float(self.word))
-                .to_bits()
-                .cast_signed(),
-            false => select_unpredictable(is_better, offer.word, self.word),
+            true => W::of_float(select_unpredictable(
+                is_better,
+                offer.word.float(),
+                self.word.float(),
+            )),
+            false if greatest => self.word.max(offer.word),
+            false => self.word.min(offer.word),
         };
-        let held = select_unpredictable(is_better, NO_RANK, self.rank);
-        let rank = held.min(select_unpredictable(is_as_good, offer.rank, NO_RANK));
+        let held = select_unpredictable(is_better, NO_RANK.into(), self.rank);
+        let rank = held.min(select_unpredictable(is_as_good, offer.rank, NO_RANK.into()));
         Self { word, rank }
     }
 }
 
 /// The best order that a lane has seen, with its rank. The type of the order decides which field
-/// is used, and the other costs nothing.
+/// is used, and the others cost nothing.
 #[derive(Clone, Copy)]
+#[repr(C)]
 pub struct Best<O> {
-    narrow: Ranked,
+    wide: Ranked<i64>,
+    narrow: Ranked<i32>,
     other: Option<(O, u32)>,
 }
 
 impl<O: Copy> Best<O> {
     #[inline(always)]
     pub fn get(self) -> Option<(O, u32)> {
-        let Ranked { word, rank } = self.narrow;
-        match from_word(word) {
-            Some(order) => (rank != NO_RANK).then_some((order, rank)),
-            None => self.other,
+        let Self {
+            wide,
+            narrow,
+            other,
+        } = self;
+        match (narrow.word.order(), wide.word.order()) {
+            (Some(order), _) => Some((order, narrow.rank()?)),
+            (_, Some(order)) => Some((order, wide.rank()?)),
+            _ => other,
         }
     }
 
-    /// A narrow order as the nearest `f32`. It means nothing if there has been none.
+    /// An order that fits a word, as the nearest `f32`. It means nothing if there has been none.
     #[inline(always)]
-    pub(crate) fn narrow_key(self) -> Option<f32> {
-        to_f32::<O>(self.narrow.word)
+    pub(crate) fn rounded_key(self) -> Option<f32> {
+        (self.narrow.word.nearest_f32::<O>()).or(self.wide.word.nearest_f32::<O>())
     }
 }
 
@@ -97,16 +142,17 @@ impl<P: Policy<V, K>, V: Send, K: Copy + Send> LaneFold for Pick<P, V, K> {
 
     #[inline(always)]
     fn is_slow_to_absorb() -> bool {
-        !is_narrow::<P::Order>()
+        !i32::fits::<P::Order>()
     }
 
     fn effort() -> u32 {
-        if is_narrow::<P::Order>() { 3 } else { 9 }
+        if i32::fits::<P::Order>() { 3 } else { 9 }
     }
 
     #[inline(always)]
     fn empty_lane() -> Self::Lane {
         Best {
+            wide: Ranked::nothing::<P::Order>(P::GREATEST),
             narrow: Ranked::nothing::<P::Order>(P::GREATEST),
             other: None,
         }
@@ -114,13 +160,9 @@ impl<P: Policy<V, K>, V: Send, K: Copy + Send> LaneFold for Pick<P, V, K> {
 
     #[inline(always)]
     fn nothing_sent(_: bool) -> Self::Sent {
-        // A NaN needs no rank to lose, and is all ones, which a failed comparison gives for nothing.
-        let narrow = match is_float::<P::Order>() {
-            true => Ranked { word: -1, rank: 0 },
-            false => Ranked::nothing::<P::Order>(P::GREATEST),
-        };
         Offer {
-            narrow: Cell::new(narrow),
+            wide: Cell::new(Ranked::unsent::<P::Order>(P::GREATEST)),
+            narrow: Cell::new(Ranked::unsent::<P::Order>(P::GREATEST)),
             other: Cell::new(None),
             types: PhantomData,
         }
@@ -128,10 +170,12 @@ impl<P: Policy<V, K>, V: Send, K: Copy + Send> LaneFold for Pick<P, V, K> {
 
     #[inline(always)]
     fn absorb(mut lane: Self::Lane, sent: Self::Sent, rank: u32) -> Self::Lane {
-        if is_narrow::<P::Order>() {
-            let mut offer = sent.narrow.get();
-            offer.rank |= rank;
+        if i32::fits::<P::Order>() {
+            let offer = sent.narrow.get().with_rank(rank);
             lane.narrow = lane.narrow.or_better::<P::Order>(offer, P::GREATEST);
+        } else if i64::fits::<P::Order>() {
+            let offer = sent.wide.get().with_rank(rank);
+            lane.wide = lane.wide.or_better::<P::Order>(offer, P::GREATEST);
         } else {
             let (offer, held) = (sent.other.get().map(|order| (order, rank)), lane.other);
             let wins =
@@ -151,8 +195,8 @@ impl<P: Policy<V, K>, V: Send, K: Copy + Send> LaneFold for Pick<P, V, K> {
 /// The best order that one candidate sends. It is covariant in the value, which it drops, so a
 /// kernel may send one that borrows from the kernel's own copies.
 pub struct Offer<P, V, K, O> {
-    /// Its rank is zero once something has been sent.
-    narrow: Cell<Ranked>,
+    wide: Cell<Ranked<i64>>,
+    narrow: Cell<Ranked<i32>>,
     other: Cell<Option<O>>,
     types: PhantomData<(P, V, K)>,
 }
@@ -169,16 +213,10 @@ impl<P: Policy<V, K, Order = O>, V, K, O: Key> Offer<P, V, K, O> {
     /// For such a value.
     #[inline(always)]
     pub fn send_order(&self, order: O) {
-        if let Some(word) = to_word(order) {
-            let (held, offer) = (self.narrow.get(), Ranked { word, rank: 0 });
-            let is_first = match is_float::<O>() {
-                true => float(held.word).is_nan(),
-                false => held.rank == NO_RANK,
-            };
-            self.narrow.set(match is_first {
-                true => offer,
-                false => held.or_better::<O>(offer, P::GREATEST),
-            });
+        if let Some(word) = i32::of(order) {
+            (self.narrow).set(self.narrow.get().and_sent::<O>(word, P::GREATEST));
+        } else if let Some(word) = i64::of(order) {
+            (self.wide).set(self.wide.get().and_sent::<O>(word, P::GREATEST));
         } else if is_ordered(&order)
             && (self.other.get()).is_none_or(|held| beats(P::GREATEST, (order, 0), (held, 0)))
         {

@@ -105,6 +105,17 @@ impl Places {
         (self.len, self.end) = (len, end);
     }
 
+    /// Lists the places of `other` in the order of their `rows`. `scratch` is kept for its capacity.
+    pub fn set_sorted(&mut self, other: &Self, rows: &[u32], scratch: &mut Vec<u64>) {
+        let with_row = |&place: &u32| u64::from(rows[place as usize]) << 32 | u64::from(place);
+        scratch.clear();
+        scratch.extend(other.as_slice().iter().map(with_row));
+        scratch.sort_unstable();
+        self.slots.clear();
+        self.slots.extend(scratch.iter().map(|&both| both as u32));
+        (self.len, self.end) = (other.len, other.end);
+    }
+
     #[cold]
     fn grow(&mut self) {
         self.slots.resize((self.slots.len() * 2).max(256), 0);

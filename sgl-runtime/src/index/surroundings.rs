@@ -6,6 +6,7 @@ use std::f64::consts::PI;
 use super::tree::Tree;
 use super::{CellBox, Selection};
 use crate::shape::{Bounds, DIMS, Metric, Region, per_axis};
+use crate::support::sort::by_counting;
 
 /// With more cells or more elements in them, a walk is quicker.
 const MOST_CELLS: usize = 48;
@@ -99,16 +100,13 @@ impl Surroundings {
     /// for as long as that returns true.
     #[inline]
     pub fn nearest_first(&self, mut visit: impl FnMut(f64, u32) -> bool) {
-        // The low bits make each one unique. Counting those below it sorts without a branch.
-        let keys: [i32; ROOM] = std::array::from_fn(|at| match at < self.count {
-            true => (self.squares[at].to_bits() >> 32) as i32 & !63 | at as i32,
-            false => i32::MAX,
+        // The low bits make each one unique.
+        let mut keys: [i32; ROOM] =
+            std::array::from_fn(|at| (self.squares[at].to_bits() >> 32) as i32 & !63 | at as i32);
+        let mut order = [0_u8; ROOM];
+        by_counting(&mut keys, self.count, |at, position| {
+            order[position] = at as u8
         });
-        let (rivals, mut order) = (&keys[..self.count.next_multiple_of(8)], [0_u8; ROOM]);
-        for (at, &key) in keys[..self.count].iter().enumerate() {
-            let below: u32 = rivals.iter().map(|&it| u32::from(it < key)).sum();
-            order[below as usize] = at as u8;
-        }
         for &at in &order[..self.count] {
             let least = f64::from_bits(((keys[usize::from(at)] & !63) as u64) << 32);
             if !visit(least, self.places[usize::from(at)]) {

@@ -1,9 +1,9 @@
-//! In lanes, NaN stands for an `f32` key that was not sent and an infinity for none held. Keys that
+//! In lanes, NaN stands for a float key that was not sent and an infinity for none held. Keys that
 //! really have those values must still count as they do in a plain loop.
 
-use sgl::sgl;
+use sgl::{Strategy, sgl};
 
-use crate::support::{Rng, assert_same, by_id, only_loop, tick_by, world_of};
+use crate::support::{Rng, assert_same, by_id, model, only_loop, tick_by, world_of};
 
 #[sgl::entity]
 struct Bid {
@@ -64,7 +64,7 @@ fn infinities_nans_and_ties_win_as_in_a_plain_loop() {
                 best.map(|(_, number)| number)
             })
         }));
-        let outcome = tick_by(&world, Some(sgl::Strategy::Scan), judge());
+        let outcome = tick_by(&world, Some(Strategy::Scan), judge());
         assert!(only_loop(&outcome).vectorised);
         assert_same(
             outcome.events::<Winners>(),
@@ -72,4 +72,58 @@ fn infinities_nans_and_ties_win_as_in_a_plain_loop() {
             &format!("seed {seed}"),
         );
     }
+}
+
+/// Each row is `test_name: type = [keys];`. The keys include the extremes, and some that differ only beyond an `f32`.
+macro_rules! wide_keys {
+    ($($name:ident: $ty:ty = $keys:expr;)*) => {$(
+        #[test]
+        fn $name() {
+            #[sgl::entity]
+            struct Offer {
+                number: u32,
+                lot: u32,
+                key: $ty,
+            }
+
+            sgl! {
+                script pick() for Offer {
+                    accum least with argmin, most with argmax over o in Offer {
+                        if o.lot ^ self.lot < 2 {
+                            least <- o.number by o.key;
+                            most <- o.number by o.key;
+                        }
+                    }
+                    accum best with largest(2) over o in Offer {
+                        if o.lot ^ self.lot < 2 {
+                            best <- o.number by o.key;
+                        }
+                    }
+                    world.emit((least, most, best));
+                }
+            }
+            let rng = &mut Rng::new(3);
+            let world = world_of((0..300).map(|number| Offer {
+                number,
+                lot: rng.below(200) as u32,
+                key: rng.pick(&$keys),
+            }));
+            let all = by_id::<Offer>(&world);
+            let expected = Vec::from_iter(all.iter().map(|offer| {
+                let rivals = all.iter().filter(|it| it.lot ^ offer.lot < 2);
+                let sent = || Vec::from_iter(rivals.clone().map(|it| (it.number, it.key)));
+                (model::argmin(sent()), model::argmax(sent()), model::largest(2)(sent()))
+            }));
+            let outcome = tick_by(&world, Some(Strategy::Scan), pick());
+            assert!(outcome.plan().loops().iter().all(|it| it.vectorised));
+            assert_same(outcome.events(), &expected, "in lanes");
+        }
+    )*};
+}
+
+wide_keys! {
+    doubles: f64 = [f64::INFINITY, f64::NEG_INFINITY, f64::NAN, 0.0, -0.0, 1.0, 1.0 + 1e-12, 1e300, -1e-300];
+    signed: i64 = [i64::MIN, i64::MIN + 1, -1, 0, 1 << 32, i64::MAX - 1, i64::MAX];
+    unsigned: u64 = [0, 1, 1 << 63, (1 << 63) + 1, u64::MAX];
+    sizes: usize = [0, 1, usize::MAX / 2, usize::MAX / 2 + 1, usize::MAX];
 }

@@ -1,6 +1,8 @@
 //! Tests a loop's conditions in lanes, and lists for each asker the elements that pass. The user's
 //! own body then runs on those alone, so it may do anything.
 
+use std::mem;
+
 use super::LANES;
 use super::answer::{Candidates, gather, with_batch};
 use super::batch::{Batch, BatchInput, Work};
@@ -99,10 +101,17 @@ struct Sifted {
     /// The row of each candidate, and room for those of one lane.
     rows: Vec<u32>,
     passed: Vec<u32>,
+    /// Whether the last tile had over two hits for each candidate. The next is then likely to, and it is quicker to sort
+    /// its candidates than each lane's hits. The lists are the same either way.
+    is_dense: bool,
+    sorted: Places,
+    sorting: Vec<u64>,
 }
 
 impl Sifted {
-    fn list(&mut self, lanes: usize, order: VisitOrder, lists: &mut TileLists<'_>) {
+    /// `order` is what each list still has to be put into. Returns the number of hits.
+    fn list(&mut self, lanes: usize, order: VisitOrder, lists: &mut TileLists<'_>) -> usize {
+        let mut total = 0;
         let (rows, hits) = (&self.rows[..], &self.hits[..]);
         self.passed.resize(self.passed.len().max(rows.len()), 0);
         for lane in 0..lanes {
@@ -115,7 +124,9 @@ impl Sifted {
                 passed[..len].sort_unstable();
             }
             lists.set(lane, &passed[..len]);
+            total += len;
         }
+        total
     }
 }
 
@@ -139,13 +150,19 @@ fn list_hits(input: &BatchInput<'_>, batch: &Batch<'_>, test: &Test<'_>) -> (Mat
     let rows = input.executor.rows();
     collect(input, batch, &|job, sifted: &mut Sifted, lists| {
         let (round, none) = (job.rounds.next(&[f64::INFINITY; LANES]), Places::default());
-        let (places, lanes) = (round.map_or(&none, |it| it.places), job.askers.len());
+        let (mut places, lanes) = (round.map_or(&none, |it| it.places), job.askers.len());
+        let (mut order, mut sorted) = (input.visit_order, mem::take(&mut sifted.sorted));
+        if let Some(rows) = rows.filter(|_| order == VisitOrder::ById && sifted.is_dense) {
+            sorted.set_sorted(places, rows, &mut sifted.sorting);
+            (places, order) = (&sorted, VisitOrder::Any);
+        }
         sifted.hits.clear();
         (sifted.hits).resize(places.as_slice().len().div_ceil(BITS), [0; LANES]);
         if !sifted.hits.is_empty() {
             test(job.askers, places, &mut sifted.hits);
         }
         if (sifted.hits.as_flattened().iter()).fold(0, |any, word| any | word) == 0 {
+            (sifted.is_dense, sifted.sorted) = (false, sorted);
             return (0..lanes).for_each(|lane| lists.set(lane, &[]));
         }
         sifted.rows.clear();
@@ -153,6 +170,7 @@ fn list_hits(input: &BatchInput<'_>, batch: &Batch<'_>, test: &Test<'_>) -> (Mat
             Some(rows) => sifted.rows.extend(places.of(rows).iter()),
             None => sifted.rows.extend(places.as_slice()),
         }
-        sifted.list(lanes, input.visit_order, lists);
+        sifted.is_dense = sifted.list(lanes, order, lists) > 2 * sifted.rows.len();
+        sifted.sorted = sorted;
     })
 }

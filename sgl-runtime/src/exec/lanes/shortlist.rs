@@ -14,6 +14,7 @@ use super::lists::{Matches, TileLists, collect};
 use super::matches::{BITS, Hits, for_each_hit};
 use crate::index::Picked;
 use crate::support::simd::{self, Level};
+use crate::support::sort::by_counting;
 
 /// With a greater `k`, keeping the best keys in lanes takes longer than it saves.
 pub(super) const MOST_RANKED: usize = 32;
@@ -249,16 +250,8 @@ impl Contest {
             if len > LONGEST {
                 continue;
             }
-            let (rivals, mut sorted) = (len.next_multiple_of(8), [0; LONGEST]);
-            words[len..rivals].fill(i32::MAX);
-            for (&word, &row) in words[..len].iter().zip(&rows) {
-                let below = words[..rivals]
-                    .as_chunks::<8>()
-                    .0
-                    .iter()
-                    .map(|rivals| rivals.iter().map(|&it| u32::from(it < word)).sum::<u32>());
-                sorted[below.sum::<u32>() as usize] = row;
-            }
+            let mut sorted = [0; LONGEST];
+            by_counting(&mut words, len, |at, position| sorted[position] = rows[at]);
             lists.set(lane, &sorted[..len]);
         }
     }

@@ -7,7 +7,7 @@ use super::matches::{self, Tests};
 use super::purpose::{Answers, KernelKind, Purpose, Task};
 use super::shortlist::{self, MOST_RANKED, Scores};
 use crate::combine::combinators::EveryAsker;
-use crate::combine::{Accumulator, Best, ByKey, Keeps, Key, Pick, Ranking, is_narrow};
+use crate::combine::{Accumulator, Best, ByKey, Keeps, Key, Pick, Ranking, fits_a_word};
 
 /// The kernel is a copy of the body of a loop whose only accumulator is a ranking. It sends to a pick
 /// with the same keys, which is emptied for each pair.
@@ -23,7 +23,7 @@ impl<F: Keeps> Shortlisting<F> {
     pub fn new((ranking, ()): &(Accumulator<F>, ())) -> Self {
         Self {
             room: ranking.room(),
-            has_numbers: is_narrow::<F::Order>(),
+            has_numbers: fits_a_word::<F::Order>(),
             fold: PhantomData,
         }
     }
@@ -58,7 +58,7 @@ impl<V: Clone + Send + Sync, K: Key, const GREATEST: bool> Purpose
 
     #[inline(always)]
     fn own_key((best, ()): (Best<K>, ())) -> Option<f32> {
-        best.narrow_key()
+        best.rounded_key()
             .map(|key| if GREATEST { -key } else { key })
     }
 

@@ -139,6 +139,7 @@ impl Graph {
     }
 
     /// Room for generated code to put the inputs of one party.
+    #[inline]
     pub fn slots(&self, party: Party) -> Inputs<'_> {
         Inputs::new(match party {
             Party::Element => &self.element_fields,

@@ -218,6 +218,7 @@ pub struct Inputs<'a> {
 }
 
 impl<'a> Inputs<'a> {
+    #[inline]
     pub(super) fn new(fields: &'a [FieldRead]) -> Self {
         Self {
             slots: [[0.0; 4]; SLOTS],

@@ -1,11 +1,14 @@
-//! Guesses how much of the elements an asker's box holds, from evenly spaced samples.
+//! Guesses how much of the elements an asker's box or key holds, from samples.
 
-use crate::exec::LANES;
-use crate::index::Points;
+use crate::exec::{Join, LANES};
+use crate::index::{Comparison, Points};
 use crate::shape::{Bounds, DIMS, Position, Probe, Shape, per_axis};
+use crate::support::hash;
 use crate::support::sample::{median, sample};
 
 const SAMPLED_ELEMENTS: usize = 64;
+/// Fewer keys than this say too little about how many repeat.
+const LEAST_KEYS: usize = 16;
 
 pub struct Estimate {
     /// The median size of a box, as far as it overlaps the elements. Infinite where nearly all
@@ -109,4 +112,21 @@ fn unevenness(boxes: &[Bounds], widths: Position) -> f64 {
     };
     let total: f64 = boxes.iter().map(size).sum();
     boxes.chunks(LANES).map(excess).sum::<f64>() / total.max(f64::MIN_POSITIVE)
+}
+
+/// About how many elements have the key of an element, by how often keys repeat among some random ones.
+/// `None` if the loop has no key, or few pass its filters.
+pub fn usual_group(join: &Join<'_>) -> Option<f64> {
+    join.probe.filter(|it| it.has(Shape::Key))?;
+    let (elements, rows) = (join.query.shapes?.elements, join.query.elements);
+    let draws = 2 * rows.isqrt();
+    let key_of = |draw: usize| {
+        let (row, mut key) = (hash::mix(1, draw as u64) % rows as u64, [None]);
+        elements.hash(row as u32, Comparison::Key, &mut key);
+        key[0]
+    };
+    let mut keys = Vec::from_iter((0..draws).filter_map(key_of));
+    keys.sort_unstable();
+    let repeats: usize = keys.chunk_by(u64::eq).map(|it| it.len() * (it.len() - 1)).sum();
+    (keys.len() >= LEAST_KEYS).then(|| repeats as f64 / (keys.len() * draws) as f64 * rows as f64)
 }

@@ -321,3 +321,36 @@ fn many_askers_scan_a_few_elements_in_lanes() {
         Vec::from_iter((0..1000).map(nearest))
     );
 }
+
+#[test]
+fn a_key_that_leaves_few_elements_needs_no_formula() {
+    #[sgl::entity]
+    struct Pipe {
+        number: u32,
+        level: f32,
+        #[effect(sum)]
+        inflow: f32,
+    }
+    sgl::sgl! {
+        script drain() for Pipe {
+            for next in Pipe {
+                if next.number == self.number + 1 && self.level - next.level > 0.0 {
+                    next.inflow <- 1.0;
+                }
+            }
+        }
+
+        update fill() for Pipe {
+            self.level += self.inflow;
+        }
+    }
+    let mut world = crate::support::world_of((0..2000).map(|number| Pipe {
+        number,
+        level: (number % 7) as f32,
+    }));
+    world.tick((drain(), fill()));
+    let outcome = world.tick((drain(), fill()));
+    // An index by level would have to be built again.
+    let report = only_loop(&outcome);
+    assert_eq!((report.strategy, report.indexed), (sgl::Strategy::Prune, 0));
+}

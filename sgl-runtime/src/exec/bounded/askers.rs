@@ -13,7 +13,7 @@ pub type Anchors = [Option<usize>; DIMS];
 /// The inputs of an asker that runs by itself.
 pub(super) struct AskerInputs<'a> {
     pub bands: &'a Bands,
-    pub slots: Inputs<'a>,
+    pub slots: &'a Inputs<'a>,
 }
 
 impl AskerInputs<'_> {
@@ -23,7 +23,7 @@ impl AskerInputs<'_> {
         for &input in &self.bands.asker_inputs {
             put(
                 input,
-                Interval::of(self.bands.graph.value(input, &self.slots)),
+                Interval::of(self.bands.graph.value(input, self.slots)),
             );
         }
     }

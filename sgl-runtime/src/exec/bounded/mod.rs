@@ -207,15 +207,9 @@ impl Bands {
         search: impl FnOnce(&AskerInputs<'_>, &Selection) -> u64,
     ) -> u64 {
         self.all[0].side.with_probe(query, |_, selection| {
-            let mut asker = AskerInputs {
-                bands: self,
-                slots: self.graph.slots(Party::Asker),
-            };
-            query
-                .formula
-                .iter()
-                .for_each(|it| (it.asker)(&mut asker.slots));
-            search(&asker, selection)
+            let slots = &mut self.graph.slots(Party::Asker);
+            query.formula.iter().for_each(|it| (it.asker)(slots));
+            search(&AskerInputs { bands: self, slots }, selection)
         })
     }
 }

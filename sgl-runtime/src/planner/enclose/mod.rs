@@ -14,6 +14,7 @@ use self::axes::Axes;
 use self::trial::Trial;
 pub use self::trial::Values;
 use super::Sample;
+use super::estimate::usual_group;
 use super::measure::describe;
 use crate::exec::{BuildSide, Enclosure, Geometry, Join, Statistics, Strategy};
 use crate::formula::{Goal, Graph};
@@ -152,6 +153,10 @@ pub fn enclose(
     resources: Resources<'_>,
     stats: &mut Statistics,
 ) -> Option<Enclosed> {
+    let can_go_by_key = forced.is_none_or(|it| it == Strategy::Prune);
+    if can_go_by_key && usual_group(subject.join).is_some_and(|it| it <= 2.0 * FEW_CANDIDATES) {
+        return None;
+    }
     let Attempt {
         trial,
         by_condition,

@@ -96,7 +96,11 @@ impl Roles {
     pub fn body_given_a_view<'e>(&self, expr: &'e Expr) -> Option<&'e Expr> {
         let Expr::Call(call) = expr else { return None };
         let is_view = |it: &Expr| it.as_name().is_some_and(|it| self.is_view(it));
-        (call.inlined.as_ref()).filter(|_| call.args.iter().any(is_view))
+        let is_function = call
+            .callee
+            .as_name()
+            .is_some_and(|it| it.variable().is_none());
+        (call.inlined.as_ref()).filter(|_| is_function && call.args.iter().any(is_view))
     }
 
     pub fn of(kind: Kind, body: &Body) -> Self {

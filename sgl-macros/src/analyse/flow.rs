@@ -9,7 +9,9 @@ use syn::{BinOp, Pat, UnOp};
 use super::depends::{Depends, Roles};
 use super::facts::{Fact, Facts};
 use crate::tokens::has_inferred_part;
-use crate::tree::{Block, Expr, Loop, Meaning, MethodCall, Name, Pattern, Send, Variable};
+use crate::tree::{
+    Block, Expr, Let, Loop, Meaning, MethodCall, Name, Pattern, Send, Stmt, Variable,
+};
 
 /// The last step taken, or `None` at the top of the body.
 pub type Position = Option<usize>;
@@ -129,11 +131,9 @@ impl<'a> Step<'a> {
     /// Its variables whose types a later line may settle. A copy of the step needs to be told them.
     pub fn inferred_variables(&self) -> impl Iterator<Item = &'a Variable> {
         let is_inferred = |pattern: &&Pattern| {
-            let has_type =
-                matches!(&pattern.syntax, Pat::Type(typed) if !has_inferred_part(&typed.ty));
             // Each copy of a closure has a type of its own.
             let is_open = |it: &Expr| !has_own_type(it) && !matches!(it.peel(), Expr::Closure(_));
-            !has_type && self.value().is_some_and(|value| is_open(value.expr))
+            !pattern.has_whole_type() && self.value().is_some_and(|value| is_open(value.expr))
         };
         let variables = self.pattern().filter(is_inferred).map(|it| &it.variables);
         variables.into_iter().flatten().map(|variable| &**variable)
@@ -211,9 +211,9 @@ impl<'a> Flow<'a> {
         is_inside && !self.source.pattern.declares(name)
     }
 
-    /// Whether it only does in the analysis, which repeats a `let` from before the loop.
-    pub fn is_adopted(&self, name: &Name) -> bool {
-        (name.variable()).is_some_and(|it| self.source.adopted.contains(&it.id))
+    /// Whether one of the loop's `outer_lets` declares `name`.
+    pub fn is_of_outer_let(&self, name: &Name) -> bool {
+        (name.variable()).is_some_and(|it| self.source.outer_variables.contains(&it.id))
     }
 
     pub fn follows_opaque_macro(&self, at: Position) -> bool {
@@ -317,7 +317,7 @@ impl<'a> Flow<'a> {
     }
 
     /// `located` without brackets, with a name replaced by what a `let` gave it, and with a call of
-    /// one of the block's functions replaced by its body.
+    /// a function or a closure replaced by its body.
     pub fn see(&self, located: Located<'a>) -> Located<'a> {
         let mut seen = located.peel();
         loop {
@@ -347,16 +347,14 @@ impl<'a> Flow<'a> {
         })
     }
 
-    /// What a `let` from before the loop gave `expr`, or else `expr` itself.
-    pub fn unaliased<'e>(&self, expr: &'e Expr) -> &'e Expr
-    where
-        'a: 'e,
-    {
-        (expr
-            .as_name()
-            .filter(|it| self.is_adopted(it))
-            .and_then(|it| self.value_of(it)))
-        .unwrap_or(expr)
+    /// The `let` from before the loop that made `expr` a copy of a field of `self`.
+    pub fn alias(&self, expr: &Expr) -> Option<&'a Let> {
+        let name = expr.as_name()?;
+        let mut lets = self.source.outer_lets.iter();
+        let is_of_field =
+            |it: &&Let| matches!(&it.value, Some((_, it)) if matches!(it.peel(), Expr::Field(_)));
+        lets.find(|it| it.pattern.declares(name))
+            .filter(is_of_field)
     }
 
     fn definition(&self, name: &Name, at: Position) -> Option<Located<'a>> {
@@ -411,6 +409,23 @@ pub(super) fn has_own_type(expr: &Expr) -> bool {
         Expr::Binary(_) | Expr::Unary(..) | Expr::Reference(_) | Expr::Tuple(..) => {
             expr.peel().children().into_iter().all(has_own_type)
         }
+        _ => false,
+    }
+}
+
+/// Whether it is made of numbers without a suffix, and so gets its type from what is around it.
+pub(super) fn is_bare(expr: &Expr) -> bool {
+    let ends_bare =
+        |block: &Block| matches!(block.stmts.last(), Some(Stmt::Expr(it, None)) if is_bare(it));
+    match expr {
+        Expr::Literal(_) => !has_own_type(expr),
+        Expr::Binary(it) if it.is_comparison() || it.is_logical() => false,
+        Expr::Group(_) | Expr::Unary(..) | Expr::Binary(_) => {
+            expr.children().into_iter().all(is_bare)
+        }
+        Expr::Block(block) => ends_bare(block),
+        Expr::If(it) => ends_bare(&it.then) && it.otherwise().is_some_and(is_bare),
+        Expr::Match(it) => it.arms.iter().all(|arm| is_bare(&arm.body)),
         _ => false,
     }
 }

@@ -137,7 +137,9 @@ impl<'a> Hoists<'a> {
         let is_refutable = binding.otherwise.is_some();
         let after = self.flow.binding(at, &binding.pattern, expr, is_refutable);
         // One from before the loop is quick, and unlikely to fit a lane.
-        if !(binding.pattern.variables.iter()).any(|it| self.flow.source.adopted.contains(&it.id)) {
+        if !(binding.pattern.variables.iter())
+            .any(|it| self.flow.source.outer_variables.contains(&it.id))
+        {
             self.binding(expr, at, after);
         }
         after

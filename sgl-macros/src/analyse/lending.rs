@@ -89,27 +89,29 @@ pub fn may_compare_borrows(flow: &Flow<'_>) -> bool {
         let Some(send) = send else { return true };
         let expr = send.key.as_ref().map_or(&send.value, |key| &key.expr);
         let order = Located { expr, at };
-        let may_borrow = |part: &Located<'_>| {
-            let mut names = Facts::of(part.expr).free.into_iter();
-            names.any(|it| flow.is_adopted(it)) || may_refer_to_asker(part.expr)
+        let parts = flow.with_lets([order]);
+        let reads_outer_let = |part: &Located<'_>| {
+            (Facts::of(part.expr).free.into_iter()).any(|it| flow.is_of_outer_let(it))
         };
         (send.accumulator()).is_some_and(|it| it.combinator.compares())
             && (repeats_a_closure(flow)
                 || flow.inputs(&[order]).into_iter().any(is_outer)
+                || parts.iter().any(reads_outer_let)
                 || (!is_operation(flow.see(order).expr)
-                    && flow.with_lets([order]).iter().any(may_borrow)))
+                    && parts.iter().any(|it| may_refer_to_asker(it.expr))))
     })
 }
 
-/// Whether it is an operator or a cast, which give numbers.
+/// Whether it is an operator or a cast, with no `&` in it. Those are taken to give numbers.
 fn is_operation(expr: &Expr) -> bool {
     matches!(
         expr,
         Expr::Binary(_) | Expr::Cast(_) | Expr::Unary(UnOp::Neg(_) | UnOp::Not(_), _)
-    )
+    ) && !expr.contains(|it| matches!(it, Expr::Reference(_)))
 }
 
 /// Whether `expr` may take a reference into `self`, as a method of a field may.
+/// Unlike [`may_borrow`], it trusts the names of arithmetic, or nearly every distance would count.
 fn may_refer_to_asker(expr: &Expr) -> bool {
     let expr = expr.peel();
     let only_copies = match expr {

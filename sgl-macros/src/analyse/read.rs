@@ -7,7 +7,7 @@ use syn::{BinOp, Pat, UnOp};
 
 use super::depends::Depends;
 use super::facts::{Fact, Facts};
-use super::flow::{Flow, Located, Output, Position, Step, StepKind};
+use super::flow::{Flow, Located, Output, Position, Step, StepKind, is_bare};
 use crate::tree::{Arm, Block, Expr, If, Let, MacroKind, Pattern, Stmt};
 
 /// How many `let`s and calls one condition is followed through. `let b = a && a;` doubles it with
@@ -58,7 +58,10 @@ impl<'a> Flow<'a> {
         let facts = Facts::of(value);
         // A name that may be a constant is unknown wherever it is used, so it needs no step.
         let is_clear = pattern.doubtful.is_empty() || (is_refutable && !pattern.has_macros());
-        if is_clear && facts.is_pure() {
+        // The type that such a closure gives is settled by its calls, and a replay has only some of those.
+        let is_open =
+            matches!(value.peel(), Expr::Closure(it) if it.result.is_none() && is_bare(&it.body));
+        if is_clear && facts.is_pure() && !is_open {
             let kind = if is_refutable {
                 StepKind::Match { pattern, value }
             } else {

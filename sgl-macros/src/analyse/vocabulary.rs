@@ -26,7 +26,8 @@ const UNFOLLOWED: &str = "clamp_length clamp_length_max clamp_length_min length_
     normalize normalize_or normalize_or_zero";
 const COPIED: &str = "bool f32 f64 i8 i16 i32 i64 isize u8 u16 u32 u64 usize DVec2 DVec3 IVec2 \
     IVec3 Id Ref Vec2 Vec3 Vec3A";
-const OPEN: &str = "as_ref borrow collect default Err into Ok parse product sum try_into";
+/// Standard methods that are generic in their result.
+const OPEN: &str = "as_ref borrow collect into parse product sum try_into";
 /// Arithmetic that has no vector instruction.
 const UNVECTORISED: &str = "div_euclid hypot mul_add pow powf rem_euclid";
 
@@ -104,11 +105,7 @@ pub fn is_unit_variant(expr: &Expr) -> bool {
 
 /// Whether it is a standard call whose type is up to what takes its result.
 pub fn has_open_result(expr: &Expr) -> bool {
-    match expr {
-        Expr::MethodCall(call) => call.turbofish.is_none() && is_in(OPEN, &call.method),
-        Expr::Call(call) => last_segment(&call.callee).is_some_and(|it| is_in(OPEN, it)),
-        _ => last_segment(expr).is_some_and(|it| it == "None"),
-    }
+    matches!(expr, Expr::MethodCall(call) if call.turbofish.is_none() && is_in(OPEN, &call.method))
 }
 
 /// Whether the outermost operation of `expr` keeps the code around it out of SIMD lanes.

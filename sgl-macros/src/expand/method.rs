@@ -71,7 +71,7 @@ fn loop_over(pattern: &Pattern) -> Loop {
         fused_with: Vec::new(),
         sequel: Sequel::Unknown,
         outer_lets: Vec::new(),
-        adopted: Default::default(),
+        outer_variables: Default::default(),
         attributes: Vec::new(),
         requirements: Vec::new(),
         label: None,

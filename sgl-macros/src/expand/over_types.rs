@@ -12,7 +12,7 @@ use super::site::{Reuse, Site};
 use super::{indexed, kernel, proofs};
 use crate::analyse::{Analysis, Fact, Facts, Flow, Role, Vetting, may_lend_asker, with_outer_lets};
 use crate::names::{self, local};
-use crate::tree::{Kind, Loop, Meaning, Name, Sequel, VariableId};
+use crate::tree::{Expr, Kind, Let, Loop, Meaning, Name, Sequel, Variable, VariableId};
 
 /// What is worked out from a loop before its body is lowered.
 struct Prepared {
@@ -149,8 +149,23 @@ fn facts_of<'a>(source: &'a Loop, script: &Script<'_>) -> Facts<'a> {
     facts
 }
 
+/// The variables of a loop's `outer_lets` whose types other code may settle, as for a variant of a generic enum.
+fn inferred_outer_variables(source: &Loop) -> impl Iterator<Item = &Variable> {
+    let is_choice = |it: &&Let| matches!(&it.value, Some((_, it)) if matches!(it.peel(), Expr::If(_) | Expr::Match(_)));
+    let choices = source.outer_lets.iter().filter(is_choice);
+    choices.flat_map(|it| &it.pattern.variables).map(|it| &**it)
+}
+
 fn prepare(script: &Script<'_>, written: &Loop) -> Prepared {
-    let source = &with_outer_lets(written);
+    let source = &with_outer_lets(written, &script.roles, |variable| {
+        let is_inferred = inferred_outer_variables(written).any(|it| it.id == variable.id);
+        let (name, witness) = (
+            &variable.ident,
+            is_inferred.then(|| proofs::show_witness(variable, script.runtime)),
+        );
+        quote!(#witness let _ = &#name;)
+    });
+    let inferred = Vec::from_iter(inferred_outer_variables(source));
     let (facts, written_facts) = (facts_of(source, script), facts_of(written, script));
     let analysis = Analysis::of(Flow::of(source, &facts, &script.roles), &facts);
     let mut prepared = Prepared {
@@ -213,7 +228,14 @@ fn prepare(script: &Script<'_>, written: &Loop) -> Prepared {
         kernel.inputs
     });
     prepared.closures.extend(requirements);
+    witnessed.extend(&inferred);
     prepared.witnesses = proofs::declare_witnesses(&mut witnessed, script.runtime);
+    // The body as written has no `let` for these, so they show their types here.
+    (prepared.witnesses).extend(
+        inferred
+            .iter()
+            .map(|it| proofs::show_witness(it, script.runtime)),
+    );
     prepared.witnessed = witnessed.iter().map(|variable| variable.id).collect();
     let search = Locals::new().search;
     (prepared.closures).extend(proof.map(|proof| quote!(#search.require(#proof);)));

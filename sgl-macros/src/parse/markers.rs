@@ -145,7 +145,7 @@ impl Builder<'_> {
             fused_with: Vec::new(),
             sequel: Sequel::Unknown,
             outer_lets: Vec::new(),
-            adopted: Default::default(),
+            outer_variables: Default::default(),
             attributes,
             requirements,
             label: syntax.label,

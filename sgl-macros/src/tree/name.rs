@@ -7,6 +7,7 @@ use syn::visit_mut::{self, VisitMut};
 use syn::{Pat, Type};
 
 use super::Accumulator;
+use crate::tokens::has_inferred_part;
 
 /// Unique within one `sgl!` block.
 #[derive(Clone, Copy, PartialEq, Eq, PartialOrd, Ord, Hash)]
@@ -118,6 +119,11 @@ impl Pattern {
         };
         let is_view = matches!(&*typed.ty, Type::Path(it) if it.path.segments.last().is_some_and(|last| last.ident == "Ref"));
         is_view.then_some(&typed.ty)
+    }
+
+    /// Whether it has a written type, with no part left to be inferred.
+    pub fn has_whole_type(&self) -> bool {
+        matches!(&self.syntax, Pat::Type(typed) if !has_inferred_part(&typed.ty))
     }
 
     pub fn has_macros(&self) -> bool {

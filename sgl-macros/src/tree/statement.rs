@@ -144,7 +144,7 @@ pub struct Loop {
     /// The `let`s before it that its analysis repeats at the top of its body.
     pub outer_lets: Vec<Let>,
     /// The variables of those, in the copy that has them.
-    pub adopted: HashSet<VariableId>,
+    pub outer_variables: HashSet<VariableId>,
 }
 
 /// The runtime's type of this name explains it.
@@ -164,7 +164,7 @@ pub enum Source {
 impl Loop {
     /// Whether `variable` is declared inside it, or is its element or one of its accumulators.
     pub fn declares(&self, variable: &Variable) -> bool {
-        variable.depth > self.depth || self.adopted.contains(&variable.id)
+        variable.depth > self.depth || self.outer_variables.contains(&variable.id)
     }
 
     /// Which of its own accumulators `name` is.

@@ -1,6 +1,6 @@
 //! The children of each node, in source order.
 
-use super::{Block, Expr, Pattern, Source, Stmt, Target};
+use super::{Block, Expr, Let, Pattern, Source, Stmt, Target};
 
 /// Defines a method that lists a node's subexpressions, by shared or by mutable reference.
 macro_rules! children {
@@ -114,10 +114,22 @@ impl Block {
 
     /// The patterns of its own `let`s.
     pub fn patterns(&self) -> impl Iterator<Item = &Pattern> {
+        self.lets().map(|binding| &binding.pattern)
+    }
+
+    pub fn lets(&self) -> impl Iterator<Item = &Let> {
         self.stmts.iter().filter_map(|stmt| match stmt {
-            Stmt::Let(binding) => Some(&binding.pattern),
+            Stmt::Let(binding) => Some(&**binding),
             _ => None,
         })
+    }
+
+    /// Its value, if it has nothing else.
+    pub fn only_value(&self) -> Option<&Expr> {
+        match &self.stmts[..] {
+            [Stmt::Expr(value, None)] => Some(value),
+            _ => None,
+        }
     }
 }
 

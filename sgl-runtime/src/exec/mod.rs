@@ -14,9 +14,7 @@ mod strategy;
 mod summaries;
 mod sweep;
 
-pub(crate) use bounded::{
-    Alternative, Anchors, Band, Enclosure, Pieces, alternatives_cost, box_in,
-};
+pub(crate) use bounded::{Anchors, Band, Enclosure, Pieces, Placement, alternatives_cost, box_in};
 pub(crate) use build_side::BuildSide;
 pub use lanes::{
     Accumulating, EffectList, HasKeys, Kernel, Lanes, OnlyTests, Outputting, Packed, Shortlisting,

@@ -119,7 +119,8 @@ impl Statistics {
         }
     }
 
-    /// Describes `count` indexes as one, given the sums of their `matches` and of their `box_steps`.
+    /// Describes `count` indexes as one, given the sums of their `matches` and of their `box_steps`. They have no box
+    /// in common, so their matches count as elements that every asker tests.
     pub fn expect_alternatives(&mut self, count: usize, matches: f64, box_steps: f64) {
         *self = Self {
             alternatives: count,

@@ -1,7 +1,8 @@
-//! Proves that a call such as `.xz()` is glam's. It comes from a trait, so a user's own could have that name.
+//! Checks that a call such as `.xz()` is glam's. It comes from a trait, so a user's own could have that name.
 //!
-//! Generated code makes the same call on an unusual vector of each version of glam. Only glam's trait gives a vector
-//! for one of those, and if that trait is in scope, no other can be meant.
+//! Generated code makes the same call on an unusual vector of each version of glam. If that gives a vector, glam's
+//! trait is in scope, and a call on a vector by value would be ambiguous with any other. A trait that a user has implemented
+//! for all of glam's vectors at once passes too.
 
 use std::marker::PhantomData;
 

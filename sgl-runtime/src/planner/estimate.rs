@@ -127,6 +127,9 @@ pub fn usual_group(join: &Join<'_>) -> Option<f64> {
     };
     let mut keys = Vec::from_iter((0..draws).filter_map(key_of));
     keys.sort_unstable();
-    let repeats: usize = keys.chunk_by(u64::eq).map(|it| it.len() * (it.len() - 1)).sum();
+    let repeats: usize = keys
+        .chunk_by(u64::eq)
+        .map(|it| it.len() * (it.len() - 1))
+        .sum();
     (keys.len() >= LEAST_KEYS).then(|| repeats as f64 / (keys.len() * draws) as f64 * rows as f64)
 }

@@ -6,7 +6,7 @@ use std::collections::HashMap;
 use syn::{BinOp, Lit, Pat, Type, UnOp};
 
 use crate::analyse::facts::{Fact, Facts};
-use crate::analyse::flow::{has_own_type, part_for};
+use crate::analyse::flow::{has_own_type, is_bare, part_for};
 use crate::analyse::read::has_let;
 use crate::tree::{
     Binary, Block, Call, Closure, Expr, Function, If, Name, Pattern, Stmt, VariableId,
@@ -20,7 +20,8 @@ pub(super) struct Callee<'a> {
     pub params: &'a [Pattern],
     result: Option<&'a Type>,
     pub body: Cow<'a, Block>,
-    pub has_lint_levels: bool,
+    /// Whether its body would raise the same lints and make the same moves in the place of a call.
+    pub can_stand_in: bool,
     hygiene: Hygiene,
 }
 
@@ -38,7 +39,7 @@ impl<'a> Callee<'a> {
             params: &function.params,
             result: Some(&function.result),
             body: Cow::Borrowed(&function.body),
-            has_lint_levels: function.has_lint_levels,
+            can_stand_in: !function.has_lint_levels,
             hygiene: Hygiene::Apart,
         }
     }
@@ -52,7 +53,7 @@ impl<'a> Callee<'a> {
             params: &closure.params,
             result: closure.result.as_ref(),
             body,
-            has_lint_levels: false,
+            can_stand_in: false,
             hygiene: Hygiene::Shared,
         }
     }
@@ -113,6 +114,11 @@ impl Inliner {
 
     fn result(mut self, callee: &Callee<'_>) -> Option<Expr> {
         let value = self.block(&callee.body.stmts)?;
+        // Two copies of a bare number would be compared as `i32` or `f64`, whatever its variable was.
+        let is_bare_test = |expr: &Expr| matches!(expr, Expr::Binary(it) if it.is_comparison() && is_bare(&it.left) && is_bare(&it.right));
+        if value.contains(is_bare_test) {
+            return None;
+        }
         Some(match callee.result {
             Some(ty) => Expr::Coerced(Box::new(ty.clone()), Box::new(value)),
             None => value.grouped(),

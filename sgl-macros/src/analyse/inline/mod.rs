@@ -1,10 +1,10 @@
 //! Gives each call of one of the block's functions, or of a closure in a `let`, that body as one expression.
 //!
 //! That body may repeat an argument or drop a statement that cannot change the result. It is for the
-//! analysis. A kernel only runs it if it `is_exact`, or if an argument is a view that lanes cannot hold.
+//! analysis. A kernel only runs a function's, and only if it `is_exact` or an argument is a view that lanes cannot hold.
 
 mod inliner;
-mod repeatable;
+mod outer_lets;
 mod typing;
 
 use quote::quote;
@@ -13,9 +13,9 @@ use syn::{Ident, Item};
 
 pub use self::inliner::as_expression;
 use self::inliner::{Callee, Inliner, MOST_NODES, size};
-use self::repeatable::Repeatable;
-pub use self::repeatable::with_outer_lets;
+use self::outer_lets::OuterLet;
 use self::typing::keeps_types;
+use super::{Fact, Facts};
 use crate::tokens::words_in;
 use crate::tree::{Block, Call, Expr, Function, Loop, Meaning, Pattern, Source, Stmt};
 
@@ -85,7 +85,7 @@ fn item_names_in(expr: &Expr, names: &mut Vec<Ident>) -> Option<()> {
 struct Scope<'a> {
     functions: &'a [&'a Function],
     /// The `let`s that would mean the same here. No call in them has been given a body.
-    lets: Vec<Repeatable>,
+    lets: Vec<OuterLet>,
 }
 
 impl Scope<'_> {
@@ -94,7 +94,7 @@ impl Scope<'_> {
         for stmt in &mut block.stmts {
             scope.forget_hidden_by(stmt);
             let new = match stmt {
-                Stmt::Let(binding) => Repeatable::all_of(binding),
+                Stmt::Let(binding) => OuterLet::all_of(binding, self.functions),
                 _ => Vec::new(),
             };
             (stmt.children_mut().into_iter()).for_each(|it| scope.expr(it, depth));
@@ -111,7 +111,11 @@ impl Scope<'_> {
         }
         let (variables, mut items) = (variables_in(stmt), Vec::new());
         (stmt.children().into_iter()).for_each(|it| _ = item_names_in(it, &mut items));
-        self.lets.retain(|it| !it.reads_any(&variables, &items));
+        // A macro may declare an item of any name.
+        let has_macros = Facts::of_statements(std::slice::from_ref(stmt)).has(Fact::OpaqueMacros);
+        (self.lets).retain(|it| {
+            it.is_field_of_self() || !(has_macros || it.reads_any(&variables, &items))
+        });
     }
 
     fn expr(&self, expr: &mut Expr, depth: usize) {
@@ -134,7 +138,7 @@ impl Scope<'_> {
             self.expr(&mut body, depth + 1);
             let binds = |it: &Expr| it.patterns().iter().any(|it| !it.variables.is_empty());
             // All copies of a function's variable have one id.
-            call.is_exact = !callee.has_lint_levels
+            call.is_exact = callee.can_stand_in
                 && callee.params.iter().all(|it| it.as_variable().is_some())
                 && keeps_types(&callee.body)
                 && !body.contains(binds);
@@ -146,7 +150,7 @@ impl Scope<'_> {
         (source.counts.iter_mut().flatten()).for_each(|it| self.expr(it, depth));
         match &mut source.source {
             Source::Collection(collection) => self.expr(collection, depth),
-            Source::Entities(_) => source.outer_lets = repeatable::needed_by(source, &self.lets),
+            Source::Entities(_) => source.outer_lets = outer_lets::needed_by(source, &self.lets),
         }
         for (_, value) in source.outer_lets.iter_mut().flat_map(|it| &mut it.value) {
             self.expr(value, depth);

@@ -1,58 +1,60 @@
 //! Tells from its spelling whether a copy of some code has the types of the original.
 
-use syn::{BinOp, Pat};
+use syn::{BinOp, Type};
 
 use super::inliner::Callee;
 use crate::analyse::flow::has_own_type;
 use crate::analyse::vocabulary;
 use crate::tokens::has_inferred_part;
-use crate::tree::{Block, Closure, Expr, Stmt};
+use crate::tree::{Block, Closure, Expr, Function, Let, Meaning};
 
-/// Whether nothing that calls `closure` has a say in the type of its result.
-pub(super) fn has_fixed_result(closure: &Closure) -> bool {
-    match &closure.result {
-        Some(ty) => !has_inferred_part(ty),
-        None => (Callee::of_closure(closure).as_expression()).is_some_and(|it| is_fixed(&it)),
+/// Whether the type of what `closure` gives is written, or follows from its body. A method is taken not to be
+/// generic in its result unless it has the name of a standard one that is.
+pub(super) fn has_fixed_result(closure: &Closure, functions: &[&Function]) -> bool {
+    if let Some(ty) = &closure.result {
+        return !has_inferred_part(ty);
+    }
+    let Some(body) = Callee::of_closure(closure).as_expression() else {
+        return false;
+    };
+    match body.peel() {
+        Expr::MethodCall(_) if is_call(&body) => !body.contains(vocabulary::has_open_result),
+        Expr::Call(call) => call.callee.as_name().is_some_and(|name| {
+            let is_it =
+                |it: &&Function| it.name == name.ident && !matches!(it.result, Type::Never(_));
+            matches!(name.meaning, Meaning::Item) && functions.iter().any(is_it)
+        }),
+        other => has_typed_branch(other),
     }
 }
 
-/// [`is_typed_by_operands`], or a choice with one such branch, or a call that is not known to be generic.
-fn is_fixed(expr: &Expr) -> bool {
-    let gives_one =
-        |block: &Block| matches!(&block.stmts[..], [Stmt::Expr(it, None)] if is_fixed(it));
+/// A call is no such branch, since it may never return.
+fn has_typed_branch(expr: &Expr) -> bool {
+    let in_block = |block: &Block| block.only_value().is_some_and(has_typed_branch);
     match expr.peel() {
-        Expr::Block(block) => gives_one(block),
-        Expr::If(it) => gives_one(&it.then) || it.otherwise().is_some_and(is_fixed),
-        Expr::Match(it) => it.arms.iter().any(|arm| is_fixed(&arm.body)),
-        Expr::MethodCall(call) if vocabulary::gives_numbers(call) => is_fixed(&call.receiver),
-        other => {
-            is_typed_by_operands(other)
-                || (is_call(other) && !other.contains(vocabulary::has_open_result))
-        }
+        Expr::Block(block) => in_block(block),
+        Expr::If(it) => in_block(&it.then) || it.otherwise().is_some_and(has_typed_branch),
+        Expr::Match(it) => it.arms.iter().any(|arm| has_typed_branch(&arm.body)),
+        other => is_typed_by_operands(other),
     }
 }
 
 /// Whether the value of each `let` has its type wherever it is copied to.
 pub(super) fn keeps_types(body: &Block) -> bool {
-    let mut reads = Vec::new();
+    let (mut reads, mut blocks) = (Vec::new(), vec![body]);
     body.for_each(&mut |expr| {
-        reads.extend(if let Expr::Name(it) = expr {
-            Some(it)
-        } else {
-            None
-        })
+        blocks.extend(expr.blocks());
+        if let Expr::Name(name) = expr {
+            reads.push(name);
+        }
     });
-    let mut blocks = vec![body];
-    body.for_each(&mut |expr| blocks.extend(expr.blocks()));
-    let mut stmts = blocks.into_iter().flat_map(|it| &it.stmts);
-    stmts.all(|stmt| {
-        let Stmt::Let(binding) = stmt else { return true };
-        let is_typed = matches!(&binding.pattern.syntax, Pat::Type(it) if !has_inferred_part(&it.ty))
-            && binding.pattern.as_variable().is_some();
-        let readers = reads.iter().filter(|it| binding.pattern.declares(it)).count();
-        let value = binding.value.as_ref().map(|(_, value)| value);
-        readers > 0 && (is_typed || value.is_some_and(|it| is_typed_by_operands(it) || (readers == 1 && is_call(it))))
-    })
+    let keeps_type = |Let { pattern, value, .. }: &Let| {
+        let readers = reads.iter().filter(|it| pattern.declares(it)).count();
+        let is_written = pattern.has_whole_type() && pattern.as_variable().is_some();
+        let is_typed = |it: &Expr| is_typed_by_operands(it) || (readers == 1 && is_call(it));
+        readers > 0 && (is_written || value.as_ref().is_some_and(|(_, it)| is_typed(it)))
+    };
+    blocks.into_iter().flat_map(Block::lets).all(keeps_type)
 }
 
 /// Whether it is a call that no bare number could give a default type.

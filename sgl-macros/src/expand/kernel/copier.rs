@@ -272,13 +272,13 @@ impl<'a> Copier<'a> {
     /// Picks an arm by bits that are copied in place of the fields that are matched.
     fn by_bits(&mut self, choice: &Match) -> Option<TokenStream> {
         let flow = &self.analysis.flow;
-        let mut arms = Arms::of(choice).filter(|_| arms::can_leave(&flow.source.body))?;
-        (arms.subjects.iter_mut()).for_each(|it| *it = flow.unaliased(it));
+        let arms = Arms::of(choice).filter(|_| arms::can_leave(&flow.source.body))?;
         let owners = arms.subjects.iter().map(|it| self.view_of_field(it));
         let owners = owners.collect::<Option<Vec<_>>>()?.into_iter().enumerate();
         let bits: Vec<_> = owners
             .map(|(at, (source, name))| {
-                self.copy(source, name, arms.bits_of(at), name.ident.span())
+                let bits = self.with_alias(arms.subjects[at], arms.bits_of(at));
+                self.copy(source, name, bits, name.ident.span())
             })
             .collect();
         // The user's own `match` and braces keep their spans, so the compiler prints an arm's error once.
@@ -311,7 +311,7 @@ impl<'a> Copier<'a> {
         let root = receiver
             .root()
             .filter(|_| is_measure && args.len() == 2 && call.turbofish.is_none())?;
-        let points = [&args[0], &args[1]].map(|it| self.analysis.flow.unaliased(it));
+        let points = [&args[0], &args[1]];
         let [from, to] = points.map(|point| self.view_of_field(point));
         let (from, to) = (from?, to?);
         if self.source(root)? != Source::Constant {
@@ -328,14 +328,31 @@ impl<'a> Copier<'a> {
         copies.preludes.push(quote!(let #wrapper = #definition;));
         let torus = self.print(receiver);
         let [from, to] = [(from, points[0]), (to, points[1])].map(|((source, name), point)| {
-            self.copy(source, name, quote!(#wrapper.wrap(#point)), point.span())
+            let wrapped = self.with_alias(point, quote!(#wrapper.wrap(#point)));
+            self.copy(source, name, wrapped, point.span())
         });
         Some(quote!((&&#runtime::Capture(&#torus)).__sgl_measurer().#method(#from, #to)))
     }
 
-    /// The view whose field `expr` is, if that is copied.
-    fn view_of_field<'e>(&mut self, expr: &'e Expr) -> Option<(Source, &'e Name)> {
-        match expr.peel() {
+    /// `code`, which reads `field`, for where the entity is copied.
+    fn with_alias(&self, field: &Expr, code: TokenStream) -> TokenStream {
+        match self.analysis.flow.alias(field) {
+            Some(binding) => quote!({ #binding #code }),
+            None => code,
+        }
+    }
+
+    /// The view whose field `expr` is, or is an alias of, if that is copied.
+    fn view_of_field<'e>(&mut self, expr: &'e Expr) -> Option<(Source, &'e Name)>
+    where
+        'a: 'e,
+    {
+        let aliased = self
+            .analysis
+            .flow
+            .alias(expr)
+            .and_then(|it| it.value.as_ref());
+        match aliased.map_or(expr, |(_, value)| value).peel() {
             Expr::Field(field) => self.view(&field.base),
             _ => None,
         }

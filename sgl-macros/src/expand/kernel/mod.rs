@@ -75,7 +75,7 @@ pub(super) fn emit<'a>(
         let purposes = purpose::choose(analysis, facts, hoists, turn, site, script)?;
         let emit = |it| emit_for(it, turn, analysis, hoists, start.clone(), indexing, script);
         let found = purposes.iter().find_map(emit);
-        found.ok_or("it calls `world` or a closure where lanes would have to; work that out in a `let` before the loop, or put it behind a condition on both entities")
+        found.ok_or("it calls `world`, or a closure that a plan cannot follow, where lanes would have to; work that out in a `let` before the loop, or put it behind a condition on both entities")
     };
     let (mut kernel, copies) = first_of(Turn::First, &none, &Copies::default())?;
     let hoists = Hoists::of(&analysis.flow);
@@ -170,7 +170,8 @@ fn emit_for<'a>(
     .map(|code| has_self.then_some(code));
     let enter_element = locals.enter(source, row);
     // A witness has no size, but a reference to one has.
-    let capture_mode = (!witnessed.is_empty() || hoisting.is_some()).then(|| quote!(move));
+    let may_witness = !witnessed.is_empty() || hoisting.is_some() || !source.outer_lets.is_empty();
+    let capture_mode = may_witness.then(|| quote!(move));
     let Searches {
         probe,
         comparison,

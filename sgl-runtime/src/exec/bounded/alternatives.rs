@@ -14,8 +14,8 @@ use crate::query::Query;
 /// Sorting one candidate, which is how one that two cases give is found.
 const SORTED_CANDIDATE: f64 = 10.0;
 
-/// The elements as one case places them.
-pub struct Alternative {
+/// The elements as a formula, or one case of it, places them.
+pub struct Placement {
     pub side: BuildSide,
     pub enclosure: Enclosure,
 }

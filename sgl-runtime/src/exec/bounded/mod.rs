@@ -11,7 +11,7 @@ mod tile_search;
 
 use std::sync::Arc;
 
-pub use alternatives::{Alternative, Alternatives, alternatives_cost};
+pub use alternatives::{Alternatives, Placement, alternatives_cost};
 pub use askers::Anchors;
 pub use nearest::BoundedNearest;
 pub use pieces::Pieces;
@@ -49,7 +49,7 @@ pub struct Enclosure {
     /// `None` unless the askers' boxes lie around some of their inputs.
     pub anchors: Option<Anchors>,
     /// The other cases of the loop's condition, if this is for one.
-    pub alternatives: Vec<Alternative>,
+    pub alternatives: Vec<Placement>,
 }
 
 /// Elements that are found from a like distance, so that one box for each asker fits them all.
@@ -112,8 +112,8 @@ pub fn box_in<const WIDTH: usize>(
 }
 
 impl Build<'_> {
-    fn take_placed(&mut self) -> Alternative {
-        Alternative {
+    fn take_placed(&mut self) -> Placement {
+        Placement {
             side: self.take_side(),
             enclosure: (self.enclosure.take()).expect("the planner has adopted the formula"),
         }
@@ -124,7 +124,7 @@ impl Bands {
     fn build(
         join: &Join<'_>,
         build: &mut Build<'_>,
-        placed: Alternative,
+        placed: Placement,
         goal: Goal,
         usage: fn(Position) -> IndexUse,
     ) -> Self {

@@ -3,7 +3,7 @@
 use std::sync::Arc;
 
 use super::{Attempt, Enclosed, FEW_CANDIDATES, Subject};
-use crate::exec::{Alternative, Geometry, Statistics, alternatives_cost};
+use crate::exec::{Geometry, Placement, Statistics, alternatives_cost};
 use crate::formula::{Case, Cases, Goal};
 use crate::index::{Indexes, Resources};
 
@@ -59,10 +59,10 @@ pub fn enclose_alternatives(
             side, enclosure, ..
         } = subject.place(trial, axes, goal, indexes, resources, stats)?;
         (matches, steps) = (matches + stats.matches(), steps + stats.box_steps);
-        all.push(Alternative { side, enclosure });
+        all.push(Placement { side, enclosure });
     }
     stats.expect_alternatives(all.len(), matches, steps);
-    let Alternative {
+    let Placement {
         side,
         mut enclosure,
     } = all.pop()?;

@@ -1,30 +1,28 @@
 //! Finds the `let`s before a loop that its analysis may repeat at the top of its body.
 //!
 //! A variable from outside a loop is only a value to a plan: it has to be saved for each asker, a lane
-//! can only hold some types, and a closure cannot be looked into. A `let` inside the loop has none of those limits.
+//! can only hold some types, and a closure cannot be looked into. Repeated, it is as good as one of the loop's own.
 
-use std::collections::HashSet;
-
-use quote::{ToTokens, quote};
+use quote::ToTokens;
 use syn::ext::IdentExt;
 use syn::{BinOp, Ident, Pat, Type};
 
 use super::typing::has_fixed_result;
 use crate::analyse::flow::part_for;
 use crate::analyse::{Facts, vocabulary};
-use crate::tokens::{has_attributes, has_inferred_part, words_in};
-use crate::tree::{Closure, Expr, Let, Loop, Meaning, Name, Pattern, Stmt, VariableId};
+use crate::tokens::{has_attributes, words_in};
+use crate::tree::{Block, Closure, Expr, Function, Let, Loop, Meaning, Name, Pattern, VariableId};
 
-/// A `let` of one variable, which means the same wherever the words in its value do.
+/// A `let` of one variable, whose value may be worked out again where no name in it has been hidden.
 #[derive(Clone)]
-pub(super) struct Repeatable {
+pub(super) struct OuterLet {
     pub binding: Let,
     pub variable: VariableId,
 }
 
-impl Repeatable {
+impl OuterLet {
     /// One for each variable of `binding` that is quick to work out again.
-    pub fn all_of(binding: &Let) -> Vec<Self> {
+    pub fn all_of(binding: &Let, functions: &[&Function]) -> Vec<Self> {
         let Some((eq, value)) = &binding.value else {
             return Vec::new();
         };
@@ -49,7 +47,7 @@ impl Repeatable {
                 },
             };
             let can_repeat = match part.peel() {
-                Expr::Closure(closure) => can_repeat(closure),
+                Expr::Closure(closure) => can_repeat(closure, functions),
                 Expr::If(_) | Expr::Match(_) => picks_a_variant(part),
                 _ => is_field_of_self(part),
             };
@@ -77,6 +75,10 @@ impl Repeatable {
             Expr::Closure(closure) => Some(closure),
             _ => None,
         }
+    }
+
+    pub fn is_field_of_self(&self) -> bool {
+        self.value().is_some_and(is_field_of_self)
     }
 
     /// Whether it reads a variable or an item that is spelt like one of these.
@@ -113,11 +115,11 @@ fn picks_a_variant(expr: &Expr) -> bool {
         }
         other => is_field_of_self(other),
     };
-    let gives_one = |stmts: &[Stmt]| matches!(stmts, [Stmt::Expr(it, None)] if picks_a_variant(it));
+    let gives_one = |block: &Block| block.only_value().is_some_and(picks_a_variant);
     match expr.peel() {
         Expr::If(it) => {
             is_test(&it.condition)
-                && gives_one(&it.then.stmts)
+                && gives_one(&it.then)
                 && it.otherwise().is_some_and(picks_a_variant)
         }
         Expr::Match(it) => {
@@ -128,18 +130,17 @@ fn picks_a_variant(expr: &Expr) -> bool {
                         && picks_a_variant(&arm.body)
                 })
         }
-        Expr::Block(block) => gives_one(&block.stmts),
+        Expr::Block(block) => gives_one(block),
         other => vocabulary::is_unit_variant(other),
     }
 }
 
 /// Whether a second copy of `closure` takes the same types, and finds its captures still there.
-fn can_repeat(closure: &Closure) -> bool {
-    let is_typed = |it: &Pattern| matches!(&it.syntax, Pat::Type(it) if !has_inferred_part(&it.ty));
+fn can_repeat(closure: &Closure, functions: &[&Function]) -> bool {
     let is_own = |name: &Name| closure.params.iter().any(|it| it.declares(name));
     let names = Facts::of(&closure.body).free;
-    closure.params.iter().all(is_typed)
-        && has_fixed_result(closure)
+    closure.params.iter().all(Pattern::has_whole_type)
+        && has_fixed_result(closure, functions)
         && (!closure.moves || names.iter().all(|it| it.variable().is_none() || is_own(it)))
 }
 
@@ -170,7 +171,7 @@ impl Uses {
 }
 
 /// Those of `visible` that `source` gains by repeating, in order.
-pub(super) fn needed_by(source: &Loop, visible: &[Repeatable]) -> Vec<Let> {
+pub(super) fn needed_by(source: &Loop, visible: &[OuterLet]) -> Vec<Let> {
     let (mut needed, mut code) = (Vec::new(), source.body.children());
     for candidate in visible.iter().rev() {
         let mut uses = Uses::default();
@@ -185,24 +186,4 @@ pub(super) fn needed_by(source: &Loop, visible: &[Repeatable]) -> Vec<Let> {
         }
     }
     needed
-}
-
-/// `source` as its analysis sees it, with its `outer_lets` inside. The loop that runs as written has none.
-pub fn with_outer_lets(source: &Loop) -> Loop {
-    let (mut copy, mut adopted) = (source.clone(), HashSet::new());
-    let repeat = |binding: &Let| {
-        let mut patterns = vec![&binding.pattern];
-        if let Some((_, value)) = &binding.value {
-            value.for_each(&mut |it| patterns.extend(it.patterns()));
-        }
-        adopted.extend(patterns.iter().flat_map(|it| &it.variables).map(|it| it.id));
-        // A kernel may read what the variable stands for in its place.
-        let names = binding.pattern.idents();
-        let uses = Expr::Verbatim(quote!(#(let _ = &#names;)*));
-        [Stmt::Let(Box::new(binding.clone())), Stmt::Expr(uses, None)]
-    };
-    let repeated = Vec::from_iter(source.outer_lets.iter().flat_map(repeat));
-    copy.body.stmts.splice(..0, repeated);
-    copy.adopted = adopted;
-    copy
 }

@@ -166,6 +166,13 @@ impl Combinator {
         matches!(self.family, Family::PickByKey(_) | Family::Ranking(_))
     }
 
+    /// For `any` and `all`, the only value whose sending changes anything.
+    pub fn decisive_value(&self) -> Option<bool> {
+        [("any", true), ("all", false)]
+            .into_iter()
+            .find_map(|(name, value)| (self.name == name).then_some(value))
+    }
+
     /// The `k` of a ranking.
     pub fn count(&self) -> Option<&Expr> {
         (self.argument.as_ref()).filter(|_| matches!(self.family, Family::Ranking(_)))

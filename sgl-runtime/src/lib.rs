@@ -128,6 +128,9 @@ pub mod __private {
             IsNoView as _, IsView as _, ReadOption as _, ReadOther as _, ReadValue as _,
             ReadView as _, ReadWithMethods as _,
         };
+        pub use crate::formula::{
+            KeyIsHashed as _, KeyIsOptional as _, KeyIsRead as _, KeyIsUnknown as _,
+        };
         pub use crate::query::{
             Agree as _, AnyCollection as _, CaptureCopy as _, CaptureNoCopy as _,
             CaptureNoPlain as _, CapturePlain as _, Differ as _, HoldNoPlain as _, HoldPlain as _,

@@ -59,7 +59,9 @@ pub enum StepKind<'a> {
     Test { condition: Located<'a>, holds: bool },
     /// The start of a block that has items.
     Items(&'a Block),
-    /// A condition that cannot be replayed.
+    /// Goes on unless this statement gets to a `continue`. It cannot be replayed.
+    GetsPast(&'a Expr),
+    /// Any other condition that cannot be replayed.
     OpaqueTest,
     /// A macro that may bind any name, so that nothing after it is known.
     OpaqueMacro,
@@ -86,7 +88,10 @@ impl<'a> Step<'a> {
     }
 
     pub fn is_opaque(&self) -> bool {
-        matches!(self.kind, StepKind::OpaqueTest | StepKind::OpaqueMacro)
+        matches!(
+            self.kind,
+            StepKind::GetsPast(_) | StepKind::OpaqueTest | StepKind::OpaqueMacro
+        )
     }
 
     /// The sides whose later code may rely on this condition. The language promises that only of
@@ -122,7 +127,10 @@ impl<'a> Step<'a> {
             | StepKind::Excludes { value, .. } => value,
             StepKind::Payload { call, .. } => &call.receiver,
             StepKind::Test { condition, .. } => return Some(condition),
-            StepKind::Items(_) | StepKind::OpaqueTest | StepKind::OpaqueMacro => return None,
+            StepKind::Items(_)
+            | StepKind::GetsPast(_)
+            | StepKind::OpaqueTest
+            | StepKind::OpaqueMacro => return None,
         };
         let at = self.parent;
         Some(Located { expr, at })

@@ -89,6 +89,13 @@ impl<'a> Flow<'a> {
             condition.peel()
         };
         *budget = budget.saturating_sub(1);
+        if let (Expr::Matches(test), true) = (seen.expr, holds && seen.at == at)
+            && let Some(guard) = test.lone_guard()
+            && self.depends(seen) == Depends::Both
+        {
+            let at = self.binding(at, &test.pattern, &test.value, true);
+            return self.condition(at, Located { expr: guard, at }, true, budget);
+        }
         match (seen.expr, holds) {
             (Expr::Unary(UnOp::Not(_), operand), _) if self.is_boolean(seen.part(operand)) => {
                 self.condition(at, seen.part(operand), !holds, budget)
@@ -121,7 +128,7 @@ impl<'a> Flow<'a> {
     }
 
     /// The steps after `from`, down to `to`.
-    fn between(&self, from: Position, to: Position) -> Vec<usize> {
+    pub(super) fn between(&self, from: Position, to: Position) -> Vec<usize> {
         let steps = self.ancestors(to);
         steps.take_while(|&step| Some(step) != from).collect()
     }
@@ -233,7 +240,7 @@ impl<'a> Flow<'a> {
             Expr::If(branch) if way_past(branch).is_some() => {
                 self.given(at, &branch.condition, way_past(branch) == Some(true))
             }
-            _ => self.push(at, StepKind::OpaqueTest, Depends::Unknown),
+            _ => self.push(at, StepKind::GetsPast(expr), Depends::Unknown),
         }
     }
 

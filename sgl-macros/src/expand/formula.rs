@@ -162,13 +162,15 @@ impl<'a> Inputs<'a> {
                     self.replay(number, move |it| quote!(#target.function(#slot, #it);)),
                     located.at,
                 ),
-                InputKind::Value(located) if input.guards.is_empty() => (
-                    self.replay(
-                        number,
-                        move |it| quote!((&&&#runtime::Leaf(#it)).__sgl_put(#target, #slot);),
-                    ),
-                    located.at,
-                ),
+                InputKind::Value(located) if input.guards.is_empty() => {
+                    let put = move |it: &Ident| {
+                        let key = (input.is_key).then(
+                            || quote!((&&&&#runtime::Leaf(#it)).__sgl_put_key(#target, #slot);),
+                        );
+                        quote!((&&&#runtime::Leaf(#it)).__sgl_put(#target, #slot); #key)
+                    };
+                    (self.replay(number, put), located.at)
+                }
                 InputKind::Value(_) | InputKind::Passes(_) | InputKind::SwizzleProof(_) => {
                     let read = self.read(number, printer);
                     code.extend(quote!(#inputs.put(#slot, #read);));

@@ -10,7 +10,7 @@ use super::loops::{Locals, accumulator_names};
 use super::shapes::Indexing;
 use super::site::{Reuse, Site};
 use super::{indexed, kernel, proofs};
-use crate::analyse::{Analysis, Fact, Facts, Flow, Role, Vetting, may_lend_asker, with_outer_lets};
+use crate::analyse::{Analysis, Fact, Facts, Flow, Role, Vetting, may_lend_asker, restated};
 use crate::names::{self, local};
 use crate::tree::{Expr, Kind, Let, Loop, Meaning, Name, Sequel, Variable, VariableId};
 
@@ -157,7 +157,7 @@ fn inferred_outer_variables(source: &Loop) -> impl Iterator<Item = &Variable> {
 }
 
 fn prepare(script: &Script<'_>, written: &Loop) -> Prepared {
-    let source = &with_outer_lets(written, &script.roles, |variable| {
+    let source = &restated(written, &script.roles, |variable| {
         let is_inferred = inferred_outer_variables(written).any(|it| it.id == variable.id);
         let (name, witness) = (
             &variable.ident,

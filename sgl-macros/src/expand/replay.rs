@@ -210,7 +210,10 @@ impl<'a> Replay<'a> {
                 let default = (call.args.len() > 1).then(|| quote!(false,));
                 quote!(let _ = (#receiver).#method(#default |#pattern| { #enter { #rest } true });)
             }
-            StepKind::Test { .. } | StepKind::OpaqueTest | StepKind::OpaqueMacro => rest,
+            StepKind::Test { .. }
+            | StepKind::GetsPast(_)
+            | StepKind::OpaqueTest
+            | StepKind::OpaqueMacro => rest,
         }
     }
 }

@@ -305,6 +305,12 @@ impl Binary {
 }
 
 impl Matches {
+    /// Its guard, unless that may be tried for several alternatives.
+    pub fn lone_guard(&self) -> Option<&Expr> {
+        let (_, guard) = self.guard.as_ref()?;
+        (!self.pattern.has_alternatives()).then_some(guard)
+    }
+
     pub fn is_of_several(&self) -> bool {
         matches!(self.value, Expr::Tuple(..))
     }

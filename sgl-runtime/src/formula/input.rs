@@ -88,6 +88,8 @@ pub enum Type {
     Scalar(Arithmetic),
     /// An entity's id, of which only the low bits are read.
     Id,
+    /// The low bits of the hash of a value of this type.
+    Key(fn() -> TypeId),
     Vector(Arithmetic, usize, GlamVersion),
     /// Over this type of vector.
     Torus(&'static Type),
@@ -238,7 +240,7 @@ impl<'a> Inputs<'a> {
     }
 
     #[inline(always)]
-    fn declare(&mut self, slot: usize, ty: Type) {
+    pub(super) fn declare(&mut self, slot: usize, ty: Type) {
         if let Some(types) = &mut self.types {
             types[slot] = ty;
         }

@@ -15,6 +15,7 @@ mod idioms;
 mod input;
 mod input_lanes;
 mod interval;
+mod keys;
 mod lower;
 mod method;
 mod offsets;
@@ -33,6 +34,7 @@ pub use input::{
 };
 pub use input_lanes::InputLanes;
 pub(crate) use interval::Interval;
+pub use keys::{KeyIsHashed, KeyIsOptional, KeyIsRead, KeyIsUnknown};
 pub use method::{Field, HasMethods, IsNoView, IsView, Method, Parameter, Safety};
 pub(crate) use offsets::{Offset, Offsets};
 pub(crate) use program::{Machine, Program};

@@ -116,6 +116,14 @@ impl<'a> Builder<'_, 'a> {
                 let value = self.term(located.part(&test.value));
                 self.matches(&test.pattern.syntax, value)?
             }
+            Expr::Matches(test) => {
+                let guard = test.lone_guard()?;
+                let at = self
+                    .flow
+                    .binding(located.at, &test.pattern, &test.value, true);
+                let (fits, holds) = (self.passes(at?), self.truth(Located { expr: guard, at }));
+                self.terms.and(fits, holds)
+            }
             Expr::Test(test) => {
                 let step = self
                     .flow
@@ -222,7 +230,7 @@ impl<'a> Builder<'_, 'a> {
             });
         }
         match (&*name, &arguments[..]) {
-            ("contains", &[value]) => self.range(receiver, located.part(value)),
+            ("contains", &[value]) => self.contains(receiver, located.part(value)),
             ("then_some", &[value]) => {
                 let (is_some, payload) = (self.term(receiver), self.term(located.part(value)));
                 Some(self.terms.optional(is_some, payload))
@@ -286,11 +294,19 @@ impl<'a> Builder<'_, 'a> {
         Some(self.terms.apply(Operation::Payload, &[proven]))
     }
 
-    fn range(&mut self, range: Located<'a>, value: Located<'a>) -> Option<TermId> {
+    /// `contains`, of a range or a list that is written out.
+    fn contains(&mut self, range: Located<'a>, value: Located<'a>) -> Option<TermId> {
         let range = self.flow.see(range);
         let Expr::Other(other) = range.expr else {
             return None;
         };
+        if let syn::Expr::Array(_) = other.syntax {
+            let (value, items) = (self.term(value), self.each(range, &other.parts));
+            return Some(items.into_iter().fold(FALSE, |any, item| {
+                let is_it = self.terms.binary(Operator::Equal, value, item);
+                self.terms.or(any, is_it)
+            }));
+        }
         let syn::Expr::Range(syntax) = &other.syntax else {
             return None;
         };

@@ -1,9 +1,10 @@
 //! Decides which expressions can be read for one entity alone, without adding a panic.
 
 use std::collections::BTreeSet;
+use std::ptr;
 
 use quote::ToTokens;
-use syn::{BinOp, Ident, Lit, UnOp};
+use syn::{BinOp, Ident, Lit, Type, UnOp};
 
 use super::Builder;
 use super::terms::{Guarded, Term, TermId, UNKNOWN};
@@ -39,6 +40,8 @@ pub struct Input<'a> {
     /// Where its type comes from, unless it has one by itself.
     pub root: Option<Root<'a>>,
     pub may_panic: bool,
+    /// Whether it is compared for equality, and so of use even if only its hash can be read.
+    pub is_key: bool,
     /// Its number among the inputs of its entity.
     pub slot: usize,
     pub(super) identity: Identity,
@@ -75,6 +78,7 @@ impl<'a> Input<'a> {
             guards: Vec::new(),
             root: None,
             may_panic: false,
+            is_key: false,
             slot: 0,
             identity,
             term: UNKNOWN,
@@ -113,7 +117,13 @@ impl<'a> Builder<'_, 'a> {
                     && !other.contains(|it| matches!(it, Expr::Test(_)) && is_operator)
             }
         };
-        if is_split || !is_number_like || is_made_of_bare_literals(expr) {
+        // Under another name or type, one coordinate would be two inputs.
+        let seen = self.flow.see(located).expr;
+        let is_renamed = !ptr::eq(seen, expr)
+            && matches!(seen, Expr::Field(_))
+            && has_own_type(seen)
+            && self.parameters.is_none();
+        if is_split || is_renamed || !is_number_like || is_made_of_bare_literals(expr) {
             return None;
         }
         self.input(InputKind::Value(located), located)
@@ -162,9 +172,13 @@ impl<'a> Builder<'_, 'a> {
             guards.push(step);
         }
         let guard_prints = guards.iter().map(|&step| self.flow.steps[step].fingerprint);
+        let plain = &without_coercions(value.expr.clone());
         let identity = Identity {
-            text: value.expr.to_token_stream().to_string(),
-            fingerprint: self.flow.fingerprint(value),
+            text: plain.to_token_stream().to_string(),
+            fingerprint: self.flow.fingerprint(Located {
+                expr: plain,
+                at: value.at,
+            }),
             guards: guard_prints.collect(),
             is_test: matches!(kind, InputKind::Passes(_)),
         };
@@ -175,7 +189,11 @@ impl<'a> Builder<'_, 'a> {
             ..Input::new(kind, depends, identity)
         };
         // One that is read anyway adds no panic, whatever it comes after.
-        (self.known_input(&input.identity)).or_else(|| can_skip.then(|| self.add_input(input)))
+        let term = (self.known_input(&input.identity))
+            .or_else(|| can_skip.then(|| self.add_input(input)))?;
+        let same = self.inputs.iter_mut().filter(|it| it.term == term);
+        same.for_each(|it| it.is_key |= self.is_equated);
+        Some(term)
     }
 
     pub(super) fn swizzle_proof(&mut self, name: &'a Ident) -> TermId {
@@ -197,7 +215,7 @@ impl<'a> Builder<'_, 'a> {
     fn add_input(&mut self, mut input: Input<'a>) -> TermId {
         let is_covered = |it: &&mut Input<'a>| input.identity.covers(&it.identity);
         if let Some(known) = self.inputs.iter_mut().find(is_covered) {
-            input.term = known.term;
+            (input.term, input.is_key) = (known.term, known.is_key);
             *known = input;
             return known.term;
         }
@@ -328,6 +346,23 @@ impl<'a> Builder<'_, 'a> {
             !self.guards_of_side(call.at, side).is_empty()
         };
         Guarded(operands.iter().map(|it| is_guarded(it)).collect())
+    }
+}
+
+/// `expr` without the coercions that cannot change a type, as an inlined function has on its arguments.
+fn without_coercions(mut expr: Expr) -> Expr {
+    for child in expr.children_mut() {
+        *child = without_coercions(child.take());
+    }
+    match expr {
+        Expr::Coerced(ty, inner)
+            if inner.root().is_some()
+                && vocabulary::is_copied_type(&ty)
+                && matches!(*ty, Type::Path(_)) =>
+        {
+            *inner
+        }
+        other => other,
     }
 }
 

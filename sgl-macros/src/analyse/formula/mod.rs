@@ -4,6 +4,7 @@
 mod expressions;
 mod inputs;
 mod patterns;
+mod skips;
 mod terms;
 
 use std::collections::{BTreeSet, HashMap, HashSet};
@@ -96,6 +97,9 @@ impl<'f, 'a> Builder<'f, 'a> {
                 if holds { term } else { this.terms.not(term) }
             }
             StepKind::Match { .. } | StepKind::Excludes { .. } => this.passes(step),
+            StepKind::GetsPast(statement) => {
+                this.gets_past(statement, this.flow.steps[step].parent)
+            }
             _ => UNKNOWN,
         })
     }

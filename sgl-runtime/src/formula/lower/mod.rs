@@ -7,6 +7,7 @@ mod functions;
 mod methods;
 mod operators;
 
+use std::any::TypeId;
 use std::rc::Rc;
 
 pub use functions::{Function, identify};
@@ -19,6 +20,7 @@ use super::{
     Arithmetic, Field, Formula, GlamVersion, Graph, Guarded, Inputs, Method, Operator, Party,
     Safety, Term, Type,
 };
+use crate::id::Id;
 
 /// Methods that call each other deeper than this are unknown, which also ends a recursion.
 const MOST_DEPTH: usize = 4;
@@ -33,8 +35,8 @@ enum Value {
     Untyped(Rc<Untyped>),
     Bool(NodeId),
     Scalar(NodeId),
-    /// The low bits of an id.
-    Id(NodeId),
+    /// The low bits of an id, or of a hash of this type. Only those of one type can be compared.
+    Key(NodeId, TypeId),
     Vector(Vector),
     /// What comparing two vectors gives.
     Mask(Vec<NodeId>),
@@ -313,7 +315,8 @@ fn typed(ty: Type, part: &mut dyn FnMut(usize, Arithmetic) -> NodeId) -> Value {
     match ty {
         Type::Bool => Value::Bool(part(0, Arithmetic::BOOL)),
         Type::Scalar(arithmetic) => Value::Scalar(part(0, arithmetic)),
-        Type::Id => Value::Id(part(0, Arithmetic::Unsigned(32))),
+        Type::Id => Value::Key(part(0, Arithmetic::Unsigned(32)), TypeId::of::<Id<()>>()),
+        Type::Key(ty) => Value::Key(part(0, Arithmetic::Unsigned(32)), ty()),
         Type::Vector(arithmetic, dims, version) => Value::Vector(Vector {
             parts: (0..dims).map(|at| part(at, arithmetic)).collect(),
             version,

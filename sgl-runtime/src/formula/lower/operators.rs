@@ -133,8 +133,15 @@ impl Lowering {
 
     fn equal(&mut self, a: &Value, b: &Value) -> Value {
         match (a, b) {
-            // Ids with the same low bits may still differ.
-            (&Value::Id(a), &Value::Id(b)) => {
+            (&Value::Bool(a), &Value::Bool(b)) => {
+                let not_b = self.graph.unary(Unary::Not, b);
+                Value::Bool(
+                    self.graph
+                        .add(Operation::Select(a, b, not_b), Arithmetic::BOOL),
+                )
+            }
+            // Keys with the same low bits may still differ.
+            (&Value::Key(a, own), &Value::Key(b, other)) if own == other => {
                 let low = self.graph.binary(Binary::Equal, a, b);
                 let high = self.unknown(Arithmetic::BOOL);
                 Value::Bool(self.graph.binary(Binary::Least, low, high))

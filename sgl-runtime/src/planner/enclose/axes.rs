@@ -1,6 +1,6 @@
 //! Picks the element's inputs that a formula confines most, to be the axes of its index.
 
-use super::Trial;
+use super::{Trial, Values};
 use crate::exec::{Anchors, Join};
 use crate::formula::{Arithmetic, Goal, Interval};
 use crate::index::Entry;
@@ -140,9 +140,24 @@ fn candidates(
         let anchors = (trial.asker_inputs.iter()).filter_map(|&it| Some((it, miss(it)?)));
         let places = (found.iter()).map(|(limits, _)| middle(limits[at].meet(whole[input])));
         let spread = places.fold(Interval::EMPTY, Interval::with);
+        // A single value has no extent, but may be one of very few, as a team is.
+        let share_at_points = || {
+            let hits = |limits: &[Interval]| {
+                let is_within =
+                    |it: &&Values| (limits[at].low..=limits[at].high).contains(&it[input]);
+                trial.elements.iter().filter(is_within).count()
+            };
+            let hits = median(found.iter().map(|(limits, _)| hits(limits) as f64));
+            // An asker may meet itself.
+            (hits.unwrap_or(0.0) - 1.0).max(0.0) / trial.elements.len() as f64
+        };
         (width > 0.0 && width.is_finite()).then(|| Candidate {
             input,
-            share: extent / width,
+            share: if extent > 0.0 {
+                extent / width
+            } else {
+                share_at_points()
+            },
             extent: if extent > 0.0 { extent } else { width },
             sets_apart: extent <= width * UNANCHORED_SHARE && spread.high - spread.low > tolerance,
             anchor: anchors.min_by(|a, b| a.1.total_cmp(&b.1)).map(|(it, _)| it),

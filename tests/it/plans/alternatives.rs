@@ -1,10 +1,12 @@
 //! Branches and `||`s: cases that confine the same coordinates share an index, and others get one each.
 
 use sgl::glam::{Vec2, Vec3};
-use sgl::{Id, Step, Strategy, World, sgl};
+use sgl::{Id, Ref, Step, Strategy, World, sgl};
 
 use crate::support::plain_loop::passing_tags;
-use crate::support::{Rng, assert_same, forced_then_free, on_threads, only_loop, tick_by};
+use crate::support::{
+    Rng, assert_same, by_id, forced_then_free, model, on_threads, only_loop, tick_by,
+};
 
 /// A scan in lanes is quicker for a few thousand. Only the first of them ask, which keeps the plain loop short.
 const COUNT: u32 = 10_000;
@@ -20,8 +22,22 @@ impl Place {
     }
 }
 
+#[derive(Clone, Copy, PartialEq, Eq, Hash)]
+struct Guild(u32);
+
+#[derive(Clone, Copy)]
+enum Errand {
+    Rest,
+    Visit(u32),
+}
+
 #[sgl::entity]
 struct Person {
+    guild: Guild,
+    patron: Option<Guild>,
+    street: String,
+    errand: Errand,
+    limit: Option<f32>,
     pos: Vec2,
     place: Place,
     household: u32,
@@ -41,6 +57,15 @@ fn town(seed: u64) -> World {
         };
         let leader = (tag > 0 && !rng.one_in(8)).then(|| rng.pick(&ids));
         ids.push(world.spawn(Person {
+            guild: Guild(rng.below(2000) as u32),
+            patron: (!rng.one_in(3)).then(|| Guild(rng.below(2000) as u32)),
+            street: rng.below(1500).to_string(),
+            errand: if rng.one_in(4) {
+                Errand::Rest
+            } else {
+                Errand::Visit(rng.below(2500) as u32)
+            },
+            limit: (!rng.one_in(150)).then(|| 2.0 + (tag % 5) as f32),
             pos,
             place: Place(Vec3::new(pos.x, 1.0, pos.y)),
             household: rng.below(2500) as u32,
@@ -115,6 +140,24 @@ macro_rules! indexed {
 
 indexed! { |self, u|
     near_or_related => u != self && (self.pos.distance(u.pos) < 4.0 || u.household == self.household);
+    keys_of_any_type => self.pos.distance(u.pos) < 4.0 || u.guild == self.guild || u.street == self.street;
+    an_optional_key => self.pos.distance(u.pos) < 4.0 || u.patron == Some(self.guild);
+    after_several_bands { let gap = self.pos.distance(u.pos); }
+        => gap < 2.0 || (gap >= 2.0 && (gap < 6.0 || (gap >= 6.0 && u.leader == Some(self.id()))));
+    a_key_in_a_guard => matches!(u.errand, Errand::Visit(house) if house == self.household);
+    a_guard_as_one_case => matches!(u.errand, Errand::Visit(house) if house == self.household) || self.pos.distance(u.pos) < 3.0;
+    a_skip_within_a_branch {
+        if let Some(limit) = self.limit {
+            let gap = self.pos.distance(u.pos);
+            if gap > limit {
+                continue;
+            }
+        } else if u.team == 0 {
+            continue;
+        }
+    } => u != self;
+    a_tuple_of_tests => matches!((self.pos.distance(u.pos) < 5.0, u.team == self.team), (true, false));
+    a_list_of_offsets => [1, 2, -7].contains(&(u.tag as i32 - self.tag as i32));
     a_cross => (u.pos.x - self.pos.x).abs() < 0.1 || (u.pos.y - self.pos.y).abs() < 0.1;
     by_skipping {
         if u.team == self.team || (u.household != self.household && (u.pos - self.pos).abs().cmpge(Vec2::splat(4.0)).any()) {
@@ -153,6 +196,80 @@ fn each_output_may_have_a_case_of_its_own() {
         let both = near.into_iter().zip(kin);
         both.map(|(near, kin)| [near, vec![kin.iter().sum()]].concat())
             .collect()
+    };
+    assert!(check(list, model) < 0.05);
+}
+
+#[test]
+fn a_test_that_is_sent_to_any_or_all_is_a_condition() {
+    sgl! {
+        script list() for Person {
+            if self.tag >= ASKERS {
+                return;
+            }
+            accum is_watched with any, is_safe with all over u in Person {
+                is_watched <- u != self && self.pos.distance(u.pos) < 2.0;
+                is_safe <- u.team == self.team || !(0.0..3.0).contains(&self.pos.distance(u.pos));
+            }
+            world.emit(vec![u32::from(is_watched), u32::from(is_safe)]);
+        }
+    }
+    let model = |world: &World| {
+        let watchers = lists!(world, |self, u| {} => u != self && self.pos.distance(u.pos) < 2.0);
+        let foes =
+            lists!(world, |self, u| {} => u.team != self.team && self.pos.distance(u.pos) < 3.0);
+        let both = watchers.into_iter().zip(foes);
+        both.map(|(watchers, foes)| {
+            vec![u32::from(!watchers.is_empty()), u32::from(foes.is_empty())]
+        })
+        .collect()
+    };
+    assert!(check(list, model) < 0.05);
+}
+
+#[test]
+fn keys_of_two_types_are_not_compared_by_their_hashes() {
+    #[derive(PartialEq, Eq, Hash)]
+    struct Rival(u32);
+
+    impl PartialEq<Guild> for Rival {
+        fn eq(&self, guild: &Guild) -> bool {
+            self.0 == guild.0 + 1
+        }
+    }
+    share_visited!(|self, u| => Rival(self.guild.0) == u.guild || self.pos.distance(u.pos) < 2.0);
+}
+
+#[test]
+fn a_search_knows_the_point_that_it_passes_to_a_function() {
+    sgl! {
+        fn miss(point: Vec2, from: Vec2, way: Vec2) -> f32 {
+            let part = ((point - from).dot(way) / way.length_squared()).clamp(0.0, 1.0);
+            point.distance(from + way * part)
+        }
+
+        script list() for Person {
+            if self.tag >= ASKERS {
+                return;
+            }
+            accum hit with argmin over u in Person {
+                if u != self && miss(u.pos, self.pos, Vec2::new(8.0, 3.0)) < 1.0 {
+                    hit <- u.tag by self.pos.distance(u.pos);
+                }
+            }
+            world.emit(Vec::from_iter(hit.into_iter().chain([self.tag])));
+        }
+    }
+    let model = |world: &World| {
+        let all = by_id::<Person>(world);
+        let hits = lists!(world, |self, u| {} => u != self && miss(u.pos, self.pos, Vec2::new(8.0, 3.0)) < 1.0);
+        let first_hit = |(tags, me): (Vec<u32>, &Ref<'_, Person>)| {
+            let sent = tags
+                .into_iter()
+                .map(|tag| (tag, me.pos.distance(all[tag as usize].pos)));
+            Vec::from_iter(model::argmin(sent.collect()).into_iter().chain([me.tag]))
+        };
+        hits.into_iter().zip(&all).map(first_hit).collect()
     };
     assert!(check(list, model) < 0.05);
 }

@@ -194,6 +194,34 @@ fn a_closure_that_cannot_be_repeated_runs_as_written() {
 }
 
 #[test]
+fn a_closure_keeps_the_types_that_its_callers_and_its_own_lets_settle() {
+    fn impossible() -> ! {
+        unreachable!()
+    }
+    levels!(|self, u| [
+        let is_near = |a: u32, b: u32| {
+            let most = !0;
+            a != most && most > 0 && a.abs_diff(b) < 2
+        };
+    ] {} => is_near(u.level, self.level));
+    levels!(|self, u| [
+        let tenth = |level: u32| if level > 99 { impossible() } else { 0.1 };
+        let _: f32 = tenth(0);
+    ] {} => self.pos.distance(u.pos) < SIGHT && tenth(u.level) as f64 > 0.1);
+    levels!(|self, u| [] {
+        let tenth = || 0.1;
+    } => (u.pos.x - self.pos.x).abs() < tenth() * 20.0 && tenth() as f64 > 0.1);
+}
+
+#[test]
+fn a_closure_that_holds_a_list_leaves_the_conditions_before_it_in_lanes() {
+    assert_indexed(levels!(#[indexed(lanes)] |self, u| [
+        let prices = Vec::from_iter((0..10).map(|it| it * self.level));
+        let price = |level: u32| -> u32 { prices[level as usize] };
+    ] {} => self.pos.distance(u.pos) < SIGHT && price(u.level) > 9));
+}
+
+#[test]
 fn a_key_may_borrow_from_the_asker_or_from_a_copy_of_its_field() {
     sgl! {
         script through_a_call() for Unit {

@@ -8,8 +8,9 @@ use syn::{BinOp, Lit, Pat, Type, UnOp};
 use crate::analyse::facts::{Fact, Facts};
 use crate::analyse::flow::{has_own_type, is_bare, part_for};
 use crate::analyse::read::has_let;
+use crate::analyse::vocabulary;
 use crate::tree::{
-    Binary, Block, Call, Closure, Expr, Function, If, Name, Pattern, Stmt, VariableId,
+    Binary, Block, Call, Closure, Expr, Function, If, Name, Origin, Pattern, Stmt, VariableId,
 };
 
 /// The most nodes that one call may grow to.
@@ -107,6 +108,9 @@ impl Inliner {
     pub fn call(callee: &Callee<'_>, call: &Call) -> Option<Expr> {
         let mut this = Self::of(callee).filter(|_| callee.params.len() == call.args.len())?;
         for (param, argument) in callee.params.iter().zip(&call.args) {
+            if callee.hygiene == Hygiene::Shared && may_move_twice(param, argument, &callee.body) {
+                return None;
+            }
             this.bind(param, argument.clone())?;
         }
         this.result(callee)
@@ -228,6 +232,17 @@ impl Inliner {
             _ => (expr.children_mut().into_iter()).try_for_each(|child| self.substitute(child)),
         }
     }
+}
+
+/// Whether each of several copies of `argument` in `body` may move a local.
+fn may_move_twice(param: &Pattern, argument: &Expr, body: &Block) -> bool {
+    let is_copied = matches!(&param.syntax, Pat::Type(it) if vocabulary::is_copied_type(&it.ty));
+    let is_local = |name: &&Name| matches!(name.origin(), Some(Origin::Local | Origin::Result));
+    let reads = Facts::of_block(body)
+        .free
+        .into_iter()
+        .filter(|it| param.declares(it));
+    !is_copied && Facts::of(argument).free.iter().any(is_local) && reads.count() > 1
 }
 
 fn returns(block: &Block) -> bool {

@@ -2,17 +2,17 @@
 
 use std::sync::Arc;
 
-use super::{Attempt, Enclosed, FEW_CANDIDATES, Subject};
+use super::{Attempt, Enclosed, Subject};
 use crate::exec::{Geometry, Placement, Statistics, alternatives_cost};
 use crate::formula::{Case, Cases, Goal};
 use crate::index::{Indexes, Resources};
 
 /// The elements are only read again for a plan that promises to be this many times as quick.
 const LEAST_GAIN: f64 = 1.5;
-/// How many cases are tried on the samples, at most.
+/// No further `||` is looked at once this many cases have been tried on the samples.
 const MOST_ATTEMPTS: usize = 24;
-/// Cases within cases are followed this deep.
-const MOST_DEPTH: usize = 2;
+/// Cases within cases are followed this deep. Each `else if` is one.
+const MOST_DEPTH: usize = 5;
 
 /// A case, and how well one index serves it.
 struct Tried<'a> {
@@ -79,32 +79,29 @@ fn share_of(parts: &[Tried<'_>]) -> f64 {
 }
 
 impl<'a> Splitter<'a> {
-    fn try_case(&mut self, case: Case) -> Option<Tried<'a>> {
+    fn try_case(&mut self, case: Case) -> Tried<'a> {
         self.attempts += 1;
-        (self.attempts <= MOST_ATTEMPTS).then(|| Tried {
-            case,
-            attempt: self.subject.attempt(Arc::new(self.cases.graph(case))),
-        })
+        let attempt = self.subject.attempt(Arc::new(self.cases.graph(case)));
+        Tried { case, attempt }
     }
 
     /// The best way that is found to cover `case` with several indexes.
     fn split(&mut self, case: Case, depth: usize) -> Option<Vec<Tried<'a>>> {
         let splits = self.cases.splits(case).into_iter();
-        let ways = splits.filter_map(|options| self.cover(options, depth));
+        let ways = splits.map_while(|options| {
+            (depth > 0 && self.attempts < MOST_ATTEMPTS).then(|| self.cover(options, depth - 1))
+        });
         let several = ways.filter(|parts| parts.len() > 1);
         several.min_by(|a, b| share_of(a).total_cmp(&share_of(b)))
     }
 
-    fn cover(&mut self, options: Vec<Case>, depth: usize) -> Option<Vec<Tried<'a>>> {
+    /// An option is split again wherever it can be. Its own share would not tell, as that ignores a few far elements.
+    fn cover(&mut self, options: Vec<Case>, depth: usize) -> Vec<Tried<'a>> {
         let mut parts = Vec::new();
         for option in options {
-            let whole = self.try_case(option)?;
-            let share = whole.attempt.share();
-            let is_loose = share * self.subject.rows() as f64 > 8.0 * FEW_CANDIDATES;
-            let finer = (is_loose && depth > 1).then(|| self.split(option, depth - 1));
-            match finer.flatten().filter(|it| share_of(it) * 2.0 < share) {
+            match self.split(option, depth) {
                 Some(finer) => parts.extend(finer),
-                None => parts.push(whole),
+                None => parts.push(self.try_case(option)),
             }
         }
         self.joined(parts)
@@ -112,7 +109,7 @@ impl<'a> Splitter<'a> {
 
     /// Joins the cases that have the same axes. One with none, such as `u.is_boss`, goes with the first, whose
     /// bands then set its few elements apart.
-    fn joined(&mut self, parts: Vec<Tried<'a>>) -> Option<Vec<Tried<'a>>> {
+    fn joined(&mut self, parts: Vec<Tried<'a>>) -> Vec<Tried<'a>> {
         let axes = |it: &Tried<'_>| it.attempt.by_condition.inputs.clone();
         let (free, confined): (Vec<_>, Vec<_>) =
             parts.into_iter().partition(|it| axes(it).is_empty());
@@ -125,11 +122,11 @@ impl<'a> Splitter<'a> {
             {
                 Some(at) => {
                     let either = self.cases.either(groups[at].case, part.case);
-                    groups[at] = self.try_case(either)?;
+                    groups[at] = self.try_case(either);
                 }
                 None => groups.push(part),
             }
         }
-        Some(groups)
+        groups
     }
 }

@@ -34,7 +34,7 @@ pub use inline::{as_expression, inline_calls};
 pub use lending::{Vetting, may_compare_borrows, may_lend_asker};
 pub use measure::{Measure, Metric, Pair, Spelling};
 pub use restate::restated;
-pub use screen::{Check, screen};
+pub use screen::{Check, calls_for_each_pair, screen};
 pub use sequel::mark_sequels;
 pub use shapes::{Limit, ReachForm, Shape};
 

@@ -71,6 +71,22 @@ fn testable(analysis: &Analysis<'_>, hoists: &Hoists<'_>, end: Position) -> Vec<
     conditions
 }
 
+/// How many calls of the maths library, on both entities, the first condition that may rule out most pairs needs.
+pub fn calls_for_each_pair(analysis: &Analysis<'_>) -> u32 {
+    let flow = &analysis.flow;
+    let first = (flow.path_to(analysis.path).into_iter())
+        .find(|&at| flow.steps[at].is_condition() && analysis.compares_entities(at));
+    let values = flow.with_lets(first.and_then(|at| flow.steps[at].value()));
+    let mut count = 0;
+    for value in values {
+        value.expr.for_each(&mut |expr| {
+            let is_call = vocabulary::is_library_call(expr);
+            count += u32::from(is_call && flow.depends(value.part(expr)) == Depends::Both);
+        });
+    }
+    count
+}
+
 fn is_unknown_call(flow: &Flow<'_>, expr: &Expr) -> bool {
     match expr {
         Expr::MethodCall(call) => {

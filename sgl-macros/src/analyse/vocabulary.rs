@@ -113,6 +113,11 @@ pub fn is_costly(expr: &Expr) -> bool {
     matches!(expr, Expr::MethodCall(call) if is_in(COSTLY, &call.method))
 }
 
+/// Whether it is sure to call the maths library. The compiler works out some powers by itself.
+pub fn is_library_call(expr: &Expr) -> bool {
+    matches!(expr, Expr::MethodCall(it) if it.method == "hypot" || (is_costly(expr) && it.method != "powf"))
+}
+
 /// Whether it may, for all that the macro can tell.
 pub fn may_stay_scalar(expr: &Expr) -> bool {
     let is_variable =

@@ -9,7 +9,7 @@ use syn::ext::IdentExt;
 
 use super::body::Script;
 use crate::analyse::field_sets::FieldSet;
-use crate::analyse::{Analysis, Fact, Facts, Flow};
+use crate::analyse::{Analysis, Fact, Facts, Flow, calls_for_each_pair};
 use crate::names::Runtime;
 use crate::tree::{Expr, Loop, Sequel};
 
@@ -44,6 +44,7 @@ pub(super) struct Site {
     pub kernel: Result<KernelInputs, &'static str>,
     filters: u32,
     gates: u32,
+    calls: u32,
     /// A variant of the runtime's `TorusScope`.
     torus: TokenStream,
     pub fields: Option<String>,
@@ -79,6 +80,7 @@ impl Site {
             kernel: Err("it has errors"),
             filters: analysis.filters.len() as u32,
             gates: analysis.gates.len() as u32,
+            calls: calls_for_each_pair(analysis),
             torus: if analysis.has_own_torus() {
                 quote!(PerAsker)
             } else {
@@ -141,6 +143,7 @@ impl Site {
             visit_order,
             filters,
             gates,
+            calls,
             torus,
             asker_reads,
             element_reads,
@@ -189,6 +192,7 @@ impl Site {
                 conditions: #runtime::Conditions {
                     filters: #filters,
                     gates: #gates,
+                    calls: #calls,
                     torus: #runtime::TorusScope::#torus,
                     fields: ::core::option::Option::#fields,
                     inputs: #inputs,

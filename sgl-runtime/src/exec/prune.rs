@@ -34,7 +34,9 @@ impl Operator for Prune {
         let building = stats.building_cost(GRID_ELEMENT);
         if mode == Mode::PerAsker {
             return building
-                + stats.runs * (PRUNE_ASKER + stats.matches() * PRUNED_PAIR * stats.weight);
+                + stats.runs
+                    * (PRUNE_ASKER
+                        + stats.matches() * (PRUNED_PAIR * stats.weight + stats.calling));
         }
         let dims = stats.tile_dims;
         let box_side = root(stats.selected() * stats.tile_share, dims);

@@ -41,7 +41,7 @@ impl Operator for Scan {
         match mode {
             Mode::PerAsker => {
                 let pairs = stats.elements * SCANNED_PAIR + stats.matches() * PASSING_PAIR;
-                stats.runs * pairs * stats.weight
+                stats.runs * (pairs * stats.weight + stats.elements * stats.calling)
                     + (stats.runs - ASKERS_PER_BATCH).max(0.0) * SCANNED_ASKER
             }
             Mode::Lanes => {

@@ -4,6 +4,7 @@
 //! on every platform, so a plan never depends on the machine.
 
 use super::LANES;
+use crate::query::Conditions;
 
 /// One candidate of an index: its geometric test, and the body if it is close.
 pub const PRUNED_PAIR: f64 = 6.0;
@@ -23,6 +24,7 @@ pub const GATHER_ELEMENT: f64 = 2.0;
 /// One asker's probe, and finding where it starts in an index.
 pub const PRUNE_ASKER: f64 = 120.0;
 
+const LIBRARY_CALL: f64 = 8.0;
 const READ_ELEMENT: f64 = 10.0;
 const CLASSIFY_ELEMENT: f64 = 25.0;
 const TILED_ASKER: f64 = 20.0;
@@ -73,15 +75,21 @@ pub struct Statistics {
     pub build_share: f64,
     /// What a pair costs, as a multiple of that in a light loop. It holds with and without lanes.
     pub weight: f64,
+    /// What each candidate costs in calls, which lanes have to make one by one.
+    pub calling: f64,
 }
 
 impl Statistics {
     /// The best case for an index, which is assumed until the elements have been read.
-    pub fn unmeasured(runs: u64, elements: usize, filters: u32) -> Self {
+    pub fn unmeasured(runs: u64, elements: usize, conditions: &Conditions) -> Self {
         Self {
             runs: runs as f64,
             elements: elements as f64,
-            indexed: if filters > 0 { 0.0 } else { elements as f64 },
+            indexed: if conditions.filters > 0 {
+                0.0
+            } else {
+                elements as f64
+            },
             unindexed: 0.0,
             box_share: 0.0,
             key_share: 1.0,
@@ -98,6 +106,7 @@ impl Statistics {
             alternatives: 1,
             build_share: 1.0,
             weight: 1.0,
+            calling: f64::from(conditions.calls) * LIBRARY_CALL,
         }
     }
 
@@ -108,7 +117,7 @@ impl Statistics {
 
     /// One candidate through all lanes of this loop's kernel.
     pub fn tile_step(&self) -> f64 {
-        TILE_STEP * self.weight
+        TILE_STEP * self.weight + self.calling * LANES as f64
     }
 
     /// Spreads the cost of an index over later ticks. The host or another tick's updates may change

@@ -99,7 +99,8 @@ pub struct Pending {
 
 thread_local! {
     /// One per level of nested loops.
-    static SPARE: RefCell<Vec<Found>> = const { RefCell::new(Vec::new()) };
+    #[allow(clippy::vec_box, reason = "each asker takes one out and puts it back, and it is large")]
+    static SPARE: RefCell<Vec<Box<Found>>> = const { RefCell::new(Vec::new()) };
 }
 
 impl Found {

@@ -89,8 +89,7 @@ fn decide(
         enclosure,
         padding: options.join.padding,
     };
-    let mut stats =
-        Statistics::unmeasured(request.runs, query.elements, query.site.conditions.filters);
+    let mut stats = Statistics::unmeasured(request.runs, query.elements, &query.site.conditions);
     let kernel = kernels.map(Kernels::preferred);
     kernels.inspect(|it| stats.expect_effort(it.effort));
     if join.probe.is_some_and(|probe| probe.has(Shape::Region)) {

@@ -76,6 +76,8 @@ pub struct Conditions {
     pub filters: u32,
     /// How many read only the asker.
     pub gates: u32,
+    /// How many calls of the maths library a pair makes before a condition on both entities can rule it out.
+    pub calls: u32,
     pub torus: TorusScope,
     /// The element's coordinates and keys, if they are plain fields and there is no filter or reach.
     pub fields: Option<&'static str>,

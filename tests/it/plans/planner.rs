@@ -354,3 +354,34 @@ fn a_key_that_leaves_few_elements_needs_no_formula() {
     let report = only_loop(&outcome);
     assert_eq!((report.strategy, report.indexed), (sgl::Strategy::Prune, 0));
 }
+
+#[test]
+fn lanes_are_left_out_where_each_candidate_needs_a_call() {
+    #[sgl::entity]
+    struct Buoy {
+        x: f32,
+        y: f32,
+    }
+    sgl::sgl! {
+        script count() for Buoy {
+            accum by_call: u32 with sum over b in Buoy {
+                if (b.x - self.x).hypot(b.y - self.y) < 2.5 {
+                    by_call <- 1;
+                }
+            }
+            accum by_root: u32 with sum over b in Buoy {
+                if ((b.x - self.x).powi(2) + (b.y - self.y).powi(2)).sqrt() < 2.5 {
+                    by_root <- 1;
+                }
+            }
+            assert_eq!(by_call, by_root);
+        }
+    }
+    let mut world = crate::support::world_of((0..2500_u16).map(|n| Buoy {
+        x: f32::from(n % 50) * 1.1,
+        y: f32::from(n / 50) * 1.1,
+    }));
+    let outcome = world.tick(count());
+    let lanes = Vec::from_iter(outcome.plan().loops().iter().map(|it| it.vectorised));
+    assert_eq!(lanes, [false, true], "{}", outcome.plan());
+}

@@ -65,7 +65,7 @@ fn town(seed: u64) -> World {
             } else {
                 Errand::Visit(rng.below(2500) as u32)
             },
-            limit: (!rng.one_in(150)).then(|| 2.0 + (tag % 5) as f32),
+            limit: (!rng.one_in(150)).then_some(2.0 + (tag % 5) as f32),
             pos,
             place: Place(Vec3::new(pos.x, 1.0, pos.y)),
             household: rng.below(2500) as u32,

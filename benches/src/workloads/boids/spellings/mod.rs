@@ -9,7 +9,8 @@ use crate::scripted::Scripted;
 use entities::{in_space, laden, telling};
 use peers::boids::side;
 use scripts::{
-    by_continue, by_distance, by_helper, by_hidden_condition, by_length_squared, by_three_loops,
+    by_closures, by_continue, by_distance, by_helper, by_hidden_condition, by_length_squared,
+    by_three_loops,
 };
 use sgl::Step;
 
@@ -23,7 +24,7 @@ pub const ORIGINAL: Spelling = Spelling {
     start: super::start,
 };
 
-pub const INDEXABLE: [Spelling; 8] = [
+pub const INDEXABLE: [Spelling; 9] = [
     Spelling {
         name: "distance",
         start: |size| respelt(size, by_distance),
@@ -39,6 +40,10 @@ pub const INDEXABLE: [Spelling; 8] = [
     Spelling {
         name: "helper function in the body",
         start: |size| respelt(size, by_helper),
+    },
+    Spelling {
+        name: "closures in the conditions",
+        start: |size| respelt(size, by_closures),
     },
     Spelling {
         name: "three separate loops",

@@ -58,6 +58,27 @@ sgl! {
         self.steering <- steering(count, offsets, velocities, repulsion);
     }
 
+    pub script by_closures() for Boid {
+        let pos = self.pos;
+        let is_within = |point: Vec2, reach: f32| pos.distance_squared(point) < reach * reach;
+        accum
+            count: u32 with sum,
+            offsets: Vec2 with sum,
+            velocities: Vec2 with sum,
+            repulsion: Vec2 with sum
+        over other in Boid {
+            if other != self && is_within(other.pos, SIGHT) {
+                count <- 1;
+                offsets <- other.pos - pos;
+                velocities <- other.vel;
+                if is_within(other.pos, CROWDED) {
+                    repulsion <- pos - other.pos;
+                }
+            }
+        }
+        self.steering <- steering(count, offsets, velocities, repulsion);
+    }
+
     pub script by_continue() for Boid {
         accum
             count: u32 with sum,

@@ -5,10 +5,12 @@ use std::hash::{DefaultHasher, Hash, Hasher};
 use quote::ToTokens;
 use syn::{BinOp, Pat, UnOp};
 
+use super::caution::is_selective;
 use super::depends::Depends;
 use super::facts::{Fact, Facts};
 use super::flow::{Flow, Located, Output, Position, Step, StepKind, is_bare};
-use crate::tree::{Arm, Block, Expr, If, Let, MacroKind, Pattern, Stmt};
+use super::vocabulary;
+use crate::tree::{Arm, Block, Expr, If, Let, MacroKind, Matches, Name, Pattern, Stmt};
 
 /// How many `let`s and calls one condition is followed through. `let b = a && a;` doubles it with
 /// each line.
@@ -92,6 +94,7 @@ impl<'a> Flow<'a> {
         if let (Expr::Matches(test), true) = (seen.expr, holds && seen.at == at)
             && let Some(guard) = test.lone_guard()
             && self.depends(seen) == Depends::Both
+            && self.can_split(test, guard, at)
         {
             let at = self.binding(at, &test.pattern, &test.value, true);
             return self.condition(at, Located { expr: guard, at }, true, budget);
@@ -125,6 +128,21 @@ impl<'a> Flow<'a> {
                 self.push(at, StepKind::Test { condition, holds }, self.depends(seen))
             }
         }
+    }
+
+    /// Whether `test` may become a step for its pattern and then its `guard`. Its variables stay in scope in
+    /// a replay, and a kernel that tests the conditions before it may be unable to read what it does.
+    fn can_split(&self, test: &Matches, guard: &Expr, at: Position) -> bool {
+        let hides = |name: &Name| {
+            !test.pattern.declares(name) && test.pattern.idents().any(|it| *it == name.ident)
+        };
+        let hides_any = |code: &Expr| code.contains(|it| matches!(it, Expr::Name(it) if hides(it)));
+        let follows_a_test =
+            |step: usize| is_selective(&self.steps[step]) && self.steps[step].is_condition();
+        !(self.source.demands_lanes()
+            || self.source.body.children().into_iter().any(hides_any)
+            || self.ancestors(at).any(follows_a_test)
+            || guard.contains(vocabulary::may_need_a_guard))
     }
 
     /// The steps after `from`, down to `to`.

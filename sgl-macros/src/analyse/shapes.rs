@@ -1,6 +1,8 @@
 //! The conditions that relate the element to the asker in a way that an index can answer.
 
-use syn::BinOp;
+use std::ptr;
+
+use syn::{BinOp, Type};
 
 use super::depends::{Depends, Role};
 use super::flow::{Flow, Located, Step, StepKind};
@@ -95,6 +97,11 @@ pub fn recognise<'a>(flow: &Flow<'a>, step: &Step<'a>) -> Option<Shape<'a>> {
             let Expr::Reference(value) = &call.args[0] else {
                 return None;
             };
+            // A formula follows a list.
+            if matches!(flow.see(seen.part(&call.receiver)).expr, Expr::Other(it) if matches!(it.syntax, syn::Expr::Array(_)))
+            {
+                return None;
+            }
             let (pair, is_in_order) =
                 pair(flow, seen.part(&value.value), seen.part(&call.receiver))?;
             is_in_order.then_some(Shape::Within(pair))
@@ -131,7 +138,18 @@ fn equality<'a>(
     right: Located<'a>,
     are_equal: bool,
 ) -> Option<Shape<'a>> {
-    let (pair, _) = pair(flow, left, right)?;
+    let (mut pair, is_in_order) = pair(flow, left, right)?;
+    // A function that takes `&str` compares the text, and not all of what it is given.
+    let sides = if is_in_order {
+        [left, right]
+    } else {
+        [right, left]
+    };
+    for (operand, side) in [&mut pair.element, &mut pair.asker].into_iter().zip(sides) {
+        if is_coerced_reference(side.expr) && ptr::eq(operand.expr, side.expr.peel()) {
+            *operand = side;
+        }
+    }
     let owner = |located: Located<'a>| Some(located.part(located.expr.owner_of_id()?));
     let (element, asker) = owner(pair.element)
         .zip(owner(pair.asker))
@@ -151,6 +169,14 @@ fn equality<'a>(
     } else {
         Shape::Label(pair)
     })
+}
+
+fn is_coerced_reference(expr: &Expr) -> bool {
+    match expr {
+        Expr::Group(group) => is_coerced_reference(&group.inner),
+        Expr::Coerced(ty, _) => matches!(**ty, Type::Reference(_)),
+        _ => false,
+    }
 }
 
 fn near<'a>(

@@ -1,6 +1,8 @@
 //! The names of the arithmetic that the runtime may understand. They only decide what is worth
 //! handing to it: a name means nothing until the runtime has seen the types.
 
+use syn::{BinOp, Lit};
+
 use crate::tree::{Call, Expr, Meaning, MethodCall};
 
 /// Methods of numbers, vectors and tori that give one of those, or a mask.
@@ -111,6 +113,19 @@ pub fn has_open_result(expr: &Expr) -> bool {
 /// Whether the outermost operation of `expr` keeps the code around it out of SIMD lanes.
 pub fn is_costly(expr: &Expr) -> bool {
     matches!(expr, Expr::MethodCall(call) if is_in(COSTLY, &call.method))
+}
+
+/// Whether it is of the kinds that people guard with a condition: a lookup, an `unwrap`, or `x - 1` or `100 / x` on integers.
+pub fn may_need_a_guard(expr: &Expr) -> bool {
+    let is_integer = |it: &Expr| matches!(it.peel(), Expr::Literal(Lit::Int(_)));
+    match expr {
+        Expr::MethodCall(call) => call.method == "unwrap" || call.method == "expect",
+        Expr::Binary(it) if matches!(it.op, BinOp::Sub(_)) => {
+            is_integer(&it.left) || is_integer(&it.right)
+        }
+        Expr::Binary(it) if matches!(it.op, BinOp::Div(_) | BinOp::Rem(_)) => is_integer(&it.left),
+        _ => expr.as_index().is_some(),
+    }
 }
 
 /// Whether it is sure to call the maths library. The compiler works out some powers by itself.

@@ -293,6 +293,7 @@ impl<'a> Inputs<'a> {
                 let operands = quote!(#(#operands),*);
                 match operation {
                     Operation::Negate => quote!(Negate(#operands)),
+                    Operation::Deref => quote!(Deref(#operands)),
                     Operation::Not => quote!(Not(#operands)),
                     Operation::Binary(operator) => {
                         let operator = variant(operator);

@@ -173,6 +173,12 @@ impl Loop {
         (self.accumulator_variables.iter()).position(|own| own.id == used.id)
     }
 
+    pub fn demands_lanes(&self) -> bool {
+        self.requirements
+            .iter()
+            .any(|it| it.demand == Demand::Lanes)
+    }
+
     /// How many entity types it visits.
     pub fn entity_types(&self) -> usize {
         match &self.source {

@@ -37,6 +37,8 @@ pub enum Term {
     Unknown,
     Negate(TermId),
     Not(TermId),
+    /// `*`, or a coercion that may be one.
+    Deref(TermId),
     Binary(Operator, TermId, TermId),
     Cast(TermId, Type),
     /// `.x` or `.0`

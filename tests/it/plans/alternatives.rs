@@ -5,7 +5,7 @@ use sgl::{Id, Ref, Step, Strategy, World, sgl};
 
 use crate::support::plain_loop::passing_tags;
 use crate::support::{
-    Rng, assert_same, by_id, forced_then_free, model, on_threads, only_loop, tick_by,
+    Rng, assert_same, by_id, forced_then_free, model, on_threads, only_loop, tick_by, world_of,
 };
 
 /// A scan in lanes is quicker for a few thousand. Only the first of them ask, which keeps the plain loop short.
@@ -158,6 +158,7 @@ indexed! { |self, u|
     } => u != self;
     a_tuple_of_tests => matches!((self.pos.distance(u.pos) < 5.0, u.team == self.team), (true, false));
     a_list_of_offsets => [1, 2, -7].contains(&(u.tag as i32 - self.tag as i32));
+    a_list_of_the_askers_keys => [self.guild, Guild(self.household)].contains(&u.guild);
     a_cross => (u.pos.x - self.pos.x).abs() < 0.1 || (u.pos.y - self.pos.y).abs() < 0.1;
     by_skipping {
         if u.team == self.team || (u.household != self.household && (u.pos - self.pos).abs().cmpge(Vec2::splat(4.0)).any()) {
@@ -272,6 +273,66 @@ fn a_search_knows_the_point_that_it_passes_to_a_function() {
         hits.into_iter().zip(&all).map(first_hit).collect()
     };
     assert!(check(list, model) < 0.05);
+}
+
+#[test]
+fn the_variables_of_a_guard_hide_nothing_after_it() {
+    share_visited!(|self, u| { let number = u.tag; }
+        => matches!(u.errand, Errand::Visit(number) if number > self.household) && number.abs_diff(self.tag) < 3);
+}
+
+#[test]
+fn a_key_is_compared_as_what_it_is_coerced_to() {
+    #[derive(PartialEq, Eq, Hash)]
+    struct Sign {
+        text: String,
+        colour: u32,
+    }
+
+    impl std::ops::Deref for Sign {
+        type Target = str;
+
+        fn deref(&self) -> &str {
+            &self.text
+        }
+    }
+
+    #[sgl::entity]
+    struct Shop {
+        sign: &'static Sign,
+        x: u32,
+    }
+
+    sgl! {
+        fn is_same(a: &str, b: &str) -> bool {
+            a == b
+        }
+
+        script count() for Shop {
+            accum alike: u32 with sum over s in Shop {
+                if is_same(s.sign, self.sign) {
+                    alike <- 1;
+                }
+            }
+            accum either: u32 with sum over s in Shop {
+                let (own, other): (&str, &str) = (self.sign, s.sign);
+                if own == other || s.x == self.x {
+                    either <- 1;
+                }
+            }
+            world.emit([alike, either]);
+        }
+    }
+    let world = world_of((0..4000).map(|x| {
+        let text = (x / 4).to_string();
+        let sign = Box::leak(Box::new(Sign { text, colour: x }));
+        Shop { sign, x }
+    }));
+    assert_same(
+        tick_by(&world, None, count()).events(),
+        &[[4_u32; 2]; 4000],
+        "as planned",
+    );
 }
 
 #[test]

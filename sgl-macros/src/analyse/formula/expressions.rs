@@ -80,8 +80,12 @@ impl<'a> Builder<'_, 'a> {
             Expr::Name(name) if name.variable().is_some() => self.variable(name, located.at)?,
             Expr::Group(group) => self.term(located.part(&group.inner)),
             Expr::Reference(reference) => self.term(located.part(&reference.value)),
-            Expr::Coerced(_, inner) | Expr::Unary(UnOp::Deref(_), inner) => {
+            Expr::Coerced(ty, inner) if !matches!(**ty, Type::Reference(_)) => {
                 self.term(located.part(inner))
+            }
+            Expr::Coerced(_, inner) | Expr::Unary(UnOp::Deref(_), inner) => {
+                let inner = self.term(located.part(inner));
+                self.terms.apply(Operation::Deref, &[inner])
             }
             Expr::Unary(UnOp::Neg(_), operand) => of(self, Operation::Negate, operand),
             Expr::Unary(UnOp::Not(_), operand) => {
@@ -157,10 +161,8 @@ impl<'a> Builder<'_, 'a> {
                 self.terms.or(first, second)
             });
         }
-        let outer = std::mem::replace(
-            &mut self.is_equated,
-            matches!(op, BinOp::Eq(_) | BinOp::Ne(_)),
-        );
+        let is_equality = matches!(op, BinOp::Eq(_) | BinOp::Ne(_));
+        let outer = std::mem::replace(&mut self.is_equated, is_equality);
         let [a, b] = [left, right].map(|expr| self.term(Located { expr, at }));
         self.is_equated = outer;
         let is_bool = |expr| self.flow.is_boolean(Located { expr, at });
@@ -295,13 +297,15 @@ impl<'a> Builder<'_, 'a> {
     }
 
     /// `contains`, of a range or a list that is written out.
-    fn contains(&mut self, range: Located<'a>, value: Located<'a>) -> Option<TermId> {
-        let range = self.flow.see(range);
-        let Expr::Other(other) = range.expr else {
+    fn contains(&mut self, container: Located<'a>, value: Located<'a>) -> Option<TermId> {
+        let container = self.flow.see(container);
+        let Expr::Other(other) = container.expr else {
             return None;
         };
         if let syn::Expr::Array(_) = other.syntax {
-            let (value, items) = (self.term(value), self.each(range, &other.parts));
+            let outer = std::mem::replace(&mut self.is_equated, true);
+            let (value, items) = (self.term(value), self.each(container, &other.parts));
+            self.is_equated = outer;
             return Some(items.into_iter().fold(FALSE, |any, item| {
                 let is_it = self.terms.binary(Operator::Equal, value, item);
                 self.terms.or(any, is_it)
@@ -310,7 +314,10 @@ impl<'a> Builder<'_, 'a> {
         let syn::Expr::Range(syntax) = &other.syntax else {
             return None;
         };
-        let (value, mut ends) = (self.term(value), self.each(range, &other.parts).into_iter());
+        let (value, mut ends) = (
+            self.term(value),
+            self.each(container, &other.parts).into_iter(),
+        );
         let (start, end) = (syntax.start.as_ref().and_then(|_| ends.next()), ends.next());
         Some(self.between(value, start, end, syntax.limits))
     }

@@ -1,10 +1,9 @@
 //! Decides which expressions can be read for one entity alone, without adding a panic.
 
 use std::collections::BTreeSet;
-use std::ptr;
 
 use quote::ToTokens;
-use syn::{BinOp, Ident, Lit, Type, UnOp};
+use syn::{BinOp, Ident, Lit, Pat, Type, UnOp};
 
 use super::Builder;
 use super::terms::{Guarded, Term, TermId, UNKNOWN};
@@ -40,7 +39,7 @@ pub struct Input<'a> {
     /// Where its type comes from, unless it has one by itself.
     pub root: Option<Root<'a>>,
     pub may_panic: bool,
-    /// Whether it is compared for equality, and so of use even if only its hash can be read.
+    /// Whether it is compared for equality, and so of use even if only its hash can be read. One with guards never is hashed.
     pub is_key: bool,
     /// Its number among the inputs of its entity.
     pub slot: usize,
@@ -117,16 +116,30 @@ impl<'a> Builder<'_, 'a> {
                     && !other.contains(|it| matches!(it, Expr::Test(_)) && is_operator)
             }
         };
-        // Under another name or type, one coordinate would be two inputs.
-        let seen = self.flow.see(located).expr;
-        let is_renamed = !ptr::eq(seen, expr)
-            && matches!(seen, Expr::Field(_))
-            && has_own_type(seen)
-            && self.parameters.is_none();
-        if is_split || is_renamed || !is_number_like || is_made_of_bare_literals(expr) {
+        if is_split
+            || self.renames_a_field(located)
+            || !is_number_like
+            || is_made_of_bare_literals(expr)
+        {
             return None;
         }
         self.input(InputKind::Value(located), located)
+    }
+
+    /// Whether it only passes a field on. Read by itself, it would make one coordinate two inputs.
+    fn renames_a_field(&self, located: Located<'a>) -> bool {
+        let passes_on = match located.expr {
+            Expr::Coerced(ty, _) => keeps_its_type(ty),
+            Expr::Name(name) => (self.flow.binder(name, located.at))
+                .and_then(|step| self.flow.steps[step].pattern())
+                .is_some_and(|it| !matches!(it.syntax, Pat::Type(_))),
+            other => matches!(other, Expr::Group(_)),
+        };
+        let seen = self.flow.see(located).expr;
+        passes_on
+            && self.parameters.is_none()
+            && matches!(seen, Expr::Field(_))
+            && has_own_type(seen)
     }
 
     /// Whether it is like `u.radius + range`. Read as one, that would keep an index from being kept.
@@ -349,24 +362,23 @@ impl<'a> Builder<'_, 'a> {
     }
 }
 
+/// Whether nothing else is coerced to `ty`.
+fn keeps_its_type(ty: &Type) -> bool {
+    matches!(ty, Type::Path(_)) && vocabulary::is_copied_type(ty)
+}
+
 /// `expr` without the coercions that cannot change a type, as an inlined function has on its arguments.
 fn without_coercions(mut expr: Expr) -> Expr {
     for child in expr.children_mut() {
         *child = without_coercions(child.take());
     }
     match expr {
-        Expr::Coerced(ty, inner)
-            if inner.root().is_some()
-                && vocabulary::is_copied_type(&ty)
-                && matches!(*ty, Type::Path(_)) =>
-        {
-            *inner
-        }
+        Expr::Coerced(ty, inner) if inner.root().is_some() && keeps_its_type(&ty) => *inner,
         other => other,
     }
 }
 
-/// Such a number only gets its type from what it is combined with.
+/// Whether it is a constant that a formula can hold by itself. Read as an input, a number would lose its type.
 fn is_made_of_bare_literals(expr: &Expr) -> bool {
     match expr {
         Expr::Literal(Lit::Int(_) | Lit::Float(_)) => !has_own_type(expr),

@@ -88,7 +88,13 @@ impl Builder<'_, '_> {
                     let option = this.term(value);
                     this.terms.apply(Operation::Payload, &[option])
                 }
-                (_, Some(part)) => return this.term(value.part(part)),
+                (_, Some(part)) => {
+                    let part = this.term(value.part(part));
+                    return match pattern {
+                        Pat::Type(_) => this.terms.apply(Operation::Deref, &[part]),
+                        _ => part,
+                    };
+                }
                 (_, None) => this.term(value),
             };
             this.bound(variable, pattern, whole).unwrap_or(UNKNOWN)

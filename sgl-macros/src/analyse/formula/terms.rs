@@ -26,6 +26,7 @@ pub enum Term {
 pub enum Operation {
     Negate,
     Not,
+    Deref,
     Binary(Operator),
     Cast(Box<Type>),
     Member(String),

@@ -147,6 +147,11 @@ impl Lowering {
                 Value::Bool(node) => Value::Bool(self.graph.unary(Unary::Not, node)),
                 _ => return None,
             },
+            Term::Deref(a) => match values[a] {
+                // What it points to may be equal where it is not.
+                Value::Key(_, ty) if ty != TypeId::of::<Id<()>>() => return None,
+                _ => values[a].clone(),
+            },
             Term::Binary(operator, a, b) => self.operate(operator, &values[a], &values[b])?,
             Term::Cast(a, Type::Scalar(to)) => match values[a] {
                 Value::Scalar(node) | Value::Bool(node) => Value::Scalar(self.cast(node, to)),

@@ -1,4 +1,4 @@
-//! Gives each case of a condition with `||` an index of its own, where they confine different inputs.
+//! Gives each case of a condition with `||` an index of its own, where no one box fits them all.
 
 use std::sync::Arc;
 
@@ -22,6 +22,7 @@ struct Tried<'a> {
 
 struct Splitter<'a> {
     subject: Subject<'a>,
+    stats: Statistics,
     cases: Cases,
     attempts: usize,
 }
@@ -41,12 +42,12 @@ pub fn enclose_alternatives(
     let whole = cases.whole();
     let mut splitter = Splitter {
         subject,
+        stats: *stats,
         cases,
         attempts: 0,
     };
     let parts = splitter.split(whole, MOST_DEPTH)?;
-    let matches = share_of(&parts) * stats.elements;
-    if alternatives_cost(stats, parts.len(), matches) * LEAST_GAIN >= to_beat {
+    if splitter.cost(parts.len(), share_of(&parts)) * LEAST_GAIN >= to_beat {
         return None;
     }
     let (mut all, mut matches, mut steps) = (Vec::new(), 0.0, 0.0);
@@ -107,7 +108,7 @@ impl<'a> Splitter<'a> {
         self.joined(parts)
     }
 
-    /// Joins the cases that have the same axes. One with none, such as `u.is_boss`, goes with the first, whose
+    /// Joins the cases that have the same axes, where that is quicker. One with none, such as `u.is_boss`, goes with the first, whose
     /// bands then set its few elements apart.
     fn joined(&mut self, parts: Vec<Tried<'a>>) -> Vec<Tried<'a>> {
         let axes = |it: &Tried<'_>| it.attempt.by_condition.inputs.clone();
@@ -116,17 +117,25 @@ impl<'a> Splitter<'a> {
         let mut groups: Vec<Tried<'a>> = Vec::new();
         for part in confined.into_iter().chain(free) {
             let own = axes(&part);
-            match groups
-                .iter()
-                .position(|it| own.is_empty() || axes(it) == own)
-            {
-                Some(at) => {
-                    let either = self.cases.either(groups[at].case, part.case);
-                    groups[at] = self.try_case(either);
-                }
-                None => groups.push(part),
+            let Some(group) = (groups.iter_mut()).find(|it| own.is_empty() || axes(it) == own)
+            else {
+                groups.push(part);
+                continue;
+            };
+            let either = self.cases.either(group.case, part.case);
+            let either = self.try_case(either);
+            // One box around `u.house == self.home || u.house == self.work` holds every house between the two.
+            let apart = self.cost(2, group.attempt.share() + part.attempt.share());
+            match own.is_empty() || self.cost(1, either.attempt.share()) <= apart {
+                true => *group = either,
+                false => groups.push(part),
             }
         }
         groups
+    }
+
+    /// The time for so many indexes, which together give an asker this share of the elements.
+    fn cost(&self, indexes: usize, share: f64) -> f64 {
+        alternatives_cost(&self.stats, indexes, share * self.stats.elements)
     }
 }

@@ -1,15 +1,28 @@
 //! Makes the copy of a loop that its analysis sees. It has the loop's `outer_lets` at the top of its body, and
 //! an `if` for each test that is sent to `any` or `all`.
 
-use proc_macro2::{Span, TokenStream};
-use syn::{Lit, LitBool};
+mod sent_tests;
+
+use proc_macro2::TokenStream;
 
 use super::{Analysis, Facts, Flow, Hoists, Role, Roles, screen};
-use crate::tree::{Block, Expr, If, Let, Loop, Meaning, Name, Stmt, Variable};
+use crate::tree::{Expr, Let, Loop, Name, Stmt, Variable};
 
-/// `after` gives statements that follow each of those, and use its variable: a kernel may read what that stands
-/// for in its place.
+/// That copy of `source`. `after` gives the statements that follow a repeated `let`. They have to use its variable, since
+/// a kernel may read what that stands for in its place.
 pub fn restated(source: &Loop, roles: &Roles, after: impl Fn(&Variable) -> TokenStream) -> Loop {
+    let mut copy = with_outer_lets(source, roles, after);
+    let has_any_or_all =
+        (copy.accumulators.iter()).any(|it| it.combinator.decisive_value().is_some());
+    // Lanes may be unable to test what is sent, and would then lose the conditions before it too.
+    if !copy.demands_lanes() && has_any_or_all && !has_tests_for_lanes(&copy, roles) {
+        (copy.body.children_mut().into_iter())
+            .for_each(|it| sent_tests::make_conditions(it, source));
+    }
+    copy
+}
+
+fn with_outer_lets(source: &Loop, roles: &Roles, after: impl Fn(&Variable) -> TokenStream) -> Loop {
     let repeating = |captures: Captures| {
         let mut copy = source.clone();
         copy.outer_lets.clear();
@@ -27,7 +40,6 @@ pub fn restated(source: &Loop, roles: &Roles, after: impl Fn(&Variable) -> Token
         let is_known =
             |it: &Variable| it.depth > source.depth || copy.outer_variables.contains(&it.id);
         (copy.body.children_mut().into_iter()).for_each(|it| close_calls(it, &is_known));
-        (copy.body.children_mut().into_iter()).for_each(|it| test_before_sending(it, source));
         copy
     };
     let safe = repeating(Captures::OnlyParameters);
@@ -88,44 +100,6 @@ fn close_calls(expr: &mut Expr, is_known: &impl Fn(&Variable) -> bool) {
         (call.inlined.iter_mut()).for_each(|body| close_calls(body, is_known));
     }
     (expr.children_mut().into_iter()).for_each(|it| close_calls(it, is_known));
-}
-
-/// Turns `seen <- test` into `if test { seen <- true }`, where the test may be of both entities.
-fn test_before_sending(expr: &mut Expr, source: &Loop) {
-    let Expr::Send(send) = expr else {
-        return (expr.children_mut().into_iter()).for_each(|it| test_before_sending(it, source));
-    };
-    let decisive = send
-        .accumulator()
-        .and_then(|it| it.combinator.decisive_value());
-    let is_own =
-        |name: &&Name| matches!(name.meaning, Meaning::Item) || source.pattern.declares(name);
-    let facts = Facts::of(&send.value);
-    let is_test = facts.is_pure() && !facts.free.iter().all(is_own) && send.key.is_none();
-    let Some(decisive) = decisive.filter(|_| is_test) else {
-        return;
-    };
-    let literal = Expr::Literal(Lit::Bool(LitBool::new(decisive, Span::mixed_site())));
-    let test = std::mem::replace(&mut send.value, literal).grouped();
-    let block = |stmts| Block {
-        brace: Default::default(),
-        stmts,
-    };
-    let (sends, nothing) = (
-        block(vec![Stmt::Expr(expr.take(), Some(Default::default()))]),
-        block(Vec::new()),
-    );
-    let (then, otherwise) = if decisive {
-        (sends, nothing)
-    } else {
-        (nothing, sends)
-    };
-    *expr = Expr::If(Box::new(If {
-        keyword: Default::default(),
-        condition: test,
-        then,
-        otherwise: Some((Default::default(), Expr::Block(otherwise))),
-    }));
 }
 
 fn has_tests_for_lanes(source: &Loop, roles: &Roles) -> bool {

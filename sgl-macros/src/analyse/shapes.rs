@@ -2,6 +2,7 @@
 
 use std::ptr;
 
+use quote::ToTokens;
 use syn::{BinOp, Type};
 
 use super::depends::{Depends, Role};
@@ -97,11 +98,6 @@ pub fn recognise<'a>(flow: &Flow<'a>, step: &Step<'a>) -> Option<Shape<'a>> {
             let Expr::Reference(value) = &call.args[0] else {
                 return None;
             };
-            // A formula follows a list.
-            if matches!(flow.see(seen.part(&call.receiver)).expr, Expr::Other(it) if matches!(it.syntax, syn::Expr::Array(_)))
-            {
-                return None;
-            }
             let (pair, is_in_order) =
                 pair(flow, seen.part(&value.value), seen.part(&call.receiver))?;
             is_in_order.then_some(Shape::Within(pair))
@@ -139,16 +135,18 @@ fn equality<'a>(
     are_equal: bool,
 ) -> Option<Shape<'a>> {
     let (mut pair, is_in_order) = pair(flow, left, right)?;
-    // A function that takes `&str` compares the text, and not all of what it is given.
+    // A function that takes two `&str`s compares the text, and not all of what it is given.
     let sides = if is_in_order {
         [left, right]
     } else {
         [right, left]
     };
-    for (operand, side) in [&mut pair.element, &mut pair.asker].into_iter().zip(sides) {
-        if is_coerced_reference(side.expr) && ptr::eq(operand.expr, side.expr.peel()) {
-            *operand = side;
-        }
+    let coercion = |side: Located<'a>, operand: Located<'a>| {
+        coerced_referent(side.expr).filter(|_| ptr::eq(operand.expr, side.expr.peel()))
+    };
+    let referent = coercion(sides[0], pair.element);
+    if referent.is_some() && referent == coercion(sides[1], pair.asker) {
+        [pair.element, pair.asker] = sides;
     }
     let owner = |located: Located<'a>| Some(located.part(located.expr.owner_of_id()?));
     let (element, asker) = owner(pair.element)
@@ -171,11 +169,15 @@ fn equality<'a>(
     })
 }
 
-fn is_coerced_reference(expr: &Expr) -> bool {
+/// How `T` is spelt, if `expr` is coerced to `&T`.
+fn coerced_referent(expr: &Expr) -> Option<String> {
     match expr {
-        Expr::Group(group) => is_coerced_reference(&group.inner),
-        Expr::Coerced(ty, _) => matches!(**ty, Type::Reference(_)),
-        _ => false,
+        Expr::Group(group) => coerced_referent(&group.inner),
+        Expr::Coerced(ty, _) => match &**ty {
+            Type::Reference(it) => Some(it.elem.to_token_stream().to_string()),
+            _ => None,
+        },
+        _ => None,
     }
 }
 

@@ -6,6 +6,7 @@ use std::hash::Hash;
 
 use super::input::IS_SOME;
 use super::{Inputs, Leaf, Readable, Scalars, Type};
+use crate::storage::{Ref, Viewable};
 use crate::support::hash;
 
 #[inline(always)]
@@ -20,6 +21,9 @@ pub trait KeyIsRead {
 }
 
 impl<T: Readable> KeyIsRead for &&&Leaf<'_, T> {}
+
+/// A view has to stay one, for its methods.
+impl<E: Viewable> KeyIsRead for &&&Leaf<'_, Ref<'_, E>> {}
 
 pub trait KeyIsOptional {
     fn __sgl_put_key(&self, inputs: &mut Inputs<'_>, slot: usize);

@@ -47,6 +47,17 @@ struct Person {
     tag: u32,
 }
 
+#[sgl::methods]
+impl Person {
+    fn sees(&self, other: Ref<Person>) -> bool {
+        self.pos.distance(other.pos) < 6.0
+    }
+
+    fn gap_in_teams(&self, other: Ref<Person>) -> u8 {
+        self.team.abs_diff(other.team)
+    }
+}
+
 fn town(seed: u64) -> World {
     let (mut rng, mut world, mut ids) = (Rng::new(seed), World::new(), Vec::new());
     for tag in 0..COUNT {
@@ -157,8 +168,8 @@ indexed! { |self, u|
         }
     } => u != self;
     a_tuple_of_tests => matches!((self.pos.distance(u.pos) < 5.0, u.team == self.team), (true, false));
-    a_list_of_offsets => [1, 2, -7].contains(&(u.tag as i32 - self.tag as i32));
-    a_list_of_the_askers_keys => [self.guild, Guild(self.household)].contains(&u.guild);
+    two_keys_on_one_axis => u.guild == self.guild || u.guild == Guild(self.household);
+    a_method_under_an_equality => self.sees(u) && self.gap_in_teams(u) == 1;
     a_cross => (u.pos.x - self.pos.x).abs() < 0.1 || (u.pos.y - self.pos.y).abs() < 0.1;
     by_skipping {
         if u.team == self.team || (u.household != self.household && (u.pos - self.pos).abs().cmpge(Vec2::splat(4.0)).any()) {
@@ -225,6 +236,51 @@ fn a_test_that_is_sent_to_any_or_all_is_a_condition() {
         })
         .collect()
     };
+    assert!(check(list, model) < 0.05);
+}
+
+#[test]
+fn a_test_of_the_element_that_is_sent_to_any_can_be_precombined() {
+    sgl! {
+        script check(least: u32) for Person {
+            accum has_elder: bool with any over u in Person {
+                if u.team == self.team {
+                    let household = u.household;
+                    has_elder <- household > least;
+                }
+            }
+            world.emit(has_elder);
+        }
+    }
+    let world = town(1);
+    for (least, expected) in [(2400, true), (2500, false)] {
+        let outcome = tick_by(&world, None, check(least));
+        assert_same(outcome.events(), &[expected; COUNT as usize], "as planned");
+        assert!(only_loop(&outcome).visited <= 2 * u64::from(COUNT));
+    }
+}
+
+#[test]
+fn a_key_may_be_coerced_on_one_side() {
+    sgl! {
+        fn lives_in(person: Ref<Person>, street: &str) -> bool {
+            person.street == street
+        }
+
+        script list() for Person {
+            if self.tag >= ASKERS {
+                return;
+            }
+            #[indexed(key)]
+            accum tags: Vec<u32> with collect over u in Person {
+                if lives_in(u, self.street) {
+                    tags <- u.tag;
+                }
+            }
+            world.emit(tags);
+        }
+    }
+    let model = |world: &World| lists!(world, |self, u| {} => u.street == self.street);
     assert!(check(list, model) < 0.05);
 }
 

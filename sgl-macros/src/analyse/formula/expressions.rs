@@ -296,28 +296,16 @@ impl<'a> Builder<'_, 'a> {
         Some(self.terms.apply(Operation::Payload, &[proven]))
     }
 
-    /// `contains`, of a range or a list that is written out.
-    fn contains(&mut self, container: Located<'a>, value: Located<'a>) -> Option<TermId> {
-        let container = self.flow.see(container);
-        let Expr::Other(other) = container.expr else {
+    /// `contains`, of a range that is written out. That of an array is not followed, as a user's trait would win over it.
+    fn contains(&mut self, range: Located<'a>, value: Located<'a>) -> Option<TermId> {
+        let range = self.flow.see(range);
+        let Expr::Other(other) = range.expr else {
             return None;
         };
-        if let syn::Expr::Array(_) = other.syntax {
-            let outer = std::mem::replace(&mut self.is_equated, true);
-            let (value, items) = (self.term(value), self.each(container, &other.parts));
-            self.is_equated = outer;
-            return Some(items.into_iter().fold(FALSE, |any, item| {
-                let is_it = self.terms.binary(Operator::Equal, value, item);
-                self.terms.or(any, is_it)
-            }));
-        }
         let syn::Expr::Range(syntax) = &other.syntax else {
             return None;
         };
-        let (value, mut ends) = (
-            self.term(value),
-            self.each(container, &other.parts).into_iter(),
-        );
+        let (value, mut ends) = (self.term(value), self.each(range, &other.parts).into_iter());
         let (start, end) = (syntax.start.as_ref().and_then(|_| ends.next()), ends.next());
         Some(self.between(value, start, end, syntax.limits))
     }

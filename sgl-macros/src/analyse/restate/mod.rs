@@ -16,8 +16,7 @@ pub fn restated(source: &Loop, roles: &Roles, after: impl Fn(&Variable) -> Token
         (copy.accumulators.iter()).any(|it| it.combinator.decisive_value().is_some());
     // Lanes may be unable to test what is sent, and would then lose the conditions before it too.
     if !copy.demands_lanes() && has_any_or_all && !has_tests_for_lanes(&copy, roles) {
-        (copy.body.children_mut().into_iter())
-            .for_each(|it| sent_tests::make_conditions(it, source));
+        sent_tests::make_conditions(&mut copy, roles);
     }
     copy
 }

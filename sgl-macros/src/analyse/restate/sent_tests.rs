@@ -1,30 +1,44 @@
 //! Turns `seen <- test`, for an accumulator with `any` or `all`, into `if test { seen <- true }`.
 
+use std::ptr;
+
 use proc_macro2::Span;
 use syn::{Lit, LitBool};
 
-use crate::analyse::{Facts, vocabulary};
-use crate::tree::{Block, Expr, If, Loop, Meaning, Name, Stmt};
+use crate::analyse::flow::Output;
+use crate::analyse::{Depends, Facts, Flow, Located, Roles, vocabulary};
+use crate::tree::{Block, Expr, If, Loop, Send, Stmt};
 
-/// A test of the element alone stays a value, since that can be precombined.
-pub(super) fn make_conditions(expr: &mut Expr, source: &Loop) {
-    let Expr::Send(send) = expr else {
-        return (expr.children_mut().into_iter()).for_each(|it| make_conditions(it, source));
-    };
-    let is_of_element =
-        |name: &&Name| matches!(name.meaning, Meaning::Item) || source.pattern.declares(name);
+/// A send of a test, and the value of that test which decides its accumulator.
+struct SentTest {
+    send: *const Send,
+    decisive: bool,
+}
+
+pub(super) fn make_conditions(source: &mut Loop, roles: &Roles) {
+    let flow = Flow::of(source, &Facts::of_block(&source.body), roles);
+    let tests = Vec::from_iter(flow.outputs.iter().filter_map(|it| sent_test(&flow, it)));
+    (source.body.children_mut().into_iter()).for_each(|it| replace(it, &tests));
+}
+
+/// A test of one entity stays a value, since that can be precombined.
+fn sent_test<'a>(flow: &Flow<'a>, &Output { at, send }: &Output<'a>) -> Option<SentTest> {
+    let send = send.filter(|it| it.key.is_none())?;
+    let decisive = send.accumulator()?.combinator.decisive_value()?;
     let is_struct =
         |it: &Expr| matches!(it, Expr::Other(it) if matches!(it.syntax, syn::Expr::Struct(_)));
-    let facts = Facts::of(&send.value);
-    let is_test = facts.is_pure()
-        && !facts.free.iter().all(is_of_element)
-        && !send
-            .value
-            .contains(|it| is_struct(it) || vocabulary::may_need_a_guard(it));
-    let decisive = send
-        .accumulator()
-        .and_then(|it| it.combinator.decisive_value());
-    let Some(decisive) = decisive.filter(|_| is_test && send.key.is_none()) else {
+    let expr = &send.value;
+    let is_test = Facts::of(expr).is_pure()
+        && flow.depends(Located { expr, at }) == Depends::Both
+        && !expr.contains(|it| is_struct(it) || vocabulary::may_need_a_guard(it));
+    is_test.then_some(SentTest { send, decisive })
+}
+
+fn replace(expr: &mut Expr, tests: &[SentTest]) {
+    let Expr::Send(send) = expr else {
+        return (expr.children_mut().into_iter()).for_each(|it| replace(it, tests));
+    };
+    let Some(&SentTest { decisive, .. }) = tests.iter().find(|it| ptr::eq(it.send, &**send)) else {
         return;
     };
     let literal = Expr::Literal(Lit::Bool(LitBool::new(decisive, Span::mixed_site())));

@@ -8,9 +8,9 @@ use std::collections::BTreeSet;
 use quote::ToTokens;
 use syn::BinOp;
 
-use super::Depends;
 use super::flow::{Flow, Located, Step, StepKind, cannot_panic};
 use super::shapes::{self, Shape};
+use super::{Depends, vocabulary};
 use crate::tree::Expr;
 
 /// What some code reads of one entity. The asker's locals count as its fields.
@@ -175,9 +175,7 @@ impl<'a> Caution<'_, 'a> {
             .into_iter()
             .any(|located| {
                 located.expr.contains(|part| match (part, part.as_index()) {
-                    (Expr::MethodCall(call), _) => {
-                        call.method == "unwrap" || call.method == "expect"
-                    }
+                    (Expr::MethodCall(call), _) => vocabulary::unwraps(call),
                     (_, Some(lookup)) if lookup.table.as_index().is_none() => {
                         self.flow.depends(located.part(lookup.table)) != Depends::Nothing
                     }

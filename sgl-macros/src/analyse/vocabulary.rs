@@ -115,11 +115,15 @@ pub fn is_costly(expr: &Expr) -> bool {
     matches!(expr, Expr::MethodCall(call) if is_in(COSTLY, &call.method))
 }
 
+pub fn unwraps(call: &MethodCall) -> bool {
+    is_in("expect unwrap", &call.method)
+}
+
 /// Whether it is of the kinds that people guard with a condition: a lookup, an `unwrap`, or `x - 1` or `100 / x` on integers.
 pub fn may_need_a_guard(expr: &Expr) -> bool {
     let is_integer = |it: &Expr| matches!(it.peel(), Expr::Literal(Lit::Int(_)));
     match expr {
-        Expr::MethodCall(call) => call.method == "unwrap" || call.method == "expect",
+        Expr::MethodCall(call) => unwraps(call),
         Expr::Binary(it) if matches!(it.op, BinOp::Sub(_)) => {
             is_integer(&it.left) || is_integer(&it.right)
         }

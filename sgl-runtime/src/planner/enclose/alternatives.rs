@@ -22,6 +22,7 @@ struct Tried<'a> {
 
 struct Splitter<'a> {
     subject: Subject<'a>,
+    /// As they are before any element is read.
     stats: Statistics,
     cases: Cases,
     attempts: usize,
@@ -51,9 +52,8 @@ pub fn enclose_alternatives(
         return None;
     }
     let (mut all, mut matches, mut steps) = (Vec::new(), 0.0, 0.0);
-    let unmeasured = *stats;
     for Tried { attempt, .. } in parts {
-        *stats = unmeasured;
+        *stats = splitter.stats;
         let (trial, axes) = (attempt.trial, attempt.by_condition);
         let goal = Goal::MeetCondition;
         let Enclosed {

@@ -1,7 +1,7 @@
 //! Tests a grid's candidates 16 at a time, so that few of those that fail reach the loop's body.
 
 use super::places::WINDOW;
-use super::{Entry, Places, Points, Resources, Run};
+use super::{Places, Points, Resources, Run};
 use crate::shape::{Bounds, DIMS, Position, RoundedBox, greater, lesser, per_axis};
 use crate::support::buffer::Buffer;
 use crate::support::simd;
@@ -65,13 +65,15 @@ impl Sieve {
         let Resources { pool, threads } = resources;
         let (placed, entries) = (&rows[..points.indexed], &*points.entries);
         let dims = if points.bounds.extent(2) > 0.0 { 3 } else { 2 };
+        // By row first. That list is much smaller than the entries, and so is quick to read in any order.
         let along = |axis: usize| {
             let (origin, scale, len) = (origin[axis], scale[axis], rows.len() + WINDOW);
-            let scaled = move |entry: &Entry| scaled(entry.position[axis], origin, scale) as f32;
+            let scaled = move |row: usize| scaled(entries[row].position[axis], origin, scale) as f32;
+            let by_row = &*pool.tabulate(threads, entries.len(), scaled);
             pool.fill(threads, len, threads.chunk_for(len), move |first, chunk| {
                 let rows = placed.get(first..).unwrap_or_default();
                 for (coordinate, &row) in chunk.fill(f32::NAN).iter_mut().zip(rows) {
-                    *coordinate = scaled(&entries[row as usize]);
+                    *coordinate = by_row[row as usize];
                 }
             })
         };

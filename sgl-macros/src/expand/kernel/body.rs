@@ -6,7 +6,7 @@ use quote::quote;
 use super::copier::{Copier, Fields};
 use super::copies::Source;
 use super::hoists::{Hoister, Printing, Substituting};
-use super::keys;
+use super::{joins, keys};
 use super::purpose::{Purpose, Receiver};
 use crate::analyse::Flow;
 use crate::expand::loops::{Locals, accumulator_names};
@@ -70,6 +70,7 @@ impl Printer<'_, '_> {
             if printing == Printing::Hoisted {
                 hoister.lets().mend(&mut block);
             }
+            joins::keep_apart(&mut block);
             let statements = copier.statements(block);
             let names = matches!(purpose, Purpose::Accumulate | Purpose::Rank)
                 .then(|| accumulator_names(source));

@@ -6,6 +6,7 @@ mod body;
 mod copier;
 mod copies;
 mod hoists;
+mod joins;
 mod keys;
 mod lets;
 mod purpose;
@@ -144,7 +145,7 @@ fn emit_for<'a>(
 
     let [askers, kernel, world, inputs] =
         ["__sgl_askers", "__sgl_kernel", names::WORLD, names::INPUTS].map(local);
-    let key_tests = local(keys::PARAMETER);
+    let [key_tests, joins] = [keys::PARAMETER, joins::PARAMETER].map(local);
     let [of_locals, of_constants] = [Source::Local, Source::Constant].map(|it| copies.of(it));
     let (asker, has_self) = (&script.asker, script.kind == Kind::Script);
     let kernel_inputs = match of_locals.len() {
@@ -217,7 +218,7 @@ fn emit_for<'a>(
                 #sends,
                 #runtime::HasKeys::<#has_keys>,
                 #inline
-                #capture_mode |#(#sources,)* #key_tests, #totals| { #statements },
+                #capture_mode |#(#sources,)* #key_tests, #joins, #totals| { #statements },
                 (#searches),
             )
         }

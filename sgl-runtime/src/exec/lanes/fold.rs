@@ -2,7 +2,7 @@
 
 use super::batch::{Rounds, Thresholds};
 use super::lane_array::{Inputs, LaneArray, Room, Totals};
-use super::lane_loop::{Form, LaneLoop};
+use super::lane_loop::{Form, Joins, LaneLoop};
 use super::{HALF, LANES, runs_halves};
 use crate::combine::LaneAccumulators;
 use crate::index::Picked;
@@ -81,7 +81,7 @@ pub(super) fn fold_tile<
     constants: &Constants,
     folding: Folding<'_, A, Element>,
     threshold: impl Fn(A::Lane) -> f64,
-    body: impl Fn(&Asker, &Element, &Constants, KeyTests, &A::Sent),
+    body: impl Fn(&Asker, &Element, &Constants, KeyTests, Joins, &A::Sent),
 ) -> u64 {
     let Folding {
         candidates,
@@ -137,13 +137,13 @@ impl<Element: Copy> Pass<'_, Element> {
         askers: &LaneArray<Asker, Inputs<Asker, A::Lane>>,
         constants: &Constants,
         totals: &mut LaneTotals<A>,
-        body: &impl Fn(&Asker, &Element, &Constants, KeyTests, &A::Sent),
+        body: &impl Fn(&Asker, &Element, &Constants, KeyTests, Joins, &A::Sent),
     ) {
         let step = {
             #[inline(always)]
-            |total, asker: &_, candidate: &Candidate<_>, constants: &_, level, keys| {
+            |total, asker: &_, candidate: &Candidate<_>, constants: &_, level, keys, joins| {
                 let sent = A::nothing_sent(level == Level::Avx512);
-                body(asker, &candidate.element, constants, keys, &sent);
+                body(asker, &candidate.element, constants, keys, joins, &sent);
                 A::absorb(total, sent, candidate.row)
             }
         };
@@ -156,7 +156,7 @@ impl<Element: Copy> Pass<'_, Element> {
             for lane in 0..lanes {
                 let (asker, mut total) = (askers.get(lane), totals.get(lane));
                 for it in self.candidates.iter() {
-                    total = step(total, &asker, it, constants, Level::Baseline, self.keys);
+                    total = step(total, &asker, it, constants, Level::Baseline, self.keys, Joins::MERGED);
                 }
                 totals.set(lane, total);
             }
@@ -179,7 +179,7 @@ impl<Element: Copy> Pass<'_, Element> {
                                 |lane, asker| {
                                     let total = totals.get(lane);
                                     totals
-                                        .set(lane, step(total, asker, &it, constants, level, keys));
+                                        .set(lane, step(total, asker, &it, constants, level, keys, lanes.joins(lane)));
                                 },
                             );
                         }

@@ -8,6 +8,7 @@ use super::answer::{Candidates, Folds, Probes};
 use super::batch::Work;
 use super::fold::{Candidate, Folding, KeyTests, fold_tile, row_in};
 use super::lane_array::{LaneArray, Room};
+use super::lane_loop::Joins;
 use super::locals::{SavedLocals, by_row};
 use super::matches::{Hits, Tests, test_tile};
 use super::probes::{LaneProbe, ProbePart};
@@ -59,7 +60,7 @@ impl Kernel {
         ),
         sends: u32,
         _: HasKeys<HAS_KEYS>,
-        body: impl Fn(&Asker, &Element, &Locals::Value, &Constants::Value, KeyTests, &Sent<K>) + Sync,
+        body: impl Fn(&Asker, &Element, &Locals::Value, &Constants::Value, KeyTests, Joins, &Sent<K>) + Sync,
         searches: (
             impl Fn(u32, &Locals::Value, &Constants::Value) -> Option<Probe> + Sync,
             impl Fn(u32, &Locals::Value, &Constants::Value, u32) -> KeyMatch + Sync,
@@ -272,7 +273,7 @@ macro_rules! for_closures {
         where
             K: Purpose,
             R: Reads<Locals::Value, Constants::Value>,
-            Body: Fn(&R::Asker, &R::Element, &Locals::Value, &Constants::Value, KeyTests, &Sent<K>)
+            Body: Fn(&R::Asker, &R::Element, &Locals::Value, &Constants::Value, KeyTests, Joins, &Sent<K>)
                 + Sync,
             S: Searches<Locals::Value, Constants::Value, Lane<K>>,
             Locals: Captured,
@@ -340,9 +341,9 @@ for_closures! {
                 folding,
                 self.searches.threshold(),
                 #[inline(always)]
-                |&(asker, locals), element, &constants, keys, sent| {
+                |&(asker, locals), element, &constants, keys, joins, sent| {
                     let (locals, constants) = (Locals::load(locals), Constants::load(constants));
-                    body(&asker, element, &locals, &constants, keys, sent);
+                    body(&asker, element, &locals, &constants, keys, joins, sent);
                 },
             )
         }
@@ -368,7 +369,7 @@ for_closures! {
                 |&(asker, locals), element, &constants| {
                     let (locals, constants) = (Locals::load(locals), Constants::load(constants));
                     let sent = K::Lanes::nothing_sent(false);
-                    body(&asker, element, &locals, &constants, KeyTests::Needed, &sent);
+                    body(&asker, element, &locals, &constants, KeyTests::Needed, Joins::MERGED, &sent);
                     K::has_sent(K::Lanes::absorb(K::Lanes::empty_lane(), sent, 0))
                 },
             );
@@ -394,7 +395,7 @@ for_closures! {
                 |&(asker, locals), element, &constants| {
                     let (locals, constants) = (Locals::load(locals), Constants::load(constants));
                     let sent = K::Lanes::nothing_sent(false);
-                    body(&asker, element, &locals, &constants, KeyTests::Needed, &sent);
+                    body(&asker, element, &locals, &constants, KeyTests::Needed, Joins::MERGED, &sent);
                     let lane = K::Lanes::absorb(K::Lanes::empty_lane(), sent, 0);
                     let key = K::own_key(lane).unwrap_or_else(|| measure(lane) as f32);
                     if K::has_sent(lane) { key } else { f32::NAN }
@@ -430,9 +431,9 @@ for_closures! {
                 folding,
                 self.searches.threshold(),
                 #[inline(always)]
-                |element, &(asker, locals), &constants, keys, sent| {
+                |element, &(asker, locals), &constants, keys, joins, sent| {
                     let (locals, constants) = (Locals::load(locals), Constants::load(constants));
-                    body(&asker, element, &locals, &constants, keys, sent);
+                    body(&asker, element, &locals, &constants, keys, joins, sent);
                 },
             )
         }

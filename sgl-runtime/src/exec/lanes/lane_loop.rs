@@ -28,6 +28,28 @@ pub(super) struct LaneLoop {
     no_lane: usize,
 }
 
+/// Lets a body keep the places where its paths meet apart, so that each value is masked only once.
+#[derive(Clone, Copy)]
+pub struct Joins {
+    /// Below [`LANES`]. The compiler drops an assumption unless it is about a value that is in use.
+    lane: usize,
+    /// Always [`LANES`].
+    no_lane: usize,
+}
+
+impl Joins {
+    /// Its marks do nothing.
+    pub(super) const MERGED: Self = Self { lane: 0, no_lane: LANES };
+
+    /// Compiles to nothing. Until the loop is vectorised it stays where it is, apart from marks with
+    /// another `number`.
+    #[inline(always)]
+    pub fn mark(self, number: u16) {
+        // SAFETY: the left side is below `LANES`, and the right side above it.
+        unsafe { assert_unchecked(self.lane != self.no_lane + 1 + usize::from(number)) };
+    }
+}
+
 impl LaneLoop {
     #[inline(always)]
     pub fn new(form: Form) -> Self {
@@ -41,6 +63,13 @@ impl LaneLoop {
             turns,
             no_lane: black_box(LANES),
         }
+    }
+
+    #[inline(always)]
+    pub fn joins(self, lane: usize) -> Joins {
+        assert!(lane < LANES);
+        let no_lane = self.no_lane;
+        Joins { lane, no_lane }
     }
 
     /// Visits each lane with its value.

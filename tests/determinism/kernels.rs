@@ -291,3 +291,88 @@ fn hoisted_values_and_shortlists_are_those_of_a_plain_loop() {
         Vec::from_iter(near.iter().take(4).map(|p| p.score))
     });
 }
+
+#[test]
+#[deny(unused)]
+fn guards_and_nested_branches_send_what_they_do_as_written() {
+    sgl! {
+        script count() for Post {
+            accum
+                early: u32 with sum,
+                nested: u32 with sum,
+                chained: u32 with sum,
+                late: u32 with sum
+            over p in Post {
+                if p == self || (self.pos.distance(p.pos) >= RANGE) || p.score == 1 {
+                    continue;
+                }
+                if p.team == 255 && p.score == 0 {
+                    early <- 1;
+                    continue;
+                }
+                let rise = p.pos.y - self.pos.y;
+                if (rise > 0.0) && (p.team != self.team && p.score > 1) {
+                    nested <- 1;
+                    if rise > 3.0 {
+                        continue;
+                    }
+                    if let run = p.pos.x - self.pos.x
+                        && run > 1.0
+                    {
+                        nested <- 100;
+                    }
+                } else if rise < -2.0 && p.team == 0 {
+                    chained <- 1;
+                }
+                // Its branches have values, which must stay their last expressions.
+                if rise == 0.0 {
+                    if p.team == 0 {
+                        chained <- 100;
+                        1
+                    } else {
+                        2
+                    }
+                } else {
+                    3
+                };
+                if rise < 1.0 {
+                    if p.team == 1 {
+                        continue;
+                    }
+                    late <- 1;
+                    continue;
+                } else {
+                    late <- 100;
+                    continue;
+                }
+            }
+            world.emit([early, nested, chained, late]);
+        }
+    }
+    check(count, |own, all| {
+        let [mut early, mut nested, mut chained, mut late] = [0_u32; 4];
+        let is_seen = |p: &&Ref<'_, Post>| **p != own && own.pos.distance(p.pos) < RANGE;
+        for p in all.iter().filter(is_seen).filter(|p| p.score != 1) {
+            if p.team == 255 && p.score == 0 {
+                early += 1;
+                continue;
+            }
+            let way = p.pos - own.pos;
+            if way.y > 0.0 && p.team != own.team && p.score > 1 {
+                nested += 1;
+                if way.y > 3.0 {
+                    continue;
+                }
+                nested += 100 * u32::from(way.x > 1.0);
+            }
+            chained += u32::from(way.y < -2.0 && p.team == 0);
+            chained += 100 * u32::from(way.y == 0.0 && p.team == 0);
+            late += if way.y < 1.0 {
+                u32::from(p.team != 1)
+            } else {
+                100
+            };
+        }
+        [early, nested, chained, late]
+    });
+}

@@ -4,7 +4,7 @@ use std::collections::HashSet;
 use std::rc::Rc;
 
 use proc_macro2::Ident;
-use quote::quote;
+use quote::{ToTokens, quote};
 use syn::token;
 
 use super::sequel::may_jump;
@@ -12,7 +12,7 @@ use super::{Fact, Facts, Flow, Role, Roles};
 use crate::combinator::Family;
 use crate::names::generated_at;
 use crate::tokens::words_in;
-use crate::tree::{Assumption, Block, Body, Expr, Kind, Loop, Meaning, Source, Stmt, Variable};
+use crate::tree::{Assumption, Block, Body, Expr, If, Kind, Loop, Meaning, Source, Stmt, Variable};
 
 /// More totals would not fit in registers, so that one loop would be no quicker than two.
 const MOST_ACCUMULATORS: usize = 8;
@@ -197,18 +197,42 @@ fn with_element_of(first: &Loop, later: &Loop) -> Option<Loop> {
 /// One loop with the body of `first` and then that of `later`.
 fn joined(first: &Loop, later: &Loop) -> Option<Loop> {
     let mut fused = first.clone();
-    fused.body.stmts = statements_of(&first.body);
-    let facts = Facts::of_block(&later.body);
-    let mut names = facts.free.iter().chain(&facts.accumulators);
-    if names.any(|name| declares(&fused.body.stmts, &name.ident)) {
-        return None;
-    }
-    fused.body.stmts.extend(statements_of(&later.body));
+    append(&mut fused.body, &later.body)?;
     (fused.accumulators).extend_from_slice(&later.accumulators);
     (fused.accumulator_variables).extend_from_slice(&later.accumulator_variables);
     fused.counts.extend_from_slice(&later.counts);
     fused.fused_with.push(later.keyword);
     Some(fused)
+}
+
+/// Has `body` go on with `later`. `None` if it would hide a name from that.
+fn append(body: &mut Block, later: &Block) -> Option<()> {
+    // Tested twice, a condition would have lanes mask each value twice.
+    if let ([Stmt::Expr(Expr::If(own), _)], [Stmt::Expr(Expr::If(other), _)]) =
+        (&mut body.stmts[..], &later.stmts[..])
+        && can_share_condition(own, other)
+    {
+        return append(&mut own.then, &other.then);
+    }
+    body.stmts = statements_of(body);
+    let facts = Facts::of_block(later);
+    let mut names = facts.free.iter().chain(&facts.accumulators);
+    if names.any(|name| declares(&body.stmts, &name.ident)) {
+        return None;
+    }
+    body.stmts.extend(statements_of(later));
+    Some(())
+}
+
+/// Whether their conditions are spelt alike and bind nothing, and neither has an `else` or a `continue`.
+fn can_share_condition(first: &If, later: &If) -> bool {
+    let is_plain = |branch: &If| {
+        branch.otherwise.is_none()
+            && !branch.condition.contains(|it| matches!(it, Expr::Test(_)))
+            && !Facts::of_block(&branch.then).has(Fact::Continues)
+    };
+    let spelling = |branch: &If| branch.condition.to_token_stream().to_string();
+    is_plain(first) && is_plain(later) && spelling(first) == spelling(later)
 }
 
 /// `body` as a block, unless it has a `continue`, which the analysis only follows at the top level.

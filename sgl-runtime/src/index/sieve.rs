@@ -68,7 +68,8 @@ impl Sieve {
         // By row first. That list is much smaller than the entries, and so is quick to read in any order.
         let along = |axis: usize| {
             let (origin, scale, len) = (origin[axis], scale[axis], rows.len() + WINDOW);
-            let scaled = move |row: usize| scaled(entries[row].position[axis], origin, scale) as f32;
+            let scaled =
+                move |row: usize| scaled(entries[row].position[axis], origin, scale) as f32;
             let by_row = &*pool.tabulate(threads, entries.len(), scaled);
             pool.fill(threads, len, threads.chunk_for(len), move |first, chunk| {
                 let rows = placed.get(first..).unwrap_or_default();

@@ -136,6 +136,22 @@ sgl! {
         }
     }
 
+    script sharing() for Bird {
+        let age = self.age;
+        accum old: u32 with sum over b in Bird {
+            if b != self && b.pos.distance(self.pos) < 3.0 {
+                let age = b.age;
+                old <- u32::from(age >= 5);
+            }
+        }
+        accum own: u32 with sum over b in Bird {
+            if b != self && b.pos.distance(self.pos) < 3.0 {
+                own <- age;
+            }
+        }
+        world.emit([old, own]);
+    }
+
     script guarded() for Bird {
         accum count: u32 with sum over b in Bird {
             if b != self && b.pos.distance(self.pos) < 3.0 {
@@ -198,6 +214,12 @@ fn a_name_means_what_it_did_in_its_own_loop() {
     });
     assert_events(&world, SCAN_PRUNE, hiding, &expected);
     assert_events(&world, SCAN_PRUNE, ending_in_a_block, &expected);
+
+    let expected = model(&world, |me, ages| {
+        let old = ages.iter().filter(|&&age| age >= 5).count();
+        [old as u32, ages.len() as u32 * me.age]
+    });
+    assert_events(&world, SCAN_PRUNE, sharing, &expected);
 }
 
 #[test]

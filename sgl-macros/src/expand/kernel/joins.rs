@@ -14,9 +14,25 @@ use crate::tree::{Block, Expr, If, Stmt};
 
 /// The kernel's parameter that makes the marks.
 pub(super) const PARAMETER: &str = "__sgl_joins";
+/// Deep nesting would overflow the stack of the macro, or of the compiler.
+const MOST_LEVELS: usize = 16;
 
 pub(super) fn keep_apart(body: &mut Block) {
-    Marker::default().block(body, Position::Last);
+    let mut marker = Marker::default();
+    match only_branch(body) {
+        // All ways to fail its condition then meet in the `else`, even those inside a function.
+        Some(branch) => branch.otherwise = Some(else_with(generated(vec![marker.mark()]))),
+        None => marker.block(body, Position::Last),
+    }
+}
+
+/// The last statement, if it is an `if` without an `else` and no other choice decides what is sent.
+fn only_branch(body: &mut Block) -> Option<&mut If> {
+    let (Stmt::Expr(Expr::If(branch), _), earlier) = body.stmts.split_last_mut()? else {
+        return None;
+    };
+    let mut others = (earlier.iter().flat_map(Stmt::children)).chain(branch.then.children());
+    (branch.otherwise.is_none() && !others.any(decides_sends)).then_some(branch)
 }
 
 /// Where a block stands in the loop's body.
@@ -31,6 +47,8 @@ enum Position {
 struct Marker {
     /// The compiler would drop a mark that it has seen before, so each has a number.
     count: u16,
+    /// How many levels of nesting it has made.
+    levels: usize,
 }
 
 impl Marker {
@@ -41,9 +59,16 @@ impl Marker {
         Stmt::Expr(mark, Some(Default::default()))
     }
 
+    /// Has `add_level` try that, unless there are too many. Returns whether it added one.
+    fn nest(&mut self, add_level: impl FnOnce() -> bool) -> bool {
+        let is_added = self.levels < MOST_LEVELS && add_level();
+        self.levels += usize::from(is_added);
+        is_added
+    }
+
     fn block(&mut self, block: &mut Block, position: Position) {
         if position == Position::Last {
-            nest_after_guard(block);
+            self.nest(|| nest_after_guard(block));
         }
         let mut stmts = std::mem::take(&mut block.stmts).into_iter();
         while let Some(mut stmt) = stmts.next() {
@@ -52,7 +77,7 @@ impl Marker {
                 _ => Position::Earlier,
             };
             let is_marked = match &mut stmt {
-                Stmt::Expr(expr, end) if sends(expr) && (end.is_none() || has_no_else(expr)) => {
+                Stmt::Expr(expr, end) if sends(expr) && (end.is_none() || has_no_value(expr)) => {
                     self.expr(expr, own);
                     matches!(expr, Expr::If(branch) if can_be_passed(branch))
                 }
@@ -70,7 +95,7 @@ impl Marker {
                 (choice.arms.iter_mut()).for_each(|it| self.expr(&mut it.body, position));
             }
             Expr::If(branch) => {
-                while split_condition(branch) {}
+                while self.nest(|| split_condition(branch)) {}
                 self.block(&mut branch.then, position);
                 if let Some((_, otherwise)) = &mut branch.otherwise {
                     if let Expr::If(_) = otherwise {
@@ -84,11 +109,12 @@ impl Marker {
     }
 }
 
-/// Turns the first `if … { continue; }` that sends follow into an `if` with those in its `else`.
-fn nest_after_guard(block: &mut Block) {
+/// Turns the first `if … { continue; }` that sends follow into an `if` with those in its `else`. Returns whether
+/// there was one.
+fn nest_after_guard(block: &mut Block) -> bool {
     // An item is visible in all of its block, so that must stay whole.
     if block.stmts.iter().any(Stmt::is_item) {
-        return;
+        return false;
     }
     let (mut rest, mut len) = (&mut block.stmts[..], 0);
     while let Some((stmt, later)) = rest.split_first_mut() {
@@ -100,11 +126,12 @@ fn nest_after_guard(block: &mut Block) {
         {
             branch.then.stmts.pop();
             branch.otherwise = Some(else_with(generated(later.to_vec())));
-            break;
+            block.stmts.truncate(len);
+            return true;
         }
         rest = later;
     }
-    block.stmts.truncate(len);
+    false
 }
 
 /// Moves the last part of `a && b` into an inner `if` where there is no `else`, and that of `a || b` where there
@@ -164,9 +191,26 @@ fn can_be_passed(branch: &If) -> bool {
     !(branch.otherwise().is_some_and(may_skip) && branch.then.children().into_iter().any(may_skip))
 }
 
-/// Such an expression has no value that a mark at the end of its block would replace.
-fn has_no_else(expr: &Expr) -> bool {
-    matches!(expr, Expr::If(branch) if branch.otherwise.is_none())
+/// A mark at the end of a block would replace its value.
+fn has_no_value(expr: &Expr) -> bool {
+    let is_unit = |block: &Block| match block.stmts.last() {
+        Some(Stmt::Expr(tail, None)) => has_no_value(tail),
+        _ => true,
+    };
+    match expr {
+        Expr::If(branch) => {
+            (branch.otherwise()).is_none_or(|it| is_unit(&branch.then) && has_no_value(it))
+        }
+        Expr::Block(block) => is_unit(block),
+        _ => false,
+    }
+}
+
+fn decides_sends(expr: &Expr) -> bool {
+    expr.contains(|it| match it {
+        Expr::If(_) | Expr::Match(_) => sends(it),
+        other => matches!(other, Expr::Continue(_)),
+    })
 }
 
 fn sends(expr: &Expr) -> bool {

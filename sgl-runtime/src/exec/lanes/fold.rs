@@ -156,7 +156,15 @@ impl<Element: Copy> Pass<'_, Element> {
             for lane in 0..lanes {
                 let (asker, mut total) = (askers.get(lane), totals.get(lane));
                 for it in self.candidates.iter() {
-                    total = step(total, &asker, it, constants, Level::Baseline, self.keys, Joins::MERGED);
+                    total = step(
+                        total,
+                        &asker,
+                        it,
+                        constants,
+                        Level::Baseline,
+                        self.keys,
+                        Joins::MERGED,
+                    );
                 }
                 totals.set(lane, total);
             }
@@ -177,9 +185,16 @@ impl<Element: Copy> Pass<'_, Element> {
                                 askers,
                                 #[inline(always)]
                                 |lane, asker| {
+                                    // A slow step is quicker if the compiler moves it into the branch.
+                                    let joins = match A::is_slow_to_absorb() {
+                                        true => Joins::MERGED,
+                                        false => lanes.joins(lane),
+                                    };
                                     let total = totals.get(lane);
-                                    totals
-                                        .set(lane, step(total, asker, &it, constants, level, keys, lanes.joins(lane)));
+                                    totals.set(
+                                        lane,
+                                        step(total, asker, &it, constants, level, keys, joins),
+                                    );
                                 },
                             );
                         }

@@ -60,7 +60,8 @@ impl Kernel {
         ),
         sends: u32,
         _: HasKeys<HAS_KEYS>,
-        body: impl Fn(&Asker, &Element, &Locals::Value, &Constants::Value, KeyTests, Joins, &Sent<K>) + Sync,
+        body: impl Fn(&Asker, &Element, &Locals::Value, &Constants::Value, KeyTests, Joins, &Sent<K>)
+        + Sync,
         searches: (
             impl Fn(u32, &Locals::Value, &Constants::Value) -> Option<Probe> + Sync,
             impl Fn(u32, &Locals::Value, &Constants::Value, u32) -> KeyMatch + Sync,

@@ -39,7 +39,10 @@ pub struct Joins {
 
 impl Joins {
     /// Its marks do nothing.
-    pub(super) const MERGED: Self = Self { lane: 0, no_lane: LANES };
+    pub(super) const MERGED: Self = Self {
+        lane: 0,
+        no_lane: LANES,
+    };
 
     /// Compiles to nothing. Until the loop is vectorised it stays where it is, apart from marks with
     /// another `number`.

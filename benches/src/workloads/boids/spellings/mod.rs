@@ -10,7 +10,7 @@ use entities::{in_space, laden, telling};
 use peers::boids::side;
 use scripts::{
     by_closures, by_continue, by_distance, by_helper, by_hidden_condition, by_length_squared,
-    by_three_loops,
+    by_three_like_loops, by_three_loops,
 };
 use sgl::Step;
 
@@ -24,7 +24,7 @@ pub const ORIGINAL: Spelling = Spelling {
     start: super::start,
 };
 
-pub const INDEXABLE: [Spelling; 9] = [
+pub const INDEXABLE: [Spelling; 10] = [
     Spelling {
         name: "distance",
         start: |size| respelt(size, by_distance),
@@ -46,7 +46,11 @@ pub const INDEXABLE: [Spelling; 9] = [
         start: |size| respelt(size, by_closures),
     },
     Spelling {
-        name: "three separate loops",
+        name: "three loops with one condition",
+        start: |size| respelt(size, by_three_like_loops),
+    },
+    Spelling {
+        name: "three loops with two radii",
         start: |size| respelt(size, by_three_loops),
     },
     Spelling {

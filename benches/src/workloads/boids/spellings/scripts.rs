@@ -137,6 +137,35 @@ sgl! {
         self.steering <- steering(count, offsets, velocities, repulsion);
     }
 
+    pub script by_three_like_loops() for Boid {
+        accum offset: Option<Vec2> with avg over other in Boid {
+            if other != self && self.pos.distance_squared(other.pos) < SIGHT * SIGHT {
+                offset <- other.pos - self.pos;
+            }
+        }
+        accum velocity: Option<Vec2> with avg over other in Boid {
+            if other != self && self.pos.distance_squared(other.pos) < SIGHT * SIGHT {
+                velocity <- other.vel;
+            }
+        }
+        accum repulsion: Vec2 with sum over other in Boid {
+            if other != self && self.pos.distance_squared(other.pos) < SIGHT * SIGHT {
+                let is_close = self.pos.distance_squared(other.pos) < CROWDED * CROWDED;
+                repulsion <- if is_close {
+                    self.pos - other.pos
+                } else {
+                    Vec2::ZERO
+                };
+            }
+        }
+        self.steering <- steering(
+            1,
+            offset.unwrap_or_default(),
+            velocity.unwrap_or_default(),
+            repulsion,
+        );
+    }
+
     pub script by_three_loops() for Boid {
         accum offset: Option<Vec2> with avg over other in Boid {
             if other != self && self.pos.distance_squared(other.pos) < SIGHT * SIGHT {

@@ -49,6 +49,12 @@ fn may_borrow_a_part(call: &MethodCall) -> bool {
     is_part && !vocabulary::gives_numbers(call)
 }
 
+/// Whether it declares a closure that leaves a parameter's type open. A kernel has to keep the calls that settle it.
+fn is_typed_by_its_calls(step: &Step<'_>) -> bool {
+    matches!(step.value().map(|it| it.expr.peel()), Some(Expr::Closure(closure))
+        if !closure.params.iter().all(Pattern::has_whole_type))
+}
+
 impl<'a> Hoists<'a> {
     pub fn none(of: &Flow<'a>) -> Self {
         Self {
@@ -330,6 +336,7 @@ impl<'a> Hoists<'a> {
         if !value.expr.contains(vocabulary::may_stay_scalar)
             || matches!(value.expr.peel(), Expr::Closure(_))
             || !Facts::of(value.expr).free.iter().any(is_variable)
+            || (flow.binders(value)).any(|step| is_typed_by_its_calls(&flow.steps[step]))
         {
             return None;
         }

@@ -272,3 +272,37 @@ fn a_key_has_the_type_that_its_accumulator_declares() {
         crate::support::assert_same(outcome.events(), &expected, "the best");
     }
 }
+
+#[test]
+fn a_closure_in_a_loop_takes_its_types_from_a_call_on_one_entity() {
+    #[sgl::entity]
+    struct Lamp {
+        x: f32,
+        reach: f32,
+        colour: u8,
+    }
+    sgl! {
+        script shine() for Lamp {
+            accum lit: u32 with sum over u in Lamp {
+                let square = |side| side * side;
+                let is_same = |a, b| a == b;
+                if (u.x - self.x).powi(2) < square(self.reach) && is_same(u.colour, 1) {
+                    lit <- 1;
+                }
+            }
+            world.emit(lit);
+        }
+    }
+    let world = crate::support::world_of((0..40_u8).map(|n| Lamp {
+        x: n.into(),
+        reach: 1.5,
+        colour: n % 2,
+    }));
+    let lit = |n: u32| {
+        (0..40)
+            .filter(|it| n.abs_diff(*it) < 2 && it % 2 == 1)
+            .count() as u32
+    };
+    let expected = Vec::from_iter((0..40).map(lit));
+    crate::support::assert_events(&world, crate::support::SCAN_PRUNE, shine, &expected);
+}

@@ -306,7 +306,10 @@ fn guards_and_nested_branches_send_what_they_do_as_written() {
                 if p == self || (self.pos.distance(p.pos) >= RANGE) || p.score == 1 {
                     continue;
                 }
-                if p.team == 255 && p.score == 0 {
+                if (p.team == 255 && p.pos == Vec2 { x: -1.0, y: 0.0 } || p.team == 7) {
+                    continue;
+                }
+                if p.team == 255 && { p.score == 0 } {
                     early <- 1;
                     continue;
                 }

@@ -120,9 +120,12 @@ impl Fuser<'_> {
             (Source::Entities(types), pattern) => Some(quote!(#pattern in #(#types),*).to_string()),
             (Source::Collection(_), _) => None,
         };
-        // Inside a `macro_rules!`, two elements that are spelt alike may be different names.
-        let is_in_doubt =
-            |element: &Rc<Variable>| (self.assumptions.iter()).any(|it| it.used == element.ident);
+        // Inside a `macro_rules!`, two names that are spelt alike may be different variables.
+        let is_in_doubt = |name: &Ident| self.assumptions.iter().any(|it| it.used == *name);
+        let reads_doubtful = |source: &Loop| {
+            let names = Facts::of_block(&source.body).free;
+            names.iter().any(|it| is_in_doubt(&it.ident))
+        };
         only_totals(first)
             && only_totals(later)
             && first.accumulators.len() + later.accumulators.len() <= MOST_ACCUMULATORS
@@ -130,7 +133,9 @@ impl Fuser<'_> {
             && first
                 .pattern
                 .as_variable()
-                .is_some_and(|it| !is_in_doubt(it))
+                .is_some_and(|it| !is_in_doubt(&it.ident))
+            && !reads_doubtful(first)
+            && !reads_doubtful(later)
             && !reads_names_of(first, later)
             && !reads_names_of(later, first)
     }
@@ -205,7 +210,7 @@ fn joined(first: &Loop, later: &Loop) -> Option<Loop> {
     Some(fused)
 }
 
-/// Has `body` go on with `later`. `None` if it would hide a name from that.
+/// Appends `later` to `body`. `None` if a `let` in `body` would hide a name that `later` uses.
 fn append(body: &mut Block, later: &Block) -> Option<()> {
     // Tested twice, a condition would have lanes mask each value twice.
     if let ([Stmt::Expr(Expr::If(own), _)], [Stmt::Expr(Expr::If(other), _)]) =

@@ -144,8 +144,11 @@ fn equality<'a>(
     let coercion = |side: Located<'a>, operand: Located<'a>| {
         coerced_referent(side.expr).filter(|_| ptr::eq(operand.expr, side.expr.peel()))
     };
-    let referent = coercion(sides[0], pair.element);
-    if referent.is_some() && referent == coercion(sides[1], pair.asker) {
+    if let Some(first) = coercion(sides[0], pair.element)
+        && let Some(second) = coercion(sides[1], pair.asker)
+        // One type may have two spellings. But a `String` or a `Vec` compares as the slice beside it does.
+        && (first == second || ![first, second].iter().any(|it| it == "String" || it.starts_with("Vec <")))
+    {
         [pair.element, pair.asker] = sides;
     }
     let owner = |located: Located<'a>| Some(located.part(located.expr.owner_of_id()?));

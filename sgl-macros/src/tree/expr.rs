@@ -270,6 +270,10 @@ impl Expr {
         matches!(self.peel(), Self::Other(it) if matches!(it.syntax, syn::Expr::Range(_)))
     }
 
+    pub fn is_struct_literal(&self) -> bool {
+        matches!(self, Self::Other(it) if matches!(it.syntax, syn::Expr::Struct(_)))
+    }
+
     pub fn is_asker(&self) -> bool {
         self.as_name().is_some_and(Name::is_asker)
     }

@@ -360,7 +360,7 @@ fn a_key_is_compared_as_what_it_is_coerced_to() {
     }
 
     sgl! {
-        fn is_same(a: &str, b: &str) -> bool {
+        fn is_same(a: &str, b: &std::primitive::str) -> bool {
             a == b
         }
 

@@ -223,6 +223,31 @@ fn a_name_means_what_it_did_in_its_own_loop() {
 }
 
 #[test]
+fn two_limits_that_a_macro_spells_alike_stay_apart() {
+    macro_rules! with_limits {
+        ($value:literal $($rest:literal)*; $($done:tt)*) => {
+            with_limits!($($rest)*; $($done)* limit = $value)
+        };
+        (; $low:ident = $least:literal $high:ident = $most:literal) => {{
+            sgl! {
+                script count() {
+                    let $low: u32 = $least;
+                    let $high: u32 = $most;
+                    accum young: u32 with sum over b in Bird { if b.age < $low { young <- 1; } }
+                    accum most: u32 with sum over b in Bird { if b.age < $high { most <- 1; } }
+                    world.emit([young, most]);
+                }
+            }
+            count
+        }};
+    }
+    let world = flock();
+    let below = |age| world.iter::<Bird>().filter(|it| it.age < age).count() as u32;
+    let outcome = world.query(with_limits!(2 9;)());
+    assert_eq!(outcome.events::<[u32; 2]>(), [[below(2), below(9)]]);
+}
+
+#[test]
 fn a_loop_after_a_return_does_not_run_for_those_who_return() {
     let world = flock();
     let results = model(&world, |me, ages| {

@@ -106,6 +106,20 @@ sgl! {
         }
     }
 
+    /// Shares out some gold, behind guards and conditions that a kernel takes apart.
+    pub script share(gold: u8) for Unit {
+        accum shares: u32 with sum over unit in Unit {
+            if unit == self || unit.pos.distance(self.pos) > 5.0 {
+                continue;
+            }
+            let rank = unit.player ^ self.player;
+            if unit.health > 0.0 && rank > 0 {
+                shares <- u32::from(gold / rank);
+            }
+        }
+        world.emit(shares);
+    }
+
     /// Attacks the nearest enemy.
     pub script fight(range: f32, costs: &[f32]) for Unit {
         accum nearest with argmin over unit in Unit {

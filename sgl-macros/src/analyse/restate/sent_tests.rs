@@ -25,12 +25,10 @@ pub(super) fn make_conditions(source: &mut Loop, roles: &Roles) {
 fn sent_test<'a>(flow: &Flow<'a>, &Output { at, send }: &Output<'a>) -> Option<SentTest> {
     let send = send.filter(|it| it.key.is_none())?;
     let decisive = send.accumulator()?.combinator.decisive_value()?;
-    let is_struct =
-        |it: &Expr| matches!(it, Expr::Other(it) if matches!(it.syntax, syn::Expr::Struct(_)));
     let expr = &send.value;
     let is_test = Facts::of(expr).is_pure()
         && flow.depends(Located { expr, at }) == Depends::Both
-        && !expr.contains(|it| is_struct(it) || vocabulary::may_need_a_guard(it));
+        && !expr.contains(|it| it.is_struct_literal() || vocabulary::may_need_a_guard(it));
     is_test.then_some(SentTest { send, decisive })
 }
 

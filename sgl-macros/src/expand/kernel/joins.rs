@@ -14,20 +14,21 @@ use crate::tree::{Block, Expr, If, Stmt};
 
 /// The kernel's parameter that makes the marks.
 pub(super) const PARAMETER: &str = "__sgl_joins";
-/// Deep nesting would overflow the stack of the macro, or of the compiler.
-const MOST_LEVELS: usize = 16;
+/// Each adds a level of nesting, and too many would overflow the stack of the macro or of the compiler.
+const MOST_REWRITES: usize = 16;
 
 pub(super) fn keep_apart(body: &mut Block) {
     let mut marker = Marker::default();
-    match only_branch(body) {
-        // All ways to fail its condition then meet in the `else`, even those inside a function.
+    match sole_branch(body) {
+        // All ways to fail the condition meet in a marked `else`, even those inside a function. Among
+        // other branches that would not last, as the compiler merges two marks that lead to one place.
         Some(branch) => branch.otherwise = Some(else_with(generated(vec![marker.mark()]))),
         None => marker.block(body, Position::Last),
     }
 }
 
 /// The last statement, if it is an `if` without an `else` and no other choice decides what is sent.
-fn only_branch(body: &mut Block) -> Option<&mut If> {
+fn sole_branch(body: &mut Block) -> Option<&mut If> {
     let (Stmt::Expr(Expr::If(branch), _), earlier) = body.stmts.split_last_mut()? else {
         return None;
     };
@@ -45,30 +46,29 @@ enum Position {
 
 #[derive(Default)]
 struct Marker {
-    /// The compiler would drop a mark that it has seen before, so each has a number.
-    count: u16,
-    /// How many levels of nesting it has made.
-    levels: usize,
+    marks: u16,
+    rewrites: usize,
 }
 
 impl Marker {
     fn mark(&mut self) -> Stmt {
-        let (parameter, number) = (local(PARAMETER), self.count);
-        self.count = self.count.wrapping_add(1);
+        let (parameter, number) = (local(PARAMETER), self.marks);
+        self.marks = self.marks.wrapping_add(1);
         let mark = Expr::Verbatim(quote!(#parameter.mark(#number)));
         Stmt::Expr(mark, Some(Default::default()))
     }
 
-    /// Has `add_level` try that, unless there are too many. Returns whether it added one.
-    fn nest(&mut self, add_level: impl FnOnce() -> bool) -> bool {
-        let is_added = self.levels < MOST_LEVELS && add_level();
-        self.levels += usize::from(is_added);
-        is_added
+    /// Calls `rewrite` unless there have been too many. Returns whether it changed anything.
+    fn try_to(&mut self, rewrite: impl FnOnce() -> bool) -> bool {
+        let has_changed = self.rewrites < MOST_REWRITES && rewrite();
+        self.rewrites += usize::from(has_changed);
+        has_changed
     }
 
+    /// Puts a mark after each `if` that sends.
     fn block(&mut self, block: &mut Block, position: Position) {
         if position == Position::Last {
-            self.nest(|| nest_after_guard(block));
+            self.try_to(|| nest_after_guard(block));
         }
         let mut stmts = std::mem::take(&mut block.stmts).into_iter();
         while let Some(mut stmt) = stmts.next() {
@@ -79,7 +79,8 @@ impl Marker {
             let is_marked = match &mut stmt {
                 Stmt::Expr(expr, end) if sends(expr) && (end.is_none() || has_no_value(expr)) => {
                     self.expr(expr, own);
-                    matches!(expr, Expr::If(branch) if can_be_passed(branch))
+                    // The compiler would warn of a mark that cannot be reached.
+                    matches!(expr, Expr::If(_)) && surely_ends(expr)
                 }
                 _ => false,
             };
@@ -95,9 +96,10 @@ impl Marker {
                 (choice.arms.iter_mut()).for_each(|it| self.expr(&mut it.body, position));
             }
             Expr::If(branch) => {
-                while self.nest(|| split_condition(branch)) {}
+                while self.try_to(|| split_condition(branch)) {}
                 self.block(&mut branch.then, position);
                 if let Some((_, otherwise)) = &mut branch.otherwise {
+                    // An `else if` has no room for a mark after it.
                     if let Expr::If(_) = otherwise {
                         *otherwise = Expr::Block(block_of(otherwise.take()));
                     }
@@ -121,9 +123,12 @@ fn nest_after_guard(block: &mut Block) -> bool {
         len += 1;
         if let Stmt::Expr(Expr::If(branch), _) = stmt
             && branch.otherwise.is_none()
+            // Before edition 2024, the temporaries of an `if let` live on through its `else`.
+            && !has_let(&branch.condition)
             && let Some(Stmt::Expr(Expr::Continue(_), _)) = branch.then.stmts.last()
             && later.iter().flat_map(Stmt::children).any(sends)
         {
+            branch.keyword = generated_if();
             branch.then.stmts.pop();
             branch.otherwise = Some(else_with(generated(later.to_vec())));
             block.stmts.truncate(len);
@@ -137,61 +142,65 @@ fn nest_after_guard(block: &mut Block) -> bool {
 /// Moves the last part of `a && b` into an inner `if` where there is no `else`, and that of `a || b` where there
 /// is nothing but the `else`. Returns whether it did.
 fn split_condition(branch: &mut If) -> bool {
-    let Expr::Binary(parts) = without_parentheses(&mut branch.condition) else {
+    let Expr::Binary(parts) = without_parentheses(&branch.condition) else {
         return false;
     };
+    let can_split = match parts.op {
+        BinOp::And(_) => branch.otherwise.is_none(),
+        BinOp::Or(_) => branch.then.stmts.is_empty(),
+        _ => false,
+    };
     // By itself, a `let` that cannot fail would raise a warning.
-    let binds = |part: &Expr| part.contains(|it| matches!(it, Expr::Test(_)));
-    let is_guard = match parts.op {
-        _ if binds(&parts.left) || binds(&parts.right) => return false,
-        BinOp::And(_) if branch.otherwise.is_none() => false,
-        BinOp::Or(_) if branch.then.stmts.is_empty() => true,
-        _ => return false,
-    };
-    let [first, last] = [&mut parts.left, &mut parts.right].map(as_condition);
-    let outer = If {
-        keyword: Token![if](Span::mixed_site()),
-        condition: first,
-        then: generated(Vec::new()),
-        otherwise: None,
-    };
-    let inner = If {
+    if !can_split || has_let(&branch.condition) {
+        return false;
+    }
+    let [first, last] = [&parts.left, &parts.right].map(as_condition);
+    let is_conjunction = matches!(parts.op, BinOp::And(_));
+    let inner = block_of(Expr::If(Box::new(If {
+        keyword: generated_if(),
         condition: last,
-        ..std::mem::replace(branch, outer)
-    };
-    let inner = block_of(Expr::If(Box::new(inner)));
-    match is_guard {
-        true => branch.otherwise = Some(else_with(inner)),
-        false => branch.then = inner,
+        then: std::mem::replace(&mut branch.then, generated(Vec::new())),
+        otherwise: branch.otherwise.take(),
+    })));
+    (branch.keyword, branch.condition) = (generated_if(), first);
+    match is_conjunction {
+        true => branch.then = inner,
+        false => branch.otherwise = Some(else_with(inner)),
     }
     true
 }
 
-fn without_parentheses(expr: &mut Expr) -> &mut Expr {
-    if !matches!(expr, Expr::Group(it) if it.delimiter == Delimiter::Parenthesis) {
-        return expr;
+/// A copy of `part` that is valid as a whole condition, and raises no warning of brackets there.
+fn as_condition(part: &Expr) -> Expr {
+    let part = without_parentheses(part).clone();
+    match matches!(part, Expr::Block(_)) || part.contains(Expr::is_struct_literal) {
+        true => part.grouped(),
+        false => part,
     }
+}
+
+fn without_parentheses(expr: &Expr) -> &Expr {
     match expr {
-        Expr::Group(group) => without_parentheses(&mut group.inner),
+        Expr::Group(it) if it.delimiter == Delimiter::Parenthesis => without_parentheses(&it.inner),
         other => other,
     }
 }
 
-/// Takes `part`. The user's own parentheses would raise a warning around a whole condition.
-fn as_condition(part: &mut Expr) -> Expr {
-    match part {
-        Expr::Group(_) => without_parentheses(part).take().grouped(),
-        _ => part.take(),
+/// Whether its spelling shows that some path gets to its end.
+fn surely_ends(expr: &Expr) -> bool {
+    let block_ends = |block: &Block| match block.stmts.last() {
+        Some(Stmt::Expr(last, _)) => surely_ends(last),
+        other => other.is_none(),
+    };
+    match expr {
+        Expr::If(branch) => branch.otherwise().is_none_or(surely_ends) || block_ends(&branch.then),
+        Expr::Block(block) => block_ends(block),
+        // A generated statement, such as a mark, never jumps.
+        other => matches!(other, Expr::Send(_) | Expr::Verbatim(_)),
     }
 }
 
-/// Whether code after it can be reached. If not, the compiler would warn of a mark there.
-fn can_be_passed(branch: &If) -> bool {
-    let may_skip = |expr: &Expr| expr.contains(|it| matches!(it, Expr::Continue(_)));
-    !(branch.otherwise().is_some_and(may_skip) && branch.then.children().into_iter().any(may_skip))
-}
-
-/// A mark at the end of a block would replace its value.
+/// Whether it is sure to be `()`. A mark at the end of a block would replace any other value.
 fn has_no_value(expr: &Expr) -> bool {
     let is_unit = |block: &Block| match block.stmts.last() {
         Some(Stmt::Expr(tail, None)) => has_no_value(tail),
@@ -215,6 +224,15 @@ fn decides_sends(expr: &Expr) -> bool {
 
 fn sends(expr: &Expr) -> bool {
     expr.contains(|it| matches!(it, Expr::Send(_)))
+}
+
+fn has_let(condition: &Expr) -> bool {
+    condition.contains(|it| matches!(it, Expr::Test(_)))
+}
+
+/// Lints leave such an `if` alone, where they would judge the user's by its new shape.
+fn generated_if() -> Token![if] {
+    Token![if](Span::mixed_site())
 }
 
 fn else_with(block: Block) -> (Token![else], Expr) {

@@ -33,19 +33,19 @@ pub(super) struct LaneLoop {
 pub struct Joins {
     /// Below [`LANES`]. The compiler drops an assumption unless it is about a value that is in use.
     lane: usize,
-    /// Always [`LANES`].
+    /// Always [`LANES`], although in a [`LaneLoop`] the compiler cannot tell.
     no_lane: usize,
 }
 
 impl Joins {
-    /// Its marks do nothing.
+    /// Its marks are constant, so they fold away at once and paths merge as they would without them.
     pub(super) const MERGED: Self = Self {
         lane: 0,
         no_lane: LANES,
     };
 
-    /// Compiles to nothing. Until the loop is vectorised it stays where it is, apart from marks with
-    /// another `number`.
+    /// An assumption that stays in its place until the loop is vectorised, and then compiles to nothing. It
+    /// differs for each `number`, and from that in [`LaneLoop::each`], or it would be dropped as known.
     #[inline(always)]
     pub fn mark(self, number: u16) {
         // SAFETY: the left side is below `LANES`, and the right side above it.

@@ -122,20 +122,18 @@ impl Fuser<'_> {
         };
         // Inside a `macro_rules!`, two names that are spelt alike may be different variables.
         let is_in_doubt = |name: &Ident| self.assumptions.iter().any(|it| it.used == *name);
-        let reads_doubtful = |source: &Loop| {
-            let names = Facts::of_block(&source.body).free;
-            names.iter().any(|it| is_in_doubt(&it.ident))
+        let suits = |source: &Loop| {
+            let facts = Facts::of_block(&source.body);
+            only_totals(source, &facts) && !facts.free.iter().any(|it| is_in_doubt(&it.ident))
         };
-        only_totals(first)
-            && only_totals(later)
+        suits(first)
+            && suits(later)
             && first.accumulators.len() + later.accumulators.len() <= MOST_ACCUMULATORS
             && header(first).is_some_and(|it| Some(it) == header(later))
             && first
                 .pattern
                 .as_variable()
                 .is_some_and(|it| !is_in_doubt(&it.ident))
-            && !reads_doubtful(first)
-            && !reads_doubtful(later)
             && !reads_names_of(first, later)
             && !reads_names_of(later, first)
     }
@@ -163,8 +161,7 @@ fn declares(stmts: &[Stmt], name: &Ident) -> bool {
 }
 
 /// Whether `source` does nothing but add to totals of its own, and nothing is said about it.
-fn only_totals(source: &Loop) -> bool {
-    let facts = Facts::of_block(&source.body);
+fn only_totals(source: &Loop, facts: &Facts<'_>) -> bool {
     let is_known = |meaning: &Meaning| !matches!(meaning, Meaning::Unknown);
     (source.attributes.is_empty() && source.requirements.is_empty() && source.label.is_none())
         && source.depth == 0
@@ -233,7 +230,7 @@ fn append(body: &mut Block, later: &Block) -> Option<()> {
 fn can_share_condition(first: &If, later: &If) -> bool {
     let is_plain = |branch: &If| {
         branch.otherwise.is_none()
-            && !branch.condition.contains(|it| matches!(it, Expr::Test(_)))
+            && !branch.condition.has_let()
             && !Facts::of_block(&branch.then).has(Fact::Continues)
     };
     let spelling = |branch: &If| branch.condition.to_token_stream().to_string();

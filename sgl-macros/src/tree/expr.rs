@@ -270,6 +270,11 @@ impl Expr {
         matches!(self.peel(), Self::Other(it) if matches!(it.syntax, syn::Expr::Range(_)))
     }
 
+    /// Whether it has a `let` as a condition, at any depth.
+    pub fn has_let(&self) -> bool {
+        self.contains(|it| matches!(it, Self::Test(_)))
+    }
+
     pub fn is_struct_literal(&self) -> bool {
         matches!(self, Self::Other(it) if matches!(it.syntax, syn::Expr::Struct(_)))
     }

@@ -102,7 +102,7 @@ fn is_plain(arm: &Arm) -> bool {
     pattern.variables.is_empty()
         && !pattern.has_macros()
         && !pattern.doubtful.iter().any(is_used)
-        && !guard.is_some_and(|it| it.contains(|it| matches!(it, Expr::Test(_))))
+        && !guard.is_some_and(Expr::has_let)
 }
 
 /// Whether a pattern can leave `body`. It may name an item in there, or be under a `cfg` or an `allow`.

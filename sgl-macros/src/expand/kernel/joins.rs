@@ -124,7 +124,7 @@ fn nest_after_guard(block: &mut Block) -> bool {
         if let Stmt::Expr(Expr::If(branch), _) = stmt
             && branch.otherwise.is_none()
             // Before edition 2024, the temporaries of an `if let` live on through its `else`.
-            && !has_let(&branch.condition)
+            && !branch.condition.has_let()
             && let Some(Stmt::Expr(Expr::Continue(_), _)) = branch.then.stmts.last()
             && later.iter().flat_map(Stmt::children).any(sends)
         {
@@ -151,7 +151,7 @@ fn split_condition(branch: &mut If) -> bool {
         _ => false,
     };
     // By itself, a `let` that cannot fail would raise a warning.
-    if !can_split || has_let(&branch.condition) {
+    if !can_split || branch.condition.has_let() {
         return false;
     }
     let [first, last] = [&parts.left, &parts.right].map(as_condition);
@@ -224,10 +224,6 @@ fn decides_sends(expr: &Expr) -> bool {
 
 fn sends(expr: &Expr) -> bool {
     expr.contains(|it| matches!(it, Expr::Send(_)))
-}
-
-fn has_let(condition: &Expr) -> bool {
-    condition.contains(|it| matches!(it, Expr::Test(_)))
 }
 
 /// Lints leave such an `if` alone, where they would judge the user's by its new shape.

@@ -19,6 +19,10 @@ const CACHED_ROWS: usize = split_from(1 << 17);
 /// With more threads, reading all keys on each takes longer than dealing them.
 const MOST_SIFTING_THREADS: usize = 4;
 
+/// This many rows find their places before any is stored. A processor may hold a load back until it knows
+/// where all earlier stores go, which one by one makes a sort up to four times as slow.
+const GROUP: usize = 4;
+
 pub struct Sorted {
     pub rows: Buffer<u32>,
     /// Where each key's rows start, and one more for the end.
@@ -79,7 +83,10 @@ impl Sorted {
             rows: &mut sorted.rows,
             starts: &mut sorted.starts[..keys],
         };
-        bin.sort(keyed(key_of, 0));
+        bin.sort(key_of, |row, key| Keyed {
+            key,
+            row: row as u32,
+        });
         sorted
     }
 
@@ -99,7 +106,7 @@ impl Sorted {
                 own[count] = Keyed { key, row };
                 count += usize::from((key as usize) < bin.starts.len());
             }
-            bin.sort(own[..len].iter().copied());
+            bin.sort(&own[..len], |_, entry| entry);
         })
     }
 
@@ -109,7 +116,7 @@ impl Sorted {
         let (dealt, ends) = deal(key_of, shift, resources);
         Self::in_bins(keys, 1 << shift, &ends, resources, &|_, bin| {
             let input = &dealt[bin.first_place as usize..][..bin.rows.len()];
-            bin.sort(input.iter().copied());
+            bin.sort(input, |_, entry| entry);
         })
     }
 
@@ -159,7 +166,7 @@ fn count_below(key_of: &[u32], end: usize) -> usize {
 }
 
 #[inline(always)]
-fn keyed(keys: &[u32], first_row: usize) -> impl DoubleEndedIterator<Item = Keyed> + Clone {
+fn keyed(keys: &[u32], first_row: usize) -> impl Iterator<Item = Keyed> {
     keys.iter().enumerate().map(move |(at, &key)| Keyed {
         key,
         row: (first_row + at) as u32,
@@ -228,27 +235,44 @@ fn deal(key_of: &[u32], shift: u32, resources: Resources<'_>) -> (Buffer<Keyed>,
 }
 
 impl Bin<'_> {
+    /// `keyed` reads an item of `input`, given its position.
     #[inline(always)]
-    fn sort(self, input: impl DoubleEndedIterator<Item = Keyed> + Clone) {
+    fn sort<T: Copy>(self, input: &[T], keyed: impl Fn(usize, T) -> Keyed) {
         let Self {
             first_place,
             rows,
             starts,
         } = self;
-        input
-            .clone()
-            .for_each(|entry| starts[entry.key as usize] += 1);
+        let (groups, rest) = input.as_chunks::<GROUP>();
+        let group = |number: usize| -> [Keyed; GROUP] {
+            std::array::from_fn(|at| keyed(number * GROUP + at, groups[number][at]))
+        };
+        let rest = (groups.len() * GROUP..input.len())
+            .zip(rest)
+            .map(|(at, &item)| keyed(at, item));
+        let mut count = |entry: Keyed| starts[entry.key as usize] += 1;
+        (0..groups.len()).for_each(|number| group(number).into_iter().for_each(&mut count));
+        rest.clone().for_each(count);
         let mut end = first_place;
         for count in &mut *starts {
             end += *count;
             *count = end;
         }
         // Backwards, which turns each end into a start and keeps equal keys in order.
-        input.rev().for_each(|entry| {
+        let mut take_place = |entry: Keyed| {
             let next = &mut starts[entry.key as usize];
             *next -= 1;
-            rows[(*next - first_place) as usize] = entry.row;
-        });
+            (*next - first_place) as usize
+        };
+        rest.rev()
+            .for_each(|entry| rows[take_place(entry)] = entry.row);
+        for number in (0..groups.len()).rev() {
+            let (entries, mut places) = (group(number), [0; GROUP]);
+            (0..GROUP)
+                .rev()
+                .for_each(|at| places[at] = take_place(entries[at]));
+            (0..GROUP).for_each(|at| rows[places[at]] = entries[at].row);
+        }
     }
 }
 

@@ -20,6 +20,11 @@ pub struct Exclusions {
 }
 
 impl Exclusions {
+    /// Whether the loop has `u != self`.
+    pub fn rule_out_self(&self) -> bool {
+        self.place_of.is_some()
+    }
+
     /// The place of the element that `u != self` rules out, if there is one.
     #[inline]
     pub fn own_place(&self, own_row: Option<u32>) -> Option<u32> {

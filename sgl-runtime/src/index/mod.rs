@@ -44,6 +44,7 @@ pub(crate) use keys::{Keys, LabelParts, Selection};
 pub(crate) use layout::Spread;
 pub(crate) use places::{Picked, Places};
 pub(crate) use points::{Entry, Points};
+pub(crate) use quantiser::Quantiser;
 pub(crate) use ranks::Ranks;
 pub(crate) use shared::Indexes;
 pub(crate) use sieve::Sieve;

@@ -15,7 +15,7 @@ const LARGE_CELL: u32 = 16;
 pub struct Ranks {
     quantiser: Quantiser,
     starts: Buffer<u32>,
-    /// By rank. Both ends are padded with NaN: one before, and a small cell after.
+    /// By rank. It ends in a small cell of NaN.
     padded: Buffer<f64>,
     pub members: Buffer<u32>,
 }
@@ -41,11 +41,10 @@ impl Ranks {
         let cell = move |member: usize| quantiser.cell(coordinate(member));
         let Sorted { mut rows, starts } = Sorted::by(count, count, cell, resources);
         let members = &*rows;
-        let mut padded = pool.tabulate(threads, 1 + count + SMALL_CELL, move |at| {
-            (members.get(at.wrapping_sub(1))).map_or(f64::NAN, |&it| coordinate(it as usize))
+        let mut padded = pool.tabulate(threads, count + SMALL_CELL, move |at| {
+            (members.get(at)).map_or(f64::NAN, |&it| coordinate(it as usize))
         });
-        let (size, mut sorted, mut members) =
-            (threads.chunk_for(count), &mut padded[1..], &mut *rows);
+        let (size, mut sorted, mut members) = (threads.chunk_for(count), &mut *padded, &mut *rows);
         let share = |first: usize| {
             let starts = &starts[first..=count.min(first + size)];
             let len = (starts[starts.len() - 1] - starts[0]) as usize;
@@ -65,37 +64,34 @@ impl Ranks {
         }
     }
 
-    /// By rank.
-    pub fn coordinates(&self) -> &[f64] {
-        &self.padded[1..=self.members.len()]
-    }
-
-    /// The coordinates of the rank before this one and of itself. Either is NaN if there is none.
-    #[inline(always)]
-    pub fn around(&self, rank: u32) -> [f64; 2] {
-        let pair = &self.padded[rank as usize..][..2];
-        [pair[0], pair[1]]
-    }
-
     /// Where [`Self::count`] has to start. It also starts to fetch what that will read.
     #[inline(always)]
     pub fn locate(&self, face: f64) -> u32 {
         let start = self.starts[self.quantiser.cell(face) as usize];
-        let first = self.padded.as_ptr().wrapping_add(start as usize + 1);
+        let first = self.padded.as_ptr().wrapping_add(start as usize);
         prefetch(first.cast::<[f64; SMALL_CELL]>());
         start
     }
 
-    /// How many coordinates are `is_before`, which holds below some face and not above it. `start`
-    /// is what [`Self::locate`] gave for that face.
+    /// For each of two faces, how many coordinates are `is_before` it. `start` is what [`Self::locate`] gave for the lower.
     #[inline(always)]
-    pub fn count(&self, start: u32, is_before: impl Fn(f64) -> bool) -> u32 {
-        let few = &self.padded[start as usize + 1..][..SMALL_CELL];
-        let count: u32 = few.iter().map(|&at| u32::from(is_before(at))).sum();
-        if count < SMALL_CELL as u32 {
-            return start + count;
+    pub fn count(
+        &self,
+        start: u32,
+        faces: [f64; 2],
+        is_before: impl Fn(f64, f64) -> bool,
+    ) -> [u32; 2] {
+        let later = &self.padded[start as usize..];
+        let mut counts = [0, 0];
+        for (count, face) in counts.iter_mut().zip(faces) {
+            for &at in &later[..SMALL_CELL] {
+                *count += u32::from(is_before(at, face));
+            }
         }
-        start + gallop(&self.coordinates()[start as usize..], is_before) as u32
+        if counts[0].max(counts[1]) == SMALL_CELL as u32 {
+            counts = faces.map(|face| gallop(later, |at| is_before(at, face)) as u32);
+        }
+        [start + counts[0], start + counts[1]]
     }
 }
 

@@ -18,7 +18,11 @@ const NAMES: [(&str, Level); 3] = [
 
 fn detect() -> Level {
     #[cfg(target_arch = "x86_64")]
-    if is_x86_feature_detected!("avx2") {
+    if is_x86_feature_detected!("avx2")
+        && is_x86_feature_detected!("popcnt")
+        && is_x86_feature_detected!("bmi1")
+        && is_x86_feature_detected!("bmi2")
+    {
         let wide = is_x86_feature_detected!("avx512f")
             && is_x86_feature_detected!("avx512vl")
             && is_x86_feature_detected!("avx512dq")
@@ -77,13 +81,13 @@ pub(crate) fn widest<A, B, C>(a: &A, b: &B, c: &mut C, work: impl FnOnce(&A, &B,
 
     #[cfg(target_arch = "x86_64")]
     {
-        #[target_feature(enable = "avx2")]
+        #[target_feature(enable = "avx2,popcnt,bmi1,bmi2")]
         fn avx2<A, B, C>(a: &A, b: &B, c: &mut C, work: impl FnOnce(&A, &B, &mut C, Level)) {
             align_stack();
             work(a, b, c, Level::Avx2);
         }
 
-        #[target_feature(enable = "avx512f,avx512vl,avx512dq,avx512bw")]
+        #[target_feature(enable = "avx512f,avx512vl,avx512dq,avx512bw,popcnt,bmi1,bmi2")]
         fn avx512<A, B, C>(a: &A, b: &B, c: &mut C, work: impl FnOnce(&A, &B, &mut C, Level)) {
             align_stack();
             work(a, b, c, Level::Avx512);

@@ -141,6 +141,7 @@ pub(super) fn answer<A: LaneAccumulators, Element: Copy + Send + Sync, Locals: S
         store: &store_sure,
         answers: strides,
         elements: input.element_strides,
+        threads: input.resources.threads,
     };
     with_batch(program, input, locals, |batch| {
         input.executor.run_batch(&Batch {

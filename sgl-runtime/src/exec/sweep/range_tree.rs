@@ -3,24 +3,22 @@
 use std::hint::select_unpredictable;
 
 use crate::combine::Accumulators;
-use crate::support::buffer::{Buffer, Pool};
 use crate::support::scatter::prefetch;
-use crate::support::threads::Threads;
 
 /// A segment tree, with the root at 1 and the leaves in the second half.
-pub(super) struct RangeTree<A> {
-    nodes: Buffer<A>,
+pub(super) struct RangeTree<'a, A> {
+    nodes: &'a mut [A],
     /// How many levels are kept up: no range reads a node above them.
     levels: u32,
     /// How many nodes have been read or written.
     pub visited: u64,
 }
 
-impl<A: Accumulators> RangeTree<A> {
-    /// For ranges of up to `longest` of these many leaves.
-    pub fn new(leaves: usize, longest: u32, empty: &A, pool: &Pool) -> Self {
+impl<'a, A: Accumulators> RangeTree<'a, A> {
+    /// For ranges of up to `longest` leaves. `nodes` are empty, and two for each leaf.
+    pub fn new(nodes: &'a mut [A], longest: u32) -> Self {
         Self {
-            nodes: pool.tabulate(Threads::ONE, leaves * 2, |_| empty.clone()),
+            nodes,
             levels: longest.max(1).ilog2() + 1,
             visited: 0,
         }
@@ -36,12 +34,11 @@ impl<A: Accumulators> RangeTree<A> {
     pub fn add(&mut self, leaf: u32, sent: &A) {
         let (nodes, sent) = (&mut *self.nodes, sent.clone());
         let mut node = nodes.len() / 2 + leaf as usize;
-        let levels = self.levels.min(node.ilog2() + 1);
-        for _ in 0..levels {
+        for _ in 0..self.levels {
             nodes[node].merge(&sent);
             node /= 2;
         }
-        self.visited += u64::from(levels);
+        self.visited += u64::from(self.levels);
     }
 
     /// Adds the leaves from `start` up to `end` to `total`.

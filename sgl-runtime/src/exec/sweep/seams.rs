@@ -1,7 +1,7 @@
 //! Chooses where boxes are cut. A seam costs a sweep on each side, so there are as few as will do.
 
 /// The most gaps that the seams leave. A box that is narrower than one may get no answer.
-const GAPS: u32 = 256;
+const GAPS: u32 = 512;
 pub(super) const PLACES: usize = GAPS as usize + 1;
 
 /// The places at which one box may be cut. It has none if `first` is after `last`.
@@ -19,19 +19,20 @@ impl Cuts {
 #[derive(Clone, Copy)]
 pub(super) struct Spacing {
     elements: u32,
-    gap: u32,
+    /// The logarithm of the gap, which spares each box two divisions.
+    shift: u32,
 }
 
 impl Spacing {
     pub fn new(elements: usize) -> Self {
         let elements = elements as u32;
-        let gap = elements.div_ceil(GAPS);
-        Self { elements, gap }
+        let shift = elements.div_ceil(GAPS).next_power_of_two().ilog2();
+        Self { elements, shift }
     }
 
     /// The first rank after a seam at `place`.
     pub fn rank(self, place: usize) -> u32 {
-        (place as u32 * self.gap).min(self.elements)
+        ((place as u64) << self.shift).min(self.elements.into()) as u32
     }
 
     /// For a box with the ranks from `start` up to `end`.
@@ -41,10 +42,10 @@ impl Spacing {
             // It then has only one half.
             0 => 0,
             _ if end == self.elements => GAPS,
-            _ => end / self.gap,
+            _ => end >> self.shift,
         };
         Cuts {
-            first: start.div_ceil(self.gap) as u16,
+            first: start.div_ceil(1 << self.shift) as u16,
             last: last as u16,
         }
     }

@@ -283,6 +283,45 @@ fn loops_are_fused_only_if_they_total_the_same_pairs_and_need_nothing_from_each_
 }
 
 #[test]
+fn a_loop_is_split_only_if_each_part_promises_a_better_plan() {
+    let parts = |body: TokenStream| {
+        sites(quote! {
+            accum n: u32 with sum, best with argmin, all with collect over b in Bird {
+                let d = b.pos.distance(self.pos);
+                #body
+            }
+        })
+    };
+    let (near, search) = (
+        quote!(if d < sight { n <- 1; }),
+        quote!(best <- b.age by d;),
+    );
+    for (count, body) in [
+        (2, quote!(#near #search)),
+        (2, quote!(if d == 0.0 { continue; } #near #search)),
+        (2, quote!(#near if d < 2.0 { n <- 2; })),
+        (2, quote!(#near if b.is_old { all <- d; })),
+        (
+            3,
+            quote!(#near #search if b.flock == self.flock { all <- d; }),
+        ),
+        (1, quote!(if d < sight { n <- 1; if d < 2.0 { #search } })),
+        (1, quote!(if self.sees(b) { #near #search })),
+        (1, quote!(#near all <- d;)),
+        (
+            1,
+            quote!(if d < sight { all <- 1; } if d < 2.0 { all <- 2; }),
+        ),
+        (1, quote!(n <- b.age; if b.is_old { n <- 1; })),
+        (1, quote!(let mut e = d; e += 1.0; #near #search)),
+        (1, quote!(#near #search if d < 2.0 { world.emit(d); })),
+        (1, quote!(if d < sight { n <- world.random(); } #search)),
+    ] {
+        assert_eq!(parts(body.clone()), count, "{body}");
+    }
+}
+
+#[test]
 fn a_kernel_takes_no_root_that_it_only_compares_with_a_fixed_limit() {
     let rootless = |test: TokenStream| {
         let body = quote!(accum n: u32 with sum over b in Bird { #test { n <- 1; } });

@@ -74,10 +74,10 @@ impl Lowering<'_> {
         let Locals { empty, totals, .. } = Locals::new();
         let run = match source.source.clone() {
             Source::Entities(types) if source.attributes.is_empty() => {
-                self.over_types(source, &types, reached)
+                self.in_parts(source, &types, reached)
             }
             // A `cfg` may turn it off.
-            Source::Entities(types) => self.over_types(source, &types, Reached::Maybe),
+            Source::Entities(types) => self.in_parts(source, &types, Reached::Maybe),
             Source::Collection(collection) => self.over_collection(source, collection),
         };
         let counts = source.counts.iter_mut();

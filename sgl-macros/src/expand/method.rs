@@ -69,6 +69,7 @@ pub fn method_formula(
 fn loop_over(pattern: &Pattern) -> Loop {
     Loop {
         fused_with: Vec::new(),
+        is_slice: false,
         sequel: Sequel::Unknown,
         outer_lets: Vec::new(),
         outer_variables: Default::default(),

@@ -11,6 +11,7 @@ mod loops;
 mod method;
 mod outline;
 mod over_types;
+mod parts;
 mod proofs;
 mod replay;
 mod sends;

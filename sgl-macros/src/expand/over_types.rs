@@ -8,7 +8,7 @@ use super::body::{Lowering, Purpose, Reached, Script, leave_if_waiting};
 use super::kernel::Shortcut;
 use super::loops::{Locals, accumulator_names};
 use super::shapes::Indexing;
-use super::site::{Reuse, Site};
+use super::site::{Place, Reuse, Site};
 use super::{indexed, kernel, proofs};
 use crate::analyse::{Analysis, Fact, Facts, Flow, Role, Vetting, may_lend_asker, restated};
 use crate::names::{self, local};
@@ -33,14 +33,25 @@ struct Prepared {
     each_row: Box<dyn FnOnce(TokenStream) -> TokenStream>,
 }
 
+/// For one part of a loop that has been split.
+#[derive(Clone, Copy)]
+pub(super) struct Share<'a> {
+    pub whole: &'a Loop,
+    /// What its plan and kernel are made from.
+    pub slice: &'a Loop,
+    /// The order of the first part's site.
+    pub first_order: u32,
+}
+
 impl Lowering<'_> {
     pub(super) fn over_types(
         &mut self,
         source: &mut Loop,
+        share: Option<Share<'_>>,
         types: &[Path],
         reached: Reached,
     ) -> TokenStream {
-        let prepared = prepare(self.script, source);
+        let prepared = prepare(self.script, source, share);
         let (first_order, count) = (self.outline.next_order(), types.len() as u32);
         self.count(&prepared.site, source, reached);
         self.witnessed.extend(prepared.witnessed);
@@ -91,9 +102,10 @@ impl Lowering<'_> {
                 }
                 sequel => sequel,
             };
+            let reported_with = share.map_or(order, |it| it.first_order + order - first_order);
             let (leave, site) = (
                 leave_if_waiting(),
-                prepared.site.emit(source, order, sequel, self.script),
+                prepared.site.emit(source, Place { order, reported_with, sequel }, self.script),
             );
             let entity = runtime.checked_by(entity, "is_entity");
             quote! {{
@@ -141,7 +153,7 @@ impl Lowering<'_> {
     }
 }
 
-fn facts_of<'a>(source: &'a Loop, script: &Script<'_>) -> Facts<'a> {
+pub(super) fn facts_of<'a>(source: &'a Loop, script: &Script<'_>) -> Facts<'a> {
     let mut facts = Facts::of_block(&source.body);
     if script.defines_macros {
         facts.add(Fact::DefiesCopying);
@@ -156,17 +168,22 @@ fn inferred_outer_variables(source: &Loop) -> impl Iterator<Item = &Variable> {
     choices.flat_map(|it| &it.pattern.variables).map(|it| &**it)
 }
 
-fn prepare(script: &Script<'_>, written: &Loop) -> Prepared {
-    let source = &restated(written, &script.roles, |variable| {
-        let is_inferred = inferred_outer_variables(written).any(|it| it.id == variable.id);
-        let (name, witness) = (
-            &variable.ident,
-            is_inferred.then(|| proofs::show_witness(variable, script.runtime)),
-        );
-        quote!(#witness let _ = &#name;)
-    });
+fn prepare(script: &Script<'_>, written: &Loop, share: Option<Share<'_>>) -> Prepared {
+    let whole = share.map_or(written, |it| it.whole);
+    let source = &restated(
+        share.map_or(written, |it| it.slice),
+        &script.roles,
+        |variable| {
+            let is_inferred = inferred_outer_variables(written).any(|it| it.id == variable.id);
+            let (name, witness) = (
+                &variable.ident,
+                is_inferred.then(|| proofs::show_witness(variable, script.runtime)),
+            );
+            quote!(#witness let _ = &#name;)
+        },
+    );
     let inferred = Vec::from_iter(inferred_outer_variables(source));
-    let (facts, written_facts) = (facts_of(source, script), facts_of(written, script));
+    let (facts, written_facts) = (facts_of(source, script), facts_of(whole, script));
     let analysis = Analysis::of(Flow::of(source, &facts, &script.roles), &facts);
     let mut prepared = Prepared {
         site: Site::new(&facts, &analysis),
@@ -182,7 +199,7 @@ fn prepare(script: &Script<'_>, written: &Loop) -> Prepared {
     // Such a loop's result belongs to one asker, and can be worked out ahead of it.
     let stands_alone =
         script.kind == Kind::Script && source.depth == 0 && prepared.site.only_accumulates();
-    if stands_alone && script.searches > 1 {
+    if stands_alone && (script.searches > 1 || share.is_some()) {
         prepared.site.reuse = Reuse::AcrossSurveys;
     }
     if script.purpose == Purpose::Checking {
@@ -194,10 +211,12 @@ fn prepare(script: &Script<'_>, written: &Loop) -> Prepared {
         .is_none()
         .then(|| Indexing::new(&analysis, &facts, script));
     let kernel = kernel::emit(&analysis, &facts, &prepared.site, indexing.as_ref(), script);
-    let vetting = kernel.as_ref().map_or(Vetting::None, |it| it.vetting);
+    // A part's kernel says nothing about the other parts' sends.
+    let vetting = kernel.as_ref().ok().filter(|_| share.is_none());
+    let vetting = vetting.map_or(Vetting::None, |it| it.vetting);
     prepared.is_given_asker = script.kind == Kind::Script
         && !may_lend_asker(
-            &Flow::of(written, &written_facts, &script.roles),
+            &Flow::of(whole, &written_facts, &script.roles),
             &written_facts,
             vetting,
         );

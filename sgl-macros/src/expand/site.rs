@@ -36,6 +36,14 @@ pub(super) enum KernelInputs {
     Arguments,
 }
 
+/// Where a site stands in its script. The runtime's `Site` explains the fields.
+#[derive(Clone, Copy)]
+pub(super) struct Place {
+    pub order: u32,
+    pub reported_with: u32,
+    pub sequel: Sequel,
+}
+
 pub(super) struct Site {
     body: BodyKind,
     /// A variant of the runtime's `VisitOrder`.
@@ -134,8 +142,11 @@ impl Site {
     pub fn emit(
         &self,
         source: &Loop,
-        order: u32,
-        sequel: Sequel,
+        Place {
+            order,
+            reported_with,
+            sequel,
+        }: Place,
         script: &Script<'_>,
     ) -> TokenStream {
         let runtime = script.runtime;
@@ -184,6 +195,7 @@ impl Site {
                 file: #file,
                 lines: &[#(#lines),*],
                 order: #order,
+                reported_with: #reported_with,
                 sequel: #runtime::Sequel::#sequel,
                 body: #runtime::BodyKind::#body,
                 visit_order: #runtime::VisitOrder::#visit_order,

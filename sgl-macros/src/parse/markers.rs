@@ -143,6 +143,7 @@ impl Builder<'_> {
         }
         Expr::Loop(Box::new(Loop {
             fused_with: Vec::new(),
+            is_slice: false,
             sequel: Sequel::Unknown,
             outer_lets: Vec::new(),
             outer_variables: Default::default(),

@@ -124,6 +124,8 @@ pub struct Loop {
     pub keyword: Span,
     /// The keywords of the later loops that have been made part of this one.
     pub fused_with: Vec<Span>,
+    /// Whether it has been cut from a loop that was split. Its variables may then lack the code that read them.
+    pub is_slice: bool,
     /// How many loops are around it.
     pub depth: usize,
     /// Empty for a for-each.

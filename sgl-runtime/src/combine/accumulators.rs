@@ -77,6 +77,13 @@ impl<F: Fold> Accumulator<F> {
         self.fold.add(value, key, rank);
     }
 
+    /// For a total that two parts of a loop have sent to.
+    #[inline]
+    pub fn merged(mut self, other: &Self) -> Self {
+        self.fold.merge(&other.fold);
+        self
+    }
+
     #[inline]
     #[track_caller]
     pub fn finish(self, name: &str) -> F::Output {

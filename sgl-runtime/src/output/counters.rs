@@ -61,11 +61,11 @@ impl Counters {
         self.0.clear();
     }
 
-    /// Takes the counts out, in the order of the source.
-    pub fn drain(&mut self) -> impl Iterator<Item = LoopCounts> {
+    /// In the order of the source.
+    pub fn sorted(&mut self) -> &[LoopCounts] {
         sort_few(&mut self.0, |counts| {
             (counts.key.stop(), counts.key.site.order)
         });
-        self.0.drain(..)
+        &self.0
     }
 }

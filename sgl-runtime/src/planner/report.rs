@@ -19,7 +19,7 @@ pub struct LoopReport {
     pub line: u32,
     /// The type that it loops over.
     pub entity: &'static str,
-    /// The strategy that ran.
+    /// The strategy that ran. Of those of a loop that was split, it is the one that [`Strategy`] lists first.
     pub strategy: Strategy,
     /// How many times the loop was reached.
     pub runs: u64,
@@ -35,7 +35,25 @@ pub struct LoopReport {
     pub why_no_lanes: Option<&'static str>,
     /// For a scan: why, and what to change.
     pub reason: Option<&'static str>,
+    method: Method,
+    /// Those of the later parts, if the loop was split.
+    further_methods: Vec<Method>,
+}
+
+/// What ran for a loop, or for one part of it.
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+struct Method {
+    strategy: Strategy,
     batch_label: Option<&'static str>,
+}
+
+impl fmt::Display for Method {
+    fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
+        match self.batch_label {
+            Some(label) => write!(f, "{} {label}", self.strategy),
+            None => self.strategy.fmt(f),
+        }
+    }
 }
 
 impl LoopReport {
@@ -62,13 +80,17 @@ impl LoopReport {
                 Ok(_) => no_lanes::NO_ASKERS,
             }),
             reason: None,
-            batch_label: None,
+            method: Method {
+                strategy: Strategy::Scan,
+                batch_label: None,
+            },
+            further_methods: Vec::new(),
         };
         match plans.get(counts.key) {
             Some(plan) => {
                 report.strategy = plan.description.strategy;
                 report.reason = plan.description.reason;
-                report.batch_label = plan.description.lanes.ok();
+                report.method.batch_label = plan.description.lanes.ok();
                 report.indexed = plan.indexes.iter().map(|it| it.take_credit()).sum();
                 report.vectorised = plan.batch.is_some();
                 report.why_no_lanes = plan.description.lanes.err().filter(|_| !report.vectorised);
@@ -78,7 +100,22 @@ impl LoopReport {
             None if forced == Some(Strategy::Scan) => report.reason = Some(reasons::FORCED),
             None => report.reason = Some(site.conditions.obstacle.unwrap_or(reasons::SMALL)),
         }
+        report.method.strategy = report.strategy;
         report
+    }
+
+    /// Counts in a later part of the same loop.
+    fn with_part(mut self, part: Self) -> Self {
+        if (part.strategy as u8) < self.strategy as u8 {
+            self.strategy = part.strategy;
+        }
+        self.visited += part.visited;
+        self.indexed += part.indexed;
+        self.vectorised &= part.vectorised;
+        self.why_no_lanes = self.why_no_lanes.or(part.why_no_lanes);
+        self.reason = self.reason.or(part.reason);
+        self.further_methods.push(part.method);
+        self
     }
 }
 
@@ -107,8 +144,16 @@ impl Plan {
         {
             counters.add(batch);
         }
-        for counts in counters.drain() {
-            let report = LoopReport::new(script, &counts, plans, forced);
+        let all = counters.sorted();
+        let report = |counts| LoopReport::new(script, counts, plans, forced);
+        for counts in all
+            .iter()
+            .filter(|it| it.key.site.order == it.key.site.reported_with)
+        {
+            let later = all.iter().filter(|it| it.key.is_later_part_of(&counts.key));
+            let report = later
+                .map(report)
+                .fold(report(counts), LoopReport::with_part);
             self.0.push(report.clone());
             let fused = counts.key.site.lines[1..].iter();
             self.0.extend(fused.map(|&line| LoopReport {
@@ -117,6 +162,7 @@ impl Plan {
                 ..report.clone()
             }));
         }
+        counters.clear();
     }
 }
 
@@ -139,10 +185,8 @@ impl fmt::Display for Plan {
                 report.script.to_owned(),
                 format!("{}:{}", report.file, report.line),
                 report.entity.to_owned(),
-                match report.batch_label {
-                    Some(label) => format!("{} {label}", report.strategy),
-                    None => report.strategy.to_string(),
-                },
+                (report.further_methods.iter())
+                    .fold(report.method.to_string(), |all, it| format!("{all} + {it}")),
                 report.runs.to_string(),
                 report.visited.to_string(),
                 report.indexed.to_string(),

@@ -12,6 +12,9 @@ pub struct Site {
     pub lines: &'static [u32],
     /// Its position among the loops and `do`s of its script or action.
     pub order: u32,
+    /// The order of the site that it shares a row of the plan with. That is its own, unless it is a later part
+    /// of a loop that the macro has split.
+    pub reported_with: u32,
     pub sequel: Sequel,
     pub body: BodyKind,
     pub visit_order: VisitOrder,
@@ -170,6 +173,14 @@ pub(crate) struct SiteKey {
 }
 
 impl SiteKey {
+    /// Whether the two are parts of one loop, of which `first` is the first.
+    pub fn is_later_part_of(&self, first: &Self) -> bool {
+        let (own, other) = (self.site, first.site);
+        self.path == first.path
+            && (own.reported_with, own.file, own.lines) == (other.order, other.file, other.lines)
+            && own.order != other.order
+    }
+
     /// Its place in the script: its own, or that of the `do` that leads to it.
     #[inline]
     pub fn stop(&self) -> Stop {

@@ -27,6 +27,7 @@ mod side_by_side;
 mod sifted_tiles;
 mod simd;
 mod spatial_edge_cases;
+mod split_loops;
 mod type_inference;
 mod uneven_worlds;
 mod wrapped_by_hand;

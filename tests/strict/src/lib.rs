@@ -248,6 +248,27 @@ sgl! {
     }
 }
 
+sgl! {
+    /// Is split into parts, none of which reads all of its variables or needs all of its branches.
+    pub script keep_watch(range: f32) for Unit {
+        accum foe: Option<f32> with argmin, friends: u32 with sum over unit in Unit {
+            let (gap, health) = (unit.pos.distance(self.pos), unit.health);
+            if unit != self {
+                let is_friend = unit.player == self.player;
+                if !is_friend {
+                    foe <- health by gap;
+                }
+                match unit.player.checked_sub(1) {
+                    Some(rank) if gap < range => friends <- u32::from(rank),
+                    Some(_) => {}
+                    None => self.damage <- 0.0,
+                }
+            }
+        }
+        world.emit((foe, friends));
+    }
+}
+
 /// The health of two enemies and a recruit after one tick.
 #[must_use]
 #[inline]

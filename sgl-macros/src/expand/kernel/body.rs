@@ -6,6 +6,7 @@ use quote::quote;
 use super::copier::{Copier, Fields};
 use super::copies::Source;
 use super::hoists::{Hoister, Printing, Substituting};
+use super::lets::Lets;
 use super::purpose::{Purpose, Receiver};
 use super::{joins, keys};
 use crate::analyse::Flow;
@@ -67,8 +68,15 @@ impl Printer<'_, '_> {
                 purpose,
                 Purpose::Accumulate | Purpose::Send(Receiver::Asker, _)
             ) && keys::make_skippable(&source.body, &mut block, key_tests);
-            if printing == Printing::Hoisted {
-                hoister.lets().mend(&mut block);
+            let mut lets = match printing {
+                Printing::Hoisted => Some(hoister.lets()),
+                Printing::InPlace => source.is_slice.then(|| Lets::new(runtime)),
+            };
+            if let Some(lets) = &mut lets {
+                if source.is_slice {
+                    witnessed.extend(lets.witness_all(&source.body));
+                }
+                lets.mend(&mut block);
             }
             joins::keep_apart(&mut block);
             let statements = copier.statements(block);

@@ -1,4 +1,4 @@
-//! Mends the `let`s of a body from which values have been hoisted.
+//! Mends the `let`s of a body from which values have been hoisted, or sends have been cut.
 //!
 //! A hoisted `let` goes. One that stays may have lost its only reader, or the one that gave it a type.
 
@@ -9,7 +9,7 @@ use quote::quote;
 
 use crate::expand::proofs;
 use crate::names::Runtime;
-use crate::tree::{Block, Expr, If, Let, Pattern, Stmt, VariableId};
+use crate::tree::{Block, Expr, If, Let, Pattern, Stmt, Variable, VariableId};
 
 pub(super) struct Lets<'a> {
     /// The variables of the hoisted ones.
@@ -18,7 +18,30 @@ pub(super) struct Lets<'a> {
     pub runtime: &'a Runtime,
 }
 
-impl Lets<'_> {
+impl<'a> Lets<'a> {
+    /// For a body without hoists.
+    pub fn new(runtime: &'a Runtime) -> Self {
+        Self {
+            dropped: HashSet::new(),
+            witnessed: HashSet::new(),
+            runtime,
+        }
+    }
+
+    /// Has the variables of all `let`s in `body` told their types, and returns them.
+    pub fn witness_all<'b>(&mut self, body: &'b Block) -> Vec<&'b Variable> {
+        let mut lets = Vec::from_iter(body.lets());
+        body.for_each(&mut |it| lets.extend(it.blocks().into_iter().flat_map(Block::lets)));
+        lets.retain(|it| it.value.is_some() && !it.pattern.has_whole_type());
+        let variables = Vec::from_iter(
+            lets.iter()
+                .flat_map(|it| &it.pattern.variables)
+                .map(|it| &**it),
+        );
+        self.witnessed.extend(variables.iter().map(|it| it.id));
+        variables
+    }
+
     pub fn drops(&self, pattern: &Pattern) -> bool {
         (pattern.variables.iter()).any(|it| self.dropped.contains(&it.id))
     }

@@ -16,6 +16,7 @@ enum Recipe {
     Arithmetic,
     Division,
     Branches,
+    Parts,
     Function,
     Trap(&'static [Trap]),
 }
@@ -38,7 +39,7 @@ const KINDS: [(&str, Recipe); 20] = [
     ("division", Recipe::Division),
     ("borrow", Recipe::Trap(traps::BORROWS)),
     ("function", Recipe::Function),
-    ("arithmetic", Recipe::Arithmetic),
+    ("parts", Recipe::Parts),
     ("asker-function", Recipe::Trap(traps::ASKER_FUNCTIONS)),
     ("key", Recipe::Key),
     ("branches", Recipe::Branches),
@@ -246,6 +247,10 @@ impl Builder {
                 self.branches();
                 vec![Strategy::Prune]
             }
+            Recipe::Parts => {
+                (0..self.rng.u8(2..=3)).for_each(|_| self.part());
+                Vec::new()
+            }
             Recipe::Function => {
                 let is_in_block = round % 4 != 3;
                 self.function(is_in_block);
@@ -356,6 +361,27 @@ impl Builder {
             }
             self.rust(piece);
         }
+    }
+
+    /// One send that could be indexed by itself, whatever the others look for.
+    fn part(&mut self) {
+        let (condition, choices) = match self.rng.u8(..3) {
+            0 if !self.is_for_each => (self.pick(&["$filter", "u.team != @.team"]), BY_DISTANCE),
+            1 if !self.is_for_each => (self.pick(&["$filter", "$shape"]), PRECOMBINED),
+            _ => (
+                self.pick(&["$ball_distance < r", "$shape && $test", "$near"]),
+                PER_PAIR,
+            ),
+        };
+        self.rust(&format!("if {condition} {{"));
+        if self.is_for_each {
+            let (entity, (effect, value, key)) = (self.pick(&["@", "u"]), self.pick(EFFECTS));
+            self.send(Target::Effect { entity, effect }, value, key);
+        } else {
+            self.accumulate_one_of(choices);
+        }
+        let close = self.pick(&["}", "}", "continue; }"]);
+        self.rust(close);
     }
 
     fn function(&mut self, is_in_block: bool) {

@@ -210,6 +210,8 @@ fn sends_to_different_effects_are_split_and_keep_their_order() {
         (count(units, |it| it.gap < 2.0), ally.map(|it| it.tag))
     });
     assert_events(&world, SCAN_PRUNE, || (jostle(), report()), &expected);
-    let plan = tick_by(&world, None, (jostle(), report())).plan().to_string();
+    let plan = tick_by(&world, None, (jostle(), report()))
+        .plan()
+        .to_string();
     assert!(plan.contains(" + "), "{plan}");
 }

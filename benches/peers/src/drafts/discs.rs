@@ -7,13 +7,15 @@ use glam::Vec2;
 use harness::sim::Observation;
 
 const AREA_EACH: f32 = 3.0;
-const LARGEST: f32 = 0.9;
+pub const LARGEST: f32 = 0.9;
 pub const DT: f32 = 0.01;
 pub const SIGHT: f32 = 6.0;
 /// The cosine of half the angle of view.
 pub const VIEW: f32 = 0.7;
 /// How far a disc sweeps ahead.
 pub const LUNGE: f32 = 1.5;
+/// How near a disc lets others come.
+pub const PERSONAL: f32 = 2.0;
 /// How many of its nearest neighbours a disc follows.
 pub const FOLLOWED: usize = 7;
 
@@ -139,6 +141,40 @@ pub fn following(size: usize) -> Plain<Vec<Disc>> {
                 disc.pos + disc.heading * DT,
                 nearest.iter().map(|it| it.1).sum(),
             );
+            discs[*own as usize] = Disc {
+                pos,
+                result,
+                ..*disc
+            };
+        }
+    })
+}
+
+/// The grid nearly always has the nearest large disc within sight. Where it does not, all discs are tested.
+pub fn fleeing(size: usize) -> Plain<Vec<Disc>> {
+    plain(size, |discs| {
+        let cells = CellList::new(discs, side(discs.len()), SIGHT, |it| it.pos.to_array());
+        for (own, disc) in &cells.items {
+            let (mut threat, mut room) = ((f32::INFINITY, Vec2::ZERO), Vec2::ZERO);
+            cells.near(disc.pos.to_array(), 0, |index, other| {
+                let away = disc.pos - other.pos;
+                let square = away.length_squared();
+                if square < threat.0 && other.radius == LARGEST && index != *own {
+                    threat = (square, away);
+                }
+                if square < PERSONAL * PERSONAL {
+                    room += away;
+                }
+            });
+            if threat.0 > SIGHT * SIGHT {
+                for (index, other) in &cells.items {
+                    let away = disc.pos - other.pos;
+                    if away.length_squared() < threat.0 && other.radius == LARGEST && index != own {
+                        threat = (away.length_squared(), away);
+                    }
+                }
+            }
+            let (pos, result) = (disc.pos + disc.heading * DT, threat.1 + room);
             discs[*own as usize] = Disc {
                 pos,
                 result,

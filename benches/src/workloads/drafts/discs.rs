@@ -1,5 +1,5 @@
 use crate::scripted::Scripted;
-use peers::drafts::discs::{DT, FOLLOWED, LUNGE, SIGHT, VIEW, axis, scene};
+use peers::drafts::discs::{DT, FOLLOWED, LARGEST, LUNGE, PERSONAL, SIGHT, VIEW, axis, scene};
 use sgl::glam::Vec2;
 use sgl::{Step, World, sgl};
 
@@ -71,6 +71,22 @@ sgl! {
         self.total <- headings.iter().sum::<Vec2>();
     }
 
+    script flee() for Disc {
+        accum threat: Option<Vec2> with argmin, room: Vec2 with sum over other in Disc {
+            if other == self {
+                continue;
+            }
+            let away = self.pos - other.pos;
+            if other.radius == LARGEST {
+                threat <- away by away.length();
+            }
+            if away.length() < PERSONAL {
+                room <- away;
+            }
+        }
+        self.total <- threat.unwrap_or_default() + room;
+    }
+
     update drift() for Disc {
         self.result = self.total;
         self.pos += self.heading * DT;
@@ -116,4 +132,8 @@ pub fn alignment(size: usize) -> Scripted {
 
 pub fn following(size: usize) -> Scripted {
     start(size, follow())
+}
+
+pub fn fleeing(size: usize) -> Scripted {
+    start(size, flee())
 }

@@ -50,6 +50,7 @@ pub fn all() -> Vec<Draft> {
         draft("Swept discs, with a helper function", 20_000, discs::sweeps, plain::discs::sweeps, 3.0),
         draft("Alignment, with trigonometry on each neighbour", 20_000, discs::alignment, plain::discs::alignment, 1.0),
         draft("Following the seven nearest", 20_000, discs::following, plain::discs::following, 1.0),
+        draft("Fleeing the nearest threat and keeping apart, in one loop", 20_000, discs::fleeing, plain::discs::fleeing, 1.0),
         draft("Contacts between spheres, each pair once", 32_768, spheres::contacts, plain::spheres::contacts, 2.0),
         draft("A force with a sine in it", 32_768, spheres::ripples, plain::spheres::ripples, 1.2),
         draft("Lennard-Jones on a torus", 32_768, spheres::lennard_jones, plain::spheres::lennard_jones, 1.2),

@@ -310,6 +310,18 @@ fn a_loop_is_split_only_if_each_part_promises_a_better_plan() {
         (1, quote!(#near all <- d;)),
         (
             1,
+            quote!(if b.is_old { all <- d; } if b.age > 2 { n <- d as u32; }),
+        ),
+        (
+            1,
+            quote!(if self.sees(b) { all <- d; } if self.hears(b) { n <- 1; }),
+        ),
+        (
+            1,
+            quote!(let half = |it| it / 2; #near best <- half(b.age) by d;),
+        ),
+        (
+            1,
             quote!(if d < sight { all <- 1; } if d < 2.0 { all <- 2; }),
         ),
         (1, quote!(n <- b.age; if b.is_old { n <- 1; })),

@@ -428,6 +428,9 @@ pub(super) fn is_bare(expr: &Expr) -> bool {
     match expr {
         Expr::Literal(_) => !has_own_type(expr),
         Expr::Binary(it) if it.is_comparison() || it.is_logical() => false,
+        Expr::Binary(it) if matches!(it.op, BinOp::Shl(_) | BinOp::Shr(_)) => is_bare(&it.left),
+        Expr::Other(it) if matches!(it.syntax, syn::Expr::Array(_)) => it.parts.iter().all(is_bare),
+        Expr::Other(_) => expr.as_index().is_some_and(|it| is_bare(it.table)),
         Expr::Group(_) | Expr::Unary(..) | Expr::Binary(_) => {
             expr.children().into_iter().all(is_bare)
         }

@@ -38,7 +38,7 @@ pub use restate::restated;
 pub use screen::{Check, calls_for_each_pair, screen};
 pub use sequel::mark_sequels;
 pub use shapes::{Limit, ReachForm, Shape};
-pub use split::{Part, replace_other_sends, split};
+pub use split::{Part, bindings, replace_other_sends, split};
 
 use self::flow::Output;
 use self::formula::Formula;

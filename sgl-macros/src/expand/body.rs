@@ -11,7 +11,8 @@ use super::{proofs, sends};
 use crate::analyse::{Fact, Facts, Roles};
 use crate::names::{self, Runtime, generated_at, local};
 use crate::tree::{
-    Binary, Block, Body, Do, Expr, Kind, MethodCall, Pattern, Stmt, Target, VariableId, WorldPart,
+    Arm, Binary, Block, Body, Do, Expr, Kind, MethodCall, Pattern, Stmt, Target, VariableId,
+    WorldPart,
 };
 
 /// Why a body is emitted.
@@ -142,6 +143,23 @@ impl Lowering<'_> {
             .collect()
     }
 
+    fn witness_arm(&self, arm: &mut Arm) {
+        let witnesses = self.witnesses(&arm.pattern);
+        if witnesses.is_empty() {
+            return;
+        }
+        if !matches!(arm.body, Expr::Block(_)) {
+            let stmts = vec![Stmt::Expr(arm.body.take(), None)];
+            arm.body = Expr::Block(Block {
+                brace: Default::default(),
+                stmts,
+            });
+        }
+        if let Expr::Block(block) = &mut arm.body {
+            (block.stmts).splice(..0, witnesses.into_iter().map(|it| generated(quote!(#it;))));
+        }
+    }
+
     pub fn expr(&mut self, expr: &mut Expr) {
         let lowered = match expr {
             Expr::Send(_) | Expr::Do(_) => self.statement(&[], expr),
@@ -168,6 +186,10 @@ impl Lowering<'_> {
                 let witnesses = witnesses.into_iter().map(|it| generated(quote!(#it;)));
                 branch.then.stmts.splice(..0, witnesses);
                 return (branch.otherwise.iter_mut()).for_each(|(_, it)| self.expr(it));
+            }
+            Expr::Match(choice) => {
+                choice.arms.iter_mut().for_each(|it| self.witness_arm(it));
+                return expr.children_mut().into_iter().for_each(|it| self.expr(it));
             }
             _ => return expr.children_mut().into_iter().for_each(|it| self.expr(it)),
         };

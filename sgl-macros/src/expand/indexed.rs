@@ -8,7 +8,7 @@ use super::shapes::Indexing;
 use crate::analyse::{Analysis, Fact, Facts, Metric, Shape, hides_macros};
 use crate::errors::Hole;
 use crate::names::{Runtime, generated_at};
-use crate::tree::{Demand, Meaning, Name, Requirement, ShapeKind};
+use crate::tree::{Demand, Requirement, ShapeKind};
 
 pub(super) fn kind_of(shape: &Shape<'_>) -> Option<ShapeKind> {
     Some(match shape {
@@ -102,9 +102,9 @@ pub(super) fn check(
 }
 
 fn is_obscured_by_macros(analysis: &Analysis<'_>, facts: &Facts<'_>) -> bool {
-    let is_obscured = |name: &&Name| name.follows_macro || matches!(name.meaning, Meaning::Unknown);
     let could_precombine = analysis.residuals.is_empty() && !facts.has(Fact::Effects);
-    facts.free.iter().any(is_obscured) || (could_precombine && hides_macros(&analysis.flow, facts))
+    facts.free.iter().any(|it| it.is_obscured())
+        || (could_precombine && hides_macros(&analysis.flow, facts))
 }
 
 fn span_of(requirement: &Requirement) -> Span {

@@ -33,9 +33,9 @@ struct Prepared {
     each_row: Box<dyn FnOnce(TokenStream) -> TokenStream>,
 }
 
-/// For one part of a loop that has been split.
+/// One part of a loop that has been split.
 #[derive(Clone, Copy)]
-pub(super) struct Share<'a> {
+pub(super) struct PartOfLoop<'a> {
     pub whole: &'a Loop,
     /// What its plan and kernel are made from.
     pub slice: &'a Loop,
@@ -47,11 +47,11 @@ impl Lowering<'_> {
     pub(super) fn over_types(
         &mut self,
         source: &mut Loop,
-        share: Option<Share<'_>>,
+        part: Option<PartOfLoop<'_>>,
         types: &[Path],
         reached: Reached,
     ) -> TokenStream {
-        let prepared = prepare(self.script, source, share);
+        let prepared = prepare(self.script, source, part);
         let (first_order, count) = (self.outline.next_order(), types.len() as u32);
         self.count(&prepared.site, source, reached);
         self.witnessed.extend(prepared.witnessed);
@@ -102,7 +102,7 @@ impl Lowering<'_> {
                 }
                 sequel => sequel,
             };
-            let reported_with = share.map_or(order, |it| it.first_order + order - first_order);
+            let reported_with = part.map_or(order, |it| it.first_order + order - first_order);
             let (leave, site) = (
                 leave_if_waiting(),
                 prepared.site.emit(source, Place { order, reported_with, sequel }, self.script),
@@ -168,10 +168,10 @@ fn inferred_outer_variables(source: &Loop) -> impl Iterator<Item = &Variable> {
     choices.flat_map(|it| &it.pattern.variables).map(|it| &**it)
 }
 
-fn prepare(script: &Script<'_>, written: &Loop, share: Option<Share<'_>>) -> Prepared {
-    let whole = share.map_or(written, |it| it.whole);
+fn prepare(script: &Script<'_>, written: &Loop, part: Option<PartOfLoop<'_>>) -> Prepared {
+    let whole = part.map_or(written, |it| it.whole);
     let source = &restated(
-        share.map_or(written, |it| it.slice),
+        part.map_or(written, |it| it.slice),
         &script.roles,
         |variable| {
             let is_inferred = inferred_outer_variables(written).any(|it| it.id == variable.id);
@@ -199,7 +199,7 @@ fn prepare(script: &Script<'_>, written: &Loop, share: Option<Share<'_>>) -> Pre
     // Such a loop's result belongs to one asker, and can be worked out ahead of it.
     let stands_alone =
         script.kind == Kind::Script && source.depth == 0 && prepared.site.only_accumulates();
-    if stands_alone && (script.searches > 1 || share.is_some()) {
+    if stands_alone && (script.searches > 1 || part.is_some()) {
         prepared.site.reuse = Reuse::AcrossSurveys;
     }
     if script.purpose == Purpose::Checking {
@@ -212,7 +212,7 @@ fn prepare(script: &Script<'_>, written: &Loop, share: Option<Share<'_>>) -> Pre
         .then(|| Indexing::new(&analysis, &facts, script));
     let kernel = kernel::emit(&analysis, &facts, &prepared.site, indexing.as_ref(), script);
     // A part's kernel says nothing about the other parts' sends.
-    let vetting = kernel.as_ref().ok().filter(|_| share.is_none());
+    let vetting = kernel.as_ref().ok().filter(|_| part.is_none());
     let vetting = vetting.map_or(Vetting::None, |it| it.vetting);
     prepared.is_given_asker = script.kind == Kind::Script
         && !may_lend_asker(

@@ -9,7 +9,7 @@ use syn::Path;
 
 use super::body::{Lowering, Purpose, Reached};
 use super::loops::Locals;
-use super::over_types::{Share, facts_of};
+use super::over_types::{PartOfLoop, facts_of};
 use super::sends;
 use crate::analyse::{Part, replace_other_sends, split};
 use crate::names::{Runtime, list, list_item, local};
@@ -53,14 +53,14 @@ impl Lowering<'_> {
                 written.sequel = Sequel::NextLoop;
             }
             let slice = &part.slice;
-            let share = Share {
+            let of_loop = PartOfLoop {
                 whole,
                 slice,
                 first_order,
             };
             // Each part declares witnesses of its own.
             let witnessed = self.witnessed.clone();
-            let run = self.over_types(&mut written, Some(share), types, reached);
+            let run = self.over_types(&mut written, Some(of_loop), types, reached);
             self.witnessed = witnessed;
             let own =
                 (0..whole.accumulators.len()).filter(|&at| position_in(slice, whole, at).is_some());

@@ -79,6 +79,11 @@ impl Name {
         self.variable().map(|variable| &variable.origin)
     }
 
+    /// Whether a macro or a `cfg` may have given it another meaning.
+    pub fn is_obscured(&self) -> bool {
+        self.follows_macro || matches!(self.meaning, Meaning::Unknown)
+    }
+
     pub fn is_asker(&self) -> bool {
         matches!(self.meaning, Meaning::Asker)
     }

@@ -3,6 +3,7 @@
 use std::fmt;
 
 /// How a loop over a type finds its elements. All give the result of the naive loop.
+// The plan of a split loop reports the first of these that a part ran by.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
 #[non_exhaustive]
 pub enum Strategy {

@@ -35,19 +35,19 @@ pub struct LoopReport {
     pub why_no_lanes: Option<&'static str>,
     /// For a scan: why, and what to change.
     pub reason: Option<&'static str>,
-    method: Method,
-    /// Those of the later parts, if the loop was split.
-    further_methods: Vec<Method>,
+    first_part: Execution,
+    /// Empty unless the loop was split.
+    later_parts: Vec<Execution>,
 }
 
 /// What ran for a loop, or for one part of it.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
-struct Method {
+struct Execution {
     strategy: Strategy,
     batch_label: Option<&'static str>,
 }
 
-impl fmt::Display for Method {
+impl fmt::Display for Execution {
     fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
         match self.batch_label {
             Some(label) => write!(f, "{} {label}", self.strategy),
@@ -80,17 +80,17 @@ impl LoopReport {
                 Ok(_) => no_lanes::NO_ASKERS,
             }),
             reason: None,
-            method: Method {
+            first_part: Execution {
                 strategy: Strategy::Scan,
                 batch_label: None,
             },
-            further_methods: Vec::new(),
+            later_parts: Vec::new(),
         };
         match plans.get(counts.key) {
             Some(plan) => {
                 report.strategy = plan.description.strategy;
                 report.reason = plan.description.reason;
-                report.method.batch_label = plan.description.lanes.ok();
+                report.first_part.batch_label = plan.description.lanes.ok();
                 report.indexed = plan.indexes.iter().map(|it| it.take_credit()).sum();
                 report.vectorised = plan.batch.is_some();
                 report.why_no_lanes = plan.description.lanes.err().filter(|_| !report.vectorised);
@@ -100,7 +100,7 @@ impl LoopReport {
             None if forced == Some(Strategy::Scan) => report.reason = Some(reasons::FORCED),
             None => report.reason = Some(site.conditions.obstacle.unwrap_or(reasons::SMALL)),
         }
-        report.method.strategy = report.strategy;
+        report.first_part.strategy = report.strategy;
         report
     }
 
@@ -114,7 +114,7 @@ impl LoopReport {
         self.vectorised &= part.vectorised;
         self.why_no_lanes = self.why_no_lanes.or(part.why_no_lanes);
         self.reason = self.reason.or(part.reason);
-        self.further_methods.push(part.method);
+        self.later_parts.push(part.first_part);
         self
     }
 }
@@ -185,8 +185,9 @@ impl fmt::Display for Plan {
                 report.script.to_owned(),
                 format!("{}:{}", report.file, report.line),
                 report.entity.to_owned(),
-                (report.further_methods.iter())
-                    .fold(report.method.to_string(), |all, it| format!("{all} + {it}")),
+                (report.later_parts.iter()).fold(report.first_part.to_string(), |all, it| {
+                    format!("{all} + {it}")
+                }),
                 report.runs.to_string(),
                 report.visited.to_string(),
                 report.indexed.to_string(),

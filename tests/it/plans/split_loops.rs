@@ -112,6 +112,32 @@ sgl! {
         world.emit((wide, size, loot, unused));
     }
 
+    // The same for variables of patterns. Those inside a closure or a constant need no such help.
+    script share_patterns() for Unit {
+        accum wide: u64 with sum, tags: u64 with sum, size: usize with sum over u in Unit {
+            let gap = u.pos.distance(self.pos);
+            let square: fn(usize) -> usize = |it| {
+                let copy = it;
+                copy * it
+            };
+            if let Ok(tag) = i64::from(u.tag).try_into() {
+                match (u.gold, 5) {
+                    (None, _) => {}
+                    (_, weight) => {
+                        if gap < 3.0 {
+                            wide <- weight;
+                            tags <- tag;
+                        }
+                        if gap < 5.0 {
+                            size <- square(size_of_val(&weight)) + size_of_val(&tag);
+                        }
+                    }
+                }
+            }
+        }
+        world.emit((wide, tags, size));
+    }
+
     action scout(pos: Vec2, team: u8) {
         accum enemy: Option<u32> with argmin, near: u32 with sum over u in (Unit, Tower) {
             if u.team != team {
@@ -182,6 +208,24 @@ fn parts_share_types_totals_and_skips() {
     assert_events(&world, SCAN_PRUNE, share_names, &expected);
     let plan = tick_by(&world, None, share_names()).plan().to_string();
     assert_eq!(plan.matches(" + ").count(), 2, "{plan}");
+}
+
+#[test]
+fn parts_share_the_types_of_patterns() {
+    let world = army(300);
+    let expected = model(&world, |units, _| {
+        let rich = |range| count(units, |it| it.gold.is_some() && it.gap < range);
+        let near = units.iter().filter(|it| it.gold.is_some() && it.gap < 3.0);
+        let tags: u64 = near.map(|it| u64::from(it.tag)).sum();
+        (
+            u64::from(rich(3.0)) * 5,
+            tags,
+            rich(5.0) as usize * (64 + 8),
+        )
+    });
+    assert_events(&world, SCAN_PRUNE, share_patterns, &expected);
+    let plan = tick_by(&world, None, share_patterns()).plan().to_string();
+    assert!(plan.contains(" + "), "{plan}");
 }
 
 #[test]

@@ -306,3 +306,29 @@ fn a_closure_in_a_loop_takes_its_types_from_a_call_on_one_entity() {
     let expected = Vec::from_iter((0..40).map(lit));
     crate::support::assert_events(&world, crate::support::SCAN_PRUNE, shine, &expected);
 }
+
+#[test]
+fn a_closure_that_shifts_or_looks_up_a_bare_number_takes_its_type_from_a_send() {
+    #[sgl::entity]
+    struct Lamp {
+        x: f32,
+        bit: u8,
+    }
+    sgl! {
+        script shine() for Lamp {
+            accum bits: u64 with sum over u in Lamp {
+                let mask = |bit: u8| 1 << bit;
+                let size = |bit: u8| [1, 3_000_000_000][usize::from(bit % 2)];
+                if (u.x - self.x).abs() < 0.5 && mask(u.bit) > 1000 && size(u.bit) > 1 {
+                    bits <- mask(u.bit);
+                    bits <- size(u.bit);
+                }
+            }
+            world.emit(bits);
+        }
+    }
+    let world = crate::support::world_of((0..40_u8).map(|bit| Lamp { x: bit.into(), bit }));
+    let bits = |bit: u8| u64::from(bit > 9 && bit % 2 == 1) * ((1 << bit) + 3_000_000_000);
+    let expected = Vec::from_iter((0..40).map(bits));
+    crate::support::assert_events(&world, crate::support::SCAN_PRUNE, shine, &expected);
+}

@@ -6,12 +6,13 @@
 mod promise;
 mod slice;
 
-pub use self::slice::{Sends, replace_other_sends};
+pub use self::slice::{Sends, bindings, replace_other_sends};
 
 use syn::Member;
 use syn::ext::IdentExt;
 
 use self::promise::Promise;
+use self::slice::Binding;
 use super::{Analysis, Fact, Facts, Flow, Roles, restated};
 use crate::combinator::Family;
 use crate::tree::{Demand, Expr, Loop, Pattern, Send, Target};
@@ -41,11 +42,10 @@ pub struct Part {
 /// The parts of `whole`, if each promises a better plan than it does.
 pub fn split(whole: &Loop, facts: &Facts<'_>, roles: &Roles) -> Option<Vec<Part>> {
     let bundles = bundles(whole, facts, roles).filter(|it| it.len() > 1)?;
-    let (of_whole, meets_demand) = analysed(whole, roles, |it| {
-        let has_formula = it.formula.as_ref().is_some_and(|it| it.goes_beyond_shapes);
-        (Promise::of(it), has_formula)
+    let (of_whole, can_only_scan, filters) = analysed(whole, roles, |it| {
+        (Promise::of(it), it.obstacle().is_some(), it.filters.len())
     });
-    if of_whole == Promise::Indexed {
+    if of_whole >= Promise::Unknown {
         return None;
     }
     let promise = |sends: Sends| analysed(&slice::of(whole, sends), roles, Promise::of);
@@ -64,10 +64,24 @@ pub fn split(whole: &Loop, facts: &Facts<'_>, roles: &Roles) -> Option<Vec<Part>
             return None;
         }
     }
+    // Two such parts could take twice as long as the whole, however large the world.
+    let doubtful = parts
+        .iter()
+        .filter(|it| it.1.may_visit_as_many_as(of_whole));
+    // A filter that all sends share may come too late on the way to some of them for an index to use it.
+    let loses_filter = |sends| {
+        analysed(&slice::of(whole, sends), roles, |it| {
+            it.filters.len() < filters
+        })
+    };
+    if doubtful.count() > 1 || (filters > 0 && parts.iter().any(|it| loses_filter(it.0))) {
+        return None;
+    }
+    // An `#[indexed]` that the whole would have passed must not fail for a part.
+    let inherits_demands = can_only_scan && !facts.free.iter().any(|it| it.is_obscured());
     let part = |(sends, _)| {
         let mut slice = slice::of(whole, sends);
-        // An `#[indexed]` that the whole meets whatever the types are must not fail for a part.
-        slice.requirements.retain(|_| !meets_demand);
+        slice.requirements.retain(|_| inherits_demands);
         Part { sends, slice }
     };
     (parts.len() > 1).then(|| parts.into_iter().map(part).collect())
@@ -106,6 +120,7 @@ fn bundles(whole: &Loop, facts: &Facts<'_>, roles: &Roles) -> Option<Vec<Sends>>
             _ => Recipient::Accumulator(at),
         }),
     };
+    // Outputs come in the order of the source. If all are plain sends, they have the numbers of `Sends`.
     let mut bundles: Vec<(Recipient, Sends)> = Vec::new();
     for (number, output) in flow.outputs.iter().enumerate().take(count) {
         let (recipient, send) = (recipient(number, output.send?)?, Sends::only(number));
@@ -129,7 +144,12 @@ fn can_be_sliced(whole: &Loop, facts: &Facts<'_>) -> bool {
                 .any(Pattern::has_mutable_variables);
         has_items |= (expr.blocks().iter()).any(|it| it.stmts.iter().any(|it| it.is_item()));
     });
+    // No witness can tell a copy of a closure the types that the calls in other parts give it.
+    let may_hold_closure = |it: &Binding<'_>| {
+        !it.pattern.has_whole_type() && it.value.contains(|it| matches!(it, Expr::Closure(_)))
+    };
     !has_state
+        && !bindings(&whole.body).iter().any(may_hold_closure)
         && whole.repeated_accumulator.is_none()
         && !has_items
         && !facts.has_any(&TIES_SENDS_TOGETHER)

@@ -8,8 +8,10 @@ use crate::tree::Expr;
 /// From worst to best.
 #[derive(Clone, Copy, PartialEq, Eq, PartialOrd, Ord)]
 pub(super) enum Promise {
-    /// It visits all pairs that pass this many filters, gates and keys.
-    Narrowed(usize),
+    /// It visits all pairs that pass this many keys, and this many filters and gates.
+    Narrowed { keys: usize, tests: usize },
+    /// Only the runtime can tell whether its conditions keep the element near.
+    Unknown,
     /// It visits only what is near, or takes totals.
     Indexed,
 }
@@ -19,21 +21,33 @@ impl Promise {
         let count =
             |test: fn(&Shape<'_>) -> bool| analysis.shapes.iter().filter(|it| test(it)).count();
         let is_confined = count(|it| matches!(it, Shape::Near { .. } | Shape::Within(_))) > 0
-            || count(|it| matches!(it, Shape::Bound(..))) > 1
-            || analysis
-                .residuals
-                .iter()
-                .any(|&step| may_confine(analysis, step));
+            || count(|it| matches!(it, Shape::Bound(..))) > 1;
         if is_confined || analysis.nearest.is_some() || analysis.contributions.is_some() {
             return Self::Indexed;
         }
-        let keys = count(|it| matches!(it, Shape::Key(_)));
-        Self::Narrowed(analysis.filters.len() + analysis.gates.len() + keys)
+        if analysis
+            .residuals
+            .iter()
+            .any(|&it| may_confine(analysis, it))
+        {
+            return Self::Unknown;
+        }
+        Self::Narrowed {
+            keys: count(|it| matches!(it, Shape::Key(_))),
+            tests: analysis.filters.len() + analysis.gates.len(),
+        }
+    }
+
+    /// Whether a part with this promise may still visit most of the pairs that the `whole` would.
+    pub fn may_visit_as_many_as(self, whole: Self) -> bool {
+        match (self, whole) {
+            (Self::Narrowed { keys, .. }, Self::Narrowed { keys: shared, .. }) => keys <= shared,
+            _ => self != Self::Indexed,
+        }
     }
 }
 
-/// Whether a condition that is no shape may give a formula a small box. Only the runtime can tell, unless
-/// it sets a least distance.
+/// Whether a condition that is no shape may give a formula a small box. One that sets a least distance cannot.
 fn may_confine(analysis: &Analysis<'_>, step: usize) -> bool {
     let (flow, step) = (&analysis.flow, &analysis.flow.steps[step]);
     let StepKind::Test { condition, holds } = step.kind else {

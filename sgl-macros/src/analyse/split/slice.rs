@@ -3,10 +3,12 @@
 use std::collections::HashSet;
 use std::ops::BitOr;
 
+use proc_macro2::Span;
 use quote::quote;
+use syn::Token;
 
 use crate::analyse::{Fact, Facts};
-use crate::tree::{Block, Expr, Loop, Send, Stmt, VariableId};
+use crate::tree::{Block, Expr, Loop, Pattern, Send, Stmt, VariableId};
 
 /// A set of a body's sends, numbered in the order of the source.
 #[derive(Clone, Copy)]
@@ -28,17 +30,71 @@ impl BitOr for Sends {
 
 /// Puts what `replacement` gives in the place of each send that is not `kept`.
 pub fn replace_other_sends(body: &mut Block, kept: Sends, replacement: &impl Fn(&Send) -> Expr) {
-    fn visit(expr: &mut Expr, later: &mut Sends, replacement: &impl Fn(&Send) -> Expr) {
+    fn visit(
+        expr: &mut Expr,
+        kept: Sends,
+        number: &mut usize,
+        replacement: &impl Fn(&Send) -> Expr,
+    ) {
         let Expr::Send(send) = expr else {
-            return (expr.children_mut().into_iter()).for_each(|it| visit(it, later, replacement));
+            return (expr.children_mut().into_iter())
+                .for_each(|it| visit(it, kept, number, replacement));
         };
-        if later.0 & 1 == 0 {
+        if kept.0 & Sends::only(*number).0 == 0 {
             *expr = replacement(send);
         }
-        later.0 >>= 1;
+        *number += 1;
     }
-    let later = &mut { kept };
-    (body.children_mut().into_iter()).for_each(|it| visit(it, later, replacement));
+    let number = &mut 0;
+    (body.children_mut().into_iter()).for_each(|it| visit(it, kept, number, replacement));
+}
+
+pub struct Binding<'a> {
+    pub pattern: &'a Pattern,
+    pub value: &'a Expr,
+}
+
+/// The `let`s, `if let`s and arms among the statements of `body`. Only through their variables can one send settle a
+/// type that another depends on.
+pub fn bindings<'a>(body: &'a Block) -> Vec<Binding<'a>> {
+    let of_statement = |stmt: &'a Stmt| match stmt {
+        Stmt::Let(it) => Vec::from_iter(it.value.iter().map(|(_, value)| Binding {
+            pattern: &it.pattern,
+            value,
+        })),
+        Stmt::Expr(expr, _) => bindings_in(expr),
+        Stmt::Item(_) => Vec::new(),
+    };
+    body.stmts.iter().flat_map(of_statement).collect()
+}
+
+fn bindings_in(expr: &Expr) -> Vec<Binding<'_>> {
+    match expr {
+        Expr::Block(block) => bindings(block),
+        Expr::Test(test) => vec![Binding {
+            pattern: &test.pattern,
+            value: &test.value,
+        }],
+        Expr::If(branch) => {
+            let mut all = bindings_in(&branch.condition);
+            all.extend(bindings(&branch.then));
+            all.extend(branch.otherwise().into_iter().flat_map(bindings_in));
+            all
+        }
+        Expr::Match(choice) => (choice.arms.iter())
+            .flat_map(|arm| {
+                let own = Binding {
+                    pattern: &arm.pattern,
+                    value: &choice.value,
+                };
+                [own].into_iter().chain(bindings_in(&arm.body))
+            })
+            .collect(),
+        Expr::Binary(_) | Expr::Group(_) | Expr::Attributed(..) => {
+            expr.children().into_iter().flat_map(bindings_in).collect()
+        }
+        _ => Vec::new(),
+    }
 }
 
 pub(super) fn of(whole: &Loop, kept: Sends) -> Loop {
@@ -67,7 +123,7 @@ pub(super) fn of(whole: &Loop, kept: Sends) -> Loop {
     slice
 }
 
-/// Stands where code has been cut. Lints would judge an empty block, or one left with only an `if`, as the user's.
+/// Stands where code has been cut. Lints would take an empty block for the user's.
 fn nothing() -> Expr {
     Expr::Verbatim(quote!({
         let _ = 0;
@@ -110,6 +166,8 @@ fn trim(expr: &mut Expr, later: &Later) {
     match expr {
         Expr::Block(block) => trim_block(block, &mut later.clone()),
         Expr::If(branch) => {
+            // Lints leave a generated `if` alone, where they would judge the user's by its new shape.
+            branch.keyword = Token![if](Span::mixed_site());
             trim_block(&mut branch.then, &mut later.clone());
             (branch.otherwise).take_if(|(_, it)| !matters(it, later));
             (branch.otherwise.iter_mut()).for_each(|(_, it)| trim(it, later));

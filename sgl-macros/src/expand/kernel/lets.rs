@@ -7,6 +7,7 @@ use std::collections::HashSet;
 use proc_macro2::TokenStream;
 use quote::quote;
 
+use crate::analyse::bindings;
 use crate::expand::proofs;
 use crate::names::Runtime;
 use crate::tree::{Block, Expr, If, Let, Pattern, Stmt, Variable, VariableId};
@@ -28,16 +29,11 @@ impl<'a> Lets<'a> {
         }
     }
 
-    /// Has the variables of all `let`s in `body` told their types, and returns them.
+    /// Has the variables that the statements of `body` declare told their types, and returns them.
     pub fn witness_all<'b>(&mut self, body: &'b Block) -> Vec<&'b Variable> {
-        let mut lets = Vec::from_iter(body.lets());
-        body.for_each(&mut |it| lets.extend(it.blocks().into_iter().flat_map(Block::lets)));
-        lets.retain(|it| it.value.is_some() && !it.pattern.has_whole_type());
-        let variables = Vec::from_iter(
-            lets.iter()
-                .flat_map(|it| &it.pattern.variables)
-                .map(|it| &**it),
-        );
+        let patterns = bindings(body).into_iter().map(|it| it.pattern);
+        let open = patterns.filter(|it| !it.has_whole_type());
+        let variables = Vec::from_iter(open.flat_map(|it| &it.variables).map(|it| &**it));
         self.witnessed.extend(variables.iter().map(|it| it.id));
         variables
     }

@@ -139,8 +139,10 @@ impl<'a> Step<'a> {
     /// Its variables whose types a later line may settle. A copy of the step needs to be told them.
     pub fn inferred_variables(&self) -> impl Iterator<Item = &'a Variable> {
         let is_inferred = |pattern: &&Pattern| {
-            // Each copy of a closure has a type of its own.
-            let is_open = |it: &Expr| !has_own_type(it) && !matches!(it.peel(), Expr::Closure(_));
+            let is_open = |it: &Expr| match it.peel() {
+                Expr::Closure(closure) => closure.result.is_none() && !has_own_type(&closure.body),
+                _ => !has_own_type(it),
+            };
             !pattern.has_whole_type() && self.value().is_some_and(|value| is_open(value.expr))
         };
         let variables = self.pattern().filter(is_inferred).map(|it| &it.variables);
@@ -428,9 +430,6 @@ pub(super) fn is_bare(expr: &Expr) -> bool {
     match expr {
         Expr::Literal(_) => !has_own_type(expr),
         Expr::Binary(it) if it.is_comparison() || it.is_logical() => false,
-        Expr::Binary(it) if matches!(it.op, BinOp::Shl(_) | BinOp::Shr(_)) => is_bare(&it.left),
-        Expr::Other(it) if matches!(it.syntax, syn::Expr::Array(_)) => it.parts.iter().all(is_bare),
-        Expr::Other(_) => expr.as_index().is_some_and(|it| is_bare(it.table)),
         Expr::Group(_) | Expr::Unary(..) | Expr::Binary(_) => {
             expr.children().into_iter().all(is_bare)
         }

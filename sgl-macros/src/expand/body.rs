@@ -143,6 +143,7 @@ impl Lowering<'_> {
             .collect()
     }
 
+    /// Shows the variables of an arm's pattern to their witnesses, at the start of its body.
     fn witness_arm(&self, arm: &mut Arm) {
         let witnesses = self.witnesses(&arm.pattern);
         if witnesses.is_empty() {

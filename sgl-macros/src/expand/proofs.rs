@@ -5,7 +5,7 @@ use proc_macro2::{Ident, TokenStream};
 use quote::quote;
 
 use crate::names::{Runtime, local};
-use crate::tree::{Assumption, Name, Variable};
+use crate::tree::{Assumption, Name, Origin, Variable};
 
 /// The name and the definition of a constant that says whether all `assumptions` hold.
 pub(super) fn resolution(assumptions: &[Assumption]) -> Option<(Ident, TokenStream)> {
@@ -47,7 +47,15 @@ pub(super) fn declare_witnesses(variables: &mut Vec<&Variable>, runtime: &Runtim
 /// Gives `variable` the type that its witness has seen, or else shows the witness its type.
 pub(super) fn show_witness(variable: &Variable, runtime: &Runtime) -> TokenStream {
     let name = &variable.ident;
-    agree(&witness(variable), quote!(&#name), runtime)
+    let reference = match variable.origin {
+        // Each copy of a closure has a type of its own, so its witness stands for what it gives.
+        Origin::Closure { parameters } => {
+            let arguments = std::iter::repeat_n(quote!(#runtime::stop()()), parameters);
+            quote!(&#name(#(#arguments),*))
+        }
+        _ => quote!(&#name),
+    };
+    agree(&witness(variable), reference, runtime)
 }
 
 /// Gives `witness` and what `reference` points to one type, if they can have it.

@@ -104,7 +104,15 @@ impl<'a> Builder<'a> {
             value = Some((init.eq_token, self.expr(*init.expr)));
             otherwise = (init.diverge).map(|(keyword, block)| (keyword, self.expr(*block)));
         }
-        let pattern = self.pattern(local.pat);
+        let pattern = match (value.as_ref().map(|(_, it)| it.peel()), &local.pat) {
+            (Some(Expr::Closure(closure)), Pat::Ident(name))
+                if name.by_ref.is_none() && name.subpat.is_none() =>
+            {
+                let parameters = closure.params.len();
+                (self.scopes).declare_pattern(local.pat, || Origin::Closure { parameters })
+            }
+            _ => self.pattern(local.pat),
+        };
         // If `cfg` turns it off, its names mean the earlier ones.
         if local.attrs.iter().any(crate::tokens::is_cfg) {
             for ident in pattern.idents() {

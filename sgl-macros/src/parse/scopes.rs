@@ -71,7 +71,7 @@ impl Scopes {
         variable
     }
 
-    pub fn declare_pattern(&mut self, mut syntax: Pat, origin: fn() -> Origin) -> Pattern {
+    pub fn declare_pattern(&mut self, mut syntax: Pat, origin: impl Fn() -> Origin) -> Pattern {
         let mut names = PatternNames::default();
         names.visit_pat_mut(&mut syntax);
         let variables = (names.variables.iter())

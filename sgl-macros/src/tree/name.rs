@@ -30,6 +30,10 @@ pub enum Origin {
     Accumulator(Box<Accumulator>),
     /// An accumulator, after its loop.
     Result,
+    /// A `let` that gives a closure a name, and no type.
+    Closure {
+        parameters: usize,
+    },
     /// Any other pattern.
     Local,
 }

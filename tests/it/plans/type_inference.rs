@@ -332,3 +332,25 @@ fn a_closure_that_shifts_or_looks_up_a_bare_number_takes_its_type_from_a_send() 
     let expected = Vec::from_iter((0..40).map(bits));
     crate::support::assert_events(&world, crate::support::SCAN_PRUNE, shine, &expected);
 }
+
+#[test]
+fn a_variable_of_an_arm_keeps_the_type_that_a_send_gives_it() {
+    #[sgl::entity]
+    struct Lamp {
+        x: f32,
+    }
+    sgl! {
+        script shine() for Lamp {
+            accum glow: f32 with sum over u in Lamp {
+                match ((u.x - self.x).abs(), 0.57) {
+                    // As an `f64`, the product is just below 57.
+                    (gap, share) if gap < 0.5 && (share * 100.0) as u32 == 57 => glow <- share,
+                    _ => {}
+                }
+            }
+            world.emit(glow);
+        }
+    }
+    let world = crate::support::world_of((0..40_u8).map(|n| Lamp { x: n.into() }));
+    crate::support::assert_events(&world, crate::support::SCAN_PRUNE, shine, &[0.57_f32; 40]);
+}

@@ -237,7 +237,12 @@ impl Inliner {
 /// Whether each of several copies of `argument` in `body` may move a local.
 fn may_move_twice(param: &Pattern, argument: &Expr, body: &Block) -> bool {
     let is_copied = matches!(&param.syntax, Pat::Type(it) if vocabulary::is_copied_type(&it.ty));
-    let is_local = |name: &&Name| matches!(name.origin(), Some(Origin::Local | Origin::Result));
+    let is_local = |name: &&Name| {
+        matches!(
+            name.origin(),
+            Some(Origin::Local | Origin::Closure { .. } | Origin::Result)
+        )
+    };
     let reads = Facts::of_block(body)
         .free
         .into_iter()

@@ -15,7 +15,7 @@ use self::promise::Promise;
 use self::slice::Binding;
 use super::{Analysis, Fact, Facts, Flow, Roles, restated};
 use crate::combinator::Family;
-use crate::tree::{Demand, Expr, Loop, Pattern, Send, Target};
+use crate::tree::{Arm, Demand, Expr, Loop, Pattern, Send, Target};
 
 /// Each part costs every asker some time, and its code has to be compiled.
 const MOST_PARTS: usize = 4;
@@ -135,6 +135,11 @@ fn bundles(whole: &Loop, facts: &Facts<'_>, roles: &Roles) -> Option<Vec<Sends>>
 /// Whether its statements depend on each other only through the variables that they declare.
 fn can_be_sliced(whole: &Loop, facts: &Facts<'_>) -> bool {
     let mut has_state = whole.body.patterns().any(Pattern::has_mutable_variables);
+    // A guard's variables get no witness, and a lint that an arm expects may not be raised in a slice.
+    let is_unusual = |arm: &Arm| {
+        !arm.attributes.is_empty() || arm.guard.as_ref().is_some_and(|it| it.1.has_let())
+    };
+    let mut has_unusual_arm = false;
     let mut has_items = whole.body.stmts.iter().any(|it| it.is_item());
     whole.body.for_each(&mut |expr| {
         has_state |= matches!(expr, Expr::Assign(_))
@@ -142,6 +147,7 @@ fn can_be_sliced(whole: &Loop, facts: &Facts<'_>) -> bool {
                 .patterns()
                 .into_iter()
                 .any(Pattern::has_mutable_variables);
+        has_unusual_arm |= matches!(expr, Expr::Match(it) if it.arms.iter().any(is_unusual));
         has_items |= (expr.blocks().iter()).any(|it| it.stmts.iter().any(|it| it.is_item()));
     });
     // No witness can tell a copy of a closure the types that the calls in other parts give it.
@@ -152,6 +158,7 @@ fn can_be_sliced(whole: &Loop, facts: &Facts<'_>) -> bool {
         && !bindings(&whole.body).iter().any(may_hold_closure)
         && whole.repeated_accumulator.is_none()
         && !has_items
+        && !has_unusual_arm
         && !facts.has_any(&TIES_SENDS_TOGETHER)
         && (whole.requirements.iter()).all(|it| it.demand == Demand::AnyIndex)
 }

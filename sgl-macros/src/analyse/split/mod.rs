@@ -150,7 +150,7 @@ fn can_be_sliced(whole: &Loop, facts: &Facts<'_>) -> bool {
         has_unusual_arm |= matches!(expr, Expr::Match(it) if it.arms.iter().any(is_unusual));
         has_items |= (expr.blocks().iter()).any(|it| it.stmts.iter().any(|it| it.is_item()));
     });
-    // No witness can tell a copy of a closure the types that the calls in other parts give it.
+    // A witness cannot tell a copy of a closure all the types that the calls in other parts give it.
     let may_hold_closure = |it: &Binding<'_>| {
         !it.pattern.has_whole_type() && it.value.contains(|it| matches!(it, Expr::Closure(_)))
     };
